@@ -1,0 +1,1 @@
+"""Tables: reading them, the roles of their columns, preparation and samples."""

@@ -1,0 +1,112 @@
+"""An immutable table of typed columns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from kernelviz.errors import KernelvizError, suggestion
+
+Kind = Literal["number", "date", "category", "text"]
+Role = Literal["target", "id"]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column.
+
+    `values` is float64 for numbers (NaN where missing) and datetime64[ms] for dates (NaT).
+    For categories and text it holds int32 positions in `levels` (-1 where missing).
+    `role` is set only where the file itself declares one.
+    """
+
+    name: str
+    kind: Kind
+    values: np.ndarray
+    levels: tuple[str, ...] = ()
+    role: Role | None = None
+
+    def __post_init__(self) -> None:
+        self.values.setflags(write=False)
+
+    @property
+    def is_labels(self) -> bool:
+        return self.kind in ("category", "text")
+
+    @cached_property
+    def missing(self) -> np.ndarray:
+        return self.values < 0 if self.is_labels else np.isnan(self.values)
+
+    @cached_property
+    def count(self) -> int:
+        """How many cells are not missing."""
+        return len(self.values) - int(np.count_nonzero(self.missing))
+
+    def cells(self) -> np.ndarray:
+        """The values as a person reads them: labels as strings, and None where one is missing."""
+        if self.is_labels:
+            return np.array([*self.levels, None], dtype=object)[self.values]
+        return self.values
+
+    def cell_text(self, row: int) -> str:
+        value = self.values[row]
+        if self.missing[row]:
+            return ""
+        if self.is_labels:
+            return self.levels[value]
+        if self.kind == "date":
+            return str(np.datetime_as_string(value, unit="auto")).replace("T", " ")
+        return f"{value:.15g}"
+
+    def take(self, rows: np.ndarray) -> Column:
+        return replace(self, values=self.values[rows])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """Columns of equal length with distinct names. Tables compare by identity."""
+
+    name: str
+    fields: tuple[Column, ...]
+    notes: tuple[str, ...] = ()
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self._by_name)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.fields}
+
+    def column(self, name: str) -> Column:
+        if name not in self._by_name:
+            raise KernelvizError(
+                f"There is no column “{name}”. {suggestion(str(name), self.columns)}"
+            )
+        return self._by_name[name]
+
+    def __len__(self) -> int:
+        return len(self.fields[0].values) if self.fields else 0
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._by_name
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self.column(name).cells()
+
+    def __repr__(self) -> str:
+        return f"<Table {self.name!r}: {len(self):,} rows, {len(self.fields):,} columns>"
+
+    @property
+    def nbytes(self) -> int:
+        return sum(column.values.nbytes for column in self.fields)
+
+    def with_fields(self, fields: Iterable[Column]) -> Table:
+        return replace(self, fields=tuple(fields))
+
+    def take(self, rows: np.ndarray) -> Table:
+        return self.with_fields(column.take(rows) for column in self.fields)

@@ -1,0 +1,30 @@
+"""The one error that bad input raises, and helpers for wording it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class KernelvizError(ValueError):
+    """Bad input. The message names the cause and is fit to show to a person."""
+
+
+def listing(items: Iterable[object], most: int = 6) -> str:
+    """Join items for a message: "a, b and c", or "a, b and 7 more"."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """Write "1 row" or "1,200 rows"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def suggestion(name: str, known: Iterable[str], most: int = 6) -> str:
+    """A sentence that offers the nearest known name, or else lists the choices."""
+    choices = list(known)
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    if close := get_close_matches(name.lower()[:100], by_lower_case, n=1):
+        return f"Did you mean “{by_lower_case[close[0]]}”?"
+    return f"The choices are {listing(choices, most)}."
