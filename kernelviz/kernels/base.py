@@ -1,0 +1,269 @@
+"""What every kernel is: a frozen, hashable node of a tree, which evaluates itself on pairs."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
+from enum import IntEnum
+from numbers import Real
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from kernelviz.errors import KernelvizError, counted
+from kernelviz.kernels.inputs import as_points, as_points_like, column_count
+from kernelviz.kernels.pairs import Pairs
+from kernelviz.kernels.parameters import Parameter, Value, number_text
+from kernelviz.kernels.points import Points
+
+if TYPE_CHECKING:
+    from kernelviz.kernels.formula import Notation
+
+MAX_DEPTH = 40
+MAX_NODES = 400
+
+
+class Binding(IntEnum):
+    """How tightly a node's text holds together; a looser part gets brackets."""
+
+    SUM = 0
+    PRODUCT = 1
+    POWER = 2
+    ATOM = 3
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """A kernel k(x, z). Combine kernels with `+`, `-`, `*` and `**`."""
+
+    name: ClassVar[str] = ""
+    """The function that makes it in the text form; operators have none."""
+    title: ClassVar[str]
+    binding: ClassVar[Binding] = Binding.ATOM
+    __array_ufunc__ = None  # So that numpy leaves `np.float64(2) * kernel` to us.
+
+    def __post_init__(self) -> None:
+        for name, spec in self.parameters().items():
+            object.__setattr__(self, name, spec.checked(name, getattr(self, name)))
+        if not all(isinstance(child, Kernel) for child in self.children):
+            raise KernelvizError(f"{self.name or self.title} needs a kernel, such as rbf().")
+        depth = 1 + max((child.__dict__["_depth"] for child in self.children), default=0)
+        size = 1 + sum(child.__dict__["_size"] for child in self.children)
+        if depth > MAX_DEPTH or size > MAX_NODES:
+            raise KernelvizError(
+                f"A kernel may have {MAX_NODES} parts, nested {MAX_DEPTH} deep; this has more."
+            )
+        self.__dict__.update(_depth=depth, _size=size)
+
+    # What a kind of kernel defines.
+
+    def evaluate(self, pairs: Pairs) -> np.ndarray:
+        """A new array of the values on `pairs`: NaN or infinite where there is none."""
+        raise NotImplementedError
+
+    def text(self) -> str:
+        raise NotImplementedError
+
+    def latex(self, notation: Notation) -> str:
+        raise NotImplementedError
+
+    def flaw(self) -> str | None:
+        """Why this step breaks the guarantee of validity, if it does."""
+        return None
+
+    def failure(self, pair: Pairs) -> str:
+        """Why this step has no finite value on one pair, although its parts have."""
+        if np.isnan(self.evaluate(pair)).any():
+            return "is not a number (NaN)"
+        return "is too large to hold; use a smaller parameter, or standardise the data"
+
+    def mended(self, points: Points) -> tuple[str, Kernel] | None:
+        """An offer (its label, and a replacement) after a failure on `points`."""
+        return None
+
+    def notes(self, points: Points) -> Iterator[str]:
+        """What the user should know about this step on `points`."""
+        return iter(())
+
+    def seen_by_children(self, points: Points) -> Points:
+        return points
+
+    @property
+    def children(self) -> tuple[Kernel, ...]:
+        return ()
+
+    def with_children(self, children: Sequence[Kernel]) -> Kernel:
+        return self
+
+    # What follows from that.
+
+    @classmethod
+    def parameters(cls) -> dict[str, Parameter]:
+        return {f.name: f.metadata["parameter"] for f in fields(cls) if "parameter" in f.metadata}
+
+    def with_value(self, name: str, value: Any) -> Kernel:
+        return replace(self, **{name: value})
+
+    @property
+    def is_muted(self) -> bool:
+        return bool(self.children) and all(child.is_muted for child in self.children)
+
+    @property
+    def active_children(self) -> list[Kernel]:
+        return [child for child in self.children if not child.is_muted]
+
+    @property
+    def valid_by_construction(self) -> bool:
+        """Whether the closure rules prove that every Gram matrix is positive semidefinite."""
+        return self.flaw() is None and all(c.valid_by_construction for c in self.active_children)
+
+    @property
+    def surely_symmetric(self) -> bool:
+        return all(child.surely_symmetric for child in self.active_children)
+
+    def columns_used(self) -> set[str] | None:
+        """The columns it names, or None if it takes them all."""
+        used = [child.columns_used() for child in self.active_children]
+        return None if None in used else set().union(*filter(None, used))
+
+    def read(self, X: Any) -> Points:
+        return as_points(X, self.columns_used())
+
+    def __call__(self, X: Any, Z: Any = None) -> np.ndarray:
+        """The matrix of k(x, z) for the rows of X and Z; without Z, the Gram matrix of X."""
+        from kernelviz.kernels.evaluation import gram
+
+        x = self.read(X)
+        return gram(self, x, None if Z is None else as_points_like(Z, x, column_count(X)))
+
+    def diag(self, X: Any) -> np.ndarray:
+        """k(x, x) for each row of X."""
+        from kernelviz.kernels.evaluation import diagonal
+
+        return diagonal(self, self.read(X))
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def text_within(self, binding: Binding) -> str:
+        return self.text() if self.binding >= binding else f"({self.text()})"
+
+    # The closure rules are kernels themselves, so they are imported where they are used.
+
+    def __add__(self, other: Kernel | float) -> Kernel:
+        from kernelviz.kernels.closure import Sum
+
+        return Sum((self, _as_kernel(other)))
+
+    def __radd__(self, other: float) -> Kernel:
+        return self if other == 0 else _as_kernel(other) + self  # 0 lets `sum` start.
+
+    def __neg__(self) -> Kernel:
+        from kernelviz.kernels.closure import Negate
+
+        return Negate(self)
+
+    def __sub__(self, other: Kernel | float) -> Kernel:
+        return self + -_as_kernel(other)
+
+    def __rsub__(self, other: float) -> Kernel:
+        return _as_kernel(other) - self
+
+    def __mul__(self, other: Kernel | float) -> Kernel:
+        from kernelviz.kernels.closure import Product, Scale
+
+        return Product((self, other)) if isinstance(other, Kernel) else Scale(self, other)
+
+    def __rmul__(self, other: float) -> Kernel:
+        return self * other
+
+    def __truediv__(self, other: float) -> Kernel:
+        if not isinstance(other, Real) or other == 0:
+            raise KernelvizError("A kernel can only be divided by a number other than zero.")
+        return self * (1 / other)
+
+    def __pow__(self, exponent: float) -> Kernel:
+        from kernelviz.kernels.closure import Power
+
+        return Power(self, exponent)
+
+
+def _as_kernel(value: Kernel | float) -> Kernel:
+    from kernelviz.kernels.dot_product import Constant
+
+    return value if isinstance(value, Kernel) else Constant(value)
+
+
+@dataclass(frozen=True)
+class Block(Kernel):
+    """A leaf of the tree. `on` chooses its columns; None means all of them."""
+
+    on: tuple[str, ...] | None = field(default=None, kw_only=True)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.on is not None:
+            object.__setattr__(self, "on", checked_texts("on", self.on))
+            if len(set(self.on)) < len(self.on):
+                raise KernelvizError("on names a column twice.")
+
+    def values(self, pairs: Pairs) -> np.ndarray:
+        """Like `evaluate`, on pairs that hold this block's columns alone."""
+        raise NotImplementedError
+
+    def evaluate(self, pairs: Pairs) -> np.ndarray:
+        return self.values(pairs.mapped(lambda points: points.select(self.on)))
+
+    def columns_used(self) -> set[str] | None:
+        return None if self.on is None else set(self.on)
+
+    def remark(self) -> str:
+        """A short aside for its card."""
+        return ""
+
+    def text(self) -> str:
+        arguments = [
+            f"{f.name}={value_text(getattr(self, f.name))}"
+            for f in sorted(fields(self), key=lambda f: f.name == "on")
+            if getattr(self, f.name) != f.default
+        ]
+        return f"{self.name}({', '.join(arguments)})"
+
+
+@dataclass(frozen=True)
+class Wrapper(Kernel):
+    """A node that changes one other kernel."""
+
+    kernel: Kernel
+
+    @property
+    def children(self) -> tuple[Kernel, ...]:
+        return (self.kernel,)
+
+    def with_children(self, children: Sequence[Kernel]) -> Kernel:
+        return replace(self, kernel=children[0])
+
+    @classmethod
+    def around(cls, kernel: Kernel, columns: Sequence[str]) -> Kernel:
+        """What the builder makes of `kernel` when this is dropped on it."""
+        return cls(kernel)
+
+    def text(self) -> str:
+        return f"{self.name}({self.kernel})"
+
+
+def checked_texts(name: str, value: Any) -> tuple[str, ...]:
+    texts = (value,) if isinstance(value, str) else tuple(value) if np.iterable(value) else ()
+    if not texts or not all(isinstance(text, str) for text in texts):
+        found = counted(len(texts), "item") if texts else "nothing"
+        raise KernelvizError(f'{name} takes a list of quoted texts, like ["x1"]; it got {found}.')
+    return tuple(map(str, texts))
+
+
+def value_text(value: Value | str | tuple[str, ...]) -> str:
+    if isinstance(value, str):
+        return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(value_text, value))}]"
+    return number_text(value)

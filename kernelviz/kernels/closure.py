@@ -1,0 +1,231 @@
+"""The ways to make a kernel from others."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kernelviz.errors import KernelvizError, listing
+from kernelviz.kernels.base import Binding, Kernel, Wrapper
+from kernelviz.kernels.dot_product import DEGREE, power, power_failure, power_flaw
+from kernelviz.kernels.formula import Notation
+from kernelviz.kernels.pairs import Pairs
+from kernelviz.kernels.parameters import Parameter, number_text, parameter
+from kernelviz.kernels.points import Points
+from kernelviz.kernels.registry import register
+
+
+@dataclass(frozen=True)
+class Group(Kernel):
+    """Two or more kernels under one operator. A group of the same kind inside it is merged."""
+
+    parts: tuple[Kernel, ...]
+
+    def __post_init__(self) -> None:
+        merged = (part.children if type(part) is type(self) else (part,) for part in self.parts)
+        object.__setattr__(self, "parts", tuple(part for parts in merged for part in parts))
+        if len(self.parts) < 2:
+            raise KernelvizError(f"A {self.title.lower()} needs two kernels or more.")
+        super().__post_init__()
+
+    @property
+    def children(self) -> tuple[Kernel, ...]:
+        return self.parts
+
+    def with_children(self, children: Sequence[Kernel]) -> Kernel:
+        return children[0] if len(children) == 1 else type(self)(tuple(children))
+
+    def _folded(self, pairs: Pairs, operation: np.ufunc) -> np.ndarray:
+        first, *others = self.active_children
+        result = pairs.of(first)
+        for part in others:
+            operation(result, pairs.of(part), out=result)
+        return result
+
+
+@dataclass(frozen=True)
+class Sum(Group):
+    """Rows are alike if any part says so; the fit is a sum of the parts' fits."""
+
+    title = "Sum"
+    binding = Binding.SUM
+
+    def evaluate(self, pairs: Pairs) -> np.ndarray:
+        return self._folded(pairs, np.add)
+
+    def text(self) -> str:
+        text = self.parts[0].text()
+        for part in self.parts[1:]:
+            if isinstance(part, Negate):
+                text += f" - {part.kernel.text_within(Binding.PRODUCT)}"
+            else:
+                text += f" + {part}"
+        return text
+
+    def latex(self, notation: Notation) -> str:
+        return notation.add([part.latex(notation) for part in self.active_children])
+
+
+@dataclass(frozen=True)
+class Product(Group):
+    """Rows are alike only if every part says so."""
+
+    title = "Product"
+    binding = Binding.PRODUCT
+
+    def evaluate(self, pairs: Pairs) -> np.ndarray:
+        return self._folded(pairs, np.multiply)
+
+    def text(self) -> str:
+        first = self.parts[0].text_within(Binding.PRODUCT)
+        return " * ".join([first, *(part.text_within(Binding.POWER) for part in self.parts[1:])])
+
+    def latex(self, notation: Notation) -> str:
+        return notation.multiply([notation.factor(part) for part in self.active_children])
+
+
+@register
+@dataclass(frozen=True)
+class Scale(Wrapper):
+    """Multiplies a kernel by a weight, which sets its say in a sum."""
+
+    title = "Scale"
+    binding = Binding.PRODUCT
+
+    weight: float = parameter(1.0, Parameter("w", "w", "Weight: multiplies the kernel", 1e-3, 1e3))
+
+    def evaluate(self, pairs: Pairs) -> np.ndarray:
+        values = pairs.of(self.kernel)
+        values *= self.weight
+        return values
+
+    def flaw(self) -> str | None:
+        return "A negative weight subtracts a kernel." if self.weight < 0 else None
+
+    def text(self) -> str:
+        return f"{number_text(self.weight)} * {self.kernel.text_within(Binding.POWER)}"
+
+    def latex(self, notation: Notation) -> str:
+        return rf"{notation.symbol(self, 'weight')}\,{notation.factor(self.kernel)}"
+
+
+@register
+@dataclass(frozen=True)
+class Exp(Wrapper):
+    """The exponential of each value: the sum of all the kernel's powers."""
+
+    name = "exp"
+    title = "Exp"
+
+    def evaluate(self, pairs: Pairs) -> np.ndarray:
+        return np.exp(pairs.of(self.kernel))
+
+    def failure(self, pair: Pairs) -> str:
+        inside = pair.of(self.kernel).max()
+        return f"overflows, as its inside reaches {inside:.3g}; scale the inside down"
+
+    def latex(self, notation: Notation) -> str:
+        return rf"\exp\left({notation.unbroken(self.kernel)}\right)"
+
+
+@register
+@dataclass(frozen=True)
+class Normalize(Wrapper):
+    """Rescales so that every row has similarity 1 with itself: k(x, z)/√(k(x, x) k(z, z))."""
+
+    name = "normalize"
+    title = "Normalise"
+
+    def _inverse_norms(self, points: Points) -> np.ndarray:
+        squares = Pairs.diagonal(points).of(self.kernel)
+        squares[np.isinf(squares)] = np.nan
+        return np.where(squares == 0, 0.0, 1 / np.sqrt(squares))
+
+    def evaluate(self, pairs: Pairs) -> np.ndarray:
+        values = pairs.of(self.kernel)
+        if pairs.matched and pairs.x is pairs.z:
+            # Asking for the diagonal again would double the work at each level of nesting.
+            return np.where(values == 0, 0.0, values / np.square(np.sqrt(values)))
+        for inverse in pairs.spread(self._inverse_norms(pairs.x), self._inverse_norms(pairs.z)):
+            values *= inverse
+        return values
+
+    def failure(self, pair: Pairs) -> str:
+        return "needs k(x, x) ≥ 0, but the kernel inside it is negative there"
+
+    def notes(self, points: Points) -> Iterator[str]:
+        zeros = np.flatnonzero(Pairs.diagonal(points).of(self.kernel) == 0)
+        if len(zeros):
+            rows = f"row{'s' * (len(zeros) > 1)} {listing(map(points.row_number, zeros))}"
+            yield f"k(x, x) is 0 for {rows}, so normalize gives 0 there."
+
+    def latex(self, notation: Notation) -> str:
+        k = notation.define_kernel(self.kernel)
+        return rf"\frac{{{k}(x,z)}}{{\sqrt{{{k}(x,x)\,{k}(z,z)}}}}"
+
+
+@register
+@dataclass(frozen=True)
+class Power(Wrapper):
+    """Raises each value to a power. A whole power is a product of the kernel with itself."""
+
+    title = "Power"
+    binding = Binding.POWER
+
+    exponent: float = parameter(
+        2.0, replace(DEGREE, symbol="m", latex="m", meaning="The power; type one that is not whole")
+    )
+
+    def evaluate(self, pairs: Pairs) -> np.ndarray:
+        return power(pairs.of(self.kernel), self.exponent)
+
+    def flaw(self) -> str | None:
+        return power_flaw(self.exponent, "power")
+
+    def failure(self, pair: Pairs) -> str:
+        return power_failure(pair.of(self.kernel), self.exponent) or super().failure(pair)
+
+    def text(self) -> str:
+        return f"{self.kernel.text_within(Binding.ATOM)} ** {number_text(self.exponent)}"
+
+    def latex(self, notation: Notation) -> str:
+        inside = notation.unbroken(self.kernel)
+        return rf"\left[{inside}\right]^{{{notation.symbol(self, 'exponent')}}}"
+
+
+@register
+@dataclass(frozen=True)
+class Negate(Wrapper):
+    """Subtracts a kernel from its sum. No rule says that the result is valid."""
+
+    title = "Minus"
+    binding = Binding.PRODUCT
+
+    def evaluate(self, pairs: Pairs) -> np.ndarray:
+        return -pairs.of(self.kernel)
+
+    def flaw(self) -> str | None:
+        return "Subtracting a kernel is not a closure rule."
+
+    def text(self) -> str:
+        return f"-{self.kernel.text_within(Binding.POWER)}"
+
+    def latex(self, notation: Notation) -> str:
+        return f"-{notation.factor(self.kernel)}"
+
+
+@register
+@dataclass(frozen=True)
+class Mute(Wrapper):
+    """Keeps a kernel in the tree, and leaves it out of its sum or product."""
+
+    name = "mute"
+    title = "Muted"
+
+    @property
+    def is_muted(self) -> bool:
+        return True
+
+    @property
+    def active_children(self) -> list[Kernel]:
+        return []

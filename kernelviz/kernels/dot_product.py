@@ -1,0 +1,184 @@
+"""Blocks that depend on where the points are, and not only on their difference."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kernelviz.kernels.base import Block, Kernel
+from kernelviz.kernels.formula import Notation
+from kernelviz.kernels.pairs import Pairs
+from kernelviz.kernels.parameters import Parameter, Value, parameter
+from kernelviz.kernels.points import Points
+from kernelviz.kernels.registry import register
+
+ORIGIN = Parameter(
+    "o", "o", "Origin: where the kernel is zero", -5, 5, log=False, unit="position", per_column=True
+)
+GAMMA = Parameter("γ", r"\gamma", "Multiplies the dot product", unit="per_square")
+OFFSET = Parameter("c", "c", "Offset: added to the dot product", -5, 5, log=False)
+DEGREE = Parameter("d", "d", "Degree: the highest power", 1, 10, log=False, whole=True)
+
+
+def power_flaw(exponent: float, noun: str) -> str | None:
+    if exponent >= 0 and exponent.is_integer():
+        return None
+    return f"Only a whole, non-negative {noun} keeps a kernel valid; this is {exponent:g}."
+
+
+def power_failure(base: np.ndarray, exponent: float) -> str | None:
+    if base.min() < 0 and not exponent.is_integer():
+        return f"raises a negative value ({base.min():.3g}) to a power that is not whole"
+    return "raises zero to a negative power" if exponent < 0 and not base.all() else None
+
+
+def power(base: np.ndarray, exponent: float) -> np.ndarray:
+    """`base ** exponent`; small whole powers by multiplying, which is many times quicker."""
+    if exponent not in range(2, 9):
+        return np.power(base, exponent, out=base)
+    result = base * base
+    for _ in range(int(exponent) - 2):
+        result *= base
+    return result
+
+
+@register
+@dataclass(frozen=True)
+class Linear(Block):
+    """The dot product, which gives straight lines and planes: (x − origin)ᵀ(z − origin)."""
+
+    name = "linear"
+    title = "Linear"
+
+    origin: Value = parameter(0.0, ORIGIN)
+
+    def values(self, pairs: Pairs) -> np.ndarray:
+        return pairs.dot(pairs.x.per_column(self.origin, "origin"))
+
+    def latex(self, notation: Notation) -> str:
+        x, z = notation.inputs(self)
+        if self.origin == 0:
+            return rf"({x}^\top {z})"
+        origin = notation.symbol(self, "origin")
+        return rf"({x}-{origin})^\top({z}-{origin})"
+
+
+@register
+@dataclass(frozen=True)
+class Polynomial(Block):
+    """All products of the features up to a degree: (γ xᵀz + offset)^degree."""
+
+    name = "poly"
+    title = "Poly"
+
+    degree: float = parameter(2.0, DEGREE)
+    offset: float = parameter(1.0, OFFSET)
+    gamma: float = parameter(1.0, GAMMA)
+
+    def _base(self, pairs: Pairs) -> np.ndarray:
+        return self.gamma * pairs.dot() + self.offset
+
+    def values(self, pairs: Pairs) -> np.ndarray:
+        return power(self._base(pairs), self.degree)
+
+    def flaw(self) -> str | None:
+        if self.offset < 0 or self.gamma < 0:
+            return f"A negative {'offset' if self.offset < 0 else 'γ'} subtracts a kernel."
+        return power_flaw(self.degree, "degree")
+
+    def failure(self, pair: Pairs) -> str:
+        base = self._base(pair.mapped(lambda points: points.select(self.on)))
+        return power_failure(base, self.degree) or super().failure(pair)
+
+    def latex(self, notation: Notation) -> str:
+        return rf"({_affine_latex(self, notation)})^{{{notation.symbol(self, 'degree')}}}"
+
+
+@register
+@dataclass(frozen=True)
+class Constant(Block):
+    """The same value for every pair, which lets a fit shift up and down."""
+
+    name = "constant"
+    title = "Constant"
+
+    value: float = parameter(1.0, Parameter("c", "c", "The value for every pair"))
+
+    def values(self, pairs: Pairs) -> np.ndarray:
+        return np.full(pairs.shape, self.value)
+
+    def columns_used(self) -> set[str] | None:
+        return set(self.on or ())
+
+    def flaw(self) -> str | None:
+        return "A negative constant is not a kernel." if self.value < 0 else None
+
+    def latex(self, notation: Notation) -> str:
+        return notation.symbol(self, "value")
+
+
+@register
+@dataclass(frozen=True)
+class Brownian(Block):
+    """A random walk from the origin: Πⱼ min(xⱼ, zⱼ), for x ≥ 0 once the origin is subtracted."""
+
+    name = "brownian"
+    title = "Brownian"
+
+    origin: Value = parameter(0.0, replace(ORIGIN, meaning="Origin: where the walk starts"))
+
+    def values(self, pairs: Pairs) -> np.ndarray:
+        origin = pairs.x.per_column(self.origin, "origin")
+
+        def shifted(points: Points) -> Points:
+            values = points.values - origin
+            return points.with_values(np.where(values < 0, np.nan, values))
+
+        product = np.ones(pairs.shape)
+        for x, z in pairs.mapped(shifted).coordinates():
+            product *= np.minimum(x, z)
+        return product
+
+    def failure(self, pair: Pairs) -> str:
+        if np.isnan(self.evaluate(pair)).any():
+            return "has negative input; shift it, by setting origin to the least value or below"
+        return super().failure(pair)
+
+    def mended(self, points: Points) -> tuple[str, Kernel] | None:
+        values = points.select(self.on).values
+        margin = 0.05 * float(np.ptp(values)) or 1.0
+        decimals = 1 - int(np.floor(np.log10(margin)))
+        origin = round(float(values.min()) - margin, decimals)
+        return "Shift the input", replace(self, origin=origin)
+
+    def latex(self, notation: Notation) -> str:
+        j, among = notation.index(self)
+        least = rf"\min(x_{j},z_{j})"
+        if self.origin != 0:
+            least = f"({least}-{notation.symbol(self, 'origin')})"
+        return rf"\prod_{{{among}}}{least}"
+
+
+@register
+@dataclass(frozen=True)
+class Sigmoid(Block):
+    """tanh(γ xᵀz + offset). Widely used, but not a valid kernel."""
+
+    name = "sigmoid"
+    title = "Sigmoid"
+
+    gamma: float = parameter(1.0, GAMMA)
+    offset: float = parameter(0.0, OFFSET)
+
+    def values(self, pairs: Pairs) -> np.ndarray:
+        return np.tanh(self.gamma * pairs.dot() + self.offset)
+
+    def flaw(self) -> str | None:
+        return "tanh of a dot product is not positive semidefinite in general."
+
+    def latex(self, notation: Notation) -> str:
+        return rf"\tanh({_affine_latex(self, notation)})"
+
+
+def _affine_latex(block: Block, notation: Notation) -> str:
+    x, z = notation.inputs(block)
+    return rf"{notation.symbol(block, 'gamma')}\,{x}^\top {z}+{notation.symbol(block, 'offset')}"

@@ -1,0 +1,165 @@
+"""Evaluates a kernel in cache-sized tiles on every core, and explains values that are missing."""
+
+from collections.abc import Iterator
+from math import isqrt
+
+import numpy as np
+
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels import tree
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.pairs import Lookup, Pairs
+from kernelviz.kernels.points import Points
+from kernelviz.parallel import parallel_map, spans
+
+TILE_ENTRIES = 2**16
+LARGEST_VALUE = 1e140
+"""Beyond this, the squares that a factorisation forms would overflow."""
+
+
+class EvaluationError(KernelvizError):
+    """The node at `path` has no usable value. `offer` is a label and a mended whole kernel."""
+
+    def __init__(
+        self, message: str, path: tree.Path = (), offer: tuple[str, Kernel] | None = None
+    ) -> None:
+        super().__init__(message)
+        self.path, self.offer = path, offer
+
+
+def unchecked(kernel: Kernel, pairs: Pairs) -> np.ndarray:
+    """The values in one piece, with NaN or infinity where there are none."""
+    if kernel.is_muted:
+        raise KernelvizError("Every block is muted. Unmute one to see the kernel.")
+    with np.errstate(all="ignore"):
+        return pairs.of(kernel)
+
+
+def diagonal(kernel: Kernel, x: Points) -> np.ndarray:
+    parts = parallel_map(
+        lambda rows: unchecked(kernel, Pairs.diagonal(x.take(rows))), spans(len(x), TILE_ENTRIES)
+    )
+    values = np.concatenate(parts)
+    if not is_usable(values):
+        row = _first_unusable(values)[0]
+        raise _explained(kernel, x, x, row, row)
+    return values
+
+
+def gram(
+    kernel: Kernel, x: Points, z: Points | None = None, known: Lookup | None = None
+) -> np.ndarray:
+    """The matrix of k(x, z). `known` gives the whole matrices of parts already computed."""
+    mirrored = z is None and kernel.surely_symmetric
+    other = x if z is None else z
+    matrix = np.empty((len(x), len(other)))
+
+    def fill(tile: tuple[slice, slice]) -> None:
+        rows, columns = tile
+
+        def lookup(part: Kernel) -> np.ndarray | None:
+            whole = known(part) if known else None
+            return None if whole is None else whole[rows, columns]
+
+        pairs = Pairs(x.take(rows), other.take(columns), lookup=lookup if known else None)
+        values = unchecked(kernel, pairs)
+        if not is_usable(values):
+            row, column = _first_unusable(values)
+            raise _explained(kernel, x, other, rows.start + row, columns.start + column)
+        if mirrored and rows == columns:
+            values += values.T.copy()
+            values *= 0.5
+        elif mirrored:
+            matrix[columns, rows] = values.T
+        matrix[rows, columns] = values
+
+    tiles = [
+        (rows, columns)
+        for rows, columns in _tiles(len(x), len(other))
+        if not mirrored or rows.start <= columns.start
+    ]
+    parallel_map(fill, tiles)
+    return matrix
+
+
+def apply(
+    kernel: Kernel, z: Points, x: Points, weights: np.ndarray, checked: bool = True
+) -> np.ndarray:
+    """k(z, x) @ weights, without holding the matrix. Unchecked, a row with no value gives NaN."""
+    result = np.zeros((len(z), *weights.shape[1:]))
+    height, width = _tile_shape(len(z), len(x))
+
+    def fill(rows: slice) -> None:
+        for columns in spans(len(x), width):
+            values = unchecked(kernel, Pairs(z.take(rows), x.take(columns)))
+            with np.errstate(all="ignore"):
+                result[rows] += values @ weights[columns]
+            if checked and not np.isfinite(result[rows]).all():
+                row, column = _first_unusable(values)
+                raise _explained(kernel, z, x, rows.start + row, columns.start + column)
+
+    parallel_map(fill, spans(len(z), height))
+    return result
+
+
+def kernel_notes(kernel: Kernel, points: Points) -> list[str]:
+    with np.errstate(all="ignore"):
+        return [
+            note
+            for path, node in tree.walk(kernel, muted=False)
+            for note in node.notes(tree.points_at(kernel, path, points))
+        ]
+
+
+def is_usable(values: np.ndarray) -> bool:
+    return bool(values.min() > -LARGEST_VALUE and values.max() < LARGEST_VALUE)
+
+
+def _tile_shape(height: int, width: int) -> tuple[int, int]:
+    side = isqrt(TILE_ENTRIES)
+    if height == width:
+        return side, side
+    columns = min(width, max(TILE_ENTRIES // height, 8 * side))
+    return max(1, TILE_ENTRIES // columns), columns
+
+
+def _tiles(height: int, width: int) -> Iterator[tuple[slice, slice]]:
+    tile_height, tile_width = _tile_shape(height, width)
+    for rows in spans(height, tile_height):
+        for columns in spans(width, tile_width):
+            yield rows, columns
+
+
+def _first_unusable(values: np.ndarray) -> tuple[int, ...]:
+    place = np.argmax(~(np.abs(values) < LARGEST_VALUE))
+    return tuple(map(int, np.unravel_index(place, values.shape)))
+
+
+def _explained(kernel: Kernel, x: Points, z: Points, row: int, column: int) -> EvaluationError:
+    """Find the innermost step that fails on this pair, and let it say why."""
+    first, second = x.row_number(row), z.row_number(column)
+    one, other = x.take(np.array([row])), z.take(np.array([column]))
+    # A failure on a row by itself is the simplest to understand, so those are tried first.
+    cases = [(f"row {first}", one, one), (f"row {second}", other, other)]
+    cases.append((f"rows {first} and {second}", one, other))
+    where, left, right = next(
+        (case for case in cases if not is_usable(unchecked(kernel, Pairs(*case[1:], True)))),
+        cases[-1],
+    )
+    path, pair = _innermost_failure(kernel, Pairs(left, right, matched=True))
+    node = tree.node_at(kernel, path)
+    with np.errstate(all="ignore"):
+        message = f"At {where}, {node.name or node.title.lower()} {node.failure(pair)}."
+        mended = node.mended(tree.points_at(kernel, path, x))
+    offer = (mended[0], tree.join(kernel, path, mended[1], "replace")) if mended else None
+    return EvaluationError(message, path, offer)
+
+
+def _innermost_failure(node: Kernel, pair: Pairs) -> tuple[tree.Path, Pairs]:
+    inside = pair.mapped(node.seen_by_children)
+    if np.isfinite(inside.x.values).all() and np.isfinite(inside.z.values).all():
+        for index, child in enumerate(node.children):
+            if not child.is_muted and not is_usable(unchecked(child, inside)):
+                path, deepest = _innermost_failure(child, inside)
+                return (index, *path), deepest
+    return (), pair

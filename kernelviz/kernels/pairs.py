@@ -1,0 +1,98 @@
+"""The pairs of points on which a kernel is evaluated, and their geometry."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kernelviz.kernels.points import Points
+
+if TYPE_CHECKING:
+    from kernelviz.kernels.base import Kernel
+
+Lookup = Callable[["Kernel"], np.ndarray | None]
+
+_DIRECT_COLUMNS = 3
+_CANCELLATION = 1e-3
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Every x with every z, or if `matched`, each x with the z in the same place.
+
+    A kernel written against this class gets its matrix and its diagonal from one method.
+    Every array returned is new, so the caller may work in place.
+    """
+
+    x: Points
+    z: Points
+    matched: bool = False
+    lookup: Lookup | None = None
+    """Gives the values of a part of the kernel on these pairs, where they are already known."""
+
+    @classmethod
+    def diagonal(cls, points: Points) -> Pairs:
+        return cls(points, points, matched=True)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (len(self.x),) if self.matched else (len(self.x), len(self.z))
+
+    def of(self, kernel: Kernel) -> np.ndarray:
+        known = self.lookup(kernel) if self.lookup else None
+        return kernel.evaluate(self) if known is None else known.copy()
+
+    def mapped(self, change: Callable[[Points], Points]) -> Pairs:
+        x = change(self.x)
+        return replace(self, x=x, z=x if self.z is self.x else change(self.z), lookup=None)
+
+    def spread(self, of_x: np.ndarray, of_z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Shape one value for each x and one for each z so that they broadcast to the pairs."""
+        return (of_x, of_z) if self.matched else (of_x[:, None], of_z[None, :])
+
+    def coordinates(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        for of_x, of_z in zip(self.x.values.T, self.z.values.T, strict=True):
+            yield self.spread(np.ascontiguousarray(of_x), np.ascontiguousarray(of_z))
+
+    def dot(self, origin: float | np.ndarray = 0.0) -> np.ndarray:
+        x, z = self.x.values - origin, self.z.values - origin
+        return np.einsum("ij,ij->i", x, z) if self.matched else x @ z.T
+
+    def squared_distances(self, scale: float | np.ndarray = 1.0, times: float = 1.0) -> np.ndarray:
+        """`times` ‖(x − z)/scale‖², precise far from the origin and between near-equal rows."""
+        x, z = self.x.values, self.z.values
+        if self.matched:
+            return times * np.square((x - z) / scale).sum(axis=1)
+        if x.shape[1] > _DIRECT_COLUMNS:
+            return _distances_by_product(x, z, scale, times)
+        weights = times / np.square(np.broadcast_to(scale, x.shape[1]))
+        total = np.empty(0)
+        for (of_x, of_z), weight in zip(self.coordinates(), weights, strict=True):
+            term = of_x - of_z
+            term *= term
+            term *= weight
+            total = np.add(total, term, out=total) if total.size else term
+        return total
+
+
+def _distances_by_product(
+    x: np.ndarray, z: np.ndarray, scale: float | np.ndarray, times: float
+) -> np.ndarray:
+    """‖a‖² + ‖b‖² − 2aᵀb as one matrix product; pairs where that cancels are done directly."""
+    centre = z.mean(axis=0)
+    a, b = (x - centre) / scale, (z - centre) / scale
+    a_norms, b_norms = np.einsum("ij,ij->i", a, a), np.einsum("ij,ij->i", b, b)
+    left = np.column_stack([a, a_norms, np.ones(len(a))])
+    right = np.column_stack([-2 * b, np.ones(len(b)), b_norms])
+    squares = left @ right.T
+    # Near-equal rows have near-equal norms, so one norm is enough to spot them.
+    close = np.flatnonzero(squares < _CANCELLATION * a_norms[:, None])
+    step = 1 + 2**20 // x.shape[1]
+    for start in range(0, len(close), step):
+        rows, columns = np.divmod(close[start : start + step], len(z))
+        squares[rows, columns] = np.square((x[rows] - z[columns]) / scale).sum(axis=1)
+    squares *= times
+    return squares

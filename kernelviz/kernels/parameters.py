@@ -1,0 +1,70 @@
+"""Describes a kernel's fields once, for its checks, sliders, text form and formula."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import MISSING, dataclass, field
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+
+from kernelviz.errors import KernelvizError, listing
+
+Value = float | tuple[float, ...]
+Unit = Literal["none", "length", "position", "per_square"]
+
+_LARGEST = 1e150
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """`low` and `high` are the slider's range; a `unit` lets the data set that range instead."""
+
+    symbol: str
+    latex: str
+    meaning: str
+    low: float = 1e-2
+    high: float = 1e2
+    log: bool = True
+    whole: bool = False
+    unit: Unit = "none"
+    positive: bool = False
+    per_column: bool = False
+    choices: tuple[float, ...] = ()
+
+    def checked(self, name: str, value: Any) -> Value:
+        if self.per_column and isinstance(value, list | tuple | np.ndarray) and np.iterable(value):
+            if len(value) == 0:
+                raise KernelvizError(f"{name} needs at least one value.")
+            return tuple(self._number(name, item) for item in value)
+        return self._number(name, value)
+
+    def _number(self, name: str, value: Any) -> float:
+        if not isinstance(value, Real) or isinstance(value, bool):
+            raise KernelvizError(f"{name} must be a number.")
+        if not abs(value) <= _LARGEST:  # type: ignore[operator]
+            raise KernelvizError(f"{name} must be a finite number below {_LARGEST:g}.")
+        number = float(value) + 0.0
+        if self.positive and number < 1 / _LARGEST:
+            raise KernelvizError(f"{name} must be greater than zero, not {number:g}.")
+        if self.choices and number not in self.choices:
+            raise KernelvizError(f"{name} must be one of {listing(self.choices)}, not {number:g}.")
+        return number
+
+
+def parameter(default: float | None, spec: Parameter) -> Any:
+    """Declare a dataclass field as a parameter. With None it has no default."""
+    metadata = {"parameter": spec}
+    return field(default=MISSING if default is None else default, metadata=metadata)
+
+
+def number_text(value: Value) -> str:
+    """The shortest text that reads back as exactly this value."""
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(number_text, value))}]"
+    return repr(value).removesuffix(".0")
+
+
+def rounded(value: float, digits: int = 2) -> float:
+    return float(f"{value:.{digits}g}") if math.isfinite(value) else value

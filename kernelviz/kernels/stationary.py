@@ -1,0 +1,159 @@
+"""Blocks that depend on x − z alone. r is the distance after dividing each column by its σ."""
+
+from dataclasses import dataclass, replace
+from math import sqrt
+
+import numpy as np
+
+from kernelviz.kernels.base import Block
+from kernelviz.kernels.formula import Notation
+from kernelviz.kernels.pairs import Pairs
+from kernelviz.kernels.parameters import Parameter, Value, parameter
+from kernelviz.kernels.points import Points
+from kernelviz.kernels.registry import register
+
+LENGTH_SCALE = Parameter(
+    "σ",
+    r"\sigma",
+    "Length scale: how far apart two rows can be and still count as alike",
+    unit="length",
+    positive=True,
+    per_column=True,
+)
+
+
+def exp_of_negative(exponents: np.ndarray) -> np.ndarray:
+    """exp in place. Results below 1e-130 become that: subnormal numbers slow later steps badly."""
+    np.maximum(exponents, -300.0, out=exponents)
+    return np.exp(exponents, out=exponents)
+
+
+@dataclass(frozen=True)
+class Radial(Block):
+    sigma: Value = parameter(1.0, LENGTH_SCALE)
+
+    def squared_radii(self, pairs: Pairs, times: float) -> np.ndarray:
+        return pairs.squared_distances(pairs.x.per_column(self.sigma, "sigma"), times)
+
+    def radius_latex(self, notation: Notation) -> str:
+        x, z = notation.inputs(self)
+        sigma = notation.symbol(self, "sigma")
+        if isinstance(self.sigma, tuple):
+            return rf"\Vert({x}-{z})/{sigma}\Vert"
+        return rf"\Vert {x}-{z}\Vert/{sigma}"
+
+    def half_square_latex(self, notation: Notation, over: str = "") -> str:
+        """r²/(2·over) as one fraction."""
+        if isinstance(self.sigma, tuple):
+            return rf"\frac{{{self.radius_latex(notation)}^2}}{{2{over}}}"
+        x, z = notation.inputs(self)
+        return rf"\frac{{\Vert {x}-{z}\Vert^2}}{{2{over} {notation.symbol(self, 'sigma')}^2}}"
+
+
+@register
+@dataclass(frozen=True)
+class RBF(Radial):
+    """Very smooth similarity that fades with distance: exp(−r²/2)."""
+
+    name = "rbf"
+    title = "RBF"
+
+    def values(self, pairs: Pairs) -> np.ndarray:
+        return exp_of_negative(self.squared_radii(pairs, -0.5))
+
+    def latex(self, notation: Notation) -> str:
+        return rf"\exp\left(-{self.half_square_latex(notation)}\right)"
+
+    def remark(self) -> str:
+        if isinstance(self.sigma, tuple):
+            return ""
+        return f"scikit-learn γ = {0.5 / self.sigma**2:.4g}"
+
+
+@register
+@dataclass(frozen=True)
+class Matern(Radial):
+    """Like the RBF but rougher: e^(−r) at ν = ½, and smoother as ν grows."""
+
+    name = "matern"
+    title = "Matérn"
+
+    nu: float = parameter(
+        1.5, Parameter("ν", r"\nu", "Smoothness: ½ is the roughest", choices=(0.5, 1.5, 2.5))
+    )
+
+    def values(self, pairs: Pairs) -> np.ndarray:
+        squares = self.squared_radii(pairs, 1.0)
+        minus_r = np.sqrt(squares, out=squares)
+        minus_r *= -sqrt(2 * self.nu)
+        if self.nu == 0.5:
+            return exp_of_negative(minus_r)
+        np.maximum(minus_r, -300.0, out=minus_r)
+        polynomial = 1 - minus_r if self.nu == 1.5 else 1 + minus_r * (minus_r / 3 - 1)
+        polynomial *= np.exp(minus_r, out=minus_r)
+        return polynomial
+
+    def latex(self, notation: Notation) -> str:
+        r = notation.define_quantity("r", self.radius_latex(notation))
+        if self.nu == 0.5:
+            return rf"e^{{-{r}}}"
+        if self.nu == 1.5:
+            return rf"(1+\sqrt{{3}}\,{r})\,e^{{-\sqrt{{3}}\,{r}}}"
+        return rf"\left(1+\sqrt{{5}}\,{r}+\frac{{5{r}^2}}{{3}}\right)e^{{-\sqrt{{5}}\,{r}}}"
+
+
+@register
+@dataclass(frozen=True)
+class RationalQuadratic(Radial):
+    """Rational quadratic, a mixture of RBFs of many scales: (1 + r²/(2α))^(−α)."""
+
+    name = "rq"
+    title = "RQ"
+
+    alpha: float = parameter(
+        1.0, Parameter("α", r"\alpha", "Large values give the RBF; small mix scales", positive=True)
+    )
+
+    def values(self, pairs: Pairs) -> np.ndarray:
+        values = self.squared_radii(pairs, 0.5 / self.alpha)
+        np.log1p(values, out=values)
+        values *= -self.alpha
+        return exp_of_negative(values)
+
+    def latex(self, notation: Notation) -> str:
+        alpha = notation.symbol(self, "alpha")
+        return rf"\left(1+{self.half_square_latex(notation, alpha)}\right)^{{-{alpha}}}"
+
+
+@register
+@dataclass(frozen=True)
+class Periodic(Block):
+    """Repeats exactly, column by column: exp(−2 Σⱼ sin²(π(xⱼ − zⱼ)/period)/σ²)."""
+
+    name = "periodic"
+    title = "Periodic"
+
+    sigma: Value = parameter(
+        1.0,
+        replace(LENGTH_SCALE, meaning="Smoothness within a period", unit="none", low=0.05, high=20),
+    )
+    period: Value = parameter(
+        1.0, replace(LENGTH_SCALE, symbol="p", latex="p", meaning="The distance between repeats")
+    )
+
+    def values(self, pairs: Pairs) -> np.ndarray:
+        # It is an RBF between points on circles, which takes n sines and not n².
+        period = pairs.x.per_column(self.period, "period")
+        sigma = pairs.x.per_column(self.sigma, "sigma")
+
+        def on_circles(points: Points) -> Points:
+            angles = np.mod(points.values, period) * (2 * np.pi / period)
+            return Points(np.hstack([np.cos(angles) / sigma, np.sin(angles) / sigma]), ())
+
+        return exp_of_negative(pairs.mapped(on_circles).squared_distances(times=-0.5))
+
+    def latex(self, notation: Notation) -> str:
+        j, among = notation.index(self)
+        sigma, period = notation.symbol(self, "sigma"), notation.symbol(self, "period")
+        sine = rf"\sin^2(\pi(x_{j}-z_{j})/{period})"
+        return rf"\exp\left(-2\sum_{{{among}}}\frac{{{sine}}}{{{sigma}^2}}\right)"

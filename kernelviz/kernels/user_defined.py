@@ -1,0 +1,143 @@
+"""Kernels that hold formulas typed by the user."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from kernelviz.errors import KernelvizError, counted
+from kernelviz.kernels.base import Block, Kernel, Wrapper, checked_texts, value_text
+from kernelviz.kernels.expression import (
+    CONSTANTS,
+    calculate,
+    parse_formula,
+    variable_text,
+    variables,
+)
+from kernelviz.kernels.expression_latex import formula_latex, name_latex
+from kernelviz.kernels.formula import Notation
+from kernelviz.kernels.pairs import Pairs
+from kernelviz.kernels.points import Points, numbered_features
+from kernelviz.kernels.registry import register
+
+_COORDINATE = re.compile(r"([xz])([1-9][0-9]{0,6})")
+
+
+@register
+@dataclass(frozen=True)
+class Custom(Block):
+    """Your own formula in r (the distance), dot, and the coordinates x1, z1, x2, z2, …"""
+
+    name = "custom"
+    title = "Custom"
+
+    formula: str = "exp(-r**3)"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.formula, str):
+            raise KernelvizError('custom takes a formula in quotes, such as "exp(-r**3)".')
+        for name in sorted(self._variables()):
+            if name not in ("r", "dot", *CONSTANTS) and not _COORDINATE.fullmatch(name):
+                raise KernelvizError(
+                    f"The formula uses “{name}”; it may use r, dot, pi, e, x1, z1, x2, z2, …"
+                )
+
+    def _variables(self) -> set[str]:
+        return variables(parse_formula(self.formula))
+
+    def values(self, pairs: Pairs) -> np.ndarray:
+        @cache
+        def value_of(name: str) -> np.ndarray | float:
+            if name in CONSTANTS:
+                return CONSTANTS[name]
+            if name in ("r", "dot"):
+                return np.sqrt(pairs.squared_distances()) if name == "r" else pairs.dot()
+            column, width = int(name[1:]) - 1, pairs.x.values.shape[1]
+            if column >= width:
+                raise KernelvizError(
+                    f"The formula uses {name}, but its block sees {counted(width, 'column')}."
+                )
+            x, z = pairs.spread(pairs.x.values[:, column], pairs.z.values[:, column])
+            return x if name[0] == "x" else z
+
+        return np.broadcast_to(calculate(parse_formula(self.formula), value_of), pairs.shape).copy()
+
+    def flaw(self) -> str | None:
+        return "No rule guarantees that a typed formula is a kernel."
+
+    def failure(self, pair: Pairs) -> str:
+        return f"gives {'NaN' if np.isnan(self.evaluate(pair)).any() else 'an infinite value'}"
+
+    @property
+    def surely_symmetric(self) -> bool:
+        return not any(map(_COORDINATE.fullmatch, self._variables()))
+
+    def text(self) -> str:
+        on = f", on={value_text(self.on)}" if self.on else ""
+        return f"custom({value_text(self.formula)}{on})"
+
+    def latex(self, notation: Notation) -> str:
+        x, z = notation.inputs(self)
+        names = {"r": rf"\Vert {x}-{z}\Vert ", "dot": rf"{x}^\top {z} ", "e": "e"}
+        term = parse_formula(self.formula)
+        return formula_latex(term, lambda name: names.get(name) or name_latex(name), factor=True)
+
+
+@register
+@dataclass(frozen=True)
+class Warp(Wrapper):
+    """Maps the input first: k(φ(x), φ(z)). The kernel inside sees the results as x1, x2, …"""
+
+    name = "warp"
+    title = "Warp"
+
+    formulas: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "formulas", checked_texts("warp", self.formulas))
+        for formula in self.formulas:
+            parse_formula(formula)
+
+    @classmethod
+    def around(cls, kernel: Kernel, columns: Sequence[str]) -> Kernel:
+        return cls(kernel, tuple(map(variable_text, columns)))
+
+    def seen_by_children(self, points: Points) -> Points:
+        def value_of(name: str) -> np.ndarray | float:
+            if name in CONSTANTS and name not in points.names:
+                return CONSTANTS[name]
+            column = points.select((name,))
+            if column.features[0].levels:
+                raise KernelvizError(f"“{name}” is a category, so a formula cannot use it.")
+            return column.values[:, 0]
+
+        warped = np.empty((len(points), len(self.formulas)))
+        with np.errstate(all="ignore"):
+            for place, formula in enumerate(self.formulas):
+                warped[:, place] = calculate(parse_formula(formula), value_of)
+        warped[np.isinf(warped)] = np.nan
+        return Points(warped, numbered_features(len(self.formulas)), points.source_rows)
+
+    def evaluate(self, pairs: Pairs) -> np.ndarray:
+        return pairs.mapped(self.seen_by_children).of(self.kernel)
+
+    def failure(self, pair: Pairs) -> str:
+        warped = pair.mapped(self.seen_by_children)
+        broken = np.isnan(warped.x.values[0] + warped.z.values[0])
+        return f"has no finite value of “{self.formulas[int(np.argmax(broken))]}”"
+
+    def columns_used(self) -> set[str] | None:
+        used = set().union(*(variables(parse_formula(formula)) for formula in self.formulas))
+        return None if used & set(CONSTANTS) else used  # A column may be called e.
+
+    def text(self) -> str:
+        return f"warp({self.kernel}, {value_text(self.formulas)})"
+
+    def latex(self, notation: Notation) -> str:
+        parts = ",\\ ".join(formula_latex(parse_formula(formula)) for formula in self.formulas)
+        phi = notation.define_value("φ", r"\varphi", f"({', '.join(self.formulas)})", f"({parts})")
+        return f"{notation.define_kernel(self.kernel)}({phi}(x),{phi}(z))"

@@ -1,0 +1,61 @@
+"""Spreads numpy work, which releases the GIL, over the machine's cores."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from kernelviz.progress import checkpoint
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_state = threading.local()
+
+
+def core_count() -> int:
+    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(available or 1, 8)
+
+
+def parallel_map(
+    work: Callable[[Item], Result], items: Sequence[Item], activity: str = ""
+) -> list[Result]:
+    """`[work(item) for item in items]`, with a checkpoint between items.
+
+    The calling thread takes its share. A call from inside `work` runs on one thread.
+    """
+    if len(items) < 2 or getattr(_state, "inside", False):
+        return [work(item) for item in items]
+    results: dict[int, Result] = {}
+    failures: list[BaseException] = []
+    queue = iter(range(len(items)))
+
+    def drain() -> None:
+        _state.inside = True
+        try:
+            for index in queue:
+                if failures:
+                    return
+                checkpoint(activity, index / len(items) if activity else None)
+                results[index] = work(items[index])
+        except BaseException as failure:
+            failures.append(failure)
+        finally:
+            _state.inside = False
+
+    # Threads made per call cost little, and unlike a pool they survive a fork.
+    helpers = [threading.Thread(target=drain) for _ in range(min(core_count(), len(items)) - 1)]
+    for helper in helpers:
+        helper.start()
+    drain()
+    for helper in helpers:
+        helper.join()
+    if failures:
+        raise failures[0]
+    return [results[index] for index in range(len(items))]
+
+
+def spans(length: int, step: int) -> list[slice]:
+    """Cut `range(length)` into slices of at most `step`."""
+    return [slice(start, min(start + step, length)) for start in range(0, length, step)]
