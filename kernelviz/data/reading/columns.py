@@ -12,6 +12,7 @@ from kernelviz.errors import listing
 
 _STRAY_SHARE = 0.05
 _FEWEST_CELLS_FOR_A_STRAY = 5
+_SPACED_NUMBERS = r"^[+-]?[0-9.]+(?: +[+-]?[0-9.]+)+(?: |$)"
 # Digits with at most a sign, a unit or a month's name around them.
 _UNREAD_VALUE = (
     r"^(?:[^\pL0-9]*[0-9][^\pL]*(?:\pL{1,3}[^\pL]*)?"
@@ -22,16 +23,22 @@ _UNREAD_VALUE = (
 def type_column(name: str, cells: pl.Series, decimal: str) -> tuple[Column, list[str]]:
     """The column, and remarks on what was guessed. The remarks do not name the column."""
     numbers, remarks = parse_numbers(cells, decimal)
+    values = numbers.to_numpy().astype(np.float64)
+    # The usual case, and the one that wide tables need to be quick: fractions and no words.
+    finite = values[np.isfinite(values)]
+    if len(finite) == len(cells) - cells.null_count() and (finite != np.trunc(finite)).any():
+        return Column(name, "number", values), remarks
     present = cells
     if numbers.null_count() > cells.null_count() or numbers.is_nan().any():
         present = _without(cells, cells.str.to_lowercase().is_in(list(MISSING_VALUES)))
     if not present.count() and _label_cells(cells).count():
         return _labels(name, cells, [])
-    if reason := code_reason(present.drop_nulls()):
-        return _labels(name, present, [reason, *_missing_remarks(cells, present)])
 
     parsed = numbers
-    if not _nearly_all(numbers, present):
+    if _nearly_all(numbers, present):
+        if reason := code_reason(present.filter(numbers.is_not_null()).drop_nulls()):
+            return _labels(name, present, [reason, *_missing_remarks(cells, present)])
+    else:
         dates, date_remarks = parse_dates(present)
         if not _nearly_all(dates, present):
             return _labels(name, cells, _doubts(present, numbers, dates))
@@ -42,7 +49,6 @@ def type_column(name: str, cells: pl.Series, decimal: str) -> tuple[Column, list
         remarks.append(f"cells that are not a {noun} count as missing: {strays}")
     if parsed is not numbers:
         return Column(name, "date", parsed.to_numpy().astype("datetime64[ms]")), remarks
-    values = numbers.to_numpy().astype(np.float64)
     if (infinite := np.isinf(values)).any():
         values[infinite] = np.nan
         remarks.append("infinite values count as missing")
@@ -85,6 +91,8 @@ def _doubts(present: pl.Series, numbers: pl.Series, dates: pl.Series) -> list[st
         if 2 * int(_unread(parsed, present).sum()) <= present.count():
             return [f"read as labels, not {noun}, because of {_strays(parsed, present)}"]
     first = present.drop_nulls().head(100)
+    if 2 * first.str.contains(_SPACED_NUMBERS).sum() > len(first):
+        return ["read as labels; spaces do not separate columns, so save the file with commas"]
     if 2 * first.str.contains(_UNREAD_VALUE).sum() > len(first):
         return ["read as labels; only plain numbers and dates like 2024-01-31 are read as values"]
     return []

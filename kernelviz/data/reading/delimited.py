@@ -19,7 +19,7 @@ def read_delimited(name: str, data: bytes) -> Table:
     checkpoint("Working out the format", 0.1)
     data = to_utf8(data, notes)
     sample = sample_text(data)
-    dialect = detect_dialect(sample)
+    dialect = detect_dialect(sample, notes)
     layout = detect_layout(sample, dialect, notes)
     checkpoint("Reading rows", 0.2)
     grid = read_grid(data, dialect, layout, notes)

@@ -23,10 +23,10 @@ class Dialect:
     decimal: str
 
 
-def detect_dialect(sample: str) -> Dialect:
+def detect_dialect(sample: str, notes: list[str]) -> Dialect:
     declared = DECLARATION.match(sample)
     separator = declared[1] if declared else _detect_separator(sample)
-    return Dialect(separator, _detect_decimal(sample, separator))
+    return Dialect(separator, _detect_decimal(sample, separator, notes))
 
 
 def _detect_separator(sample: str) -> str:
@@ -57,15 +57,18 @@ def _score(text: str, separator: str) -> float:
     return max(widths.values()) / len(rows) + 0.5 * sum(map(is_value, cells)) / len(cells)
 
 
-def _detect_decimal(sample: str, separator: str) -> str:
+def _detect_decimal(sample: str, separator: str, notes: list[str]) -> str:
     every_cell = (cell for record in split_records(sample, separator) for cell in record.cells)
-    readings = Counter(
-        (is_number(cell, "."), is_number(cell, ","), "," in cell)
-        for cell in islice(every_cell, _CELLS_TO_JUDGE)
-    )
-    only_point = readings[True, False, False] + readings[True, False, True]
-    only_comma = readings[False, True, True]
-    if only_point != only_comma:
-        return "," if only_comma > only_point else "."
+    cells = set(islice(every_cell, _CELLS_TO_JUDGE))
+    by_point = {cell for cell in cells if is_number(cell, ".")}
+    by_comma = {cell for cell in cells if is_number(cell, ",")}
+    if len(by_point) != len(by_comma):
+        return "," if len(by_comma) > len(by_point) else "."
     # Nothing but the likes of 1,234 to go on: semicolons come with decimal commas.
-    return "," if separator == ";" and readings[True, True, True] else "."
+    if separator == ";":
+        either_way = "".join(by_point & by_comma)
+        if "," in either_way:
+            return ","
+        if "." in either_way:
+            notes.append("Points were read as decimal marks, so 1.234 is a little over 1.")
+    return "."

@@ -34,8 +34,8 @@ def to_utf8(data: bytes, notes: list[str]) -> bytes:
         encoding = _code_page(data)
         notes.append(f"The file is not UTF-8; it was read as {encoding}. Check accented letters.")
         data = data.decode(encoding, errors="replace").encode()
-    if sample.count(b"\r") > sample.count(b"\r\n") + 1 or b"\n" not in sample:
-        data = re.sub(rb"\r+\n|\r", b"\n", data)
+    if b"\r" in data and data.count(b"\r") > data.count(b"\r\n"):
+        data = re.sub(rb"\r\r?\n|\r", b"\n", data)
     # DOS programs end a file with Ctrl-Z.
     return data.removesuffix(b"\x1a")
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from kernelviz.data.reading.dialect import Dialect
 from kernelviz.data.reading.layout import Layout
-from kernelviz.data.reading.records import split_records
+from kernelviz.data.reading.records import BLANKS, split_records
 from kernelviz.errors import KernelvizError, counted, listing
 from kernelviz.progress import checkpoint
 
@@ -22,7 +22,7 @@ def read_grid(data: bytes, dialect: Dialect, layout: Layout, notes: list[str]) -
     grid = _read_regular(body, dialect.separator, schema)
     if grid is None:
         grid = _read_irregular(body, dialect.separator, schema, layout.first_line, notes)
-    grid = grid.select(pl.all().str.strip_chars().replace("", None))
+    grid = grid.select(pl.all().str.strip_chars(BLANKS).replace("", None))
     is_filled = grid.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
     filled_rows = is_filled.arg_true()
     if len(filled_rows) and (gaps := filled_rows[-1] + 1 - len(filled_rows)):
@@ -39,8 +39,10 @@ def _read_regular(
         body.startswith(b' "') or re.search(rb'[\n%b] +"' % separator.encode(), body)
     ):
         return None
+    # Under our own header, a first cell such as "x^2" is not taken for a compressed stream.
+    header = separator.join(schema).encode() + b"\n"
     try:
-        grid = pl.read_csv(body, has_header=False, separator=separator, schema=schema)
+        grid = pl.read_csv(header + body, separator=separator, infer_schema=False)
     except pl.exceptions.PolarsError:
         return None
     # polars pads short rows without a word, so check that the separators add up.

@@ -9,7 +9,6 @@ from kernelviz.data.reading.records import Record, split_records
 from kernelviz.data.reading.spellings import is_missing, is_value
 from kernelviz.errors import KernelvizError, counted
 
-NO_ROWS = "it has a line of headings but no rows."
 _MOST_TITLE_ROWS = 30
 
 
@@ -43,7 +42,7 @@ def detect_layout(sample: str, dialect: Dialect, notes: list[str]) -> Layout:
         return Layout(first.line, max(width, len(first.cells)), None)
     if not body:
         list(split_records(sample, dialect.separator, whole=True))  # an open quote explains it
-        raise KernelvizError(NO_ROWS)
+        raise KernelvizError("it has a line of headings but no rows.")
     if not verdict.is_clear:
         notes.append("The first row was taken for headings, though it could be data.")
     return Layout(body[0].line, len(first.cells), _tidy(first.cells))
@@ -90,10 +89,14 @@ def _is_title(records: list[Record], usual_filled: int) -> bool:
     if len(first.cells) < _usual_width(records) - 1 or len(first.cells) == 1:
         return True
     # Padded to the table's width, it may be a header with gaps: a title has a header below it.
-    return any(
-        record.filled > first.filled and not any(map(is_value, record.cells[:2]))
-        for record in records[1:6]
-    ) and not any(map(is_value, records[1].cells[2:]))
+    return (
+        bool(first.cells[0])
+        and any(
+            record.filled > first.filled and not any(map(is_value, record.cells[:2]))
+            for record in records[1:6]
+        )
+        and not any(map(is_value, records[1].cells[2:]))
+    )
 
 
 def _lacks_row_name_heading(first: Record, body: list[Record]) -> bool:

@@ -27,6 +27,8 @@ def parse_numbers(cells: pl.Series, decimal: str) -> tuple[pl.Series, list[str]]
     group, marks = (",", "commas") if mark == "." else (".", "points")
     if read.str.contains(group, literal=True).any():
         remarks.append(f"{marks} were read as thousands marks, so 1{group}234 is 1234")
+    if read.str.contains(" ", literal=True).any():
+        remarks.append("spaces were read as thousands marks, so 1 234 is 1234")
     return numbers, remarks
 
 

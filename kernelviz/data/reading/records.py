@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from kernelviz.errors import KernelvizError
 
+# Stripped from both ends of a cell. Files joined end to end leave byte-order marks inside.
+BLANKS = " \t\r\n\v\f\u00a0\u2009\u200b\u202f\u3000\ufeff"
 _SAMPLE_BYTES = 1 << 18
 _SAMPLE_LINES = 1000
 
@@ -52,5 +54,5 @@ def split_records(
     for cells in reader:
         if whole and ran_out:
             raise KernelvizError(f'a quote (") opens on line {line:,} and never closes.')
-        yield Record(line, [cell.strip() for cell in cells])
+        yield Record(line, [cell.strip(BLANKS) for cell in cells])
         line = first_line + reader.line_num
