@@ -1,0 +1,111 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+
+@pytest.fixture
+def read_cells(read):
+    """The column that these cells make, and the notes."""
+
+    def read_column(cells, separator=","):
+        table = read(f"n{separator}v\n" + "".join(f'1{separator}"{cell}"\n' for cell in cells))
+        return table.column("v"), " ".join(table.notes)
+
+    return read_column
+
+
+def test_dates_and_decimal_commas(read):
+    table = read("t;v\n2024-01-05;3,25\n2024-01-06;4,5\n")
+    assert [column.kind for column in table.fields] == ["date", "number"]
+    assert_array_equal(table["t"], np.array(["2024-01-05", "2024-01-06"], "datetime64[ms]"))
+    assert list(table["v"]) == [3.25, 4.5]
+
+
+@pytest.mark.parametrize(
+    ("cells", "separator", "values", "note"),
+    [
+        (["1e3", "+2", ".5", "−4"], ",", [1000, 2, 0.5, -4], ""),
+        (["1,234", "12"], ",", [1234, 12], "commas were read as thousands"),
+        (["1,234", "12"], ";", [1.234, 12], "commas were read as decimal"),
+        (["1.234", "12"], ";", [1.234, 12], "Points were read as decimal"),
+        (["1.234,5", "2.000"], ";", [1234.5, 2000], "points were read as thousands"),
+        (["1,234.5", "2,000"], ";", [1234.5, 2000], "commas were read as thousands"),
+        (["0,125", "1,250"], "\t", [0.125, 1.25], "commas were read as decimal"),
+        (["1 234", "5"], ",", [1234, 5], "spaces were read as thousands"),
+        (["1", "-inf", "1e999"], ",", [1, np.nan, np.nan], "infinite"),
+        (["1", "2", "oops", "4", "5"], ",", [1, 2, np.nan, 4, 5], "“oops” in row 3"),
+        (["", ""], ",", [np.nan, np.nan], ""),
+    ],
+)
+def test_numbers(read_cells, cells, separator, values, note):
+    column, notes = read_cells(cells, separator)
+    assert column.kind == "number"
+    assert_array_equal(column.values, values)
+    assert note in notes if note else not notes
+
+
+@pytest.mark.parametrize("word", ["NA", "n/a", "NaN", "NULL", "None", "?", "-", ".", "#DIV/0!"])
+def test_missing_numbers(read_cells, word):
+    column, notes = read_cells(["1", word, "3"])
+    assert_array_equal(column.values, [1, np.nan, 3])
+    assert f"“{word}” as missing" in notes
+
+
+def test_labels_keep_words_that_only_look_missing(read_cells):
+    column, _ = read_cells(["None", "-", "Na", "NA", "", "None"])
+    assert list(column.cells()) == ["None", "-", "Na", None, None, "None"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["00123", "45678"],
+        ["9007199254740993", "9007199254740992"],
+        ["001", "002", "003", "004", "A05"],
+    ],
+)
+def test_codes_stay_text(read_cells, cells):
+    column, notes = read_cells(cells)
+    assert (column.kind, list(column.cells())) == ("text", cells)
+    assert "not read as numbers" in notes
+
+
+def test_a_word_far_below_the_sample_is_found(read_cells):
+    column, notes = read_cells(["1"] * 5000 + ["2.5", "oops"])
+    assert_array_equal(column.values[-2:], [2.5, np.nan])
+    assert "row 5,002" in notes
+
+
+def test_categories_are_sorted_naturally(read_cells):
+    column, _ = read_cells(["b10", "b2", "A", "b2"])
+    assert (column.kind, column.levels) == ("category", ("A", "b2", "b10"))
+    assert list(column.values) == [2, 1, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("cell", "time"),
+    [
+        ("1949-02", "1949-02-01"),
+        ("1600-03-04", "1600-03-04"),
+        ("2024/3/4", "2024-03-04"),
+        ("2024-03-04 5:06", "2024-03-04T05:06"),
+        ("2024-03-04T05:06:07.25", "2024-03-04T05:06:07.250"),
+        ("2024-03-04T05:06:07Z", "2024-03-04T05:06:07"),
+        ("2024-03-04T05:06+02:00", "2024-03-04T03:06"),
+        ("2024-03-04 05:06:07 -0130", "2024-03-04T06:36:07"),
+        ("2024-03-04 05:06:07+01", "2024-03-04T04:06:07"),
+    ],
+)
+def test_dates(read_cells, cell, time):
+    column, _ = read_cells([cell, "NA"])
+    assert column.values.dtype == "datetime64[ms]"
+    assert_array_equal(column.values, np.array([time, "NaT"], "datetime64[ms]"))
+
+
+@pytest.mark.parametrize(
+    "cells", [["01/02/2024", "03/04/2024"], ["2024-02-30", "2024-02-03"], ["$5", "$6"], ["1", "x"]]
+)
+def test_unread_values_stay_as_written_with_a_note(read_cells, cells):
+    column, notes = read_cells(cells)
+    assert list(column.cells()) == cells
+    assert "read as labels" in notes

@@ -1,0 +1,107 @@
+import pytest
+from numpy.testing import assert_array_equal
+
+from kernelviz.errors import KernelvizError
+
+
+def rows(table):
+    return [[column.cell_text(row) for column in table.fields] for row in range(len(table))]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b\n1.5,2\n3,4.5",
+        "a;b\n1,5;2\n3;4,5\n",
+        "a\tb\n1,5\t2\n3\t4,5\n",
+        "a|b\n1.5|2\n3|4.5\n",
+        'a,b\n"1,5",2\n3,"4,5"\n',
+        '"a", "b"\n "1.5" , 2\n3, "4.5"\n',
+        "sep=;\na;b\n1.5;2\n3;4.5\n",
+        "a,b,,\n1.5,2,,\n3,4.5,,\n,,,\n",
+        "a,b\n1.5,2,\n3,4.5,\n",
+        "\n\na,b\n\n1.5,2\n\n3,4.5\n\n",
+        "My results\n\na,b\n1.5,2\n3,4.5\n",
+        "My results,\n,\na,b\n1.5,2\n3,4.5\n",
+        "# made by hand, twice; checked\n# units, SI\na,b\n1.5,2\n3,4.5\n",
+    ],
+)
+def test_one_table_written_many_ways(read, text):
+    table = read(text)
+    assert table.columns == ["a", "b"]
+    assert rows(table) == [["1.5", "2"], ["3", "4.5"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "columns", "count"),
+    [
+        ("1,2,3\n4,5,6\n", "x1 x2 x3", 2),
+        ("1,2,3\n", "x1 x2 x3", 1),
+        ("1,5;2,5\n3,5;4,5\n", "x1 x2", 2),
+        ("5.1,?,cat\n4.9,3,dog\n", "x1 x2 x3", 2),
+        ("0.0,1.0\n0.1,0.99\n0.2,0.98\n0.3,0.95\n", "x1 x2", 4),
+        ("2024-01-05,1\n2024-01-06,2\n", "x1 x2", 2),
+        ("red,big\nblue,small\nred,small\n", "x1 x2", 3),
+        ("1.5\n2.5\n", "x1", 2),
+        ("colour,size\nblue,small\nred,small\n", "colour size", 2),
+        ("country,2019,2020\nPeru,3,4\nChad,5,6\n", "country 2019 2020", 2),
+        ("0,1,2\n0.3,1.2,0.1\n0.5,0.2,2.2\n", "0 1 2", 2),
+        ("400,410,fat\n0.3,1.2,9\n0.5,0.2,8\n", "400 410 fat", 2),
+        ("#,v\n1,5\n2,6\n", "# v", 2),
+        (",city\na,Oslo\nb,Rome\n", "x1 city", 2),
+        ('"a","b"\n"r1",1,2\n"r2",3,4\n', "rownames a b", 2),
+        ("a,a,,a_2,x3\n1,2,3,4,5\n", "a a_3 x3_2 a_2 x3", 1),
+        ("^a.*$,*\n1,2\n", "^a.*$ *", 1),
+    ],
+)
+def test_header_or_none(read, text, columns, count):
+    table = read(text)
+    assert (table.columns, len(table)) == (columns.split(), count)
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("1,2\n3,4\n", "looks like data"),
+        ("id,2019,2020\nPeru,3,4\nChad,5,6\n", "could be data"),
+        ("Title\na,b\n1,2\n3,4\n", "Skipped 1 line"),
+        ("a,a\n1,2\n", "a_2"),
+        ("a,b\n1,2\n,\n3,4\n", "1 empty row"),
+        ("x y\n1.5 2.5\n3.5 4.5\n", "spaces do not separate"),
+    ],
+)
+def test_guesses_are_noted(read, text, note):
+    assert note in " ".join(read(text).notes)
+
+
+def test_one_column_of_decimal_commas(read):
+    assert list(read("v\n3,25\n4,5\n7\n")["v"]) == [3.25, 4.5, 7]
+
+
+def test_other_separators_inside_cells(read):
+    assert rows(read("n,tags\n1,a;b|c\n2,d;e|f\n")) == [["1", "a;b|c"], ["2", "d;e|f"]]
+
+
+def test_inch_marks_are_not_quotes(read):
+    table = read('n,size\n1,5" disk\n2,3" disk\n3,tape\n')
+    assert list(table["size"]) == ['5" disk', '3" disk', "tape"]
+
+
+@pytest.mark.parametrize("good_rows", [3, 3000])
+class TestBrokenRows:
+    def test_a_short_row_is_kept_and_named(self, read, good_rows):
+        table = read("a,b,c\n" + '1,"x,y",3\n' * good_rows + "4,z\n\n5,z,6\n")
+        assert_array_equal(table["c"][-3:], [3, float("nan"), 6])
+        assert f"Too few cells on line {good_rows + 2}" in table.notes[0]
+
+    def test_a_long_row_is_refused(self, read, good_rows):
+        with pytest.raises(KernelvizError, match=f"line {good_rows + 2:,} has 3 cells"):
+            read("a,b\n" + "1,2\n" * good_rows + "3,4,5\n6,7\n")
+
+    def test_an_open_quote_is_refused(self, read, good_rows):
+        with pytest.raises(KernelvizError, match=f"line {good_rows + 2:,} and never closes"):
+            read("a,b\n" + "1,x\n" * good_rows + '3,"y\n6,z\n')
+
+
+def test_a_first_cell_that_starts_like_a_zlib_stream(read):
+    assert list(read("term,weight\nx^2,1\nx^3,2\n")["term"]) == ["x^2", "x^3"]
