@@ -1,0 +1,172 @@
+#!/usr/bin/env python3
+"""Sets kernelviz up in .venv, then runs it.
+
+python3 run.py [FILE] [options]    the window, or a subcommand such as inspect
+python3 run.py test [options]      the tests
+"""
+
+# Keeps this file readable by old Pythons, so that they reach the version check.
+from __future__ import annotations
+
+import ctypes
+import hashlib
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+STAMP = VENV / "kernelviz-installed"
+OLDEST_PYTHON = (3, 11)
+
+WITHOUT_WINDOW = {"inspect", "report", "export", "predict", "search", "-h", "--help", "--version"}
+# Each library that Qt loads, and the Debian package that holds it.
+QT_LIBRARIES = {
+    "libEGL.so.1": "libegl1",
+    "libGL.so.1": "libgl1",
+    "libfontconfig.so.1": "libfontconfig1",
+    "libglib-2.0.so.0": "libglib2.0-0",
+    "libdbus-1.so.3": "libdbus-1-3",
+    "libxkbcommon.so.0": "libxkbcommon0",
+    "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
+    "libX11-xcb.so.1": "libx11-xcb1",
+    "libxcb-cursor.so.0": "libxcb-cursor0",
+    "libxcb-icccm.so.4": "libxcb-icccm4",
+    "libxcb-image.so.0": "libxcb-image0",
+    "libxcb-keysyms.so.1": "libxcb-keysyms1",
+    "libxcb-randr.so.0": "libxcb-randr0",
+    "libxcb-render.so.0": "libxcb-render0",
+    "libxcb-render-util.so.0": "libxcb-render-util0",
+    "libxcb-shape.so.0": "libxcb-shape0",
+    "libxcb-shm.so.0": "libxcb-shm0",
+    "libxcb-sync.so.1": "libxcb-sync1",
+    "libxcb-util.so.1": "libxcb-util1",
+    "libxcb-xfixes.so.0": "libxcb-xfixes0",
+    "libxcb-xkb.so.1": "libxcb-xkb1",
+}
+FONT_FOLDERS = ("/usr/share/fonts", "/usr/local/share/fonts", "~/.local/share/fonts", "~/.fonts")
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def succeeds(*command: str | Path, quiet: bool = False) -> bool:
+    """Run a set-up step. Standard output is left for kernelviz's own results."""
+    output = subprocess.DEVNULL if quiet else sys.stderr
+    try:
+        return subprocess.call(command, cwd=ROOT, stdout=output, stderr=output) == 0
+    except OSError:
+        return False
+
+
+def ensure_environment(for_tests: bool) -> None:
+    # An editable install points at this folder, so moving the folder needs a new one too.
+    project = (ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)
+    digest = hashlib.sha256(project).hexdigest()
+    installed = STAMP.read_text().split() if STAMP.is_file() else []
+    is_current = digest in installed and ("dev" in installed or not for_tests)
+    if is_current and succeeds(PYTHON, "-c", "", quiet=True):
+        return
+    check = f"import sys, pip.__main__; assert sys.version_info >= {OLDEST_PYTHON}"
+    is_whole = (VENV / "pyvenv.cfg").is_file() and succeeds(PYTHON, "-c", check, quiet=True)
+    if not is_whole:
+        make_environment()
+    say("Installing kernelviz and its dependencies in .venv. This can take a few minutes.")
+    if STAMP.is_file():
+        STAMP.unlink()
+    pip = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check")
+    if not succeeds(PYTHON, *pip, "-e", ".[dev]" if for_tests else "."):
+        sys.exit("The installation failed; pip's message is above. Run this again to retry.")
+    STAMP.write_text(f"{digest} dev" if for_tests else digest)
+
+
+def make_environment() -> None:
+    say("Making .venv")
+    # Not sys.executable, which may be inside the folder that is about to be cleared.
+    python = getattr(sys, "_base_executable", sys.executable)
+    if not succeeds(python, "-c", "import ensurepip", quiet=True):
+        install_packages([f"python3.{sys.version_info.minor}-venv"], "Python's venv module")
+    if not succeeds(python, "-m", "venv", "--clear", VENV):
+        sys.exit(f"Could not make {VENV}; the message above says why.")
+
+
+def can_load(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
+
+
+def has_font() -> bool:
+    folders = (Path(os.path.expanduser(folder)) for folder in FONT_FOLDERS)
+    return any(any(folder.rglob("*.[ot]t[fc]")) for folder in folders)
+
+
+def ensure_qt_libraries() -> None:
+    missing = {name: package for name, package in QT_LIBRARIES.items() if not can_load(name)}
+    if not has_font():
+        missing["a font"] = "fonts-dejavu-core"
+    if missing:
+        install_packages(list(missing.values()), ", ".join(missing))
+
+
+def install_packages(packages: list[str], purpose: str) -> None:
+    """Install as root, or with consent. Otherwise say how, and go on: it may work anyway."""
+    say(f"This system lacks {purpose}.")
+    if not shutil.which("apt-get"):
+        say(f"Use its package manager to install what Debian calls: {' '.join(packages)}")
+        return
+    is_root = os.geteuid() == 0
+    apt = ["apt-get"] if is_root else ["sudo", "apt-get"]
+    update = [*apt, "update"]
+    install = [*apt, "install", "-y", "--no-install-recommends", *packages]
+    say(f"To install:\n  {shlex.join(update)} && {shlex.join(install)}")
+    if is_root or agrees("Run that now? [y/N] "):
+        os.environ.setdefault("DEBIAN_FRONTEND", "noninteractive")
+        succeeds(*update)  # one unreachable source need not stop the installation
+        if not succeeds(*install):
+            say("The packages could not be installed. Trying without them.")
+
+
+def agrees(question: str) -> bool:
+    if not sys.stdin or not sys.stdin.isatty():
+        return False
+    print(question, end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < OLDEST_PYTHON:
+        sys.exit(
+            f"kernelviz needs Python 3.11 or newer, and this is {sys.version.split()[0]}. "
+            "Get one from https://www.python.org/downloads/ and run this file with it."
+        )
+    first = arguments[0] if arguments else ""
+    if sys.platform == "linux" and first not in WITHOUT_WINDOW:
+        ensure_qt_libraries()
+    ensure_environment(for_tests=first == "test")
+    if first == "test":
+        os.chdir(ROOT)
+        return launch([str(PYTHON), "-m", "pytest", *arguments[1:]])
+    # -P keeps files in the user's folder from shadowing installed modules.
+    return launch([str(PYTHON), "-P", "-m", "kernelviz", *arguments])
+
+
+def launch(command: list[str]) -> int:
+    """Become the command, so that signals reach it. Windows can only wait for it."""
+    if os.name != "nt":
+        os.execv(command[0], command)
+    return subprocess.call(command)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)
