@@ -1,0 +1,48 @@
+"""kernelviz: build kernels, and see what they do. Importing it does not import Qt."""
+
+from kernelviz.api import explore, fit_kpca, fit_ridge, spectrum
+from kernelviz.data.reading import read_table
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.closure import Exp as exp
+from kernelviz.kernels.closure import Mute as mute
+from kernelviz.kernels.closure import Normalize as normalize
+from kernelviz.kernels.dot_product import Brownian as brownian
+from kernelviz.kernels.dot_product import Constant as constant
+from kernelviz.kernels.dot_product import Linear as linear
+from kernelviz.kernels.dot_product import Polynomial as poly
+from kernelviz.kernels.dot_product import Sigmoid as sigmoid
+from kernelviz.kernels.stationary import RBF as rbf
+from kernelviz.kernels.stationary import Matern as matern
+from kernelviz.kernels.stationary import Periodic as periodic
+from kernelviz.kernels.stationary import RationalQuadratic as rq
+from kernelviz.kernels.text import parse
+from kernelviz.kernels.user_defined import Custom as custom
+from kernelviz.kernels.user_defined import Warp as warp
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Kernel",
+    "KernelvizError",
+    "brownian",
+    "constant",
+    "custom",
+    "exp",
+    "explore",
+    "fit_kpca",
+    "fit_ridge",
+    "linear",
+    "matern",
+    "mute",
+    "normalize",
+    "parse",
+    "periodic",
+    "poly",
+    "rbf",
+    "read_table",
+    "rq",
+    "sigmoid",
+    "spectrum",
+    "warp",
+]

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from kernelviz.errors import KernelvizError, counted
-from kernelviz.kernels.inputs import as_points, as_points_like, column_count
+from kernelviz.kernels.inputs import as_points, as_points_like
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.parameters import Parameter, Value, number_text
 from kernelviz.kernels.points import Points
@@ -67,6 +67,10 @@ class Kernel:
 
     def latex(self, notation: Notation) -> str:
         raise NotImplementedError
+
+    def magnitude(self, pairs: Pairs) -> np.ndarray:
+        """The size of the values before anything in them cancels; rounding errors scale with it."""
+        return np.abs(self.evaluate(pairs))
 
     def flaw(self) -> str | None:
         """Why this step breaks the guarantee of validity, if it does."""
@@ -135,7 +139,7 @@ class Kernel:
         from kernelviz.kernels.evaluation import gram
 
         x = self.read(X)
-        return gram(self, x, None if Z is None else as_points_like(Z, x, column_count(X)))
+        return gram(self, x, None if Z is None else as_points_like(Z, x, self.columns_used()))
 
     def diag(self, X: Any) -> np.ndarray:
         """k(x, x) for each row of X."""

@@ -53,6 +53,9 @@ class Sum(Group):
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         return self._folded(pairs, np.add)
 
+    def magnitude(self, pairs: Pairs) -> np.ndarray:
+        return np.sum([part.magnitude(pairs) for part in self.active_children], axis=0)
+
     def text(self) -> str:
         text = self.parts[0].text()
         for part in self.parts[1:]:
@@ -75,6 +78,9 @@ class Product(Group):
 
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         return self._folded(pairs, np.multiply)
+
+    def magnitude(self, pairs: Pairs) -> np.ndarray:
+        return np.prod([part.magnitude(pairs) for part in self.active_children], axis=0)
 
     def text(self) -> str:
         first = self.parts[0].text_within(Binding.PRODUCT)
@@ -99,6 +105,9 @@ class Scale(Wrapper):
         values *= self.weight
         return values
 
+    def magnitude(self, pairs: Pairs) -> np.ndarray:
+        return abs(self.weight) * self.kernel.magnitude(pairs)
+
     def flaw(self) -> str | None:
         return "A negative weight subtracts a kernel." if self.weight < 0 else None
 
@@ -119,6 +128,9 @@ class Exp(Wrapper):
 
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         return np.exp(pairs.of(self.kernel))
+
+    def magnitude(self, pairs: Pairs) -> np.ndarray:
+        return self.evaluate(pairs) * (1 + self.kernel.magnitude(pairs))
 
     def failure(self, pair: Pairs) -> str:
         inside = pair.of(self.kernel).max()
@@ -146,6 +158,12 @@ class Normalize(Wrapper):
         if pairs.matched and pairs.x is pairs.z:
             # Asking for the diagonal again would double the work at each level of nesting.
             return np.where(values == 0, 0.0, values / np.square(np.sqrt(values)))
+        return self._rescaled(values, pairs)
+
+    def magnitude(self, pairs: Pairs) -> np.ndarray:
+        return self._rescaled(self.kernel.magnitude(pairs), pairs)
+
+    def _rescaled(self, values: np.ndarray, pairs: Pairs) -> np.ndarray:
         for inverse in pairs.spread(self._inverse_norms(pairs.x), self._inverse_norms(pairs.z)):
             values *= inverse
         return values
@@ -179,6 +197,11 @@ class Power(Wrapper):
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         return power(pairs.of(self.kernel), self.exponent)
 
+    def magnitude(self, pairs: Pairs) -> np.ndarray:
+        if self.exponent < 1:
+            return super().magnitude(pairs)
+        return np.abs(pairs.of(self.kernel)) ** (self.exponent - 1) * self.kernel.magnitude(pairs)
+
     def flaw(self) -> str | None:
         return power_flaw(self.exponent, "power")
 
@@ -203,6 +226,9 @@ class Negate(Wrapper):
 
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         return -pairs.of(self.kernel)
+
+    def magnitude(self, pairs: Pairs) -> np.ndarray:
+        return self.kernel.magnitude(pairs)
 
     def flaw(self) -> str | None:
         return "Subtracting a kernel is not a closure rule."

@@ -47,12 +47,16 @@ def diagonal(kernel: Kernel, x: Points) -> np.ndarray:
 
 
 def gram(
-    kernel: Kernel, x: Points, z: Points | None = None, known: Lookup | None = None
+    kernel: Kernel,
+    x: Points,
+    z: Points | None = None,
+    known: Lookup | None = None,
+    out: np.ndarray | None = None,
 ) -> np.ndarray:
     """The matrix of k(x, z). `known` gives the whole matrices of parts already computed."""
     mirrored = z is None and kernel.surely_symmetric
     other = x if z is None else z
-    matrix = np.empty((len(x), len(other)))
+    matrix = np.empty((len(x), len(other))) if out is None else out
 
     def fill(tile: tuple[slice, slice]) -> None:
         rows, columns = tile

@@ -12,53 +12,47 @@ MAX_LEVELS = 200
 
 
 def as_points(data: Any, needed: Collection[str] | None = None) -> Points:
-    """Read `data`. With `needed`, named columns outside it may hold anything."""
+    """Read `data`. With `needed`, the columns outside it may hold anything."""
     if isinstance(data, Points):
         return data
     named = _named_columns(data)
     if named is None:
         matrix = _matrix(data)
-        points = Points(matrix, numbered_features(matrix.shape[1]))
-        return _checked(points.select(tuple(sorted(needed))) if needed else points)
+        return _checked(_blanked(Points(matrix, numbered_features(matrix.shape[1])), needed))
     names = list(named)
-    if needed and set(needed) <= set(names):
-        names = [name for name in names if name in needed]
-    for name in needed or ():
-        find_feature(name, names)
-    cells = [np.asarray(data[named[name]]) for name in names]
-    return _encoded(cells, tuple(map(_feature, names, cells)))
+    used = {names[find_feature(name, names)] for name in needed} if needed else set(names)
+    cells = {name: np.asarray(data[named[name]]) for name in names if name in used}
+    features = (_feature(name, cells[name]) if name in used else Feature(name) for name in names)
+    return _encoded(cells, tuple(features))
 
 
-def as_points_like(data: Any, like: Points, width: int | None = None) -> Points:
-    """Read new rows into the space of `like`, by name where they have names.
-
-    `width` is how many columns the first data had, where `like` keeps only some of them.
-    """
+def as_points_like(data: Any, like: Points, needed: Collection[str] | None = None) -> Points:
+    """Read new rows into the space of `like`, by name where both have names."""
     if isinstance(data, Points):
         return data
-    named = _named_columns(data)
-    if named is not None and set(like.names) <= set(named):
-        return _encoded([np.asarray(data[named[name]]) for name in like.names], like.features)
-    is_numbered = all(name[:1] == "x" and name[1:].isdigit() for name in like.names)
-    if named is not None and not is_numbered:
-        absent = next(name for name in like.names if name not in named)
-        raise KernelvizError(f"The new rows have no column “{absent}”.")
+    named, names = _named_columns(data), like.names
+    used = [names[find_feature(name, names)] for name in needed] if needed else names
+    if named is not None:
+        absent = [name for name in used if name not in named]
+        if not absent:
+            return _encoded({name: np.asarray(data[named[name]]) for name in used}, like.features)
+        if like.features != numbered_features(len(names)):
+            raise KernelvizError(f"The new rows have no column “{absent[0]}”.")
     matrix = _matrix(data)
-    if is_numbered and width and matrix.shape[1] == width > len(like.features):
-        matrix = matrix[:, [int(name[1:]) - 1 for name in like.names]]
     if matrix.shape[1] != like.values.shape[1]:
         raise KernelvizError(
             f"The new rows have {counted(matrix.shape[1], 'column')}, but the first ones have"
-            f" {width or like.values.shape[1]}. (A one-dimensional array is one column.)"
+            f" {like.values.shape[1]}. (A one-dimensional array is one column.)"
         )
-    return _checked(like.with_values(matrix))
+    return _checked(_blanked(like.with_values(matrix), needed))
 
 
-def column_count(data: Any) -> int | None:
-    """The width of an array; None for data whose columns have names."""
-    if isinstance(data, Points) or _named_columns(data) is not None:
-        return None
-    return (np.shape(data)[1:] or (1,))[0]
+def _blanked(points: Points, needed: Collection[str] | None) -> Points:
+    if not needed:
+        return points
+    values, columns = np.zeros_like(points.values), points.columns_of(*needed)
+    values[:, columns] = points.values[:, columns]
+    return points.with_values(values)
 
 
 def _named_columns(data: Any) -> dict[str, Any] | None:
@@ -98,12 +92,16 @@ def _feature(name: str, cells: np.ndarray) -> Feature:
     return Feature(name, tuple(levels))
 
 
-def _encoded(cells: list[np.ndarray], features: tuple[Feature, ...]) -> Points:
-    if not cells:
-        raise KernelvizError("The data has no columns.")
-    if len({column.shape for column in cells}) > 1 or cells[0].ndim != 1:
-        raise KernelvizError("The columns must be flat and of one length.")
-    return _checked(Points(np.column_stack(list(map(_numbers, features, cells))), features))
+def _encoded(cells: dict[str, np.ndarray], features: tuple[Feature, ...]) -> Points:
+    """Features without cells are ones that the kernel does not use, and become zeros."""
+    shapes = {column.shape for column in cells.values()}
+    if len(shapes) != 1 or len(shape := shapes.pop()) != 1:
+        raise KernelvizError("The data needs one or more flat columns, all of one length.")
+    columns = [
+        _numbers(feature, cells[feature.name]) if feature.name in cells else np.zeros(shape)
+        for feature in features
+    ]
+    return _checked(Points(np.column_stack(columns), features))
 
 
 def _numbers(feature: Feature, cells: np.ndarray) -> np.ndarray:

@@ -108,7 +108,7 @@ def _call(source: Source, node: ast.Call, name: str, depth: int) -> Any:
     if name in FUNCTIONS and is_arithmetic and len(values) == FUNCTIONS[name].nin:
         return _apply(source, node, FUNCTIONS[name], *values)
     if name not in by_name():
-        raise source.error(node, f"{name} works on numbers here. For a formula, use custom(\"…\").")
+        raise source.error(node, f'{name} works on numbers here. For a formula, use custom("…").')
     kind = by_name()[name]
     known = sorted(fields(kind), key=lambda field: field.kw_only is True)
     names = [field.name for field in known]

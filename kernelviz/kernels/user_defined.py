@@ -125,6 +125,9 @@ class Warp(Wrapper):
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         return pairs.mapped(self.seen_by_children).of(self.kernel)
 
+    def magnitude(self, pairs: Pairs) -> np.ndarray:
+        return self.kernel.magnitude(pairs.mapped(self.seen_by_children))
+
     def failure(self, pair: Pairs) -> str:
         warped = pair.mapped(self.seen_by_children)
         broken = np.isnan(warped.x.values[0] + warped.z.values[0])

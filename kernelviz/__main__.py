@@ -1,0 +1,5 @@
+import sys
+
+from kernelviz.cli import main
+
+sys.exit(main())

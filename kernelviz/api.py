@@ -1,0 +1,99 @@
+"""The methods as plain functions. None of them rescales X."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+from kernelviz.data.from_python import as_column, as_table
+from kernelviz.data.preparation import Scale
+from kernelviz.data.reading import read_table
+from kernelviz.data.target import Task, target_from_values
+from kernelviz.document.document import Document
+from kernelviz.document.opening import Choices, open_path, open_sample, open_table
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.text import as_kernel
+from kernelviz.methods.dense import DenseFactor
+from kernelviz.methods.kpca import KernelPCAFit, kpca_of
+from kernelviz.methods.ridge import RidgeFit, checked_lambda, ridge_of
+from kernelviz.methods.spectrum import Spectrum, spectrum_of
+
+if TYPE_CHECKING:
+    from kernelviz.ui.explorer import Explorer
+
+
+def spectrum(k: Kernel | str, X: Any) -> Spectrum:
+    """The eigenvalues of the Gram matrix of X, and whether it is positive semidefinite."""
+    k = as_kernel(k)
+    return spectrum_of(DenseFactor(k, k.read(X)))
+
+
+def fit_ridge(
+    k: Kernel | str,
+    X: Any,
+    y: Any,
+    lam: float = 1.0,
+    intercept: bool = True,
+    *,
+    task: Task | None = None,
+) -> RidgeFit:
+    """Minimise Σ(yᵢ − f(xᵢ) − b)² + λ‖f‖². Numbers in y mean regression, and labels classes."""
+    k = as_kernel(k)
+    points, lam = k.read(X), checked_lambda(lam)
+    target = target_from_values(y, task, len(points))
+    return ridge_of(DenseFactor(k, points), target, lam, bool(intercept))
+
+
+def fit_kpca(k: Kernel | str, X: Any, components: int = 2) -> KernelPCAFit:
+    """Kernel principal components of the rows of X."""
+    k = as_kernel(k)
+    points = k.read(X)
+    if not isinstance(components, Integral) or not 1 <= components <= max(len(points), 2):
+        raise KernelvizError(f"components must be a whole number from 1 to {len(points):,}.")
+    return kpca_of(DenseFactor(k, points), int(components))
+
+
+def explore(
+    data: Any = None,
+    target: Any = None,
+    kernel: Kernel | str | None = None,
+    scale: Scale | None = None,
+    block: bool | None = None,
+) -> Explorer:
+    """Open the window on a path, table, data frame or array.
+
+    `target` is a column's name or an array. By default the call blocks in a script, and not in
+    IPython.
+    """
+    choices = Choices(kernel=None if kernel is None else as_kernel(kernel), scale=scale)
+    document = _document(data, target, choices)
+
+    from kernelviz.ui.explorer import open_explorer
+
+    return open_explorer(document, block)
+
+
+def _document(data: Any, target: Any, choices: Choices) -> Document:
+    is_path = isinstance(data, str | os.PathLike)
+    if target is None or isinstance(target, str):
+        choices = replace(choices, target=target)
+        if data is None:
+            return open_sample(choices=choices)
+        if is_path:
+            return open_path(data, choices)
+        # A bare array is X alone; only named columns suggest a target.
+        is_named = hasattr(data, "columns") or isinstance(data, dict)
+        return open_table(as_table(data), replace(choices, guess_target=is_named))
+    table = read_table(data) if is_path else as_table(data)
+    name = "target"
+    while name in table:
+        name += "_"
+    column = as_column(name, target)
+    if len(column.values) != len(table):
+        raise KernelvizError(
+            f"The target has {len(column.values):,} values for {len(table):,} rows."
+        )
+    return open_table(table.with_fields([*table.fields, column]), replace(choices, target=name))

@@ -1,0 +1,28 @@
+"""The command line."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from kernelviz.cli.arguments import parse_arguments
+from kernelviz.cli.commands import COMMANDS, open_window
+from kernelviz.errors import KernelvizError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # Not every console can show λ.
+    command, arguments = parse_arguments(sys.argv[1:] if argv is None else list(argv))
+    try:
+        (COMMANDS[command] if command else open_window)(arguments)
+        sys.stdout.flush()
+    except KernelvizError as error:
+        print(f"kernelviz: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0

@@ -1,0 +1,123 @@
+"""First guesses at which column is the target, which are features, and which only name rows."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+
+from kernelviz.data.table import Column, Table
+from kernelviz.data.target import MAX_CLASSES, Task
+from kernelviz.kernels.inputs import MAX_LEVELS
+
+_CLASS_NAMES = ("target", "class", "label", "labels", "species", "outcome", "diagnosis")
+_TARGET_NAMES = (*_CLASS_NAMES, "response", "y")
+_ID_NAME = re.compile(
+    r"(?i:id|idx|index|#|no\.?|nr|uuid|row|row[ _.]?(names?|n[or]|num(ber)?)|unnamed: ?\d+"
+    r"|.*[ _.-]id|id[ _.-].*)|.*[a-z]I[dD]"
+)
+_TIME_NAME = re.compile(r"(?i)t|x|time|step|day|week|month|year|period")
+_NUMBERED = re.compile(r"(\D*)\d+(?:[.,]\d+)?(\D*)")
+_RUN_LENGTH = 20
+_MOST_MISSING = 0.3
+
+
+def is_identifier(column: Column) -> bool:
+    if column.role is not None:
+        return column.role == "id"
+    if _ID_NAME.fullmatch(column.name):
+        return column.kind != "number" or _is_whole(column)
+    return _counts_rows(column) and not _TIME_NAME.fullmatch(column.name)
+
+
+def can_be_feature(column: Column) -> bool:
+    return column.count > 0 and len(column.levels) <= MAX_LEVELS
+
+
+def can_be_target(column: Column) -> bool:
+    return column.count > 0 and column.kind != "date" and len(column.levels) <= MAX_CLASSES
+
+
+def guess_target(table: Table) -> str | None:
+    for column in table.fields:
+        if column.role == "target":
+            return column.name
+    usable = [c for c in table.fields if c.kind != "text" and c.count and not is_identifier(c)]
+    candidates = [column for column in usable if can_be_target(column)]
+    if not candidates or len(usable) + any(map(_counts_rows, table.fields)) < 2:
+        return None
+    by_name = {column.name.strip().lower(): column for column in candidates}
+    if "x" in by_name and len(usable) > 2:
+        by_name.pop("y", None)  # Beside x and more columns, y is a coordinate.
+    if named := [by_name[name] for name in _TARGET_NAMES if name in by_name]:
+        return named[0].name
+    last = candidates[-1]
+    if last in numbered_run(usable) and guess_task(last) == "regression":
+        return None
+    return last.name
+
+
+def guess_task(column: Column) -> Task:
+    if column.is_labels:
+        return "classification"
+    if column.kind != "number" or not _is_whole(column):
+        return "regression"
+    most = 12 if column.name.strip().lower() in _CLASS_NAMES else 2
+    distinct = len(np.unique(column.values[~column.missing]))
+    is_repeated = column.count > distinct
+    return "classification" if 2 <= distinct <= most and is_repeated else "regression"
+
+
+def guess_features(table: Table, target: str | None) -> tuple[str, ...]:
+    """The numbers; failing those the dates, the row count or the categories."""
+    others = [c for c in table.fields if c.name != target and can_be_feature(c)]
+    measured = [column for column in others if not is_identifier(column)]
+    numbers = [column for column in measured if column.kind == "number"]
+    choices = (
+        [column for column in numbered_run(numbers) if not _is_sparse(column)],
+        [column for column in numbers if not _is_sparse(column) and _varies(column)],
+        [column for column in measured if column.kind == "date"][:1],
+        numbers,
+        [column for column in measured if column.kind == "category"],
+        [column for column in others if _counts_rows(column)][:1],
+    )
+    return tuple(column.name for column in next(filter(None, choices), []))
+
+
+def unused_reason(column: Column) -> str:
+    """Why a first guess leaves this column out of the features, where that is not plain."""
+    if is_identifier(column):
+        return "row numbers or ids"
+    if column.kind != "number":
+        return ""
+    if _is_sparse(column):
+        return f"more than {_MOST_MISSING:.0%} missing"
+    return "" if _varies(column) else "the same in every row"
+
+
+def numbered_run(columns: list[Column]) -> list[Column]:
+    """The longest family such as x_001, x_002, …, if it is long enough to be a spectrum."""
+    families = defaultdict(list)
+    for column in columns:
+        if column.kind == "number" and (parts := _NUMBERED.fullmatch(column.name)):
+            families[parts.groups()].append(column)
+    longest: list[Column] = max(families.values(), key=len, default=[])
+    return longest if len(longest) >= _RUN_LENGTH else []
+
+
+def _is_whole(column: Column) -> bool:
+    return not np.any(column.values[:10_000] % 1 > 0)
+
+
+def _is_sparse(column: Column) -> bool:
+    return column.count < (1 - _MOST_MISSING) * len(column.values)
+
+
+def _varies(column: Column) -> bool:
+    return column.count > 0 and bool(np.nanmin(column.values) < np.nanmax(column.values))
+
+
+def _counts_rows(column: Column) -> bool:
+    values = column.values
+    if column.kind != "number" or len(values) < 8 or values[0] not in (0, 1):
+        return False
+    return bool(values[1] == values[0] + 1 and (np.diff(values) == 1).all())

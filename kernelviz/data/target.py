@@ -1,0 +1,89 @@
+"""What a model is asked to predict: numbers, or classes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from kernelviz.data.table import Column
+from kernelviz.errors import KernelvizError
+
+Task = Literal["regression", "classification"]
+TASKS: tuple[Task, ...] = ("regression", "classification")
+MAX_CLASSES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """`values` are numbers, or for classes positions in `classes`."""
+
+    name: str
+    values: np.ndarray
+    classes: np.ndarray | None = None
+
+    @property
+    def class_names(self) -> list[str]:
+        labels = [] if self.classes is None else self.classes.tolist()
+        return [f"{label:.15g}" if isinstance(label, float) else str(label) for label in labels]
+
+    def take(self, rows: np.ndarray) -> Target:
+        return replace(self, values=self.values[rows])
+
+    def present(self) -> np.ndarray:
+        """The positions of the classes that these rows have."""
+        return np.flatnonzero(np.bincount(self.values))
+
+
+def classes_of(column: Column) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's class (-1 where missing) and the labels. The whole column sets the order, so a
+    class keeps its colour whichever rows are in use."""
+    if column.is_labels:
+        return column.values, np.array(column.levels, dtype=object)
+    labels = np.unique(column.values[~column.missing])
+    return np.where(column.missing, -1, np.searchsorted(labels, column.values)), labels
+
+
+def target_from_column(column: Column, task: Task) -> Target:
+    if column.kind == "date":
+        raise KernelvizError(f"“{column.name}” holds dates, which cannot be a target.")
+    if task == "classification":
+        return class_target(column.name, *classes_of(column))
+    if column.is_labels:
+        raise KernelvizError(f"“{column.name}” holds labels, so it cannot be fitted by regression.")
+    return Target(column.name, column.values)
+
+
+def class_target(name: str, codes: np.ndarray, labels: np.ndarray) -> Target:
+    if len(labels) > MAX_CLASSES:
+        raise KernelvizError(
+            f"“{name}” has {len(labels):,} different values; a target may have {MAX_CLASSES}"
+            " classes. Use regression, or choose another target."
+        )
+    return Target(name, codes, labels)
+
+
+def target_from_values(values: object, task: Task | None, length: int) -> Target:
+    """Numbers mean regression and anything else classes, unless `task` says otherwise."""
+    if task is not None and task not in TASKS:
+        raise KernelvizError(f'task must be "regression" or "classification", not {task!r}.')
+    y = np.asarray(values)
+    y = y[:, 0] if y.ndim == 2 and y.shape[1] == 1 else y
+    if y.shape != (length,):
+        raise KernelvizError(f"y must hold one value for each of the {length:,} rows: {y.shape}.")
+    if y.dtype.kind == "O":
+        known = (str, bytes, int, float, np.generic)
+        gaps = np.array([not isinstance(cell, known) or cell != cell for cell in y])
+        y = y if gaps.any() or isinstance(y[0], str) else np.array(y.tolist())
+    else:
+        gaps = ~np.isfinite(y) if y.dtype.kind == "f" else np.zeros(length, bool)
+    if gaps.any():
+        raise KernelvizError(f"y is missing or infinite in row {int(np.argmax(gaps)) + 1}.")
+    if task == "regression" or (task is None and y.dtype.kind in "fiu"):
+        try:
+            return Target("y", y.astype(float, casting="unsafe" if task else "same_kind"))
+        except (TypeError, ValueError):
+            raise KernelvizError("y holds labels, so it cannot be fitted by regression.") from None
+    labels, codes = np.unique(y.astype(str) if y.dtype.kind == "O" else y, return_inverse=True)
+    return class_target("y", codes, labels)

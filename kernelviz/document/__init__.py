@@ -1,0 +1,1 @@
+"""The immutable state of the work, its edits, and undo."""

@@ -1,0 +1,67 @@
+"""Everything that the user has chosen, as one immutable value."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from kernelviz.data.preparation import Preparation
+from kernelviz.data.rows import Rows
+from kernelviz.data.table import Table
+from kernelviz.kernels.base import Kernel
+
+Setting = str | int | bool | None
+Guess = Literal["features", "kernel", "lambda"]
+
+
+@dataclass(frozen=True)
+class Option:
+    """A choice about how a view looks. A view declares its own; the document keeps the values."""
+
+    key: str
+    default: Setting
+    choices: tuple[Setting, ...] | range | type[str] | type[int] = (False, True)
+
+    def allows(self, value: object) -> bool:
+        if isinstance(self.choices, type):
+            return type(value) is self.choices
+        return any(type(value) is type(choice) and value == choice for choice in self.choices)
+
+
+@dataclass(frozen=True)
+class Generated:
+    """The table is this generated sample, untouched."""
+
+    sample: str
+    size: int
+    noise: float
+
+
+@dataclass(frozen=True)
+class Document:
+    table: Table
+    preparation: Preparation
+    kernel: Kernel
+    lam: float = 1.0
+    intercept: bool = True
+    generated: Generated | None = None
+    selection: Rows = field(default_factory=Rows)
+    options: tuple[tuple[str, Setting], ...] = ()
+    guessed: frozenset[Guess] = frozenset()
+    """What the user has not yet set by hand, and so follows the data."""
+
+    def option(self, option: Option) -> Any:
+        value = dict(self.options).get(option.key)
+        return value if option.allows(value) else option.default
+
+    def with_option(self, option: Option, value: Setting) -> Document:
+        options = {key: kept for key, kept in self.options if key != option.key}
+        if value != option.default:
+            options[option.key] = value
+        return replace(self, options=tuple(sorted(options.items())))
+
+
+# The options that more than one view reads, or that edits of the data must keep right.
+COLOUR_COLUMN = Option("colour.column", None, str)
+COLOUR_EIGENVECTOR = Option("colour.eigenvector", None, int)
+HELD_ROW = Option("ridge.held_row", None, int)

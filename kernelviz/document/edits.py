@@ -1,0 +1,98 @@
+"""Pure edits: each takes a document and returns a new one."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from kernelviz.data import roles
+from kernelviz.data.rows import Rows
+from kernelviz.data.samples import sample_table
+from kernelviz.data.table import Column
+from kernelviz.document.document import HELD_ROW, Document, Generated
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.base import Kernel
+from kernelviz.methods.ridge import checked_lambda
+
+
+def set_kernel(document: Document, kernel: Kernel) -> Document:
+    if kernel == document.kernel:
+        return document
+    return replace(document, kernel=kernel, guessed=document.guessed - {"kernel"})
+
+
+def set_lambda(document: Document, lam: float) -> Document:
+    return replace(document, lam=checked_lambda(lam), guessed=document.guessed - {"lambda"})
+
+
+def set_preparation(document: Document, **changes: object) -> Document:
+    return replace(document, preparation=replace(document.preparation, **changes))  # type: ignore[arg-type]
+
+
+def set_features(document: Document, names: Iterable[str]) -> Document:
+    chosen = {document.table.column(name).name for name in names} - {document.preparation.target}
+    features = tuple(name for name in document.table.columns if name in chosen)
+    document = set_preparation(document, features=features)
+    return replace(document, guessed=document.guessed - {"features"})
+
+
+def set_target(document: Document, name: str | None) -> Document:
+    table = document.table
+    task = document.preparation.task if name is None else roles.guess_task(table.column(name))
+    features = tuple(feature for feature in document.preparation.features if feature != name)
+    if ("features" in document.guessed and name is not None) or not features:
+        features = roles.guess_features(table, name)
+    return set_preparation(document, target=name, task=task, features=features)
+
+
+def select(document: Document, rows: Rows) -> Document:
+    return replace(document, selection=rows)
+
+
+def regenerate(document: Document, generated: Generated) -> Document:
+    table = sample_table(generated.sample, generated.size, generated.noise)
+    selection = Rows(document.selection.positions[document.selection.positions < len(table)])
+    return replace(document, table=table, generated=generated, selection=selection)
+
+
+def _with_columns(document: Document, columns: Iterable[Column]) -> Document:
+    return replace(document, table=document.table.with_fields(columns), generated=None)
+
+
+def add_point(document: Document, cells: Mapping[str, float | str]) -> Document:
+    """Append a row; the columns not named are missing. A new label becomes a new class."""
+
+    def extended(column: Column) -> Column:
+        cell, levels = cells.get(column.name), column.levels
+        value: object = cell
+        if column.is_labels:
+            levels += () if cell is None or cell in levels else (str(cell),)
+            value = -1 if cell is None else levels.index(str(cell))
+        new = np.array([value], dtype=column.values.dtype)
+        return replace(column, values=np.concatenate([column.values, new]), levels=levels)
+
+    return _with_columns(document, map(extended, document.table.fields))
+
+
+def move_point(document: Document, row: int, cells: Mapping[str, float]) -> Document:
+    def moved(column: Column) -> Column:
+        if column.name not in cells:
+            return column
+        values = column.values.copy()
+        values[row] = cells[column.name]
+        return replace(column, values=values)
+
+    return _with_columns(document, map(moved, document.table.fields))
+
+
+def erase_points(document: Document, rows: Rows) -> Document:
+    if not len(rows):
+        return document
+    if len(document.table) - len(rows) < 2:
+        raise KernelvizError("A kernel compares rows, so the last two cannot be erased.")
+    kept = np.delete(np.arange(len(document.table)), rows.positions)
+    document = _with_columns(document, document.table.take(kept).fields)
+    if (held := document.option(HELD_ROW)) is not None:
+        still_held = Rows([held]).after_removing(rows).positions.tolist()
+        document = document.with_option(HELD_ROW, still_held[0] if still_held else None)
+    return replace(document, selection=document.selection.after_removing(rows))

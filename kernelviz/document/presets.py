@@ -1,0 +1,60 @@
+"""Ready-made kernels, with their scales taken from the data."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from kernelviz.data.preparation import Dataset, prepare
+from kernelviz.document import edits
+from kernelviz.document.document import Document
+from kernelviz.document.opening import with_guesses
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.closure import Normalize, Sum
+from kernelviz.kernels.dot_product import Linear, Polynomial
+from kernelviz.kernels.parameters import rounded
+from kernelviz.kernels.stationary import RBF, Matern, Periodic
+from kernelviz.methods.scales import Scales, scales_of, strongest_period
+
+Preset = Callable[[Dataset, Scales], Kernel]
+
+
+def _rbf(scales: Scales, times: float) -> Kernel:
+    return RBF(rounded(times * scales.median_distance))
+
+
+def _trend_and_seasons(data: Dataset, scales: Scales) -> Kernel:
+    if not data.axes:
+        raise KernelvizError("Trend + seasons needs a numeric feature or a date to run along.")
+    dates = (name for name in data.axes if data.table.column(name).kind == "date")
+    name = next(dates, next(iter(data.axes)))
+    time = data.points.select((name,)).values[:, 0]
+    span = float(np.ptp(time)) or 1.0
+    period = span / 4
+    if data.target is not None and data.target.classes is None:
+        period = strongest_period(time, data.target.values)
+    on = (name,) if len(data.points.features) > 1 else None
+    seasons = RBF(rounded(span), on=on) * Periodic(period=rounded(period, 3), on=on)
+    return _rbf(scales, 1) + 0.1 * seasons
+
+
+PRESETS: dict[str, Preset] = {
+    "RBF at the median distance": lambda _, scales: _rbf(scales, 1),
+    "Linear": lambda _, scales: scales.new_block(Linear),
+    "Cubic polynomial": lambda _, scales: scales.new_block(Polynomial).with_value("degree", 3),
+    "RBFs at three scales": lambda _, scales: Sum(
+        (_rbf(scales, 1.5), 0.3 * _rbf(scales, 0.4), 0.1 * _rbf(scales, 0.1))
+    ),
+    "Linear × RBF": lambda _, scales: scales.new_block(Linear) * _rbf(scales, 1),
+    "Trend + seasons": _trend_and_seasons,
+    "Rough: Matérn ½": lambda _, scales: scales.new_block(Matern).with_value("nu", 0.5),
+    "Cosine similarity": lambda _, scales: Normalize(Linear()),
+    "Invalid: a difference of RBFs": lambda _, scales: _rbf(scales, 1) - 0.5 * _rbf(scales, 0.3),
+}
+
+
+def apply_preset(document: Document, name: str) -> Document:
+    data = prepare(document.table, document.preparation).sample(2000)
+    document = edits.set_kernel(document, PRESETS[name](data, scales_of(data.points)))
+    return with_guesses(replace(document, guessed=document.guessed - {"kernel"}))

@@ -1,0 +1,1 @@
+"""Requests, their cache, and the background lanes that answer them. No Qt."""

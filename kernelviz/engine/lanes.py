@@ -1,0 +1,163 @@
+"""The background threads: one keeps the views current, the other runs tasks in turn."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from kernelviz.engine.cache import Cache
+from kernelviz.engine.evaluator import Evaluator
+from kernelviz.engine.requests import Request, with_dependencies
+from kernelviz.progress import Cancelled, watched
+
+Needs = Mapping[Hashable, Request]
+
+_PREVIEW_SECONDS = 0.5
+
+
+class Results:
+    """The answers to some needs. Asking for one that failed raises its error."""
+
+    def __init__(self, answers: dict[Hashable, object], is_final: bool = True) -> None:
+        self._answers, self.is_final = answers, is_final
+
+    def __getitem__(self, name: Hashable) -> Any:
+        if isinstance(answer := self._answers[name], Exception):
+            raise answer.with_traceback(None)
+        return answer
+
+    def get(self, name: Hashable) -> Any:
+        """None if it failed or was not asked for."""
+        answer = self._answers.get(name)
+        return None if isinstance(answer, Exception) else answer
+
+    def errors(self) -> list[Exception]:
+        return [answer for answer in self._answers.values() if isinstance(answer, Exception)]
+
+
+@dataclass(frozen=True, eq=False)
+class Order:
+    client: object
+    needs: Needs
+    is_preview: bool = False
+    """A preview is finished even when an edit outdates it, or a drag would never show anything."""
+
+
+@dataclass(eq=False)
+class Task:
+    label: str
+    work: Callable[[], Any]
+    is_cancelled: bool = False
+
+
+class Lane:
+    """A thread that sleeps until it has work. `deliver` is called on that thread."""
+
+    def __init__(self, cache: Cache, deliver: Callable[[Any, Any], None]) -> None:
+        self.evaluator = Evaluator(cache)
+        self.progress: tuple[str, float | None] = ("", None)
+        self._deliver = deliver
+        self._waiting: deque[Any] = deque()
+        self._condition = threading.Condition()
+        self._is_stopping = False
+        self._thread = threading.Thread(target=self._run, name=type(self).__name__, daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        """Drop all work, and wait for the thread to reach its next checkpoint."""
+        with self._condition:
+            self._is_stopping = True
+            self._condition.notify()
+        self._thread.join()
+
+    def _run(self) -> None:
+        with watched(self._watch):
+            while self._serve_next():
+                self.progress = ("", None)
+
+    def _serve_next(self) -> bool:
+        with self._condition:
+            self._condition.wait_for(lambda: self._waiting or self._is_stopping)
+            if self._is_stopping:
+                return False
+            job = self._waiting.popleft()
+        self._serve(job)
+        return True
+
+    def _watch(self, activity: str, fraction: float | None) -> None:
+        if self._is_stopping or self._should_drop():
+            raise Cancelled
+        if activity:
+            self.progress = activity, fraction
+
+    def _serve(self, job: Any) -> None:
+        raise NotImplementedError
+
+    def _should_drop(self) -> bool:
+        raise NotImplementedError
+
+
+class LiveLane(Lane):
+    """One running job, and one pending job that newer ones replace."""
+
+    _wanted: set[Request] = set()  # noqa: RUF012 (replaced, never changed)
+    _protected_until = 0.0
+
+    def submit(self, orders: Sequence[Order]) -> None:
+        wanted = with_dependencies(request for order in orders for request in order.needs.values())
+        with self._condition:
+            self._wanted = wanted
+            self._waiting.clear()
+            self._waiting.append(orders)
+            self._condition.notify()
+
+    def _serve(self, job: Sequence[Order]) -> None:
+        deadline = time.monotonic() + _PREVIEW_SECONDS
+        for order in job:
+            self._protected_until = deadline if order.is_preview else 0.0
+            try:
+                self._watch("", None)
+                answers = {name: self._answer(request) for name, request in order.needs.items()}
+            except Cancelled:
+                return
+            self._deliver(order, Results(answers, is_final=not order.is_preview))
+
+    def _answer(self, request: Request) -> object:
+        try:
+            return self.evaluator.get(request)
+        except Exception as error:
+            return error
+
+    def _should_drop(self) -> bool:
+        """Work that the newer job needs too goes on: moving λ never restarts a factorisation."""
+        if not self._waiting or time.monotonic() < self._protected_until:
+            return False
+        return self._wanted.isdisjoint(self.evaluator.under_way)
+
+
+class TaskLane(Lane):
+    """Delivers each task with its result, its error, or `Cancelled`."""
+
+    _running: Task
+
+    def submit(self, task: Task) -> None:
+        with self._condition:
+            self._waiting.append(task)
+            self._condition.notify()
+
+    def _serve(self, job: Task) -> None:
+        self._running = job
+        try:
+            self._watch("", None)
+            outcome = job.work()
+        except (Exception, Cancelled) as error:
+            outcome = error
+        if not self._is_stopping:
+            self._deliver(job, outcome)
+
+    def _should_drop(self) -> bool:
+        return self._running.is_cancelled

@@ -1,0 +1,132 @@
+"""Requests for what only the window shows: heatmap tiles, surfaces and the cards' thumbnails."""
+
+from typing import Literal
+
+import numpy as np
+
+from kernelviz.data.preparation import Dataset
+from kernelviz.data.rows import Rows
+from kernelviz.engine.plan import Plan, Quality
+from kernelviz.engine.requests import Request
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.dot_product import Constant
+from kernelviz.kernels.evaluation import gram
+from kernelviz.kernels.points import Points
+from kernelviz.kernels.tree import Path, node_at, unmuted
+from kernelviz.kernels.user_defined import Warp
+from kernelviz.methods.factor import Factor
+from kernelviz.methods.heatmap import Span, Tile, gram_tile, similarity_order
+from kernelviz.methods.plane import Plane, Range
+from kernelviz.methods.ridge import RidgeFit
+from kernelviz.methods.scales import SAMPLE_SIZE, Scales, scales_of
+from kernelviz.methods.shading import Shading, shaded
+from kernelviz.methods.spectrum import row_shares
+from kernelviz.methods.surface import PIXELS, Curve, Surface, curve_of, surface_of
+
+RowOrder = Literal["file", "target", "similarity"]
+
+THUMBNAIL_ROWS = 32
+_DRAFT_PIXELS = 65
+_SHARED_EIGENVALUES = 30
+
+
+def row_order(plan: Plan, order: RowOrder) -> Request[np.ndarray]:
+    if order == "similarity":
+        return Request(similarity_order, plan.document.kernel, plan.data.part("points"))
+    return Request(_plain_order, plan.data, order == "target")
+
+
+def _plain_order(data: Dataset, by_target: bool) -> np.ndarray:
+    if by_target and data.target is not None:
+        return np.argsort(data.target.values, kind="stable")
+    return np.arange(len(data))
+
+
+def order_places(order: np.ndarray) -> np.ndarray:
+    """Where each row stands in `order`."""
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return places
+
+
+def tile(
+    plan: Plan,
+    order: Request[np.ndarray],
+    centred: bool,
+    pixels: int,
+    zoom: tuple[Span, Span] | None = None,
+) -> Request[Tile]:
+    """The whole matrix, or with `zoom` a part of it in the whole one's colours."""
+    whole = tile(plan, order, centred, pixels) if zoom else None
+    centring = plan.factor if centred else None
+    return Request(_tile, plan.document.kernel, plan.data, order, centring, pixels, zoom, whole)
+
+
+def _tile(
+    kernel: Kernel,
+    data: Dataset,
+    order: np.ndarray,
+    centring: Factor | None,
+    pixels: int,
+    zoom: tuple[Span, Span] | None,
+    whole: Tile | None,
+) -> Tile:
+    n = len(data)
+    rows, columns = ((min(start, n - 1), min(stop, n)) for start, stop in zoom or [(0, n)] * 2)
+    levels = whole.shading.levels if whole else None
+    return gram_tile(kernel, data.points, order, (rows, columns), pixels, centring, levels)
+
+
+def fit_picture(
+    plan: Plan, plane: Request[Plane], window: tuple[Range, ...] | None
+) -> Request[Surface | Curve]:
+    pixels = PIXELS if plan.quality is Quality.FINAL else _DRAFT_PIXELS
+    return Request(_fit_picture, plan.ridge, plane, window, pixels)
+
+
+def _fit_picture(
+    fit: RidgeFit, plane: Plane, window: tuple[Range, ...] | None, pixels: int
+) -> Surface | Curve:
+    if len(plane.labels) == 1:
+        return curve_of(fit.function, plane, window or plane.extent)
+    return surface_of(fit.function, fit.coding, plane, window or plane.extent, pixels)
+
+
+def shares_of_rows(plan: Plan, rows: Rows) -> Request[np.ndarray]:
+    return Request(_shares_of_rows, plan.data, plan.factor, rows)
+
+
+def _shares_of_rows(data: Dataset, factor: Factor, rows: Rows) -> np.ndarray:
+    return row_shares(factor, data.positions_of(rows.positions), _SHARED_EIGENVALUES)
+
+
+def thumbnail(plan: Plan, path: Path) -> Request[Shading]:
+    """The Gram matrix of the node at `path` by itself, on a few rows."""
+    points = _seen_at(plan, path, Request(_thumbnail_points, plan.all_data))
+    return Request(_thumbnail, unmuted(node_at(plan.document.kernel, path)), points)
+
+
+def scales_at(plan: Plan, path: Path, on: tuple[str, ...] | None = None) -> Request[Scales]:
+    """The scales of the columns `on`, as the node at `path` receives them."""
+    points = Request(Dataset.sample, plan.all_data, SAMPLE_SIZE).part("points")
+    return Request(scales_of, Request(Points.select, _seen_at(plan, path, points), on))
+
+
+def _seen_at(plan: Plan, path: Path, points: Request[Points]) -> Request[Points]:
+    for length in range(len(path)):
+        if isinstance(above := node_at(plan.document.kernel, path[:length]), Warp):
+            # Without its inside, so that editing the inside leaves this request the same.
+            points = Request(Warp.seen_by_children, above.with_children([Constant()]), points)
+    return points
+
+
+def _thumbnail_points(data: Dataset) -> Points:
+    some = data.sample(THUMBNAIL_ROWS)
+    keys = [some.points.values[:, 0]]
+    if some.target is not None and len(some.points.features) > 1:
+        keys.append(some.target.values)
+    return some.points.take(np.lexsort(keys))
+
+
+def _thumbnail(kernel: Kernel, points: Points) -> Shading:
+    return shaded(gram(kernel, points))

@@ -1,0 +1,153 @@
+"""The requests that a document gives rise to. The window and the command line both use these."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+import numpy as np
+
+from kernelviz.data.preparation import Dataset, prepare
+from kernelviz.data.target import Target
+from kernelviz.document.document import COLOUR_EIGENVECTOR, Document
+from kernelviz.engine.evaluator import fetch
+from kernelviz.engine.requests import Request
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.closure import Group
+from kernelviz.kernels.evaluation import EvaluationError, gram, kernel_notes
+from kernelviz.kernels.pairs import Lookup
+from kernelviz.kernels.tree import walk
+from kernelviz.kernels.user_defined import Warp
+from kernelviz.methods.colouring import Colouring, column_colouring, eigenvector_colouring
+from kernelviz.methods.dense import DenseFactor
+from kernelviz.methods.factor import Factor
+from kernelviz.methods.kpca import KernelPCAFit, kpca_of
+from kernelviz.methods.ridge import RidgeFit, best_lambda, ridge_of
+from kernelviz.methods.spectrum import Eigenvector, Spectrum, eigenvector_of, spectrum_of
+
+EXACT_ROWS = 3000
+PREVIEW_ROWS = 300
+_KEPT_BLOCK_BYTES = 200 * 2**20
+
+
+class Quality(Enum):
+    FINAL = auto()
+    DRAFT = auto()
+    """The final numbers, drawn with fewer pixels."""
+    PREVIEW = auto()
+    """Rough numbers too."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    document: Document
+    quality: Quality = Quality.FINAL
+
+    @cached_property
+    def all_data(self) -> Request[Dataset]:
+        return Request(prepare, self.document.table, self.document.preparation)
+
+    @cached_property
+    def data(self) -> Request[Dataset]:
+        """The rows that the views use."""
+        limit = PREVIEW_ROWS if self.quality is Quality.PREVIEW else EXACT_ROWS
+        return Request(Dataset.sample, self.all_data, limit)
+
+    @cached_property
+    def factor(self) -> Request[Factor]:
+        return self.factor_of(self.document.kernel)
+
+    def factor_of(self, kernel: Kernel) -> Request[Factor]:
+        return Request(factorise, self.data, Quoted(self.data), kernel)
+
+    @property
+    def spectrum(self) -> Request[Spectrum]:
+        return Request(spectrum_of, self.factor)
+
+    @property
+    def target(self) -> Request[Target]:
+        return Request(Dataset.required_target, self.data)
+
+    @cached_property
+    def ridge(self) -> Request[RidgeFit]:
+        return Request(_ridge, self.target, self.factor, self.document.lam, self.document.intercept)
+
+    @property
+    def ridge_scores(self) -> Request[dict[str, float]]:
+        return self.ridge.part("loo_scores")
+
+    @property
+    def best_lambda(self) -> Request[float]:
+        document = self.document
+        return Request(best_lambda, self.factor, self.target, document.intercept, document.lam)
+
+    def kpca(self, components: int = 2, kernel: Kernel | None = None) -> Request[KernelPCAFit]:
+        return Request(kpca_of, self.factor_of(kernel) if kernel else self.factor, components)
+
+    @property
+    def eigenvector(self) -> Request[Eigenvector] | None:
+        """The one that the user clicked, if any."""
+        place = self.document.option(COLOUR_EIGENVECTOR)
+        return None if place is None else Request(eigenvector_of, self.factor, place)
+
+    def column_colouring(self, column: str | None = None) -> Request[Colouring]:
+        return Request(column_colouring, self.data, column)
+
+    def colouring(self, column: str | None = None) -> Request[Colouring]:
+        """By the clicked eigenvector, or else by the column or the target."""
+        if vector := self.eigenvector:
+            return Request(eigenvector_colouring, vector)
+        return self.column_colouring(column)
+
+    @property
+    def method(self) -> Request[str]:
+        """How the numbers were computed, in a few words."""
+        return Request(_method, self.all_data, self.factor)
+
+    @property
+    def kernel_notes(self) -> Request[list[str]]:
+        return Request(kernel_notes, self.document.kernel, self.data.part("points"))
+
+
+@dataclass(frozen=True)
+class Quoted:
+    """Passes a request itself, and not its result."""
+
+    request: Request
+
+
+def factorise(data: Dataset, source: Quoted, kernel: Kernel) -> Factor:
+    return DenseFactor(kernel, data.points, _kept_blocks(len(data), source.request, kernel))
+
+
+def _kept_blocks(rows: int, data: Request[Dataset], kernel: Kernel) -> Lookup | None:
+    """The matrix of each leaf is cached by itself, so moving one recomputes no sibling."""
+    if not any(isinstance(node, Group) for _, node in walk(kernel, muted=False)):
+        return None
+    leaves = list(dict.fromkeys(_leaves(kernel)))[: _KEPT_BLOCK_BYTES // (8 * rows**2)]
+    try:
+        return {leaf: fetch(Request(leaf_gram, data, leaf)) for leaf in leaves}.get
+    except EvaluationError:
+        return None  # The whole kernel fails too, and names the place in the whole tree.
+
+
+def _leaves(kernel: Kernel) -> list[Kernel]:
+    if not kernel.children or isinstance(kernel, Warp):
+        return [kernel]
+    return [leaf for child in kernel.active_children for leaf in _leaves(child)]
+
+
+def leaf_gram(data: Dataset, leaf: Kernel) -> np.ndarray:
+    return gram(leaf, data.points)
+
+
+def _ridge(target: Target, factor: Factor, lam: float, intercept: bool) -> RidgeFit:
+    """The target comes first, so that a missing one is reported without factorising."""
+    return ridge_of(factor, target, lam, intercept)
+
+
+def _method(all_data: Dataset, factor: Factor) -> str:
+    if len(factor) == len(all_data):
+        return f"{len(factor):,} rows, exact"
+    return f"a stratified sample of {len(factor):,} of the {len(all_data):,} rows"

@@ -1,0 +1,62 @@
+"""A table, and the four views, in plain numbers."""
+
+from typing import Any
+
+import numpy as np
+
+from kernelviz.data.table import Column, Table
+from kernelviz.document.document import Document
+from kernelviz.document.opening import guess_notes
+from kernelviz.engine.evaluator import Evaluator
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.verdict import verdict_of
+from kernelviz.errors import KernelvizError
+
+
+def inspection(table: Table) -> dict[str, Any]:
+    columns = [
+        {"name": column.name, "kind": column.kind, "count": column.count, "mean": _mean(column)}
+        for column in table.fields
+    ]
+    return {"rows": len(table), "columns": columns, "notes": list(table.notes)}
+
+
+def _mean(column: Column) -> float | None:
+    if column.kind != "number" or column.count == 0:
+        return None
+    return float(np.nansum(column.values / column.count))  # Dividing first cannot overflow.
+
+
+def report(document: Document) -> dict[str, Any]:
+    plan, evaluator = Plan(document), Evaluator()
+    all_data, spectrum = evaluator.get(plan.all_data), evaluator.get(plan.spectrum)
+    kpca = evaluator.get(plan.kpca())
+    notes = [*document.table.notes, *guess_notes(document), *all_data.notes]
+    if document.preparation.standardises(document.table):
+        notes.append("The features are standardised; --scale none leaves them as they are.")
+    if spectrum.rows < len(all_data):
+        notes.append(f"These figures are for {evaluator.get(plan.method)}.")
+    if spectrum.validity != "by-construction":
+        notes.append(str(verdict_of(document.kernel, spectrum)))
+    notes += [*evaluator.get(plan.kernel_notes), *kpca.notes]
+    notes += [f"PC{place + 1} and PC{place + 2} are tied." for place in kpca.tied]
+    ridge = None
+    try:
+        ridge = {**evaluator.get(plan.ridge_scores), "lambda": document.lam}
+        notes += evaluator.get(plan.ridge).notes
+        if "lambda" in document.guessed:
+            notes.append("λ was chosen by leave-one-out, so that score is a little optimistic.")
+    except KernelvizError as error:
+        notes.append(f"No ridge fit. {error}")
+    return {
+        "rows": spectrum.rows,
+        "features": list(document.preparation.features),
+        "target": document.preparation.target,
+        "kernel": str(document.kernel),
+        "validity": spectrum.validity,
+        "rank": spectrum.rank,
+        "eigenvalues": spectrum.eigenvalues.tolist(),
+        "kpca": {"eigenvalues": kpca.eigenvalues.tolist(), "explained": kpca.explained.tolist()},
+        "ridge": ridge,
+        "notes": notes,
+    }

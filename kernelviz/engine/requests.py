@@ -1,0 +1,44 @@
+"""A request is a call written down as a value, so it is also its own cache key."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, Generic, TypeVar
+
+Result = TypeVar("Result", covariant=True)
+
+
+class Request(Generic[Result]):
+    """`function(*arguments)`, where an argument that is a request stands for its result.
+
+    The function must be pure and defined at module level, so that equal requests compare equal.
+    """
+
+    def __init__(self, function: Callable[..., Result], *arguments: Hashable) -> None:
+        self.function, self.arguments = function, arguments
+        self._hash = hash((function, arguments))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Request) or self._hash != other._hash:
+            return False
+        return self.function == other.function and self.arguments == other.arguments
+
+    def __repr__(self) -> str:
+        return f"{self.function.__name__}{self.arguments!r}"
+
+    def part(self, name: str) -> Request[Any]:
+        """An attribute of the result."""
+        return Request(getattr, self, name)
+
+
+def with_dependencies(requests: Iterable[Request]) -> set[Request]:
+    found: set[Request] = set()
+    waiting = list(requests)
+    while waiting:
+        if (request := waiting.pop()) not in found:
+            found.add(request)
+            waiting += [item for item in request.arguments if isinstance(item, Request)]
+    return found

@@ -1,0 +1,38 @@
+"""Validity in words."""
+
+from dataclasses import dataclass
+
+from kernelviz.errors import counted
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.tree import flaws
+from kernelviz.methods.spectrum import Spectrum, Validity
+
+
+@dataclass(frozen=True)
+class Verdict:
+    validity: Validity | None
+    """None while a kernel without a guarantee has not been tried on the rows."""
+    headline: str
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.headline}. {self.detail}"
+
+
+def verdict_of(kernel: Kernel, spectrum: Spectrum | None) -> Verdict:
+    if kernel.is_muted:
+        return Verdict(None, "No kernel", "Every block is muted.")
+    if kernel.valid_by_construction:
+        return Verdict("by-construction", "Valid by construction", "Every step is a closure rule.")
+    cause = next(iter(flaws(kernel).values()))
+    if spectrum is None:
+        return Verdict(None, "No guarantee", cause)
+    if spectrum.validity == "on-this-sample":
+        detail = f"These {spectrum.rows:,} rows show no violation, but others may. {cause}"
+        return Verdict(spectrum.validity, "PSD on this sample", detail)
+    if spectrum.asymmetry:
+        detail = f"k(x, z) and k(z, x) differ by up to {spectrum.asymmetry:.3g}."
+        return Verdict("not-psd", "Not PSD: not symmetric", f"{detail} The views use their mean.")
+    negatives = counted(int(spectrum.negative.sum()), "negative eigenvalue")
+    detail = f"{negatives}; a witness gives cᵀKc = {spectrum.witness_value:.4g}. {cause}"
+    return Verdict("not-psd", "Not PSD", detail)

@@ -1,0 +1,1 @@
+"""The numerical methods: arrays in, frozen results out."""

@@ -1,0 +1,124 @@
+"""The factor of a whole Gram matrix. It is exact, and needs no validity."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from kernelviz.kernels.base import Kernel, Wrapper
+from kernelviz.kernels.evaluation import gram
+from kernelviz.kernels.pairs import Lookup, Pairs
+from kernelviz.kernels.points import Points
+from kernelviz.methods.factor import EPSILON, Expansion, Factor
+from kernelviz.methods.tridiagonal import Tridiagonal, reduce_bordered
+
+_SIZE_SAMPLE = 200
+
+
+@dataclass(frozen=True)
+class _SymmetricPart(Wrapper):
+    title = "Symmetric part"
+
+    def evaluate(self, pairs: Pairs) -> np.ndarray:
+        swapped = Pairs(pairs.z, pairs.x, pairs.matched)
+        return (pairs.of(self.kernel) + swapped.of(self.kernel).T) / 2
+
+
+class DenseFactor(Factor):
+    def __init__(self, kernel: Kernel, points: Points, known: Lookup | None = None) -> None:
+        self.kernel, self.points = kernel, points
+        self._evaluated = kernel
+        work = np.empty((len(points) + 1, len(points) + 1))
+        matrix = gram(kernel, points, known=known, out=work[1:, 1:])
+        if not kernel.surely_symmetric:
+            self._symmetrise(matrix)
+        self._row_means = matrix.mean(axis=1)
+        self.trace = float(np.trace(matrix))
+        self._whole, self._rotation = reduce_bordered(work)
+        self._centred = self._whole.without_first()
+        self.centred_trace = float(self._centred.diagonal.sum())
+        entries = np.concatenate([self._whole.diagonal, *[self._whole.off_diagonal] * 2])
+        self.size = max(_norm(entries), _size_before_subtracting(kernel, points))
+
+    def _symmetrise(self, matrix: np.ndarray) -> None:
+        difference = matrix - matrix.T
+        if (largest := float(difference.max())) > 1e4 * EPSILON * np.abs(matrix).max():
+            self.asymmetry, self._evaluated = largest, _SymmetricPart(self.kernel)
+        matrix -= difference / 2
+
+    @property
+    def nbytes(self) -> int:
+        return 13 * len(self) ** 2  # The reflectors, and the basis once it is formed.
+
+    @property
+    def eigenvalues(self) -> np.ndarray:
+        return self._whole.eigenvalues
+
+    def eigenvectors(self, ranks: range, rows: np.ndarray | None = None) -> np.ndarray:
+        vectors = self._rotation.back(self._whole.eigenpairs(ranks)[1]).T
+        return vectors if rows is None else vectors[rows]
+
+    def row_means(self, rows: np.ndarray) -> tuple[np.ndarray, float]:
+        return self._row_means[rows], float(self._row_means.mean())
+
+    def principal(self, count: int) -> tuple[np.ndarray, np.ndarray, Expansion]:
+        count = min(count, len(self._centred))
+        values, reduced = np.empty(0), np.empty((0, len(self._centred)))
+        if count:
+            values, reduced = self._centred.eigenpairs(range(count))
+        values, reduced = values[values > self.floor], reduced[values > self.floor]
+        vectors = self._rotation.back(np.pad(reduced, ((0, 0), (1, 0)))).T
+        weights = vectors / np.sqrt(values)
+        projection = Expansion(self._evaluated, self.points, weights, -self._row_means @ weights)
+        return values, vectors * np.sqrt(values), projection
+
+    def _system(self, intercept: bool) -> Tridiagonal:
+        """With an intercept the coefficients add up to zero, so the constant direction drops out."""
+        return self._centred if intercept else self._whole
+
+    def gap(self, lam: float, intercept: bool) -> float:
+        if self.is_indefinite:
+            return float(np.abs(self._system(intercept).eigenvalues + lam).min())
+        return super().gap(lam, intercept)
+
+    def _coefficients(self, y: np.ndarray, lams: np.ndarray, intercept: bool) -> np.ndarray:
+        """α, as λ × row × column."""
+        system, skipped = self._system(intercept), int(intercept)
+        rotated = self._rotation.into((y - y.mean(axis=0) * intercept).T)[:, skipped:]
+        solved = np.concatenate([system.solve(lam, rotated) for lam in lams])
+        coefficients = self._rotation.back(np.pad(solved, ((0, 0), (skipped, 0))))
+        return coefficients.reshape(len(lams), y.shape[1], -1).transpose(0, 2, 1)
+
+    def ridge(self, y: np.ndarray, lam: float, intercept: bool) -> Expansion:
+        weights = self._coefficients(y, np.array([lam]), intercept)[0]
+        bias = (y.mean(axis=0) - self._row_means @ weights) * intercept
+        return Expansion(self._evaluated, self.points, weights, bias)
+
+    @cached_property
+    def _basis(self) -> np.ndarray:
+        return self._rotation.transposed()
+
+    def residuals(
+        self, y: np.ndarray, lams: np.ndarray, intercept: bool
+    ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
+        coefficients = self._coefficients(y, lams, intercept)
+        diagonals = self._system(intercept).inverse_forms(lams, self._basis[int(intercept) :])
+        with np.errstate(divide="ignore", invalid="ignore"):
+            left_out = coefficients / diagonals[..., None]
+        yield slice(0, len(self)), coefficients * lams[:, None, None], left_out
+
+
+def _norm(values: np.ndarray) -> float:
+    largest = float(np.abs(values).max())
+    return largest * float(np.linalg.norm(values / largest)) if largest else 0.0
+
+
+def _size_before_subtracting(kernel: Kernel, points: Points) -> float:
+    """The norm that K would have if nothing in it cancelled, estimated from some of the rows."""
+    if kernel.valid_by_construction or not kernel.children:
+        return 0.0
+    some = points.take(slice(None, None, 1 + len(points) // _SIZE_SAMPLE))
+    with np.errstate(all="ignore"):
+        sizes = kernel.magnitude(Pairs(some, some))
+    return _norm(np.nan_to_num(sizes, posinf=0.0)) * len(points) / len(some)

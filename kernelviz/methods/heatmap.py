@@ -1,0 +1,83 @@
+"""The Gram matrix as a picture: an order for its rows, and as many entries as it has pixels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernelviz.data.sampling import sample_rows
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.evaluation import diagonal, gram
+from kernelviz.kernels.points import Points
+from kernelviz.methods.factor import Factor
+from kernelviz.methods.shading import Shading, shaded
+from kernelviz.parallel import parallel_map, spans
+
+_CLUSTERED_ROWS = 256
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    """Evenly spaced entries of the ordered matrix, within a span of rows and one of columns."""
+
+    row_span: Span
+    column_span: Span
+    rows: np.ndarray
+    """The position in the data of each row of `values`."""
+    columns: np.ndarray
+    values: np.ndarray
+    shading: Shading
+
+    @property
+    def is_complete(self) -> bool:
+        spans_shown = (self.row_span, self.column_span)
+        return self.values.shape == tuple(stop - start for start, stop in spans_shown)
+
+
+def gram_tile(
+    kernel: Kernel,
+    points: Points,
+    order: np.ndarray,
+    window: tuple[Span, Span],
+    pixels: int,
+    centring: Factor | None = None,
+    levels: tuple[float, float] | None = None,
+) -> Tile:
+    rows, columns = (order[_evenly(span, pixels)] for span in window)
+    other = None if window[0] == window[1] else points.take(columns)
+    values = gram(kernel, points.take(rows), other)
+    if centring is not None:
+        row_means, mean = centring.row_means(rows)
+        values -= row_means[:, None] + centring.row_means(columns)[0] - mean
+    return Tile(*window, rows, columns, values, shaded(values, levels))
+
+
+def _evenly(span: Span, most: int) -> np.ndarray:
+    start, stop = span
+    count = min(stop - start, most)
+    return start + ((np.arange(count) + 0.5) * (stop - start) / count).astype(int)
+
+
+def similarity_order(kernel: Kernel, points: Points) -> np.ndarray:
+    """Alike rows side by side: some rows are clustered, and the rest join the nearest of them."""
+    from scipy.cluster.hierarchy import leaves_list, linkage
+
+    anchors = points.take(sample_rows(points.values, _CLUSTERED_ROWS))
+
+    def distances(some: Points, to: Points) -> np.ndarray:
+        norms = diagonal(kernel, some)[:, None] + diagonal(kernel, to)
+        return np.abs(norms - 2 * gram(kernel, some, to))
+
+    between = np.sqrt(distances(anchors, anchors)[np.triu_indices(len(anchors), 1)])
+    anchors = anchors.take(leaves_list(linkage(between, "average", optimal_ordering=True)))
+
+    def places(rows: slice) -> np.ndarray:
+        to_anchor = distances(points.take(rows), anchors)
+        nearest, each = to_anchor.argmin(axis=1), np.arange(len(to_anchor))
+        before = to_anchor[each, np.maximum(nearest - 1, 0)]
+        after = to_anchor[each, np.minimum(nearest + 1, len(anchors) - 1)]
+        return nearest + 0.49 * (before - after) / np.maximum(before + after, 1e-300)
+
+    found = parallel_map(places, spans(len(points), 1024), "Ordering rows")
+    return np.argsort(np.concatenate(found), kind="stable")

@@ -1,0 +1,60 @@
+"""Kernel principal component analysis."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from kernelviz.errors import counted
+from kernelviz.methods.factor import Expansion, Factor
+from kernelviz.methods.signs import data_signs
+
+_TIE = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class KernelPCAFit:
+    scores: np.ndarray
+    """vⱼ√λⱼ. A component that the kernel does not have is zero."""
+    eigenvalues: np.ndarray
+    """Of the centred K."""
+    explained: np.ndarray
+    """Each eigenvalue over the trace of the centred K."""
+    tied: tuple[int, ...]
+    """The components whose eigenvalue is within 1% of the next one's."""
+    notes: tuple[str, ...]
+    projection: Expansion = field(repr=False)
+
+    def transform(self, Z: Any) -> np.ndarray:
+        """The scores of new rows."""
+        return self.projection.of_rows(Z)
+
+
+def kpca_of(factor: Factor, components: int) -> KernelPCAFit:
+    values, scores, projection = factor.principal(components + 1)
+    tied = tuple(map(int, np.flatnonzero(values[1:] > (1 - _TIE) * values[:-1])))
+    found = min(len(values), components)
+    signs = data_signs(factor.points, scores[:, :found])
+
+    def padded(array: np.ndarray, factors: np.ndarray | float = signs) -> np.ndarray:
+        whole = np.zeros((*array.shape[:-1], components))
+        whole[..., :found] = array[..., :found] * factors
+        return whole
+
+    notes = []
+    if found < components:
+        notes.append(f"This kernel gives {counted(found, 'component')} on these rows.")
+    if factor.is_indefinite:
+        notes.append(
+            "The kernel is not PSD: negative directions are left out, and they shrink the trace"
+            " of which shares are taken."
+        )
+    trace = factor.centred_trace
+    return KernelPCAFit(
+        padded(scores),
+        padded(values, 1.0),
+        padded(values, 1 / trace if trace > factor.floor else 0.0),
+        tied,
+        tuple(notes),
+        replace(projection, weights=padded(projection.weights), bias=padded(projection.bias)),
+    )
