@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from enum import IntEnum
 from numbers import Real
@@ -72,6 +72,10 @@ class Kernel:
         """The size of the values before anything in them cancels; rounding errors scale with it."""
         return np.abs(self.evaluate(pairs))
 
+    def logarithm(self, pairs: Pairs) -> np.ndarray | None:
+        """The log of the values, where that is known even when they round to zero."""
+        return None
+
     def flaw(self) -> str | None:
         """Why this step breaks the guarantee of validity, if it does."""
         return None
@@ -130,6 +134,9 @@ class Kernel:
         """The columns it names, or None if it takes them all."""
         used = [child.columns_used() for child in self.active_children]
         return None if None in used else set().union(*filter(None, used))
+
+    def with_columns_renamed(self, names: Mapping[str, str]) -> Kernel:
+        return self.with_children([child.with_columns_renamed(names) for child in self.children])
 
     def read(self, X: Any) -> Points:
         return as_points(X, self.columns_used())
@@ -217,7 +224,13 @@ class Block(Kernel):
         raise NotImplementedError
 
     def evaluate(self, pairs: Pairs) -> np.ndarray:
-        return self.values(pairs.mapped(lambda points: points.select(self.on)))
+        return self.values(self.own(pairs))
+
+    def own(self, pairs: Pairs) -> Pairs:
+        return pairs.mapped(lambda points: points.select(self.on))
+
+    def with_columns_renamed(self, names: Mapping[str, str]) -> Kernel:
+        return replace(self, on=self.on and tuple(names.get(name, name) for name in self.on))
 
     def columns_used(self) -> set[str] | None:
         return None if self.on is None else set(self.on)

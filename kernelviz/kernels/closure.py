@@ -13,6 +13,7 @@ from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.parameters import Parameter, number_text, parameter
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.registry import register
+from kernelviz.kernels.stationary import exp_of_negative
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,10 @@ class Product(Group):
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         return self._folded(pairs, np.multiply)
 
+    def logarithm(self, pairs: Pairs) -> np.ndarray | None:
+        logs = [log for part in self.active_children if (log := part.logarithm(pairs)) is not None]
+        return np.sum(logs, axis=0) if len(logs) == len(self.active_children) else None
+
     def magnitude(self, pairs: Pairs) -> np.ndarray:
         return np.prod([part.magnitude(pairs) for part in self.active_children], axis=0)
 
@@ -107,6 +112,10 @@ class Scale(Wrapper):
 
     def magnitude(self, pairs: Pairs) -> np.ndarray:
         return abs(self.weight) * self.kernel.magnitude(pairs)
+
+    def logarithm(self, pairs: Pairs) -> np.ndarray | None:
+        log = self.kernel.logarithm(pairs) if self.weight > 0 else None
+        return None if log is None else log + np.log(self.weight)
 
     def flaw(self) -> str | None:
         return "A negative weight subtracts a kernel." if self.weight < 0 else None
@@ -172,8 +181,8 @@ class Normalize(Wrapper):
         return "needs k(x, x) ≥ 0, but the kernel inside it is negative there"
 
     def notes(self, points: Points) -> Iterator[str]:
-        zeros = np.flatnonzero(Pairs.diagonal(points).of(self.kernel) == 0)
-        if len(zeros):
+        zeros = np.flatnonzero(Pairs.diagonal(points).of(self.kernel) == 0).tolist()
+        if zeros:
             rows = f"row{'s' * (len(zeros) > 1)} {listing(map(points.row_number, zeros))}"
             yield f"k(x, x) is 0 for {rows}, so normalize gives 0 there."
 
@@ -195,12 +204,20 @@ class Power(Wrapper):
     )
 
     def evaluate(self, pairs: Pairs) -> np.ndarray:
+        # A root brings back values that were too small to hold.
+        if 0 != self.exponent < 1 and (log := self.logarithm(pairs)) is not None:
+            return exp_of_negative(log)
         return power(pairs.of(self.kernel), self.exponent)
 
+    def logarithm(self, pairs: Pairs) -> np.ndarray | None:
+        log = self.kernel.logarithm(pairs) if self.exponent else None
+        return None if log is None else self.exponent * log
+
     def magnitude(self, pairs: Pairs) -> np.ndarray:
-        if self.exponent < 1:
-            return super().magnitude(pairs)
-        return np.abs(pairs.of(self.kernel)) ** (self.exponent - 1) * self.kernel.magnitude(pairs)
+        inside = self.kernel.magnitude(pairs)
+        # A root's slope is infinite at zero, but no base is known more closely than its rounding.
+        base = np.maximum(np.abs(pairs.of(self.kernel)), np.finfo(float).eps * inside)
+        return np.where(inside > 0, base**self.exponent * (inside / base), 0.0)
 
     def flaw(self) -> str | None:
         return power_flaw(self.exponent, "power")

@@ -86,7 +86,7 @@ class Polynomial(Block):
         return power_flaw(self.degree, "degree")
 
     def failure(self, pair: Pairs) -> str:
-        base = self._base(pair.mapped(lambda points: points.select(self.on)))
+        base = self._base(self.own(pair))
         return power_failure(base, self.degree) or super().failure(pair)
 
     def latex(self, notation: Notation) -> str:
@@ -144,7 +144,10 @@ class Brownian(Block):
         return super().failure(pair)
 
     def mended(self, points: Points) -> tuple[str, Kernel] | None:
-        values = points.select(self.on).values
+        own = points.select(self.on)
+        values = own.values[np.abs(own.values) < 1e140]
+        if not values.size or not (own.values < own.per_column(self.origin, "origin")).any():
+            return None
         margin = 0.05 * float(np.ptp(values)) or 1.0
         decimals = 1 - int(np.floor(np.log10(margin)))
         origin = round(float(values.min()) - margin, decimals)

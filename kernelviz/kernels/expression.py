@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ast
 import keyword
+import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -16,6 +17,8 @@ from kernelviz.errors import KernelvizError, suggestion
 
 MAX_TEXT = 200_000
 _MAX_FORMULA_DEPTH = 100
+_PIECE = re.compile(r""""(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|#[^\n\r]*|[^"'#]+""")
+_PASTED_SIGNS = str.maketrans("−×\xa0", "-* ")
 
 FUNCTIONS: dict[str, np.ufunc] = {
     **{name: getattr(np, name) for name in ("exp", "log", "log1p", "sqrt", "abs", "sign", "floor")},
@@ -61,10 +64,10 @@ class Source:
             raise KernelvizError(f"Expected text, not {type(text).__name__}.")
         if len(text) > MAX_TEXT:
             raise TextError(f"The text is longer than {MAX_TEXT:,} characters.", MAX_TEXT)
-        if not text.strip():
-            raise TextError("The text is empty.")
-        flat = text.translate({10: " ", 13: " ", ord("−"): "-", ord("×"): "*", 0xA0: " "})
+        flat = _PIECE.sub(_tidied, text).translate({10: " ", 13: " "})
         self._text = flat.lstrip()
+        if not self._text:
+            raise TextError("The text is empty.")
         self._indent = len(flat) - len(self._text)
         try:
             with warnings.catch_warnings():
@@ -91,9 +94,17 @@ class Source:
     def number(self, node: ast.Constant) -> float:
         if type(node.value) not in (int, float):
             raise self.error(node, "Expected a number.")
-        if not abs(node.value) < 1e308:  # type: ignore[arg-type, operator]
+        if not abs(node.value) < 1e308:  # type: ignore[arg-type]
             raise self.error(node, "This number is too large.")
         return float(node.value)  # type: ignore[arg-type]
+
+
+def _tidied(match: re.Match[str]) -> str:
+    """Keeps the length, so that errors keep their place. Quoted names stay as they are."""
+    piece = match[0]
+    if piece[0] == "#":
+        return " " * len(piece)
+    return piece if piece[0] in "\"'" else piece.translate(_PASTED_SIGNS)
 
 
 def _plain_syntax_problem(message: str) -> str:
@@ -165,6 +176,22 @@ def calculate(term: Term, value_of: Callable[[str], Any]) -> Any:
         result = term.operation(*(calculate(item, value_of) for item in term.arguments))
         return result.astype(float, copy=False)
     return value_of(term) if isinstance(term, str) else term
+
+
+def with_variables(text: str, names: Mapping[str, str]) -> str:
+    """The formula with some of its variables renamed."""
+
+    class Renamer(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> ast.expr:
+            return ast.Name(names.get(node.id, node.id))
+
+        def visit_Call(self, node: ast.Call) -> ast.expr:
+            match node.args:
+                case [ast.Constant(str(name))] if name in names:
+                    return ast.Name(names[name])
+            return ast.Call(node.func, [self.visit(item) for item in node.args], [])
+
+    return ast.unparse(Renamer().visit(Source(text).tree))
 
 
 def variable_text(name: str) -> str:

@@ -21,7 +21,7 @@ def as_points(data: Any, needed: Collection[str] | None = None) -> Points:
         return _checked(_blanked(Points(matrix, numbered_features(matrix.shape[1])), needed))
     names = list(named)
     used = {names[find_feature(name, names)] for name in needed} if needed else set(names)
-    cells = {name: np.asarray(data[named[name]]) for name in names if name in used}
+    cells = {name: _cells(data[named[name]]) for name in names if name in used}
     features = (_feature(name, cells[name]) if name in used else Feature(name) for name in names)
     return _encoded(cells, tuple(features))
 
@@ -35,7 +35,7 @@ def as_points_like(data: Any, like: Points, needed: Collection[str] | None = Non
     if named is not None:
         absent = [name for name in used if name not in named]
         if not absent:
-            return _encoded({name: np.asarray(data[named[name]]) for name in used}, like.features)
+            return _encoded({name: _cells(data[named[name]]) for name in used}, like.features)
         if like.features != numbered_features(len(names)):
             raise KernelvizError(f"The new rows have no column “{absent[0]}”.")
     matrix = _matrix(data)
@@ -69,19 +69,32 @@ def _named_columns(data: Any) -> dict[str, Any] | None:
 
 def _matrix(data: Any) -> np.ndarray:
     try:
+        if np.ma.is_masked(data):
+            data = data.astype(float).filled(np.nan)
         matrix = np.asarray(data.toarray() if hasattr(data, "toarray") else data)
         if matrix.dtype.kind in "cM":
             raise TypeError(f"it holds {matrix.dtype}")
-        matrix = matrix.astype(float, copy=False)
-    except (TypeError, ValueError) as error:
+        matrix = matrix.astype(float)  # A copy, so that a fit outlives changes to the array.
+    except (TypeError, ValueError, OverflowError) as error:
         raise KernelvizError(f"The data must be a rectangle of real numbers: {error}.") from None
     if matrix.ndim not in (1, 2):
         raise KernelvizError(f"The data must have one or two dimensions, not {matrix.ndim}.")
     return matrix[:, None] if matrix.ndim == 1 else matrix
 
 
+def _cells(column: Any) -> np.ndarray:
+    """Numbers that a frame declares to be a category become labels."""
+    if type(getattr(column, "dtype", None)).__name__ == "CategoricalDtype":
+        return np.array([None if cell != cell else str(cell) for cell in column], dtype=object)
+    try:
+        return np.asarray(column)
+    except ValueError:
+        raise KernelvizError("A column must hold one value for each row.") from None
+
+
 def _feature(name: str, cells: np.ndarray) -> Feature:
-    if cells.dtype.kind not in "OUS" or not any(isinstance(cell, str | bytes) for cell in cells):
+    is_flat_text = cells.ndim == 1 and cells.dtype.kind in "OUS"
+    if not is_flat_text or not any(isinstance(cell, str | bytes) for cell in cells):
         return Feature(name)
     levels = sorted({str(cell) for cell in cells})
     if len(levels) > MAX_LEVELS:
@@ -112,9 +125,9 @@ def _numbers(feature: Feature, cells: np.ndarray) -> np.ndarray:
     if cells.dtype.kind == "M":
         return (cells - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
     try:
-        return cells.astype(float)
-    except (TypeError, ValueError):
-        raise KernelvizError(f"“{feature.name}” holds cells that are not numbers.") from None
+        return cells.astype(float, casting="same_kind" if cells.dtype.kind == "c" else "unsafe")
+    except (TypeError, ValueError, OverflowError):
+        raise KernelvizError(f"“{feature.name}” holds cells that are not real numbers.") from None
 
 
 def _checked(points: Points) -> Points:

@@ -88,8 +88,9 @@ def _distances_by_product(
     left = np.column_stack([a, a_norms, np.ones(len(a))])
     right = np.column_stack([-2 * b, np.ones(len(b)), b_norms])
     squares = left @ right.T
-    # Near-equal rows have near-equal norms, so one norm is enough to spot them.
-    close = np.flatnonzero(squares < _CANCELLATION * a_norms[:, None])
+    # Near-equal rows have near-equal norms, so one norm is enough to spot them. NaN counts too:
+    # through the centre, one row without a value would spoil all the others.
+    close = np.flatnonzero(~(squares >= _CANCELLATION * a_norms[:, None]))
     step = 1 + 2**20 // x.shape[1]
     for start in range(0, len(close), step):
         rows, columns = np.divmod(close[start : start + step], len(z))

@@ -12,6 +12,8 @@ from kernelviz.kernels.parameters import Parameter, Value, parameter
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.registry import register
 
+_LEAST_EXPONENT = -300.0
+
 LENGTH_SCALE = Parameter(
     "σ",
     r"\sigma",
@@ -23,13 +25,30 @@ LENGTH_SCALE = Parameter(
 
 
 def exp_of_negative(exponents: np.ndarray) -> np.ndarray:
-    """exp in place. Results below 1e-130 become that: subnormal numbers slow later steps badly."""
-    np.maximum(exponents, -300.0, out=exponents)
-    return np.exp(exponents, out=exponents)
+    """exp in place. Results below 1e-130 become zero: subnormal numbers slow later steps badly."""
+    if exponents.min() > _LEAST_EXPONENT:
+        return np.exp(exponents, out=exponents)
+    kept = exponents > _LEAST_EXPONENT
+    np.maximum(exponents, _LEAST_EXPONENT, out=exponents)
+    return np.multiply(np.exp(exponents, out=exponents), kept, out=exponents)
 
 
 @dataclass(frozen=True)
-class Radial(Block):
+class Stationary(Block):
+    """Its values lie between 0 and 1, and are given by their logarithm."""
+
+    def log_values(self, pairs: Pairs) -> np.ndarray:
+        raise NotImplementedError
+
+    def values(self, pairs: Pairs) -> np.ndarray:
+        return exp_of_negative(self.log_values(pairs))
+
+    def logarithm(self, pairs: Pairs) -> np.ndarray | None:
+        return self.log_values(self.own(pairs))
+
+
+@dataclass(frozen=True)
+class Radial(Stationary):
     sigma: Value = parameter(1.0, LENGTH_SCALE)
 
     def squared_radii(self, pairs: Pairs, times: float) -> np.ndarray:
@@ -58,8 +77,8 @@ class RBF(Radial):
     name = "rbf"
     title = "RBF"
 
-    def values(self, pairs: Pairs) -> np.ndarray:
-        return exp_of_negative(self.squared_radii(pairs, -0.5))
+    def log_values(self, pairs: Pairs) -> np.ndarray:
+        return self.squared_radii(pairs, -0.5)
 
     def latex(self, notation: Notation) -> str:
         return rf"\exp\left(-{self.half_square_latex(notation)}\right)"
@@ -82,16 +101,23 @@ class Matern(Radial):
         1.5, Parameter("ν", r"\nu", "Smoothness: ½ is the roughest", choices=(0.5, 1.5, 2.5))
     )
 
-    def values(self, pairs: Pairs) -> np.ndarray:
+    def _factors(self, pairs: Pairs) -> tuple[np.ndarray | float, np.ndarray]:
+        """The polynomial, and the exponent of the exponential that it multiplies."""
         squares = self.squared_radii(pairs, 1.0)
         minus_r = np.sqrt(squares, out=squares)
         minus_r *= -sqrt(2 * self.nu)
         if self.nu == 0.5:
-            return exp_of_negative(minus_r)
-        np.maximum(minus_r, -300.0, out=minus_r)
-        polynomial = 1 - minus_r if self.nu == 1.5 else 1 + minus_r * (minus_r / 3 - 1)
-        polynomial *= np.exp(minus_r, out=minus_r)
-        return polynomial
+            return 1.0, minus_r
+        np.maximum(minus_r, -1e100, out=minus_r)  # An infinite polynomial would give NaN.
+        return 1 - minus_r if self.nu == 1.5 else 1 + minus_r * (minus_r / 3 - 1), minus_r
+
+    def values(self, pairs: Pairs) -> np.ndarray:
+        polynomial, exponents = self._factors(pairs)
+        return np.multiply(exp_of_negative(exponents), polynomial, out=exponents)
+
+    def log_values(self, pairs: Pairs) -> np.ndarray:
+        polynomial, exponents = self._factors(pairs)
+        return np.log(polynomial) + exponents
 
     def latex(self, notation: Notation) -> str:
         r = notation.define_quantity("r", self.radius_latex(notation))
@@ -114,11 +140,11 @@ class RationalQuadratic(Radial):
         1.0, Parameter("α", r"\alpha", "Large values give the RBF; small mix scales", positive=True)
     )
 
-    def values(self, pairs: Pairs) -> np.ndarray:
+    def log_values(self, pairs: Pairs) -> np.ndarray:
         values = self.squared_radii(pairs, 0.5 / self.alpha)
         np.log1p(values, out=values)
         values *= -self.alpha
-        return exp_of_negative(values)
+        return values
 
     def latex(self, notation: Notation) -> str:
         alpha = notation.symbol(self, "alpha")
@@ -127,7 +153,7 @@ class RationalQuadratic(Radial):
 
 @register
 @dataclass(frozen=True)
-class Periodic(Block):
+class Periodic(Stationary):
     """Repeats exactly, column by column: exp(−2 Σⱼ sin²(π(xⱼ − zⱼ)/period)/σ²)."""
 
     name = "periodic"
@@ -141,7 +167,7 @@ class Periodic(Block):
         1.0, replace(LENGTH_SCALE, symbol="p", latex="p", meaning="The distance between repeats")
     )
 
-    def values(self, pairs: Pairs) -> np.ndarray:
+    def log_values(self, pairs: Pairs) -> np.ndarray:
         # It is an RBF between points on circles, which takes n sines and not n².
         period = pairs.x.per_column(self.period, "period")
         sigma = pairs.x.per_column(self.sigma, "sigma")
@@ -150,7 +176,7 @@ class Periodic(Block):
             angles = np.mod(points.values, period) * (2 * np.pi / period)
             return Points(np.hstack([np.cos(angles) / sigma, np.sin(angles) / sigma]), ())
 
-        return exp_of_negative(pairs.mapped(on_circles).squared_distances(times=-0.5))
+        return pairs.mapped(on_circles).squared_distances(times=-0.5)
 
     def latex(self, notation: Notation) -> str:
         j, among = notation.index(self)

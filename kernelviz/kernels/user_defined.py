@@ -1,8 +1,8 @@
 """Kernels that hold formulas typed by the user."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -15,11 +15,12 @@ from kernelviz.kernels.expression import (
     parse_formula,
     variable_text,
     variables,
+    with_variables,
 )
 from kernelviz.kernels.expression_latex import formula_latex, name_latex
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.pairs import Pairs
-from kernelviz.kernels.points import Points, numbered_features
+from kernelviz.kernels.points import Feature, Points
 from kernelviz.kernels.registry import register
 
 _COORDINATE = re.compile(r"([xz])([1-9][0-9]{0,6})")
@@ -104,7 +105,12 @@ class Warp(Wrapper):
 
     @classmethod
     def around(cls, kernel: Kernel, columns: Sequence[str]) -> Kernel:
-        return cls(kernel, tuple(map(variable_text, columns)))
+        """A warp that changes nothing yet. Inside it, the columns go by their new names."""
+        names = {name: f"x{number}" for number, name in enumerate(columns, 1)}
+        return cls(kernel.with_columns_renamed(names), tuple(map(variable_text, columns)))
+
+    def with_columns_renamed(self, names: Mapping[str, str]) -> Kernel:
+        return replace(self, formulas=tuple(with_variables(text, names) for text in self.formulas))
 
     def seen_by_children(self, points: Points) -> Points:
         def value_of(name: str) -> np.ndarray | float:
@@ -115,12 +121,19 @@ class Warp(Wrapper):
                 raise KernelvizError(f"“{name}” is a category, so a formula cannot use it.")
             return column.values[:, 0]
 
-        warped = np.empty((len(points), len(self.formulas)))
-        with np.errstate(all="ignore"):
-            for place, formula in enumerate(self.formulas):
-                warped[:, place] = calculate(parse_formula(formula), value_of)
+        columns, features = [], []
+        for number, term in enumerate(map(parse_formula, self.formulas), 1):
+            if isinstance(term, str) and (term in points.names or term not in CONSTANTS):
+                kept = points.select((term,))  # A bare name may be a category.
+                values, levels = kept.values, kept.features[0].levels
+            else:
+                with np.errstate(all="ignore"):
+                    values, levels = np.broadcast_to(calculate(term, value_of), len(points)), ()
+            columns.append(values)
+            features.append(Feature(f"x{number}", levels))
+        warped = np.column_stack(columns)
         warped[np.isinf(warped)] = np.nan
-        return Points(warped, numbered_features(len(self.formulas)), points.source_rows)
+        return Points(warped, tuple(features), points.source_rows)
 
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         return pairs.mapped(self.seen_by_children).of(self.kernel)
@@ -131,7 +144,8 @@ class Warp(Wrapper):
     def failure(self, pair: Pairs) -> str:
         warped = pair.mapped(self.seen_by_children)
         broken = np.isnan(warped.x.values[0] + warped.z.values[0])
-        return f"has no finite value of “{self.formulas[int(np.argmax(broken))]}”"
+        formulas = np.repeat(self.formulas, [feature.width for feature in warped.x.features])
+        return f"has no finite value of “{formulas[np.argmax(broken)]}”"
 
     def columns_used(self) -> set[str] | None:
         used = set().union(*(variables(parse_formula(formula)) for formula in self.formulas))

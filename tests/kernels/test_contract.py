@@ -1,0 +1,112 @@
+"""What every kernel promises, for each registered kind and for random trees."""
+
+import pickle
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+import ziamath
+from numpy.testing import assert_allclose, assert_array_equal
+
+import kernelviz as kv
+from kernelviz.kernels.base import Wrapper
+from kernelviz.kernels.closure import Mute
+from kernelviz.kernels.formula import formula_of
+from kernelviz.kernels.registry import REGISTERED
+from kernelviz.kernels.tree import walk
+from tests.random_kernels import random_kernel, random_points
+
+
+@dataclass
+class Case:
+    kernel: kv.Kernel
+    columns: int
+
+    def points(self, rows):
+        return np.abs(random_points(rows, rows, self.columns))
+
+
+def example(kind):
+    if not issubclass(kind, Wrapper):
+        return kind()
+    wrapped = kind.around(kv.matern() + kv.linear(), ["x1", "x2"])
+    return wrapped + kv.rbf() if kind is Mute else wrapped
+
+
+CASES = {f"{kind.title}-{d}": Case(example(kind), d) for kind in REGISTERED for d in (2, 5)}
+for seed in range(48):
+    width = (1, 2, 3, 4, 7)[seed % 5]
+    CASES[f"tree-{seed}"] = Case(random_kernel(seed, width, valid=seed % 2 == 0), width)
+
+
+@pytest.fixture(params=CASES)
+def case(request):
+    return CASES[request.param]
+
+
+def test_contract(case):
+    k, X = case.kernel, case.points(270)
+    K = k(X)
+
+    def same(actual, expected):
+        assert_allclose(actual, expected, rtol=1e-9, atol=1e-11 * np.abs(K).max())
+
+    if k.surely_symmetric:
+        assert_array_equal(K, K.T)
+    same(k.diag(X), K.diagonal())
+    same(k(X, X.copy()), K)
+    same(k(X[3:], X[250:]), K[3:, 250:])
+    for row, column in [(0, 269), (255, 256), (256, 255)]:
+        same(k(X[[row]], X[[column]]), K[row, column])
+
+    for twin in (kv.parse(str(k)), pickle.loads(pickle.dumps(k))):
+        assert twin == k and hash(twin) == hash(k)
+
+    X = np.vstack([X[:40], X[:10], X[:10] + 1e-9])
+    found, K = kv.spectrum(k, X), k(X)
+    expected = np.linalg.eigvalsh((K + K.T) / 2)
+    assert_allclose(found.eigenvalues, expected[::-1], rtol=0, atol=found.floor)
+    assert (found.validity == "by-construction") == k.valid_by_construction
+    if found.is_psd:
+        assert expected[0] >= -found.floor
+    if k.valid_by_construction:
+        # The same matrix without its guarantee must not raise an alarm either.
+        for disguised in (k - kv.constant(0), (k + 1e6 * k) - 1e6 * k, k - k):
+            assert kv.spectrum(disguised, X).validity == "on-this-sample"
+    elif found.witness is not None:
+        assert found.witness @ K @ found.witness < 0
+
+
+def typesets(kernel):
+    pieces = [piece for equation in formula_of(kernel).equations for piece in equation]
+    for piece in pieces:
+        formula = ziamath.Latex(piece)
+        assert formula.getsize()[0] > 0
+        assert "\\" not in "".join(formula.mathml.itertext()), piece
+    return bool(pieces)
+
+
+@pytest.mark.parametrize("name", [n for n in CASES if n.endswith("2") or n.endswith("-1")])
+def test_formula_typesets(name):
+    assert typesets(CASES[name].kernel)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'custom("(r < 1) + (r <= 1) + (r > 1) + (r >= 1) + (r == 1)")',
+        'custom("r % 2 + abs(dot)**2 - sqrt(r)**pi + min(x1, z1) / 1e-9 + e**-r + log1p(r)")',
+        'rbf(sigma=[1, 2], on=["a_b & <c>", "$\\\\{"]) * periodic(on=["%"]) * brownian(origin=1)',
+        "matern(nu=2.5, sigma=[1, 2]) - rq(sigma=[1, 2]) ** 2",
+    ],
+)
+def test_awkward_formulas_typeset(text):
+    assert typesets(kv.parse(text))
+
+
+def test_generator_is_seeded_and_reaches_every_kind():
+    trees = [random_kernel(seed) for seed in range(150)]
+    assert trees == [random_kernel(seed) for seed in range(150)]
+    assert {type(node) for tree in trees for _, node in walk(tree)} >= set(REGISTERED)
+    assert all(random_kernel(seed, valid=True).valid_by_construction for seed in range(150))
+    assert all(kv.parse(str(tree)) == tree for tree in trees)
