@@ -31,19 +31,20 @@ class DenseFactor(Factor):
         self._evaluated = kernel
         work = np.empty((len(points) + 1, len(points) + 1))
         matrix = gram(kernel, points, known=known, out=work[1:, 1:])
+        sizes = _sizes_before_subtracting(kernel, points)
         if not kernel.surely_symmetric:
-            self._symmetrise(matrix)
+            self._symmetrise(matrix, max(np.abs(matrix).max(), sizes.max()))
         self._row_means = matrix.mean(axis=1)
         self.trace = float(np.trace(matrix))
         self._whole, self._rotation = reduce_bordered(work)
         self._centred = self._whole.without_first()
         self.centred_trace = float(self._centred.diagonal.sum())
         entries = np.concatenate([self._whole.diagonal, *[self._whole.off_diagonal] * 2])
-        self.size = max(_norm(entries), _size_before_subtracting(kernel, points))
+        self.size = max(_norm(entries), _norm(sizes) * len(points) / len(sizes))
 
-    def _symmetrise(self, matrix: np.ndarray) -> None:
+    def _symmetrise(self, matrix: np.ndarray, entry_size: float) -> None:
         difference = matrix - matrix.T
-        if (largest := float(difference.max())) > 1e4 * EPSILON * np.abs(matrix).max():
+        if (largest := float(difference.max())) > 1e4 * EPSILON * entry_size:
             self.asymmetry, self._evaluated = largest, _SymmetricPart(self.kernel)
         matrix -= difference / 2
 
@@ -74,7 +75,7 @@ class DenseFactor(Factor):
         return values, vectors * np.sqrt(values), projection
 
     def _system(self, intercept: bool) -> Tridiagonal:
-        """With an intercept the coefficients add up to zero, so the constant direction drops out."""
+        """With an intercept the coefficients sum to zero, so the constant direction drops out."""
         return self._centred if intercept else self._whole
 
     def gap(self, lam: float, intercept: bool) -> float:
@@ -114,11 +115,11 @@ def _norm(values: np.ndarray) -> float:
     return largest * float(np.linalg.norm(values / largest)) if largest else 0.0
 
 
-def _size_before_subtracting(kernel: Kernel, points: Points) -> float:
-    """The norm that K would have if nothing in it cancelled, estimated from some of the rows."""
+def _sizes_before_subtracting(kernel: Kernel, points: Points) -> np.ndarray:
+    """What K would be on some of the rows if nothing in it cancelled; zero if nothing can."""
     if kernel.valid_by_construction or not kernel.children:
-        return 0.0
+        return np.zeros((1, 1))
     some = points.take(slice(None, None, 1 + len(points) // _SIZE_SAMPLE))
     with np.errstate(all="ignore"):
         sizes = kernel.magnitude(Pairs(some, some))
-    return _norm(np.nan_to_num(sizes, posinf=0.0)) * len(points) / len(some)
+    return np.nan_to_num(sizes, posinf=0.0)

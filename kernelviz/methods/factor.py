@@ -15,6 +15,10 @@ from kernelviz.kernels.inputs import as_points_like
 from kernelviz.kernels.points import Points
 
 EPSILON = float(np.finfo(float).eps)
+_LEAST_FLOOR = 1e-290
+"""Near the end of the floating-point range, numbers lose their digits."""
+_LEAST_GAP = 1e-140
+"""Below this, dividing a target by it could overflow."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +54,12 @@ class Factor(ABC):
     @property
     def floor(self) -> float:
         """Eigenvalues no larger than this, of either sign, are rounding noise."""
-        return 4 * max(len(self), 8) * EPSILON * self.size
+        return max(4 * max(len(self), 8) * EPSILON * self.size, _LEAST_FLOOR)
+
+    @property
+    @abstractmethod
+    def nbytes(self) -> int:
+        """The memory that it may come to hold."""
 
     @property
     @abstractmethod
@@ -92,7 +101,7 @@ class Factor(ABC):
         return lam + (max(float(self.eigenvalues[-1]), 0.0) if is_full else 0.0)
 
     def is_solvable(self, lam: float, intercept: bool) -> bool:
-        return self.gap(lam, intercept) > 32 * EPSILON * self.size
+        return self.gap(lam, intercept) > max(32 * EPSILON * self.size, _LEAST_GAP)
 
     def require_solvable(self, lam: float, intercept: bool) -> None:
         if self.is_solvable(lam, intercept):
@@ -103,5 +112,5 @@ class Factor(ABC):
             )
         raise KernelvizError(
             f"The system is singular: λ = {lam:g} is lost in the rounding of this Gram matrix."
-            f" Raise λ above {self.floor:.1g}, or standardise the data."
+            f" Raise λ above {max(self.floor, _LEAST_GAP):.1g}, or standardise the data."
         )

@@ -48,6 +48,8 @@ def gram_tile(
     other = None if window[0] == window[1] else points.take(columns)
     values = gram(kernel, points.take(rows), other)
     if centring is not None:
+        if centring.asymmetry:  # The means are those of the symmetric part.
+            values = (values + gram(kernel, points.take(columns), points.take(rows)).T) / 2
         row_means, mean = centring.row_means(rows)
         values -= row_means[:, None] + centring.row_means(columns)[0] - mean
     return Tile(*window, rows, columns, values, shaded(values, levels))

@@ -91,13 +91,19 @@ class RidgeFit:
         actual, predicted = self.coding.target.values, self.own_rows[1]
         if self.coding.target.classes is not None:
             return {"loo_accuracy": float(np.mean(predicted == actual))}
-        error = float(np.mean(np.square(predicted - actual)))
-        share = {"loo_r2": 1 - error / float(actual.var())} if np.ptp(actual) > 0 else {}
-        return {"loo_rmse": error**0.5, **share}
+        unit = _unit(actual)
+        error, variance = np.square((predicted - actual) / unit).mean(), (actual / unit).var()
+        share = {"loo_r2": float(1 - error / variance)} if np.ptp(actual) > 0 < variance else {}
+        return {"loo_rmse": unit * float(error) ** 0.5, **share}
+
+
+def _unit(values: np.ndarray) -> float:
+    """A divisor after which the squares neither overflow nor vanish."""
+    return float(np.abs(values).max()) or 1.0
 
 
 def checked_lambda(lam: object) -> float:
-    if not isinstance(lam, Real) or not 0 <= float(lam) < 1e150:
+    if not isinstance(lam, Real) or not 0 <= lam < 1e150:  # type: ignore[operator]
         raise KernelvizError(f"λ must be a finite number, zero or more, not {lam!r}.")
     return float(lam)
 
@@ -120,7 +126,7 @@ def ridge_of(factor: Factor, target: Target, lam: float, intercept: bool) -> Rid
 
 def lambda_range(factor: Factor) -> tuple[float, float]:
     """From nearly interpolating to nearly flat, for a Gram matrix of this size."""
-    size = factor.size or 1.0
+    size = factor.size if factor.size > 1e-120 else 1.0
     return rounded(max(1e-8 * size / len(factor), 10 * factor.floor), 1), rounded(3 * size, 1)
 
 
@@ -129,7 +135,7 @@ def best_lambda(
 ) -> float:
     """The λ with the best leave-one-out score; among equal accuracies, the least squared error."""
     coding = Coding(target)
-    y = coding.columns
+    y = coding.columns / _unit(coding.columns)
     tried = [rounded(lam) for lam in np.geomspace(*lambda_range(factor), LAMBDA_COUNT)[::-1]]
     tried += [] if also is None else [also]
     lams = np.array([lam for lam in tried if factor.is_solvable(lam, intercept)])

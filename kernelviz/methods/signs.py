@@ -14,6 +14,7 @@ def data_signs(points: Points, vectors: np.ndarray) -> np.ndarray:
     The rule is continuous in the vectors, so a small change of kernel rarely flips it.
     """
     values = points.values[:, :: 1 + (points.values.shape[1] - 1) // _MOST_COLUMNS]
+    values = values / np.maximum(np.abs(values).max(axis=0), 1e-300)  # Squares must not overflow.
     centre, spread = values.mean(axis=0), values.std(axis=0)
     spread[spread <= 1e-13 * np.abs(centre)] = np.inf
     mixture = np.sqrt(np.arange(2, values.shape[1] + 2)) / np.sqrt(values.shape[1])

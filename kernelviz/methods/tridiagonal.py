@@ -81,7 +81,7 @@ class Tridiagonal:
         forms = np.empty((len(shifts), basis.shape[1]))
         if definite.any():
             forms[definite] = _definite_forms(pivots[:, definite], multipliers[:, definite], basis)
-        for place in np.flatnonzero(~definite):
+        for place in np.flatnonzero(~definite).tolist():
             forms[place] = self._pivoted_forms(shifts[place], basis)
         return forms
 
