@@ -177,4 +177,5 @@ def _axis(column: Column, own: np.ndarray, place: int, standardises: bool) -> Ax
         return axis
     if own.min() == own.max():
         return replace(axis, offset=float(own[0]))
-    return replace(axis, offset=float(own.mean()), spread=float(own.std()) or 1.0)
+    unit = float(np.ptp(own))  # The squares of tiny numbers would vanish.
+    return replace(axis, offset=float(own.mean()), spread=unit * float((own / unit).std()) or unit)

@@ -31,13 +31,14 @@ def row_keys(values: np.ndarray) -> np.ndarray:
 
 
 def sample_rows(values: np.ndarray, count: int, target: Target | None = None) -> np.ndarray:
-    """The positions, ascending, of `count` rows; each class or band of the target gets its share."""
+    """The positions, ascending, of `count` rows; each class or band of the target has a share."""
     total = len(values)
     if total <= count:
         return np.arange(total)
     keys = row_keys(values)
     if target is not None:
-        keys = _mixed(keys + row_keys(target.values[:, None].astype(float)))
+        # Mixed again first, or swapping a feature's value with the target's gives the same key.
+        keys = _mixed(_mixed(keys) + row_keys(target.values[:, None].astype(float)))
     keys = _with_repeats_apart(keys)
     strata = np.zeros(total, int) if target is None else _strata(target)
     chosen = []

@@ -52,7 +52,13 @@ def target_from_column(column: Column, task: Task) -> Target:
         return class_target(column.name, *classes_of(column))
     if column.is_labels:
         raise KernelvizError(f"“{column.name}” holds labels, so it cannot be fitted by regression.")
-    return Target(column.name, column.values)
+    return number_target(column.name, column.values)
+
+
+def number_target(name: str, values: np.ndarray) -> Target:
+    if (np.abs(values) > 1e150).any():
+        raise KernelvizError(f"“{name}” holds numbers beyond 1e150, too large to square.")
+    return Target(name, values)
 
 
 def class_target(name: str, codes: np.ndarray, labels: np.ndarray) -> Target:
@@ -68,7 +74,10 @@ def target_from_values(values: object, task: Task | None, length: int) -> Target
     """Numbers mean regression and anything else classes, unless `task` says otherwise."""
     if task is not None and task not in TASKS:
         raise KernelvizError(f'task must be "regression" or "classification", not {task!r}.')
-    y = np.asarray(values)
+    if np.ma.is_masked(values):
+        values = np.ma.asarray(values).tolist()
+    # Left to itself, numpy would turn ["a", nan] into two strings.
+    y = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
     y = y[:, 0] if y.ndim == 2 and y.shape[1] == 1 else y
     if y.shape != (length,):
         raise KernelvizError(f"y must hold one value for each of the {length:,} rows: {y.shape}.")
@@ -76,14 +85,23 @@ def target_from_values(values: object, task: Task | None, length: int) -> Target
         known = (str, bytes, int, float, np.generic)
         gaps = np.array([not isinstance(cell, known) or cell != cell for cell in y])
         y = y if gaps.any() or isinstance(y[0], str) else np.array(y.tolist())
-    else:
-        gaps = ~np.isfinite(y) if y.dtype.kind == "f" else np.zeros(length, bool)
-    if gaps.any():
-        raise KernelvizError(f"y is missing or infinite in row {int(np.argmax(gaps)) + 1}.")
-    if task == "regression" or (task is None and y.dtype.kind in "fiu"):
+        _refuse_gaps(gaps)
+    if y.dtype.kind in "cMmV":
+        raise KernelvizError(f"y must hold real numbers or labels, not {y.dtype}.")
+    is_regression = task == "regression" or (task is None and y.dtype.kind in "fiu")
+    if is_regression:
         try:
-            return Target("y", y.astype(float, casting="unsafe" if task else "same_kind"))
-        except (TypeError, ValueError):
+            y = y.astype(float)
+        except (TypeError, ValueError, OverflowError):
             raise KernelvizError("y holds labels, so it cannot be fitted by regression.") from None
+    if y.dtype.kind == "f":
+        _refuse_gaps(~np.isfinite(y))
+    if is_regression:
+        return number_target("y", y)
     labels, codes = np.unique(y.astype(str) if y.dtype.kind == "O" else y, return_inverse=True)
     return class_target("y", codes, labels)
+
+
+def _refuse_gaps(gaps: np.ndarray) -> None:
+    if gaps.any():
+        raise KernelvizError(f"y is missing or infinite in row {int(np.argmax(gaps)) + 1}.")
