@@ -66,7 +66,7 @@ def add_point(document: Document, cells: Mapping[str, float | str]) -> Document:
         cell, levels = cells.get(column.name), column.levels
         value: object = cell
         if column.is_labels:
-            levels += () if cell is None or cell in levels else (str(cell),)
+            levels += () if cell is None or str(cell) in levels else (str(cell),)
             value = -1 if cell is None else levels.index(str(cell))
         new = np.array([value], dtype=column.values.dtype)
         return replace(column, values=np.concatenate([column.values, new]), levels=levels)

@@ -1,6 +1,6 @@
 """Undo and redo: a list of documents, one for each gesture."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kernelviz.document.document import Document
 
@@ -34,7 +34,10 @@ class History:
 
     def push(self, document: Document, label: str, gesture: object = None) -> None:
         """Add a step. Pushes in a row with the same `gesture` make one step."""
+        if document == self.current:
+            return  # What can be redone stays.
         continues = gesture is not None and gesture is self._steps[self._place].gesture
+        continues = continues and self._place > 0
         del self._steps[self._place + (not continues) :]
         if document != self._steps[-1].document:
             self._steps.append(_Step(document, label, gesture))
@@ -43,7 +46,7 @@ class History:
 
     def amend(self, document: Document) -> None:
         """Change the current step in place, as when a first guess arrives."""
-        self._steps[self._place] = _Step(document, self._steps[self._place].label)
+        self._steps[self._place] = replace(self._steps[self._place], document=document)
 
     def undo(self) -> None:
         self._place = max(self._place - 1, 0)

@@ -86,6 +86,10 @@ def _chosen(document: Document, choices: Choices) -> Document:
     if choices.features is not None:
         if choices.target in choices.features:
             raise KernelvizError(f"“{choices.target}” cannot be both the target and a feature.")
+        if not choices.features:
+            raise KernelvizError("Choose at least one feature.")
+        if document.preparation.target in choices.features:
+            document = edits.set_target(document, None)
         if len(set(choices.features)) < len(choices.features):
             raise KernelvizError("A feature is named twice.")
         # The order given stands, since x1, x2, … and lists of σ count along it.

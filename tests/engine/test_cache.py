@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from kernelviz import KernelvizError
+from kernelviz.engine.cache import Cache
+from kernelviz.engine.evaluator import Evaluator
+from kernelviz.engine.requests import Request
+
+MEGABYTE = 2**20
+
+
+def block(number):
+    return np.full(MEGABYTE, number, np.uint8)
+
+
+def test_the_bound_holds_and_the_least_recently_used_go_first():
+    evaluator = Evaluator(Cache(5 * MEGABYTE))
+    requests = [Request(block, number) for number in range(20)]
+    evaluator.cache.pinned = {requests[1]}
+    for request in requests:
+        evaluator.get(requests[0])
+        evaluator.get(request)
+        kept = [request for request in requests if request in evaluator.cache]
+        assert len(kept) * MEGABYTE <= evaluator.cache.size <= 5 * MEGABYTE
+    assert kept[:2] == requests[:2] and kept[2:] == requests[-len(kept) + 2 :]
+
+
+def test_a_shared_array_counts_once():
+    evaluator = Evaluator()
+    evaluator.get(Request(block, 0).part("T"))
+    assert MEGABYTE <= evaluator.cache.size < 1.1 * MEGABYTE
+
+
+def test_a_failure_is_remembered():
+    calls, evaluator = [], Evaluator()
+
+    def failing():
+        calls.append(1)
+        raise KernelvizError("No.")
+
+    for request in (Request(failing), Request(str, Request(failing))):
+        with pytest.raises(KernelvizError, match="No"):
+            evaluator.get(request)
+    assert len(calls) == 1
