@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from kernelviz.cli.arguments import parse_arguments
-from kernelviz.cli.commands import COMMANDS, open_window
+from kernelviz.cli.commands import COMMANDS, open_window, printable
 from kernelviz.errors import KernelvizError
 
 
@@ -19,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         (COMMANDS[command] if command else open_window)(arguments)
         sys.stdout.flush()
     except KernelvizError as error:
-        print(f"kernelviz: {error}", file=sys.stderr)
+        print(f"kernelviz: {printable(str(error))}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

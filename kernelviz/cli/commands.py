@@ -51,12 +51,12 @@ def _print(facts: dict[str, Any], as_json: bool, lines: Callable[[Any], Iterable
     if as_json:
         print(json.dumps(facts, allow_nan=False))
         return
-    print(*map(_printable, lines(facts)), sep="\n")
+    print(*map(printable, lines(facts)), sep="\n")
     for note in facts["notes"]:
-        print(f"note: {_printable(note)}", file=sys.stderr)
+        print(f"note: {printable(note)}", file=sys.stderr)
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Control characters in a file's text must not reach the terminal."""
     return "".join(character if character.isprintable() else " " for character in text)
 
