@@ -2,17 +2,17 @@
 
 import threading
 from collections import Counter, OrderedDict
-from collections.abc import Set
+from collections.abc import Iterable
 from dataclasses import is_dataclass
 
 import numpy as np
 
 from kernelviz.data.table import Table
-from kernelviz.engine.requests import Request
+from kernelviz.engine.requests import Request, with_dependencies
 from kernelviz.kernels.base import Kernel
 from kernelviz.methods.factor import Factor
 
-DEFAULT_BYTES = 400 * 2**20
+DEFAULT_BYTES = 512 * 2**20
 ABSENT = object()
 
 _ENTRY_BYTES = 20_000
@@ -23,14 +23,17 @@ class Cache:
     def __init__(self, capacity: int = DEFAULT_BYTES) -> None:
         self.capacity = capacity
         self.size = 0
-        self.pinned: Set[Request] = frozenset()
-        """What the screen needs now. It is kept even beyond the capacity."""
+        self._pinned: list[Request] = []
         self._entries: OrderedDict[Request, tuple[object, dict[int, int]]] = OrderedDict()
         self._holders: Counter[int] = Counter()
         self._lock = threading.Lock()
 
     def __contains__(self, request: Request) -> bool:
         return request in self._entries
+
+    def pin(self, requests: Iterable[Request]) -> None:
+        """What the screen needs now is kept, with what it depends on, even beyond the capacity."""
+        self._pinned = list(requests)
 
     def get(self, request: Request) -> object:
         with self._lock:
@@ -42,6 +45,8 @@ class Cache:
     def put(self, request: Request, result: object) -> None:
         blocks: dict[int, int] = {}
         _find_blocks(result, blocks)
+        for needed in with_dependencies([request]):  # The key keeps its table alive too.
+            blocks |= {id(a): a.nbytes for a in needed.arguments if isinstance(a, Table)}
         with self._lock:
             if request in self._entries:
                 return
@@ -51,10 +56,11 @@ class Cache:
                 self._shrink()
 
     def _shrink(self) -> None:
+        pinned = with_dependencies(self._pinned)
         for request in list(self._entries)[:-1]:
             if self.size <= 0.9 * self.capacity:
                 return
-            if request not in self.pinned:
+            if request not in pinned:
                 self._hold(self._entries.pop(request)[1], -1)
 
     def _hold(self, blocks: dict[int, int], change: int) -> None:

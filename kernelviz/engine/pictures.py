@@ -16,7 +16,7 @@ from kernelviz.kernels.tree import Path, node_at, unmuted
 from kernelviz.kernels.user_defined import Warp
 from kernelviz.methods.factor import Factor
 from kernelviz.methods.heatmap import Span, Tile, gram_tile, similarity_order
-from kernelviz.methods.plane import Plane, Range
+from kernelviz.methods.plane import Plane, Range, principal_plane
 from kernelviz.methods.ridge import RidgeFit
 from kernelviz.methods.scales import SAMPLE_SIZE, Scales, scales_of
 from kernelviz.methods.shading import Shading, shaded
@@ -38,7 +38,11 @@ def row_order(plan: Plan, order: RowOrder) -> Request[np.ndarray]:
 
 def _plain_order(data: Dataset, by_target: bool) -> np.ndarray:
     if by_target and data.target is not None:
-        return np.argsort(data.target.values, kind="stable")
+        if data.target.classes is None:
+            return np.argsort(data.target.values, kind="stable")
+        # Within a class, neighbours stand side by side, or each block would look like static.
+        along = np.argsort(principal_plane(data).coordinates[:, 0])
+        return along[np.argsort(data.target.values[along].astype(np.uint8), kind="stable")]
     return np.arange(len(data))
 
 
@@ -90,6 +94,21 @@ def _fit_picture(
     if len(plane.labels) == 1:
         return curve_of(fit.function, plane, window or plane.extent)
     return surface_of(fit.function, fit.coding, plane, window or plane.extent, pixels)
+
+
+def plotted_rows(all_data: Dataset, data: Dataset, plane: Plane) -> np.ndarray:
+    """Where the rows in use stand on the plane. Along a line, their height is their target."""
+    xy = plane.coordinates
+    xy = xy if data is all_data else xy[all_data.positions_of(data.rows)]
+    if xy.shape[1] == 2:
+        return xy
+    heights = np.zeros(len(data)) if data.target is None else data.target.values
+    if data.target is not None and data.target.classes is not None:
+        present = data.target.present()
+        heights = (
+            np.where(heights == present[0], -1.0, 1.0) if len(present) == 2 else heights * 0 + 1
+        )
+    return np.column_stack([xy, heights])
 
 
 def shares_of_rows(plan: Plan, rows: Rows) -> Request[np.ndarray]:

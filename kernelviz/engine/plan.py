@@ -28,7 +28,7 @@ from kernelviz.methods.spectrum import Eigenvector, Spectrum, eigenvector_of, sp
 
 EXACT_ROWS = 3000
 PREVIEW_ROWS = 300
-_KEPT_BLOCK_BYTES = 200 * 2**20
+_KEPT_BLOCK_BYTES = 300 * 2**20
 
 
 class Quality(Enum):
@@ -150,4 +150,5 @@ def _ridge(target: Target, factor: Factor, lam: float, intercept: bool) -> Ridge
 def _method(all_data: Dataset, factor: Factor) -> str:
     if len(factor) == len(all_data):
         return f"{len(factor):,} rows, exact"
-    return f"a stratified sample of {len(factor):,} of the {len(all_data):,} rows"
+    kind = "seeded" if all_data.target is None else "seeded, stratified"
+    return f"a {kind} sample of {len(factor):,} of the {len(all_data):,} rows"

@@ -53,7 +53,7 @@ def plane_of(
     if principal is None:
         principal = numeric >= _PRINCIPAL_FROM and not names
     if numeric == 0 or (principal and data.points.values.shape[1] > 2):
-        return _principal_plane(data)
+        return principal_plane(data)
     chosen = list(dict.fromkeys(name for name in names if name in data.axes))
     if len(chosen) < min(numeric, 2):
         chosen += [name for name in _most_telling(data) if name not in chosen]
@@ -114,7 +114,7 @@ def _most_telling(data: Dataset) -> list[str]:
     return sorted([first, second], key=names.index)
 
 
-def _principal_plane(data: Dataset) -> Plane:
+def principal_plane(data: Dataset) -> Plane:
     values = data.points.values
     centre = values.mean(axis=0)
     some = data.points.take(sample_rows(values, _SAMPLE))

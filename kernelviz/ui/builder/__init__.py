@@ -1,0 +1,1 @@
+"""The kernel panel: palette, cards, formula, text and verdict."""

@@ -1,0 +1,154 @@
+"""The builder's edits. A drag, a click and a key all come here."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+
+from kernelviz.document import edits
+from kernelviz.document.document import Document
+from kernelviz.document.presets import apply_preset
+from kernelviz.kernels import tree
+from kernelviz.kernels.base import Block, Kernel, Wrapper
+from kernelviz.kernels.closure import Mute
+from kernelviz.kernels.tree import Join, Path
+from kernelviz.kernels.user_defined import Warp
+from kernelviz.methods.scales import Scales
+from kernelviz.ui.session import Session
+
+JOINS: dict[Join, str] = {"add": "Add to", "multiply": "Multiply with", "replace": "Replace"}
+
+
+class Builder(QObject):
+    """A card's path leads to its outermost node, which is a Mute when the card is muted."""
+
+    current_changed = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self.session = session
+        self._current: Path = ()
+        self.scales: dict[Path, Scales] = {}
+        """The sizes of the data as each card receives it."""
+        self.own_scales: dict[Path, Scales] = {}
+        """The same, for the columns that the card has chosen."""
+
+    @property
+    def root(self) -> Kernel:
+        return self.session.document.kernel
+
+    def node(self, path: Path) -> Kernel:
+        return tree.node_at(self.root, self.inner(path))
+
+    def inner(self, path: Path) -> Path:
+        while isinstance(tree.node_at(self.root, path), Mute):
+            path = (*path, 0)
+        return path
+
+    def card_paths(self) -> list[Path]:
+        nodes = dict(tree.walk(self.root))
+        return [path for path in nodes if not path or not isinstance(nodes[path[:-1]], Mute)]
+
+    @property
+    def current(self) -> Path:
+        """The card that a click on the palette acts on."""
+        paths, path = self.card_paths(), self._current
+        while path not in paths:
+            path = path[:-1]
+        return path
+
+    def set_current(self, path: Path) -> None:
+        if path != self._current:
+            self._current = path
+            self.current_changed.emit()
+
+    def warp_above(self, path: Path) -> Warp | None:
+        above = (tree.node_at(self.root, path[:length]) for length in reversed(range(len(path))))
+        return next((node for node in above if isinstance(node, Warp)), None)
+
+    def columns_at(self, path: Path) -> list[str]:
+        if warp := self.warp_above(path):
+            return [f"x{number + 1}" for number in range(len(warp.formulas))]
+        return list(self.session.document.preparation.features)
+
+    def edit(self, label: str, change: Callable[..., Kernel], *arguments: object) -> bool:
+        return self.session.edit(
+            label, lambda document: edits.set_kernel(document, change(document.kernel, *arguments))
+        )
+
+    def place(self, kind: type[Kernel], path: Path, how: Join) -> None:
+        """Bring a block from the palette to a card, or wrap the card."""
+        if issubclass(kind, Wrapper):
+            columns = self.columns_at(path)
+            wrap = lambda node: kind.around(node, columns)  # noqa: E731
+            self.edit(f"Wrap in {kind.title}", tree.change, self.inner(path), wrap)
+            return
+        block = self.scales.get(path, self.scales.get((), Scales())).new_block(kind)
+        if self.edit(f"Place {kind.title}", tree.join, path, block, how):
+            self._make_current(block)
+
+    def move(self, source: Path, target: Path, how: Join) -> None:
+        moved = tree.node_at(self.root, source)
+        if self.edit("Move card", tree.move, source, target, how):
+            self._make_current(moved)
+
+    def shift(self, path: Path, step: int) -> None:
+        moved = tree.node_at(self.root, path)
+        self.edit("Move card", tree.shift, path, step)
+        self._make_current(moved)
+
+    def _make_current(self, node: Kernel) -> None:
+        found = (path for path in self.card_paths() if tree.node_at(self.root, path) is node)
+        self.set_current(next(found, self.current))
+
+    def toggle_mute(self, path: Path) -> None:
+        self.edit("Mute", tree.toggle_mute, path)
+
+    def duplicate(self, path: Path) -> None:
+        self.edit("Duplicate", tree.duplicate, path)
+
+    def delete(self, path: Path) -> None:
+        self.edit("Delete", tree.delete, path)
+
+    def unwrap(self, path: Path) -> None:
+        self.edit("Unwrap", tree.unwrap, self.inner(path))
+
+    def set_value(self, path: Path, name: str, value: object) -> bool:
+        return self.edit(f"Change {name}", tree.set_value, self.inner(path), name, value)
+
+    def set_columns(self, path: Path, chosen: list[str]) -> None:
+        """A value for each column follows its column; no column ticked means all of them."""
+        available = self.columns_at(path)
+
+        def change(block: Kernel) -> Kernel:
+            assert isinstance(block, Block)
+            for name in block.parameters():
+                if isinstance(values := getattr(block, name), tuple):
+                    known = dict(zip(block.on or available, values, strict=False))
+                    kept = [known.get(column, middle(values)) for column in chosen or available]
+                    block = block.with_value(name, kept)
+            return block.with_value("on", chosen if 0 < len(chosen) < len(available) else None)
+
+        self.edit("Choose columns", tree.change, self.inner(path), change)
+
+    def toggle_per_column(self, path: Path, name: str) -> None:
+        block = self.node(path)
+        value, count = getattr(block, name), len(getattr(block, "on", ()) or self.columns_at(path))
+        self.set_value(path, name, middle(value) if isinstance(value, tuple) else [value] * count)
+
+    def use_preset(self, name: str) -> None:
+        asked = self.session.document
+
+        def adopt(made: Document) -> None:
+            def change(now: Document) -> Document:
+                lam = made.lam if "lambda" in now.guessed else now.lam
+                return replace(edits.set_kernel(now, made.kernel), lam=lam)
+
+            if self.session.document.table is asked.table:
+                self.session.edit("Use preset", change)
+
+        self.session.run("Fitting the preset to the data", lambda: apply_preset(asked, name), adopt)
+
+
+def middle(values: tuple[float, ...]) -> float:
+    return sorted(values)[len(values) // 2]

@@ -1,0 +1,210 @@
+"""One node of the kernel's tree."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import fields
+from functools import partial
+
+from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QFocusEvent,
+    QImage,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+)
+from PySide6.QtWidgets import QFrame, QGraphicsOpacityEffect, QMenu, QWidget
+
+from kernelviz.data.preparation import Axis
+from kernelviz.kernels import tree
+from kernelviz.kernels.base import Block, Kernel, Wrapper
+from kernelviz.kernels.closure import Group, Mute, Sum
+from kernelviz.kernels.tree import Path
+from kernelviz.methods.shading import Shading
+from kernelviz.ui.builder.actions import JOINS, Builder
+from kernelviz.ui.builder.dragging import Cargo, drag, has_left
+from kernelviz.ui.builder.fields import FormulaField, ParameterRow
+from kernelviz.ui.plain_text import menu_text, shortened
+from kernelviz.ui.plots.colours import shading_image
+from kernelviz.ui.theme import set_state, theme
+from kernelviz.ui.widgets.basics import (
+    Line,
+    add_action,
+    column,
+    described,
+    icon_button,
+    label,
+    row,
+    with_menu,
+)
+from kernelviz.ui.widgets.column_picker import ColumnPicker
+
+
+class Thumbnail(QWidget):
+    def __init__(self, side: int) -> None:
+        super().__init__()
+        self.setFixedSize(side, side)
+        described(self, "This card's own Gram matrix, on a few rows")
+        self.shading: Shading | None = None
+        self._image = QImage()
+
+    def show_shading(self, shading: Shading | None) -> None:
+        if shading is not self.shading:
+            self.shading, self._image = shading, shading_image(shading) if shading else QImage()
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme().line))
+            painter.drawImage(self.rect(), self._image)
+
+
+class Card(QFrame):
+    def __init__(self, builder: Builder, path: Path) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._builder, self.path, self.inner = builder, path, builder.inner(path)
+        self._pressed_at: QPoint | None = None
+        node = builder.node(path)
+        is_muted = self.inner != path
+        self.setProperty("holds", bool(node.children))
+        self.setAccessibleName(f"{node.title} card")
+        self.controls = list(self._make_controls(node))
+        self.thumbnail = Thumbnail(40 if self.controls else 20)
+        self.remark = Line("muted")
+        self.problem = label(wrap=True)
+        self.problem.hide()
+        self.picker = ColumnPicker(
+            "The columns that this block sees", partial(builder.set_columns, path)
+        )
+        tip = "Unmute (M)" if is_muted else "Mute: leave it out, but keep it (M)"
+        self.mute_button = icon_button(
+            "eye-off" if is_muted else "eye", tip, self._do(builder.toggle_mute)
+        )
+        self.menu_button = with_menu(icon_button("more", "More"), self.fill_menu)
+        self.delete_button = icon_button("close", "Delete (Del)", self._do(builder.delete))
+        sign = ("+  " if isinstance(node, Sum) else "×  ") * isinstance(node, Group)
+        title = described(label(sign + node.title, "title"), node.title, node.__doc__ or "")
+        buttons = row(self.mute_button, self.menu_button, self.delete_button, spacing=0)
+        header = row(title, self.remark, self.picker, buttons)
+        header.setStretch(1, 1)
+        self._head = row(self.thumbnail, column(header, *self.controls, spacing=1), spacing=6)
+        self._head.setAlignment(self.thumbnail, Qt.AlignmentFlag.AlignTop)
+        self.cards = [Card(builder, (*self.inner, index)) for index in range(len(node.children))]
+        self.setLayout(column(self._head, self.problem, *self.cards, spacing=3, margin=4))
+        if is_muted:
+            self.setGraphicsEffect(QGraphicsOpacityEffect(self, opacity=0.45))
+        self._show_columns(node)
+
+    def _do(self, action: Callable[[Path], None]) -> Callable[[], None]:
+        return partial(action, self.path)
+
+    def _make_controls(self, node: Kernel) -> Iterator[ParameterRow | FormulaField]:
+        builder, path = self._builder, self.path
+        columns = list(getattr(node, "on", None) or builder.columns_at(path))
+        for field in fields(node):
+            value = getattr(node, field.name)
+            if field.name in node.parameters():
+                for place in range(len(value)) if isinstance(value, tuple) else [None]:
+                    yield ParameterRow(builder, path, field.name, place, columns)
+            elif field.name.startswith("formula"):
+                yield FormulaField(builder, path, field.name)
+
+    def _show_columns(self, node: Kernel) -> None:
+        available = self._builder.columns_at(self.path)
+        on = node.on if isinstance(node, Block) else None
+        text = (
+            "all" if on is None else shortened(on[0], 12) if len(on) == 1 else f"{len(on)} columns"
+        )
+        self.picker.show_columns([(name, "") for name in available], on or available, f"on {text}")
+        if not isinstance(node, Block) or (len(available) < 2 and on is None):
+            self.picker.hide()
+
+    def family(self) -> Iterator[Card]:
+        yield self
+        for card in self.cards:
+            yield from card.family()
+
+    def head_area(self) -> QRect:
+        """Its own part, without the cards that it holds."""
+        return QRect(0, 0, self.width(), self.cards[0].y()) if self.cards else self.rect()
+
+    def show_node(self, axes: dict[str, Axis]) -> None:
+        node, scales = self._builder.node(self.path), self._builder.own_scales.get(self.path)
+        axes = {} if self._builder.warp_above(self.path) else axes
+        for control in self.controls:
+            control.show_node(node, scales, axes)
+        self.remark.setText(node.remark() if isinstance(node, Block) else "")
+
+    def show_problem(self, text: str, tone: str) -> None:
+        self.problem.setText(text)
+        self.problem.setVisible(bool(text))
+        for widget in (self, self.problem):
+            set_state(widget, "tone", tone if text else "")
+
+    # The menu and the keys
+
+    def _commands(self) -> list[tuple[str, str, Callable[[], None]]]:
+        builder, path = self._builder, self.path
+        is_muted = isinstance(tree.node_at(builder.root, path), Mute)
+        commands = [
+            ("Unmute" if is_muted else "Mute", "M", self._do(builder.toggle_mute)),
+            ("Duplicate", "Ctrl+D", self._do(builder.duplicate)),
+            ("Delete", "Del", self._do(builder.delete)),
+        ]
+        if isinstance(builder.node(path), Wrapper):
+            commands.append(("Unwrap: keep what is inside", "U", self._do(builder.unwrap)))
+        if path and isinstance(tree.node_at(builder.root, path[:-1]), Group):
+            commands.append(("Move up", "Alt+Up", partial(builder.shift, path, -1)))
+            commands.append(("Move down", "Alt+Down", partial(builder.shift, path, 1)))
+        return commands
+
+    def fill_menu(self, menu: QMenu) -> None:
+        builder, path, node = self._builder, self.path, self._builder.node(self.path)
+        for text, keys, action in self._commands():
+            add_action(menu, f"{text}\t{keys}", action)
+        targets = [
+            other for other in builder.card_paths() if tree.can_move(builder.root, path, other)
+        ]
+        if targets:
+            moves = menu.addMenu("Move onto")
+            for target in targets:
+                joins = moves.addMenu(menu_text(str(builder.node(target))))
+                for how, text in JOINS.items():
+                    add_action(joins, f"{text} it", partial(builder.move, path, target, how))
+        menu.addSeparator()
+        for name, spec in node.parameters().items():
+            is_split = isinstance(getattr(node, name), tuple)
+            if spec.per_column and (is_split or len(builder.columns_at(path)) > 1):
+                split = partial(builder.toggle_per_column, path, name)
+                add_action(menu, f"One {name} for each column", split, is_split)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        pressed = QKeySequence(event.keyCombination())
+        actions = {QKeySequence(keys).toString(): action for _, keys, action in self._commands()}
+        actions |= {"Backspace": actions["Del"], "Return": self.menu_button.showMenu}
+        if self.hasFocus() and pressed.toString() in actions:
+            actions[pressed.toString()]()
+        else:
+            event.ignore()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.menu_button.menu().popup(event.globalPos())
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._builder.set_current(self.path)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at = event.position().toPoint()
+        self._builder.set_current(self.path)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if has_left(self._pressed_at, event) and self.path:
+            self._pressed_at = None
+            drag(self, Cargo(source=self.path), QRect(0, 0, 170, min(self.height(), 48)))

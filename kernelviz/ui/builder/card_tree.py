@@ -1,0 +1,192 @@
+"""The cards of the whole kernel, kept in step with the document, and the target of drops."""
+
+from dataclasses import fields
+
+from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtGui import QDragEnterEvent, QDragLeaveEvent, QDragMoveEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
+
+from kernelviz.data.preparation import Axis
+from kernelviz.document.document import Document
+from kernelviz.engine import pictures
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan
+from kernelviz.kernels import tree
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.tree import Path
+from kernelviz.ui.builder.actions import Builder
+from kernelviz.ui.builder.card import Card
+from kernelviz.ui.builder.dragging import Cargo, CargoData, DropZones
+from kernelviz.ui.session import Watch
+from kernelviz.ui.theme import set_state
+from kernelviz.ui.widgets.basics import STRETCH, column, label
+
+_HINT = "Drag a block onto a card to add it, multiply by it or replace it."
+_EDGE_PIXELS = 22
+
+
+def _shape(node: Kernel) -> tuple:
+    """All that decides which controls there are. While it holds, cards are updated in place, so
+    a slider survives its own drag."""
+    values = [getattr(node, field.name) for field in fields(node)]
+    lengths = [len(value) if isinstance(value, tuple) else None for value in values]
+    return (
+        type(node),
+        getattr(node, "on", None),
+        lengths,
+        [_shape(child) for child in node.children],
+    )
+
+
+class CardTree(QScrollArea):
+    def __init__(self, builder: Builder) -> None:
+        super().__init__()
+        self._builder = builder
+        self.cards: dict[Path, Card] = {}
+        self._shape: object = None
+        self._shown: object = None
+        self._axes: dict[str, Axis] = {}
+        self._problems: dict[Path, tuple[str, str]] = {}
+        self._target: Path | None = None
+        self._hint = label(_HINT, "muted", wrap=True)
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._stack = column(self._hint, STRETCH, spacing=12)
+        contents = QWidget()
+        contents.setObjectName("contents")
+        contents.setLayout(self._stack)
+        self.setWidget(contents)
+        self.setWidgetResizable(True)
+        self.setAcceptDrops(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumHeight(90)
+        self.zones = DropZones(self.viewport())
+        builder.current_changed.connect(self._show_current)
+        builder.session.changed.connect(self._follow)
+        builder.session.watch(Watch(self._needs, self._receive, priority=7))
+        self._follow(builder.session.document)
+
+    def _follow(self, document: Document) -> None:
+        shown = document.kernel, document.preparation.features
+        if shown == self._shown:
+            return
+        self._shown = shown
+        if (shape := (_shape(document.kernel), document.preparation.features)) != self._shape:
+            self._shape = shape
+            self._rebuild()
+        self._show_nodes()
+
+    def _rebuild(self) -> None:
+        had_focus = self.isAncestorOf(QApplication.focusWidget() or self.window())
+        if old := self.cards.get(()):
+            if had_focus:
+                self.setFocus()  # Or Qt would hand the focus from one dying card to the next.
+            self._stack.removeWidget(old)
+            old.hide()
+            old.deleteLater()
+        root = Card(self._builder, ())
+        self.cards = {card.path: card for card in root.family()}
+        self._stack.insertWidget(0, root)
+        root.show()
+        self._hint.setVisible(len(self.cards) == 1)
+        self.show_problems(self._problems)
+        self._show_current()
+
+    def _show_nodes(self) -> None:
+        for card in self.cards.values():
+            card.show_node(self._axes)
+
+    def _show_current(self) -> None:
+        current = self._builder.current
+        for path, card in self.cards.items():
+            set_state(card, "current", path == current and len(self.cards) > 1)
+        focus = QApplication.focusWidget()
+        if current in self.cards and (focus is self or isinstance(focus, Card)):
+            self.cards[current].setFocus()
+
+    def focus_current(self) -> None:
+        self.cards[self._builder.current].setFocus()
+
+    def show_problems(self, problems: dict[Path, tuple[str, str]]) -> None:
+        """A message and its tone, by the path of the node at fault."""
+        self._problems = problems
+        for card in self.cards.values():
+            card.show_problem(*problems.get(card.inner, ("", "")))
+
+    def _needs(self, plan: Plan) -> Needs:
+        needs: dict = {"data": plan.all_data}
+        for path in self._builder.card_paths():
+            on = getattr(self._builder.node(path), "on", None)
+            needs["thumbnail", path] = pictures.thumbnail(plan, path)
+            needs["scales", path] = pictures.scales_at(plan, path)
+            needs["own scales", path] = pictures.scales_at(plan, path, on)
+        return needs
+
+    def _receive(self, results: Results) -> None:
+        def by_path(name: str) -> dict:
+            return {path: found for path in self.cards if (found := results.get((name, path)))}
+
+        for path, card in self.cards.items():
+            card.thumbnail.show_shading(results.get(("thumbnail", path)))
+        data, builder = results.get("data"), self._builder
+        news = by_path("scales"), by_path("own scales"), data.axes if data else {}
+        if news != (builder.scales, builder.own_scales, self._axes):
+            builder.scales, builder.own_scales, self._axes = news
+            self._show_nodes()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Up and Down walk through the cards."""
+        step = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}.get(Qt.Key(event.key()))
+        if step is None:
+            event.ignore()
+            return
+        paths = list(self.cards)
+        card = self.cards[paths[(paths.index(self._builder.current) + step) % len(paths)]]
+        card.setFocus()
+        self.ensureWidgetVisible(card.thumbnail)
+
+    # Drops
+
+    def _aim(self, event: QDropEvent) -> Cargo | None:
+        """Show the zones of the card under the mouse; below the cards, the whole kernel's."""
+        data, at = event.mimeData(), event.position().toPoint()
+        if not isinstance(data, CargoData):
+            return None
+        corners = {card: card.mapTo(self.viewport(), QPoint()) for card in self.cards.values()}
+        under = [card for card, corner in corners.items() if card.rect().contains(at - corner)]
+        if under:
+            card = under[-1]
+            area = card.head_area().translated(corners[card])
+        else:
+            card = self.cards[()]
+            top = corners[card].y() + card.height() + 4
+            area = QRect(0, top, self.viewport().width(), max(self.viewport().height() - top, 30))
+        cargo = data.cargo
+        if cargo.kind is None and not tree.can_move(self._builder.root, cargo.source, card.path):
+            self.zones.hide()
+            return None
+        self._target = card.path
+        self.zones.show_over(area, cargo.zones, at.x())
+        return cargo
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(isinstance(event.mimeData(), CargoData))
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        y, bar = event.position().y(), self.verticalScrollBar()
+        bar.setValue(bar.value() + 8 * ((y > self.height() - _EDGE_PIXELS) - (y < _EDGE_PIXELS)))
+        event.setAccepted(self._aim(event) is not None)
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self.zones.hide()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        cargo = self._aim(event)
+        self.zones.hide()
+        if cargo is None or self._target is None:
+            return
+        event.accept()
+        how = "replace" if self.zones.zone == "wrap" else self.zones.zone
+        if cargo.kind is None:
+            self._builder.move(cargo.source, self._target, how)
+        else:
+            self._builder.place(cargo.kind, self._target, how)

@@ -1,0 +1,95 @@
+"""The controls for a kernel's fields, made from their descriptions."""
+
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from kernelviz.data.preparation import Axis
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.parameters import rounded
+from kernelviz.kernels.tree import Path
+from kernelviz.methods.scales import Scales
+from kernelviz.ui.builder.actions import Builder
+from kernelviz.ui.theme import set_state
+from kernelviz.ui.widgets.basics import Line, column, described, row
+from kernelviz.ui.widgets.number_slider import NumberField, NumberSlider, is_undo_or_redo
+
+
+class ParameterRow(QWidget):
+    """One number of a parameter. `place` says which, where it has one for each column."""
+
+    def __init__(
+        self, builder: Builder, path: Path, name: str, place: int | None, columns: list[str]
+    ) -> None:
+        super().__init__()
+        self._builder, self._path, self.name, self._place = builder, path, name, place
+        self._spec = builder.node(path).parameters()[name]
+        own_columns = columns if place is None else columns[place : place + 1]
+        self._column = own_columns[0] if len(own_columns) == 1 else None
+        title = self._spec.symbol + ("" if place is None else f" {self._column or place + 1}")
+        self.control = NumberSlider(builder.session, self._spec, title)
+        self.control.edited.connect(self._set)
+        self._axis: Axis | None = None
+        self.setLayout(column(self.control, spacing=1))
+        self.own_units: NumberField | None = None
+        self._own_row: QWidget | None = None
+
+    def _set(self, number: float) -> None:
+        value = getattr(self._builder.node(self._path), self.name)
+        if self._place is not None:
+            value = (*value[: self._place], number, *value[self._place + 1 :])
+        self._builder.set_value(self._path, self.name, number if self._place is None else value)
+
+    def _set_own(self, number: float) -> None:
+        if self._axis:
+            self._set(rounded(number / self._axis.spread, 10))
+
+    def show_node(self, node: Kernel, scales: Scales | None, axes: dict[str, Axis]) -> None:
+        value = getattr(node, self.name)
+        value = value if self._place is None else value[self._place]
+        self.control.show_value(value, scales.suited(self._spec) if scales else None)
+        axis = axes.get(self._column or "") if self._spec.unit == "length" else None
+        self._axis = axis if axis and axis.spread != 1 else None
+        if self._axis and self._own_row is None:
+            self._add_own_units(self._axis)
+        if self._own_row:
+            self._own_row.setVisible(self._axis is not None)
+        if self._axis and self.own_units:
+            self.own_units.show_value(value * self._axis.spread)
+
+    def _add_own_units(self, axis: Axis) -> None:
+        text = f"in the units of {axis.label}"
+        self.own_units = NumberField(f"{self.name} {text}", self._builder.session, self._set_own)
+        caption = Line("muted")
+        caption.setText(text)
+        caption.setAlignment(self.own_units.alignment() | caption.alignment().AlignVCenter)
+        self._own_row = QWidget()
+        self._own_row.setLayout(row(caption, self.own_units))
+        self.layout().addWidget(self._own_row)  # type: ignore[union-attr]
+
+
+class FormulaField(QLineEdit):
+    """A formula, or several with semicolons between them. A refused one stays, to be mended."""
+
+    def __init__(self, builder: Builder, path: Path, name: str) -> None:
+        super().__init__()
+        self._builder, self._path, self._name = builder, path, name
+        self._shown: object = None
+        described(self, name, builder.node(path).__doc__ or "")
+        self.editingFinished.connect(self._finish)
+
+    def show_node(self, node: Kernel, scales: Scales | None, axes: dict[str, Axis]) -> None:
+        if (value := getattr(node, self._name)) != self._shown:
+            self._shown = value
+            self.setText("; ".join(value) if isinstance(value, tuple) else value)
+            self.setCursorPosition(0)
+            set_state(self, "wrong", False)
+
+    def _finish(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            parts = [part.strip() for part in self.text().split(";") if part.strip()]
+            value = parts if isinstance(self._shown, tuple) else self.text().strip()
+            set_state(self, "wrong", not self._builder.set_value(self._path, self._name, value))
+
+    def event(self, event: QEvent) -> bool:
+        return False if is_undo_or_redo(event) and not self.isModified() else super().event(event)

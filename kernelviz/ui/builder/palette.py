@@ -1,0 +1,118 @@
+"""The blocks and wrappers that can be dragged onto a card."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPixmap
+from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QSizePolicy, QWidget
+
+from kernelviz.kernels.base import Kernel, Wrapper
+from kernelviz.kernels.closure import Mute
+from kernelviz.kernels.evaluation import unchecked
+from kernelviz.kernels.inputs import as_points
+from kernelviz.kernels.pairs import Pairs
+from kernelviz.kernels.registry import REGISTERED
+from kernelviz.kernels.tree import Join
+from kernelviz.ui.builder.actions import JOINS, Builder
+from kernelviz.ui.builder.dragging import Cargo, drag, has_left
+from kernelviz.ui.theme import theme
+from kernelviz.ui.widgets.basics import add_action, described
+
+_PICTURE = QSize(22, 16)
+_COLUMNS = 4
+_KEYS: dict[str, Join] = {"+": "add", "*": "multiply", "=": "replace"}
+_GLYPHS = {
+    "Scale": "w·k",
+    "Exp": "eᵏ",
+    "Normalise": "k/√",
+    "Power": "kᵐ",
+    "Minus": "−k",
+    "Warp": "k∘φ",
+}
+
+
+def picture_of(kind: type[Kernel], ratio: float) -> QPixmap:
+    """A block's own curve k(x, z) along x; for a wrapper, its sign."""
+    picture = QPixmap(_PICTURE * ratio)
+    picture.setDevicePixelRatio(ratio)
+    picture.fill(Qt.GlobalColor.transparent)
+    width, height = _PICTURE.width(), _PICTURE.height()
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(theme().accent), 1.5))
+        if issubclass(kind, Wrapper):
+            font = painter.font()
+            font.setPixelSize(10)
+            painter.setFont(font)
+            glyph = _GLYPHS.get(kind.title, "f(k)")
+            painter.drawText(QRectF(0, 0, width, height), Qt.AlignmentFlag.AlignCenter, glyph)
+            return picture
+        block = kind()
+        reach = 1.5 if "period" in block.parameters() else 3.2
+        x = np.linspace(1 - reach, 1 + reach, 49) - 1.5 * ("offset" in block.parameters())
+        y = unchecked(block, Pairs(as_points(x), as_points([1.0])))[:, 0]
+        y = np.nan_to_num(y)
+        y = (y - y.min()) / np.ptp(y) if np.ptp(y) else np.full(len(y), 0.5)
+        points = zip(np.linspace(1, width - 1, len(y)), height - 2 - y * (height - 4), strict=True)
+        painter.drawPolyline([QPointF(*point) for point in points])
+    return picture
+
+
+class Chip(QPushButton):
+    def __init__(self, kind: type[Kernel], builder: Builder) -> None:
+        super().__init__(kind.title)
+        self.setObjectName("chip")
+        self.kind, self._builder = kind, builder
+        self._wraps = issubclass(kind, Wrapper)
+        self._pressed_at: QPoint | None = None
+        self.setProperty("wraps", self._wraps)
+        self.setIcon(picture_of(kind, self.devicePixelRatio()))
+        self.setIconSize(_PICTURE)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        how = "to wrap the current card" if self._wraps else "(or press +, * or =)"
+        described(self, kind.title, f"{kind.__doc__}\nDrag it onto a card, or click {how}.")
+        self.clicked.connect(lambda: self._place("add") if self._wraps else self._open_menu())
+
+    def _place(self, how: Join) -> None:
+        self._builder.place(self.kind, self._builder.current, how)
+
+    def _open_menu(self) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        card = self._builder.node(self._builder.current).title
+        for key, how in _KEYS.items():
+            add_action(menu, f"{JOINS[how]} the {card} card\t{key}", partial(self._place, how))
+        menu.popup(self.mapToGlobal(QPoint(0, self.height())))
+        menu.setActiveAction(menu.actions()[0])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.text() in _KEYS:
+            self._place(_KEYS[event.text()])
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at = event.position().toPoint()
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if has_left(self._pressed_at, event):
+            self._pressed_at = None
+            self.setDown(False)
+            drag(self, Cargo(self.kind), self.rect())
+
+
+class Palette(QWidget):
+    def __init__(self, builder: Builder) -> None:
+        super().__init__()
+        kinds = [kind for kind in REGISTERED if kind is not Mute]
+        kinds.sort(key=lambda kind: issubclass(kind, Wrapper))
+        self.chips = {kind.title: Chip(kind, builder) for kind in kinds}
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(3)
+        for place, chip in enumerate(self.chips.values()):
+            grid.addWidget(chip, *divmod(place, _COLUMNS))

@@ -1,0 +1,95 @@
+"""Puts the builder together, with the verdict on the kernel's validity beneath it."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton
+
+from kernelviz.document.document import Document
+from kernelviz.document.presets import PRESETS
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.verdict import verdict_of
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.evaluation import EvaluationError
+from kernelviz.kernels.tree import flaws
+from kernelviz.ui.builder.actions import Builder
+from kernelviz.ui.builder.card_tree import CardTree
+from kernelviz.ui.builder.palette import Palette
+from kernelviz.ui.builder.text_line import KernelText
+from kernelviz.ui.builder.typeset import FormulaPanel
+from kernelviz.ui.session import Session, Watch
+from kernelviz.ui.theme import set_state
+from kernelviz.ui.widgets.basics import (
+    STRETCH,
+    Line,
+    add_action,
+    column,
+    described,
+    frame,
+    label,
+    row,
+    with_menu,
+)
+
+_LOOKS = {
+    "by-construction": ("✔", "good"),
+    "on-this-sample": ("?", "warning"),
+    "not-psd": ("✘", "bad"),
+    None: ("…", "warning"),
+}
+
+
+class KernelPanel(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setObjectName("panel")
+        self._session = session
+        self._kernel: Kernel | None = None
+        self.builder = Builder(session, self)
+        presets = described(QPushButton("Presets"), "Ready-made kernels, fitted to the data")
+        self.presets = with_menu(presets, self._fill_presets)
+        self.blocks = Palette(self.builder)
+        self.tree = CardTree(self.builder)
+        self.formula = FormulaPanel(session)
+        self.text = KernelText(session)
+        self.headline, self.detail = Line("title"), Line()
+        self.verdict = frame("notice", column(self.headline, self.detail, spacing=0, margin=4))
+        header = row(label("Kernel", "title"), STRETCH, self.presets)
+        parts = self.formula, self.text, self.text.problem, self.verdict
+        layout = column(header, self.blocks, self.tree, *parts, spacing=5, margin=6)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+        self._watch = session.watch(Watch(self._needs, self._receive, priority=2))
+        session.changed.connect(self._follow)
+        self._follow(session.document)
+
+    def _fill_presets(self, menu: QMenu) -> None:
+        for name in PRESETS:
+            add_action(menu, name, partial(self.builder.use_preset, name))
+
+    def _needs(self, plan: Plan) -> Needs:
+        return {"spectrum": plan.spectrum}
+
+    def _follow(self, document: Document) -> None:
+        """What the rules say needs no computing, so it shows at once."""
+        if document.kernel != self._kernel and self._watch.shown != self._watch.wanted:
+            before, self._kernel = self._kernel, document.kernel
+            is_alike = before is not None and flaws(before).keys() == flaws(document.kernel).keys()
+            if not (is_alike and self._session.is_in_gesture):
+                self._receive(Results({}))
+        self._kernel = document.kernel
+
+    def _receive(self, results: Results) -> None:
+        kernel = self._session.document.kernel
+        verdict = verdict_of(kernel, results.get("spectrum"))
+        sign, tone = _LOOKS[verdict.validity]
+        is_rough = not results.is_final and verdict.validity != "by-construction"
+        self.headline.setText(f"{sign}  {verdict.headline}" + " (preview)" * is_rough)
+        self.detail.setText(verdict.detail)
+        set_state(self.headline, "tone", tone)
+        set_state(self.verdict, "tone", tone)
+        problems = {path: (flaw, tone) for path, flaw in flaws(kernel).items()}
+        for error in results.errors():
+            if isinstance(error, EvaluationError):
+                problems[error.path] = str(error), "bad"
+        self.tree.show_problems(problems)

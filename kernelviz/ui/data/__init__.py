@@ -1,0 +1,1 @@
+"""The data panel, and the table of selected rows."""

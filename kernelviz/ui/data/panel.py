@@ -1,0 +1,168 @@
+"""The open table: its features, its target and how it is prepared."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFrame,
+    QGridLayout,
+    QMenu,
+    QPushButton,
+    QSizePolicy,
+    QWidget,
+)
+
+from kernelviz.data import roles
+from kernelviz.data.samples import MAX_NOISE, MIN_SIZE, SAMPLES
+from kernelviz.document import edits
+from kernelviz.document.document import Document
+from kernelviz.document.opening import guess_notes
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import Request
+from kernelviz.errors import counted
+from kernelviz.kernels.dot_product import Constant
+from kernelviz.kernels.parameters import Parameter
+from kernelviz.ui.data.files import Files
+from kernelviz.ui.data.notes import NotesLine
+from kernelviz.ui.plain_text import shortened
+from kernelviz.ui.session import Session, Watch
+from kernelviz.ui.widgets.basics import (
+    Choice,
+    Line,
+    add_action,
+    button,
+    column,
+    described,
+    label,
+    row,
+    with_menu,
+)
+from kernelviz.ui.widgets.column_picker import ColumnPicker
+from kernelviz.ui.widgets.number_slider import NumberSlider
+
+_SIZE = Parameter("Size", "", "How many points", 20, 20_000, whole=True)
+_NOISE = Parameter("Noise", "", "The scatter added to the points", 0, MAX_NOISE, log=False)
+_QUICK_SIZE = 20_000
+
+
+class DataPanel(QFrame):
+    def __init__(self, session: Session, files: Files) -> None:
+        super().__init__()
+        self.setObjectName("panel")
+        self._session, self._files = session, files
+        self._shown: object = None
+        self.name, self.count = Line("title"), Line("muted")
+        opener = button("Open…", "Open a file, or drop one on the window", files.choose_file)
+        samples = described(QPushButton("Samples"), "Built-in data")
+        self.samples = with_menu(samples, self.fill_samples)
+        self.features = ColumnPicker("The columns that the kernel sees", self._set_features)
+        self.features.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.standardise = described(
+            QCheckBox("Standardise"), "Standardise", "Give each numeric feature mean 0 and spread 1"
+        )
+        self.standardise.clicked.connect(self._set_scale)
+        self.target = Choice("The column to predict", self._set_target, letters=8)
+        self.task = Choice("Classes or regression", partial(self._prepare, "Change task", "task"))
+        grid = QGridLayout()
+        grid.setSpacing(4)
+        lines = [("Features", self.features, self.standardise), ("Target", self.target, self.task)]
+        for at, (title, *controls) in enumerate(lines):
+            for place, widget in enumerate((label(title, "muted"), *controls)):
+                grid.addWidget(widget, at, place)
+        grid.setColumnStretch(1, 1)
+        self.size_slider, self.noise = NumberSlider(session, _SIZE), NumberSlider(session, _NOISE)
+        self.size_slider.edited.connect(
+            lambda size: self._regenerate(size=max(int(size), MIN_SIZE))
+        )
+        self.noise.edited.connect(lambda noise: self._regenerate(noise=noise))
+        self._generator = QWidget()
+        self._generator.setLayout(row(self.size_slider, self.noise, spacing=10))
+        for slider in (self.size_slider, self.noise):
+            slider.field.setFixedWidth(58 if slider is self.size_slider else 46)
+        self.notes = NotesLine()
+        titles = column(self.name, self.count, spacing=0)
+        header = row(titles, self.samples, opener)
+        header.setStretch(0, 1)
+        self.setLayout(column(header, grid, self._generator, self.notes, margin=6))
+        session.changed.connect(self._follow)
+        session.watch(Watch(self._needs, self._receive, priority=6))
+        self._follow(session.document)
+
+    def fill_samples(self, menu: QMenu) -> None:
+        for is_generated in (True, False):
+            for key, sample in SAMPLES.items():
+                if sample.generated == is_generated:
+                    opening = partial(self._files.open_sample, key)
+                    add_action(menu, sample.title, opening).setToolTip(sample.credit)
+            menu.addSeparator()
+
+    def _prepare(self, label: str, name: str, value: object) -> None:
+        self._session.edit(label, lambda document: edits.set_preparation(document, **{name: value}))
+
+    def _set_scale(self, standardises: bool) -> None:
+        self._prepare("Change scaling", "scale", "standard" if standardises else "none")
+
+    def _set_features(self, names: list[str]) -> None:
+        self._session.edit("Choose features", lambda now: edits.set_features(now, names))
+
+    def _set_target(self, name: str | None) -> None:
+        self._session.edit("Choose target", lambda document: edits.set_target(document, name))
+
+    def _regenerate(self, **changes: float) -> None:
+        session, asked = self._session, self._session.document
+        if asked.generated is None:
+            return
+        generated = replace(asked.generated, **changes)  # type: ignore[arg-type]
+        if generated.size <= _QUICK_SIZE:
+            session.edit("Change sample", lambda document: edits.regenerate(document, generated))
+        else:
+            self._files.open_later("Change sample", lambda: edits.regenerate(asked, generated))
+
+    def _follow(self, document: Document) -> None:
+        table, preparation = document.table, document.preparation
+        if (table, preparation) == self._shown:
+            return
+        self._shown = table, preparation
+        self.name.setText(table.name)
+        usable = [
+            c for c in table.fields if roles.can_be_feature(c) and c.name != preparation.target
+        ]
+        entries = [(c.name, "" if c.kind == "number" else c.kind) for c in usable]
+        chosen = preparation.features
+        text = f"{len(chosen):,} of {counted(len(usable), 'column')}"
+        if chosen and len(", ".join(chosen)) <= 26:
+            text = shortened(", ".join(chosen), 26)
+        self.features.show_columns(entries, chosen, text)
+        self.standardise.setChecked(preparation.standardises(table))
+        targets = [(c.name, c.name) for c in table.fields if roles.can_be_target(c)]
+        self.target.show_choices([("(none)", None), *targets], preparation.target)
+        tasks = [("classes", "classification"), ("regression", "regression")]
+        self.task.show_choices(tasks, preparation.task)
+        target = preparation.target
+        self.task.setEnabled(target is not None and not table.column(target).is_labels)
+        self._generator.setVisible(document.generated is not None)
+        if document.generated:
+            self.size_slider.show_value(document.generated.size)
+            self.noise.show_value(document.generated.noise)
+
+    def _needs(self, plan: Plan) -> Needs:
+        document = plan.document
+        guesses = Document(
+            document.table, document.preparation, Constant(), guessed=document.guessed
+        )
+        return {
+            "data": plan.all_data,
+            "guesses": Request(guess_notes, guesses),
+            "kernel": plan.kernel_notes,
+        }
+
+    def _receive(self, results: Results) -> None:
+        table, data = self._session.document.table, results.get("data")
+        text = counted(len(table), "row")
+        if data is not None and data.incomplete:
+            text = f"{len(data):,} rows; {data.incomplete:,} incomplete left out"
+        self.count.setText(text)
+        found = [results.get("kernel"), data and data.notes, table.notes, results.get("guesses")]
+        self.notes.show_notes([note for notes in found for note in notes or ()])

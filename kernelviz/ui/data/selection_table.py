@@ -1,0 +1,99 @@
+"""The selected rows, with all their columns."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QFrame, QHeaderView, QTableView, QWidget
+
+from kernelviz.data.rows import Rows
+from kernelviz.data.table import Table
+from kernelviz.document import edits
+from kernelviz.document.document import Document
+from kernelviz.errors import counted
+from kernelviz.ui.plain_text import shortened
+from kernelviz.ui.session import Session
+from kernelviz.ui.widgets.basics import STRETCH, column, icon_button, label, row
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+
+
+class RowsModel(QAbstractTableModel):
+    def __init__(self, table: Table, rows: Rows) -> None:
+        super().__init__()
+        self.table, self.rows = table, rows
+
+    def show_rows(self, table: Table, rows: Rows) -> None:
+        self.beginResetModel()
+        self.table, self.rows = table, rows
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self.table.fields)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        cells = self.table.fields[index.column()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return shortened(cells.cell_text(self.rows.positions[index.row()]), 200)
+        if role == Qt.ItemDataRole.TextAlignmentRole and cells.kind == "number":
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        return None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        if orientation == Qt.Orientation.Vertical:
+            return str(self.rows.positions[section] + 1)
+        return shortened(self.table.fields[section].name, 60)
+
+
+class RowsView(QTableView):
+    def __init__(self, model: RowsModel) -> None:
+        super().__init__()
+        model.setParent(self)
+        self.setModel(model)
+        self.setWordWrap(False)
+        self.verticalHeader().setDefaultSectionSize(19)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.horizontalHeader().setDefaultSectionSize(135)
+
+
+class SelectionTable(QFrame):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setObjectName("panel")
+        self._session = session
+        self.model = RowsModel(session.document.table, Rows())
+        self.view = RowsView(self.model)
+        self.view.setAccessibleName("The selected rows")
+        self.view.setMouseTracking(True)
+        self.view.entered.connect(self._hover)
+        self.title = label(style="title")
+        self.header = row(
+            self.title, STRETCH, icon_button("close", "Select none", self.select_none)
+        )
+        self.setLayout(column(self.header, self.view, spacing=2, margin=5))
+        self.setFixedHeight(132)
+        session.changed.connect(self._follow)
+        self._follow(session.document)
+
+    def select_none(self) -> None:
+        self._session.edit("Select none", lambda document: edits.select(document, Rows()))
+
+    def _hover(self, index: QModelIndex) -> None:
+        self._session.set_hover((int(self.model.rows.positions[index.row()]),))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._session.set_hover(())
+
+    def _follow(self, document: Document) -> None:
+        rows = document.selection
+        if (document.table, rows) != (self.model.table, self.model.rows):
+            self.model.show_rows(document.table, rows)
+            self.title.setText(f"{counted(len(rows), 'row')} selected")
+        self.setVisible(len(rows) > 0)

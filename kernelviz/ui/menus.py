@@ -1,0 +1,102 @@
+"""The menu bar, as a table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QMessageBox
+
+import kernelviz
+from kernelviz.data.rows import Rows
+from kernelviz.document import edits
+from kernelviz.document.document import Document
+from kernelviz.ui.widgets.basics import add_action, fill_on_opening
+
+if TYPE_CHECKING:
+    from kernelviz.ui.window import MainWindow
+
+Keys = QKeySequence.StandardKey | str
+Entry = tuple[str, Keys, Callable[[], object]] | tuple[str, Callable[[QMenu], None]] | None
+
+_HELP = """\
+<h3>Building a kernel</h3>
+Drag a block onto a card and drop it on <b>add</b>, <b>multiply</b> or <b>replace</b>.
+A dashed block wraps the card. Drag a card by its title to move it.
+<p>By keyboard: on a block, <b>+</b>, <b>*</b> and <b>=</b> add, multiply and replace.
+On a card, <b>↑ ↓</b> choose, <b>Alt+↑ ↓</b> move, <b>M</b> mutes, <b>Ctrl+D</b> duplicates,
+<b>Del</b> deletes, and <b>Enter</b> opens its menu.</p>
+<h3>In a plot</h3>
+Click or drag to select rows; <b>Shift</b> adds and <b>Ctrl</b> takes away.
+The wheel zooms, the right button pans, and a double-click resets.
+"""
+
+
+def _table(window: MainWindow) -> dict[str, list[Entry]]:
+    session, files, page = window.session, window.files, window.page
+    standard = QKeySequence.StandardKey
+
+    def select(label: str, rows: Callable[[Rows, Rows], Rows]) -> Callable[[], object]:
+        def change(document: Document) -> Document:
+            everything = Rows(np.arange(len(document.table)))
+            return edits.select(document, rows(everything, document.selection))
+
+        return partial(session.edit, label, change)
+
+    about = f"kernelviz {kernelviz.__version__}\nA desktop explorer for kernel methods."
+    return {
+        "&File": [
+            ("&Open…", standard.Open, files.choose_file),
+            ("Sa&mples", window.data.fill_samples),
+            None,
+            ("&Quit", "Ctrl+Q", window.close),
+        ],
+        "&Edit": [
+            ("&Undo", standard.Undo, session.undo),
+            ("&Redo", standard.Redo, session.redo),
+            None,
+            ("Select &all rows", standard.SelectAll, select("Select all", lambda rows, _: rows)),
+            ("Select &none", "Ctrl+Shift+A", window.selection.select_none),
+            ("&Invert selection", "", select("Invert selection", Rows.__sub__)),
+            None,
+            (
+                "Go to the &palette",
+                "Ctrl+B",
+                next(iter(window.kernel.blocks.chips.values())).setFocus,
+            ),
+            ("Go to the &cards", "Ctrl+K", window.kernel.tree.focus_current),
+            ("Go to the kernel's &text", "Ctrl+L", window.kernel.text.setFocus),
+        ],
+        "&View": [
+            (f"Maximise {view.title}", f"Ctrl+{number}", partial(page.toggle_maximised, view))
+            for number, view in enumerate(page.views.values(), 1)
+        ],
+        "&Help": [
+            ("&Mouse and keys", "F1", partial(_tell, window, "Mouse and keys", _HELP)),
+            ("&About", "", partial(_tell, window, "About kernelviz", about)),
+        ],
+    }
+
+
+def _tell(window: MainWindow, title: str, text: str) -> None:
+    QMessageBox(QMessageBox.Icon.NoIcon, title, text, parent=window).open()
+
+
+def build_menus(window: MainWindow) -> dict[str, QAction]:
+    """Returns the actions by their plain titles."""
+    actions = {}
+    for title, entries in _table(window).items():
+        menu = window.menuBar().addMenu(title)
+        for entry in entries:
+            if entry is None:
+                menu.addSeparator()
+            elif len(entry) == 2:
+                fill_on_opening(menu.addMenu(entry[0]), entry[1])
+            else:
+                text, keys, action = entry
+                made = actions[text.replace("&", "")] = add_action(menu, text, action)
+                made.setShortcuts([QKeySequence(keys)] if isinstance(keys, str) else keys)
+    return actions

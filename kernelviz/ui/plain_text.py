@@ -1,0 +1,24 @@
+"""Qt reads markup in labels, tooltips and menus. Users' text goes through here to stay text."""
+
+from html import escape
+
+
+def rich(text: str) -> str:
+    """For a tooltip or a pyqtgraph label, which parse HTML."""
+    return f"<span>{escape(text).replace(chr(10), '<br>')}</span>" if text else ""
+
+
+def menu_text(text: str, most: int = 48) -> str:
+    """For a button or a menu, where & marks a shortcut."""
+    return shortened(text, most).replace("&", "&&")
+
+
+def shortened(text: str, most: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """A figure for reading: no exponent at everyday sizes, and a true minus sign."""
+    text = f"{value:,.0f}" if 10**digits <= abs(value) < 1e7 else f"{value:.{digits}g}"
+    return text.replace("e+0", "e").replace("e+", "e").replace("e-0", "e-").replace("-", "−")

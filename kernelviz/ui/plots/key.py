@@ -1,0 +1,92 @@
+"""The legend or colour bar beside a plot."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
+
+from kernelviz.methods.colouring import Colouring
+from kernelviz.methods.shading import STEPS, is_signed
+from kernelviz.ui.plain_text import number, shortened
+from kernelviz.ui.plots.colours import class_table, image_of, scale_table
+from kernelviz.ui.plots.items import MarkerStyle
+from kernelviz.ui.theme import theme
+
+Entry = tuple[MarkerStyle, int, str]
+
+_LINE, _WIDEST, _BAR_WIDTH = 16, 112, 78
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+
+
+class Key(pg.GraphicsWidget):
+    def __init__(self, font: QFont) -> None:
+        super().__init__()
+        self._font, self._metrics = font, QFontMetrics(font)
+        self.title = ""
+        self.entries: list[Entry] = []
+        self.levels: tuple[float, float] | None = None
+        self.setFixedWidth(4)
+
+    def show_key(
+        self, title: str, entries: list[Entry], levels: tuple[float, float] | None = None
+    ) -> None:
+        if (title, entries, levels) == (self.title, self.entries, self.levels):
+            return
+        self.title, self.entries, self.levels = title, entries, levels
+        widths = [self._metrics.horizontalAdvance(text) + 26 for *_, text in entries[:30]]
+        if levels:
+            widths.append(_BAR_WIDTH)
+        elif entries:
+            widths.append(self._metrics.horizontalAdvance(title) + 10)
+        if (width := min(max(widths, default=4), _WIDEST)) != self.maximumWidth():
+            self.setFixedWidth(width)
+        self.update()
+
+    def show_colouring(self, colouring: Colouring, extra: list[Entry] | None = None) -> None:
+        style = MarkerStyle(class_table().tobytes(), 4, theme().panel, "by class")
+        entries = [(style, step, shortened(name, 40)) for step, name in colouring.classes]
+        self.show_key(shortened(colouring.title, 60), entries + (extra or []), colouring.levels)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        painter.setFont(self._font)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        top, bottom = 0.0, self.height()
+        if self.levels:
+            bottom_of_bar = bottom - _LINE * len(self.entries)
+            self._paint_bar(painter, self.levels, bottom_of_bar)
+            top = bottom_of_bar
+        elif self.entries and self.title:
+            self._write(painter, self.title, 8, top, theme().muted)
+            top += _LINE
+        room = max(int((bottom - top) // _LINE), 1)
+        shown = self.entries if len(self.entries) <= room else self.entries[: room - 1]
+        for style, step, text in shown:
+            style.draw(painter, step, 13, top + _LINE / 2)
+            self._write(painter, text, 23, top, theme().ink)
+            top += _LINE
+        if hidden := len(self.entries) - len(shown):
+            self._write(painter, f"+{hidden} more", 8, top, theme().muted)
+
+    def _write(self, painter: QPainter, text: str, left: float, top: float, colour: str) -> None:
+        room = self.width() - left
+        fitted = self._metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(room))
+        painter.setPen(QColor(colour))
+        painter.drawText(QRectF(left, top, room, _LINE), _LEFT, fitted)
+
+    def _paint_bar(self, painter: QPainter, levels: tuple[float, float], bottom: float) -> None:
+        bar = QRectF(21, _LINE / 2, 9, bottom - _LINE)
+        ramp = np.arange(STEPS - 1, -1, -1, dtype=np.uint8)[:, None]
+        painter.drawImage(bar, image_of(ramp, scale_table(is_signed(levels))))
+        low, high = levels
+        digits = 3 if high - low > 0.05 * abs(high) else 5
+        for fraction in (0, 0.5, 1):
+            text = number(high + fraction * (low - high), digits)
+            top = bar.top() + fraction * bar.height() - _LINE / 2
+            self._write(painter, text, bar.right() + 3, top, theme().ink)
+        painter.save()
+        painter.translate(4, bar.bottom())
+        painter.rotate(-90)
+        painter.setPen(QColor(theme().muted))
+        title = self._metrics.elidedText(self.title, Qt.TextElideMode.ElideRight, int(bar.height()))
+        painter.drawText(QRectF(0, 0, bar.height(), _LINE), Qt.AlignmentFlag.AlignCenter, title)
+        painter.restore()

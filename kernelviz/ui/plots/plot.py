@@ -1,0 +1,246 @@
+"""A plot area with its axes and key, and the mouse gestures that every view shares."""
+
+from typing import Any, Literal
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QImage,
+    QMouseEvent,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPolygonF,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QGraphicsPathItem
+
+from kernelviz.methods.plane import Range
+from kernelviz.ui.plots.axis import Axis
+from kernelviz.ui.plots.key import Key
+from kernelviz.ui.theme import FONT_PIXELS, theme
+from kernelviz.ui.widgets.basics import button, label
+
+Drag = Literal["box", "lasso", "pan", "stroke"]
+Phase = Literal["start", "move", "end"]
+
+_CLICK_PIXELS = 4
+_CURSORS = {"pan": Qt.CursorShape.OpenHandCursor, "stroke": Qt.CursorShape.PointingHandCursor}
+
+
+class Plot(pg.GraphicsView):
+    """Positions in its signals are pixels; `to_data` and `to_pixels` convert."""
+
+    pointed = Signal(object)
+    """Where the mouse is, or None once it has left."""
+    clicked = Signal(object, object)
+    enclosed = Signal(object, object)
+    stroked = Signal(object, str)
+    zoomed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(background=theme().panel)
+        font = QFont(self.font())
+        font.setPixelSize(FONT_PIXELS - 1)
+        self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
+        self.box.disableAutoRange()
+        self.left, self.bottom, self.key = Axis("left", font), Axis("bottom", font), Key(font)
+        self.grid = pg.GraphicsLayout()
+        self.grid.setContentsMargins(0, 7, 2, 0)
+        self.grid.setSpacing(0)
+        cells = {self.left: (0, 0), self.box: (0, 1), self.key: (0, 3), self.bottom: (1, 1)}
+        for item, (at_row, at_column) in cells.items():
+            self.grid.addItem(item, at_row, at_column)
+        self.left.linkToView(self.box)
+        self.bottom.linkToView(self.box)
+        self.setCentralItem(self.grid)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumSize(200, 120)
+        self.setAcceptDrops(False)
+        self.viewport().setAcceptDrops(False)
+        self.zoom: tuple[Range, Range] | None = None
+        self.limits: tuple[Range, Range] | None = None
+        self._home: tuple[Range, Range] = ((0, 1), (0, 1))
+        self._drag: Drag = "box"
+        self._dragging: Drag | None = None
+        self._trail: list[QPointF] = []
+        self._outline = QGraphicsPathItem()
+        self._outline.setPen(QPen(QColor(theme().ink), 1, Qt.PenStyle.DashLine))
+        self._outline.setBrush(QColor(255, 255, 255, 50))
+        self._outline.setZValue(1000)
+        self.scene().addItem(self._outline)
+        self.readout = label(style="readout")
+        self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.reset_button = button("Reset zoom", "Or double-click the plot", self.reset_zoom)
+        for overlay in (self.readout, self.reset_button):
+            overlay.setParent(self)
+            overlay.hide()
+
+    def add(self, item: Any) -> Any:
+        """Later items lie on top."""
+        item.setZValue(len(self.box.allChildren()))
+        self.box.addItem(item, ignoreBounds=True)
+        return item
+
+    def set_drag(self, drag: Drag) -> None:
+        self._drag = drag
+        self.viewport().setCursor(_CURSORS.get(drag, Qt.CursorShape.CrossCursor))
+
+    # Range
+
+    @property
+    def shown_range(self) -> tuple[Range, Range]:
+        return self.zoom or self._home
+
+    def set_home(self, x: Range, y: Range) -> None:
+        """The range shown unless the user has zoomed."""
+        if (x, y) != self._home:
+            self._home = x, y
+            self._apply_range()
+
+    def set_zoom(self, zoom: tuple[Range, Range] | None) -> None:
+        if zoom and self.limits:
+            zoom = _within(zoom[0], self.limits[0]), _within(zoom[1], self.limits[1])
+            zoom = None if zoom == self.limits else zoom
+        if zoom != self.zoom:
+            self.zoom = zoom
+            self._apply_range()
+            self.reset_button.move(self.area().topLeft().toPoint() + QPointF(6, 6).toPoint())
+            self.reset_button.setVisible(zoom is not None)
+            self.zoomed.emit()
+
+    def reset_zoom(self) -> None:
+        self.set_zoom(None)
+
+    def _apply_range(self) -> None:
+        x, y = self.shown_range
+        self.left.fit_width(*y)
+        self.box.setRange(xRange=x, yRange=y, padding=0)
+
+    # Coordinates
+
+    def area(self) -> QRectF:
+        return self.box.mapRectToScene(self.box.rect())
+
+    def _mapping(self) -> tuple[np.ndarray, np.ndarray]:
+        self.box.updateMatrix()
+        to = self.box.childGroup.sceneTransform()
+        return np.array([to.m11(), to.m22()]), np.array([to.dx(), to.dy()])
+
+    def to_pixels(self, xy: np.ndarray) -> np.ndarray:
+        scale, shift = self._mapping()
+        return xy * scale + shift
+
+    def to_data(self, at: QPointF) -> np.ndarray:
+        scale, shift = self._mapping()
+        return (np.array([at.x(), at.y()]) - shift) / scale
+
+    def within(self, xy: np.ndarray, at: QPointF, reach: float = 9) -> np.ndarray:
+        """The points within `reach` pixels, nearest first."""
+        centre, radius = self.to_data(at), reach / np.abs(self._mapping()[0])
+        near = np.flatnonzero(np.abs(xy[:, 0] - centre[0]) < radius[0])
+        squares = np.square((xy[near] - centre) / radius).sum(axis=1)
+        return near[squares < 1][np.argsort(squares[squares < 1], kind="stable")]
+
+    def inside(self, xy: np.ndarray, outline: QPolygonF) -> np.ndarray:
+        """Which points lie in an outline. A mask makes this one look-up a point."""
+        mask = QImage(self.size(), QImage.Format.Format_Grayscale8)
+        mask.fill(0)
+        with QPainter(mask) as painter:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(Qt.GlobalColor.white)
+            painter.setClipRect(self.area())
+            painter.drawPolygon(outline, Qt.FillRule.WindingFill)
+        filled = np.frombuffer(mask.constBits(), np.uint8).reshape(mask.height(), -1)
+        x, y = np.clip(self.to_pixels(xy), 0, (mask.width() - 1, mask.height() - 1)).astype(int).T
+        return filled[y, x] > 0
+
+    def show_readout(self, text: str, at: QPointF | None) -> None:
+        if text and at is not None:
+            self.readout.setText(text)
+            self.readout.adjustSize()
+            width, height = self.readout.width(), self.readout.height()
+            x = at.x() + 14 if at.x() + 14 + width < self.width() else at.x() - 14 - width
+            y = at.y() + 14 if at.y() + 14 + height < self.height() else at.y() - 10 - height
+            self.readout.move(int(max(x, 0)), int(max(y, 0)))
+        self.readout.setVisible(bool(text) and at is not None)
+
+    # The mouse
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._dragging or not self.area().contains(event.position()):
+            return
+        self._dragging = self._drag if event.button() == Qt.MouseButton.LeftButton else "pan"
+        self._trail = [event.position()]
+        self.readout.hide()
+        if self._dragging == "stroke":
+            self.stroked.emit(event.position(), "start")
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        at = event.position()
+        if self._dragging is None:
+            self.pointed.emit(at if self.area().contains(at) else None)
+            return
+        if self._dragging == "pan":
+            dx, dy = self.to_data(self._trail[-1]) - self.to_data(at)
+            (left, right), (low, high) = self.shown_range
+            self.set_zoom(((left + dx, right + dx), (low + dy, high + dy)))
+        self._trail.append(at)
+        if self._dragging == "stroke":
+            self.stroked.emit(at, "move")
+        elif self._dragging != "pan":
+            path = QPainterPath()
+            path.addPolygon(self._enclosure())
+            path.closeSubpath()
+            self._outline.setPath(path)
+
+    def _enclosure(self) -> QPolygonF:
+        if self._dragging == "lasso":
+            return QPolygonF(self._trail)
+        return QPolygonF(QRectF(self._trail[0], self._trail[-1]).normalized())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._dragging is None:
+            return
+        self._trail.append(event.position())
+        reach = max((at - self._trail[0]).manhattanLength() for at in self._trail)
+        outline, dragging = self._enclosure(), self._dragging
+        self._dragging = None
+        self._outline.setPath(QPainterPath())
+        if dragging == "stroke":
+            self.stroked.emit(event.position(), "end")
+        elif reach <= _CLICK_PIXELS and event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit(event.position(), event.modifiers())
+        elif dragging != "pan":
+            self.enclosed.emit(outline, event.modifiers())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event) if self._drag == "stroke" else self.reset_zoom()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if not self.area().contains(event.position()):
+            return
+        factor = 0.8 ** (event.angleDelta().y() / 120)
+        x, y = (
+            (at + (low - at) * factor, at + (high - at) * factor)
+            for at, (low, high) in zip(
+                self.to_data(event.position()), self.shown_range, strict=True
+            )
+        )
+        depth = (x[1] - x[0]) / (self._home[0][1] - self._home[0][0])
+        if 1e-6 < depth < 1e3:
+            self.set_zoom((x, y))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointed.emit(None)
+
+
+def _within(shown: Range, limits: Range) -> Range:
+    width = shown[1] - shown[0]
+    if width >= limits[1] - limits[0]:
+        return limits
+    low = min(max(shown[0], limits[0]), limits[1] - width)
+    return low, low + width

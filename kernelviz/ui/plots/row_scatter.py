@@ -1,0 +1,116 @@
+"""The rows as points in a plot, linked to the hover and the selection that all views share."""
+
+import numpy as np
+from PySide6.QtCore import QObject, QPointF, Qt
+from PySide6.QtGui import QPolygonF
+
+from kernelviz.data.preparation import Dataset
+from kernelviz.data.rows import Rows
+from kernelviz.document import edits
+from kernelviz.document.document import Document
+from kernelviz.methods.colouring import Colouring
+from kernelviz.ui.plain_text import shortened
+from kernelviz.ui.plots.colours import table_for
+from kernelviz.ui.plots.items import Markers, MarkerStyle
+from kernelviz.ui.plots.plot import Plot
+from kernelviz.ui.session import Session
+from kernelviz.ui.theme import theme
+
+
+def select_rows(session: Session, rows: np.ndarray, modifiers: Qt.KeyboardModifier) -> None:
+    """Shift adds to the selection, and Ctrl takes away."""
+    chosen, before = Rows(rows), session.document.selection
+    if modifiers & Qt.KeyboardModifier.ShiftModifier:
+        chosen = before | chosen
+    elif modifiers & Qt.KeyboardModifier.ControlModifier:
+        chosen = before - chosen
+    session.edit("Select", lambda document: edits.select(document, chosen))
+
+
+def row_title(data: Dataset, place: int) -> str:
+    """The row's number, with its name and its target where it has them."""
+    row = int(data.rows[place])
+    shown = [column for column in data.table.fields[:3] if column.kind == "text"][:1]
+    shown += [data.table.column(data.target.name)] if data.target else []
+    cells = [shortened(column.cell_text(row), 24) for column in shown]
+    return f"row {row + 1:,}" + f" ({', '.join(cells)})" * bool(cells)
+
+
+def marker_radius(count: int) -> float:
+    return 3.4 if count <= 400 else 2.7 if count <= 1200 else 2.0 if count <= 6000 else 1.4
+
+
+class RowScatter(QObject):
+    def __init__(self, plot: Plot, session: Session) -> None:
+        super().__init__(plot)
+        self._plot, self._session = plot, session
+        self.data: Dataset | None = None
+        self.xy = np.empty((0, 2))
+        self._selection = Rows()
+        self.points, self.selected, self.marks, self.rings = (plot.add(Markers()) for _ in range(4))
+        plot.pointed.connect(self._point)
+        plot.clicked.connect(self._click)
+        plot.enclosed.connect(self._enclose)
+        session.hovered.connect(self._show_hover)
+        session.changed.connect(self._follow)
+
+    def show_rows(self, data: Dataset, xy: np.ndarray, colouring: Colouring) -> None:
+        self.data, self.xy = data, xy
+        is_scale = colouring.levels is not None
+        style = MarkerStyle(
+            table_for(colouring).tobytes(),
+            marker_radius(len(xy)),
+            "#a0202428" if is_scale else theme().panel,
+            "circle" if is_scale else "by class",
+            0.7 if len(xy) <= 1200 else 0.4,
+        )
+        self.points.show_points(xy, style, colouring.steps)
+        self._show_selection()
+        self._show_hover(self._session.hover)
+
+    def clear(self) -> None:
+        self.data, self.xy = None, np.empty((0, 2))
+        for markers in (self.points, self.selected, self.marks, self.rings):
+            markers.clear()
+
+    def rows_near(self, at: QPointF, reach: float = 9) -> np.ndarray:
+        """Rows of the current table, nearest first; none while the picture is of another table."""
+        if self.data is None or len(self.data.table) != len(self._session.document.table):
+            return np.empty(0, int)
+        return self.data.rows[self._plot.within(self.xy, at, reach)]
+
+    def _follow(self, document: Document) -> None:
+        if document.selection != self._selection:
+            self._show_selection()
+
+    def _show_selection(self) -> None:
+        self._selection = self._session.document.selection
+        if self.data is None:
+            return
+        places, style = self.data.positions_of(self._selection.positions), self.points.style
+        bold = MarkerStyle(style.fills, style.radius + 0.6, theme().ink, style.shape, 1.0)
+        self.selected.show_points(self.xy[places], bold, self.points.steps[places])
+        for markers in (self.points, self.marks):
+            markers.setOpacity(0.28 if len(places) else 1.0)
+
+    def _show_hover(self, rows: tuple[int, ...]) -> None:
+        if self.data is not None:
+            places = self.data.positions_of(np.array(rows, int))
+            self.rings.show_points(self.xy[places], MarkerStyle.plain(theme().ink, 7.5, "ring"))
+
+    def _point(self, at: QPointF | None) -> None:
+        rows = np.empty(0, int) if at is None else self.rows_near(at)[:1]
+        self._session.set_hover(tuple(rows.tolist()))
+        titles = (
+            [row_title(self.data, p) for p in self.data.positions_of(rows)] if self.data else []
+        )
+        self._plot.show_readout("".join(titles), at)
+
+    def _click(self, at: QPointF, modifiers: Qt.KeyboardModifier) -> None:
+        select_rows(self._session, self.rows_near(at)[:1], modifiers)
+
+    def _enclose(self, outline: QPolygonF, modifiers: Qt.KeyboardModifier) -> None:
+        if self.data is not None and self.data.table is self._session.document.table:
+            select_rows(
+                self._session, self.data.rows[self._plot.inside(self.xy, outline)], modifiers
+            )

@@ -1,0 +1,71 @@
+"""Colours and the style sheet."""
+
+from dataclasses import asdict, dataclass
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtWidgets import QWidget
+
+from kernelviz.resources import resource
+
+FONT_PIXELS = 12
+
+
+@dataclass(frozen=True)
+class Theme:
+    window: str
+    panel: str
+    raised: str
+    line: str
+    ink: str
+    muted: str
+    accent: str
+    accent_wash: str
+    good: str
+    good_wash: str
+    warning: str
+    warning_wash: str
+    bad: str
+    bad_wash: str
+
+
+LIGHT = Theme(
+    *("#eceff3", "#ffffff", "#f5f7fa", "#d3d9e1", "#1c2430", "#5d6877"),
+    *("#1668c4", "#e2eefb", "#0a7350", "#e1f4ec", "#8a5a00", "#fdf2d6", "#c5281c", "#fde7e4"),
+)
+DARK = Theme(
+    *("#14171c", "#1e232b", "#272d37", "#3a4350", "#e5e9ef", "#9ba6b5"),
+    *("#62a8f5", "#213751", "#4fd1a0", "#17372d", "#f0bf55", "#3d3318", "#ff7d70", "#452320"),
+)
+
+
+def theme() -> Theme:
+    is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    return DARK if is_dark else LIGHT
+
+
+def apply_theme(window: QWidget) -> None:
+    colours, palette, role = theme(), QPalette(), QPalette.ColorRole
+    for colour, roles in {
+        colours.window: [role.Window],
+        colours.panel: [role.Base, role.HighlightedText, role.ToolTipBase],
+        colours.raised: [role.Button, role.AlternateBase],
+        colours.ink: [role.WindowText, role.Text, role.ButtonText, role.ToolTipText],
+        colours.muted: [role.PlaceholderText],
+        colours.accent: [role.Highlight, role.Link, role.Accent],
+    }.items():
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    window.setPalette(palette)
+    sheet = Template(resource("style.qss").read_text(encoding="utf-8"))
+    icons = resource("icons").as_posix()
+    window.setStyleSheet(sheet.substitute(asdict(colours), font=FONT_PIXELS, icons=icons))
+
+
+def set_state(widget: QWidget, name: str, value: object) -> None:
+    """Set a property that the style sheet reads."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().polish(widget)
+        widget.update()

@@ -1,0 +1,234 @@
+"""The Gram matrix as a heatmap."""
+
+from math import ceil, floor
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPolygonF, QResizeEvent
+
+from kernelviz.data.preparation import Dataset
+from kernelviz.document.document import Document, Option
+from kernelviz.engine import pictures
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan, Quality
+from kernelviz.engine.requests import Request
+from kernelviz.methods.colouring import Colouring
+from kernelviz.methods.heatmap import Span, Tile
+from kernelviz.ui.plain_text import number, shortened
+from kernelviz.ui.plots.colours import image_of, shading_image, table_for
+from kernelviz.ui.plots.items import Lines, Picture
+from kernelviz.ui.plots.row_scatter import row_title, select_rows
+from kernelviz.ui.theme import theme
+from kernelviz.ui.views.view import View
+from kernelviz.ui.widgets.basics import Choice
+
+ORDER = Option("gram.order", None, ("file", "target", "similarity"))
+CENTRED = Option("gram.centred", False)
+
+_BAND = 0.028
+"""The thickness of the strips along the edges, as a share of the range shown."""
+_DRAFT_PIXELS = 300
+
+
+def order_of(document: Document) -> pictures.RowOrder:
+    preparation, chosen = document.preparation, document.option(ORDER)
+    if preparation.target is None:
+        return "similarity" if chosen == "similarity" else "file"
+    is_series = len(preparation.features) == 1 and preparation.task == "regression"
+    return chosen or ("file" if is_series else "target")
+
+
+class GramView(View):
+    key = "gram"
+    title = "Gram matrix"
+    explanation = "k(x, z) for every pair of rows: how alike the kernel finds them."
+    priority = 1
+
+    def build(self) -> None:
+        plot = self.plot
+        plot.box.invertY()
+        pictures_made = [plot.add(Picture(smooth=False)) for _ in range(6)]
+        self.whole, self.detail, *self._strips = pictures_made
+        self._borders = plot.add(Lines(QColor(255, 255, 255, 170), 1))
+        self.crosshair = plot.add(Lines(theme().bad, 1))
+        self.order = Choice(
+            "Order of the rows", lambda order: self.session.set_option(ORDER, order)
+        )
+        centred = self.toggle(CENTRED, "Centred", "Subtract the row and column means, as PCA does")
+        self.add_controls(self.order, centred)
+        self._pixels = 384
+        plot.zoomed.connect(self._zoomed)
+        plot.pointed.connect(self._point)
+        plot.clicked.connect(self._click)
+        plot.enclosed.connect(self._enclose)
+        self.session.hovered.connect(self._show_hover)
+
+    def follow(self, document: Document) -> None:
+        preparation = document.preparation
+        by_target = "by class" if preparation.task == "classification" else "by target"
+        choices = [("file order", "file"), (by_target, "target"), ("by similarity", "similarity")]
+        usable = (choice for choice in choices if choice[1] != "target" or preparation.target)
+        self.order.show_choices(usable, order_of(document))
+        self._show_strips()
+
+    def needs(self, plan: Plan) -> Needs:
+        order = pictures.row_order(plan, order_of(plan.document))
+        centred = plan.document.option(CENTRED)
+        pixels = self._pixels if plan.quality is Quality.FINAL else _DRAFT_PIXELS
+        needs = {
+            "data": plan.data,
+            "gram": pictures.tile(plan, order, centred, pixels),
+            "order": order,
+            "places": Request(pictures.order_places, order),
+            "colours": plan.column_colouring(),
+        }
+        if self.plot.zoom:
+            columns, rows = ((max(floor(a), 0), max(ceil(b), 1)) for a, b in self.plot.zoom)
+            needs["detail"] = pictures.tile(plan, order, centred, pixels, (rows, columns))
+        return needs
+
+    def draw(self, results: Results) -> None:
+        data, tile, document = results["data"], results["gram"], self.session.document
+        detail: Tile | None = results.get("detail")
+        _show_tile(self.whole, tile)
+        _show_tile(self.detail, detail) if detail else self.detail.clear()
+        order = self.order.currentText().replace("file", "in file")
+        self.plot.left.show_title("")
+        self.plot.bottom.show_title(f"rows, {order}")
+        self._show_classes(results["colours"], results["order"], order_of(document) == "target")
+        reach = (-_BAND * len(data) / (1 - _BAND), float(len(data)))
+        self.plot.limits = reach, reach
+        self.plot.set_home(reach, reach)
+        title = "centred k(x, z)" if document.option(CENTRED) else "k(x, z)"
+        self.plot.key.show_key(title, [], tile.shading.levels)
+        self._show_strips()
+        self._show_hover(self.session.hover)
+        shown = detail or tile
+        span = shown.row_span[1] - shown.row_span[0]
+        thinned = (
+            f"Drawn from {len(shown.rows):,} evenly spaced rows of {span:,}; zoom in for more."
+        )
+        hint = "Hover for a value; scroll to zoom."
+        self.say(f"{len(data):,} × {len(data):,}", [hint if shown.is_complete else thinned])
+
+    def clear(self) -> None:
+        for picture in (self.whole, self.detail, *self._strips):
+            picture.clear()
+        self._borders.clear()
+        self.crosshair.clear()
+
+    def _show_classes(self, colours: Colouring, order: np.ndarray, is_by_target: bool) -> None:
+        ticks, lines, n = None, np.empty((0, 2)), len(order)
+        if is_by_target and colours.classes:
+            counts = np.bincount(colours.steps)[[step for step, _ in colours.classes]]
+            ends = np.cumsum(counts)
+            middles = zip(ends - counts / 2, counts, colours.classes, strict=True)
+            ticks = [(at, shortened(name, 12)) for at, size, (_, name) in middles if size > n / 25]
+            lines = _across(ends[:-1], n)
+        self._borders.show_line(*lines.T)
+        self.plot.left.show_ticks(ticks)
+        is_roomy = ticks is not None and sum(len(name) + 2 for _, name in ticks) < 40
+        self.plot.bottom.show_ticks(ticks if is_roomy else None)
+
+    def _show_strips(self) -> None:
+        """Along the top and the left: each row's class or target, and the selected rows."""
+        if self.results is None or self.result() is None:
+            return
+        data, order, colours = (self.results[name] for name in ("data", "order", "colours"))
+        chosen = self.results["places"][
+            data.positions_of(self.session.document.selection.positions)
+        ]
+        marks = np.array([[0, 0, 0, 0], [235, 45, 35, 255]], np.uint8)
+        for axis, (low, high) in enumerate(self.plot.shown_range):
+            start, stop = min(max(floor(low), 0), len(order) - 1), min(ceil(high), len(order))
+            count = max(min(stop - start, self._pixels), 1)
+            rows = order[start + np.arange(count) * (stop - start) // count]
+            seen = np.histogram(chosen + 0.5, count, (start, max(stop, start + 1)))[0] > 0
+            edge, far = self.plot.shown_range[1 - axis]
+            thickness = _BAND * (far - edge)
+            bands = [
+                (colours.steps[rows], table_for(colours), (edge, edge + 0.75 * thickness)),
+                (seen.astype(np.uint8), marks, (edge + 0.75 * thickness, edge + 2 * thickness)),
+            ]
+            for strip, (steps, table, across) in zip(self._strips[axis::2], bands, strict=True):
+                if axis == 0:
+                    strip.show_image(image_of(steps[None, :], table), (start, stop), across)
+                else:
+                    strip.show_image(image_of(steps[:, None], table), across, (start, stop))
+        for strip in self._strips[:2]:
+            strip.setVisible(data.target is not None)
+
+    def _zoomed(self) -> None:
+        self._show_strips()
+        self.session.refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        side = max(self.plot.width() - 140, self.plot.height()) * self.devicePixelRatio()
+        if (pixels := min(128 * ceil(side / 128), 1536)) != self._pixels:
+            self._pixels = pixels
+            self.session.refresh()
+
+    # Hover and selection
+
+    def _entry(self, at: QPointF | None) -> tuple[Dataset, int, int, float] | None:
+        """The data, the two rows whose value is drawn at a pixel, and that value."""
+        if at is None or self.results is None or self.result() is None:
+            return None
+        tile: Tile = self.results.get("detail") or self.result()
+        x, y = self.plot.to_data(at)
+        i, j = (
+            _cell(y, tile.row_span, len(tile.rows)),
+            _cell(x, tile.column_span, len(tile.columns)),
+        )
+        if i is None or j is None or self.results["data"].table is not self.session.document.table:
+            return None
+        return self.results["data"], tile.rows[i], tile.columns[j], tile.values[i, j]
+
+    def _point(self, at: QPointF | None) -> None:
+        rows, text = (), ""
+        if entry := self._entry(at):
+            data, first, second, value = entry
+            rows = tuple(data.rows[[first, second]].tolist())
+            text = f"{row_title(data, first)}\n{row_title(data, second)}\nk = {number(value, 5)}"
+        self.session.set_hover(rows)
+        self.plot.show_readout(text, at)
+
+    def _show_hover(self, rows: tuple[int, ...]) -> None:
+        if self.results is not None and self.result() is not None:
+            data = self.results["data"]
+            places = self.results["places"][data.positions_of(np.array(rows, int))] + 0.5
+            lines = _across(places, len(data))
+            # For a pair, only the first row's line and the second's column.
+            self.crosshair.show_line(*(lines[[0, 1, 2, 9, 10]] if len(places) == 2 else lines).T)
+
+    def _click(self, at: QPointF, modifiers: Qt.KeyboardModifier) -> None:
+        entry = self._entry(at)
+        rows = entry[0].rows[list(entry[1:3])] if entry else np.empty(0, int)
+        select_rows(self.session, rows, modifiers)
+
+    def _enclose(self, outline: QPolygonF, modifiers: Qt.KeyboardModifier) -> None:
+        """Selects the rows and the columns that the outline spans."""
+        if self.results is None or self.result() is None:
+            return
+        box, order = outline.boundingRect(), self.results["order"]
+        corners = np.array([self.plot.to_data(box.topLeft()), self.plot.to_data(box.bottomRight())])
+        parts = [order[max(floor(low), 0) : max(ceil(high), 0)] for low, high in corners.T]
+        if self.results["data"].table is self.session.document.table:
+            select_rows(self.session, self.results["data"].rows[np.concatenate(parts)], modifiers)
+
+
+def _show_tile(picture: Picture, tile: Tile) -> None:
+    picture.show_image(shading_image(tile.shading), tile.column_span, tile.row_span)
+
+
+def _cell(at: float, span: Span, count: int) -> int | None:
+    cell = floor((at - span[0]) * count / (span[1] - span[0]))
+    return cell if 0 <= cell < count else None
+
+
+def _across(places: np.ndarray, n: int) -> np.ndarray:
+    """A level and an upright line through the matrix at each place."""
+    gap = (np.nan, np.nan)
+    points = [point for at in places for point in ((0, at), (n, at), gap, (at, 0), (at, n), gap)]
+    return np.array(points, float).reshape(-1, 2)

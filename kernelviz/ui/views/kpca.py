@@ -1,0 +1,102 @@
+"""The kernel PCA projection."""
+
+import numpy as np
+
+from kernelviz.data.preparation import Dataset
+from kernelviz.document.document import COLOUR_COLUMN, COLOUR_EIGENVECTOR, Document, Option
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import Request
+from kernelviz.kernels.dot_product import Linear
+from kernelviz.methods.kpca import KernelPCAFit
+from kernelviz.methods.plane import padded_range
+from kernelviz.ui.plots.row_scatter import RowScatter
+from kernelviz.ui.views.view import View
+from kernelviz.ui.widgets.basics import Choice
+
+_COMPONENTS = range(30)
+ACROSS = Option("kpca.across", 0, _COMPONENTS)
+UP = Option("kpca.up", 1, _COMPONENTS)
+ORDINARY = Option("kpca.ordinary", False)
+
+_COMPARED_ROWS = 1000
+
+
+class KernelPCAView(View):
+    key = "kpca"
+    title = "Kernel PCA"
+    explanation = "The rows along the directions in which they vary most, as the kernel sees them."
+    priority = 3
+
+    def build(self) -> None:
+        self.scatter = RowScatter(self.plot, self.session)
+        self.across = Choice("Component across", lambda n: self.session.set_option(ACROSS, n))
+        self.up = Choice("Component up", lambda n: self.session.set_option(UP, n))
+        self.colour = Choice("Colour the points by", self._colour_by, letters=9)
+        self.ordinary = self.toggle(ORDINARY, "Ordinary", "Show ordinary PCA, for comparison")
+        self.add_controls(self.across, self.up, self.colour, self.ordinary)
+        self.signs = np.ones(2)
+        self._previous: tuple[object, np.ndarray, np.ndarray] | None = None
+
+    def _colour_by(self, name: str | None) -> None:
+        def change(document: Document) -> Document:
+            return document.with_option(COLOUR_EIGENVECTOR, None).with_option(COLOUR_COLUMN, name)
+
+        self.session.edit("Change colours", change)
+
+    def follow(self, document: Document) -> None:
+        components = [(f"PC{place + 1}", place) for place in _COMPONENTS]
+        self.across.show_choices(components, document.option(ACROSS))
+        self.up.show_choices(components, document.option(UP))
+        target = document.preparation.target
+        others = [(name, name) for name in document.table.columns if name != target]
+        choices = [(target or "no colour", None), *others]
+        self.colour.show_choices(choices, document.option(COLOUR_COLUMN))
+
+    def needs(self, plan: Plan) -> Needs:
+        document = plan.document
+        count = max(document.option(ACROSS), document.option(UP), 1) + 1
+        return {
+            "data": plan.data,
+            "components": Request(tuple, (document.option(ACROSS), document.option(UP))),
+            "kpca": plan.kpca(count, Linear() if document.option(ORDINARY) else None),
+            "colours": plan.colouring(document.option(COLOUR_COLUMN)),
+        }
+
+    def draw(self, results: Results) -> None:
+        data, colours = results["data"], results["colours"]
+        fit: KernelPCAFit = results["kpca"]
+        shown = list(results["components"])
+        xy = self._steadied(fit.scores[:, shown], data, shown)
+        self.scatter.show_rows(data, xy, colours)
+        self.plot.key.show_colouring(colours)
+        for axis, place in zip((self.plot.bottom, self.plot.left), shown, strict=True):
+            axis.show_title(f"PC{place + 1} · {fit.explained[place]:.1%}")
+        self.plot.set_home(padded_range(xy[:, 0]), padded_range(xy[:, 1]))
+        ties = [
+            f"PC{place + 1} and PC{place + 2} are tied, so their directions are arbitrary."
+            for place in fit.tied
+            if place in shown or place + 1 in shown
+        ]
+        share = sum(fit.explained[place] for place in set(shown))
+        is_ordinary = self.session.document.option(ORDINARY)
+        summary = f"{share:.1%} of the variance in the kernel's feature space"
+        ordinary = f"Ordinary PCA, without your kernel: {share:.1%} of the variance"
+        self.say(ordinary if is_ordinary else summary, [*ties[:1], *fit.notes])
+
+    def _steadied(self, xy: np.ndarray, data: Dataset, shown: list[int]) -> np.ndarray:
+        """Mirror a component where that keeps it like the frame before."""
+        subject = data.table.name, data.points.features, shown
+        self.signs = np.ones(2)
+        if self._previous and self._previous[0] == subject:
+            _, rows, before = self._previous
+            places = np.minimum(np.searchsorted(data.rows, rows), len(data) - 1)
+            agreement = (xy[places] * before)[data.rows[places] == rows].sum(axis=0)
+            self.signs = np.where(agreement < 0, -1.0, 1.0)
+        xy = xy * self.signs
+        step = 1 + len(xy) // _COMPARED_ROWS
+        self._previous = subject, data.rows[::step], xy[::step]
+        return xy
+
+    def clear(self) -> None:
+        self.scatter.clear()

@@ -1,0 +1,174 @@
+"""What every view is: it declares what it needs, and draws what it gets."""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
+
+from kernelviz.document import edits
+from kernelviz.document.document import Document, Option
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan
+from kernelviz.kernels.evaluation import EvaluationError
+from kernelviz.ui.plots.plot import Plot
+from kernelviz.ui.session import Session, Watch, message_of
+from kernelviz.ui.tools import Tools
+from kernelviz.ui.widgets.basics import STRETCH, Line, column, described, icon_button, label, row
+from kernelviz.ui.widgets.notice import Notice, Offer
+
+_PATIENCE_MS = 120
+
+
+class View(QFrame):
+    key: ClassVar[str]
+    title: ClassVar[str]
+    explanation: ClassVar[str]
+    priority: ClassVar[int] = 5
+    """Lower numbers are computed first."""
+
+    maximise_asked = Signal()
+
+    # What a view defines.
+
+    def build(self) -> None:
+        """Add items to `self.plot`, and controls with `add_controls`."""
+
+    def needs(self, plan: Plan) -> Needs:
+        raise NotImplementedError
+
+    def draw(self, results: Results) -> None:
+        """A result that failed raises its error when read, and the view then shows the message."""
+        raise NotImplementedError
+
+    def clear(self) -> None:
+        """Remove all that `draw` drew."""
+        raise NotImplementedError
+
+    def draw_without(self, results: Results) -> None:
+        """Show what can still be shown after `draw` has failed."""
+
+    def follow(self, document: Document) -> None:
+        """Bring the controls in step with the document."""
+
+    # What every view gets.
+
+    def __init__(self, session: Session, tools: Tools) -> None:
+        super().__init__()
+        self.setObjectName("panel")
+        self.setAccessibleName(self.title)
+        self.session, self.tools = session, tools
+        self.results: Results | None = None
+        self.plot = Plot()
+        self.summary, self.remarks = Line(), Line("muted")
+        self.notice = Notice(self.plot)
+        self.badge = label(style="badge")
+        self.badge.setParent(self.plot)
+        self.badge.hide()
+        self.maximise_button = icon_button("maximise", "Maximise", self.maximise_asked.emit)
+        title = described(label(self.title, "title"), self.title, self.explanation)
+        self._header = row(title, STRETCH, self.maximise_button)
+        self.footer = column(self.summary, self.remarks, spacing=1)
+        layout = column(self._header, self.plot, self.footer, spacing=2, margin=6)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self._toggles: dict[Option, QCheckBox] = {}
+        self._table_shape: object = None
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._patience.timeout.connect(lambda: self._show_badge("updating…"))
+        self.build()
+        self.watch = Watch(self._needs, self._receive, self._set_waiting, self.priority, True)
+        session.watch(self.watch)
+        session.changed.connect(self._follow)
+        tools.changed.connect(self.use_tool)
+        self._follow(session.document)
+        self.use_tool()
+
+    def add_controls(self, *controls: QWidget) -> None:
+        for control in controls:
+            self._header.insertWidget(self._header.count() - 1, control)
+
+    def toggle(self, option: Option, text: str, tip: str) -> QCheckBox:
+        """A check box that is kept in step with a true-or-false option."""
+        box = self._toggles[option] = described(QCheckBox(text), text, tip)
+        box.clicked.connect(lambda checked: self.session.set_option(option, checked))
+        return box
+
+    def say(self, summary: str, remarks: Iterable[str] = (), tip: str = "") -> None:
+        self.summary.setText(summary, tip)
+        self.remarks.setText(" ".join(filter(None, remarks)))
+
+    def use_tool(self) -> None:
+        self.plot.set_drag(self.tools.drag(can_edit=False))
+
+    def result(self) -> Any:
+        """The main result on screen, which the view asks for under its own key."""
+        return self.results.get(self.key) if self.results else None
+
+    def _follow(self, document: Document) -> None:
+        for option, box in self._toggles.items():
+            box.setChecked(document.option(option))
+        # A zoom means nothing on other data.
+        shape = document.table.name, document.preparation.features
+        if shape != self._table_shape:
+            self._table_shape = shape
+            self.plot.reset_zoom()
+        self.follow(document)
+
+    def _needs(self, plan: Plan) -> Needs:
+        return self.needs(plan) if self.isVisible() else {}
+
+    def _receive(self, results: Results) -> None:
+        self.results = results
+        try:
+            self.draw(results)
+            self.notice.say("")
+        except Exception as error:
+            if error not in results.errors():
+                raise
+            self.clear()
+            self.say("")
+            self.plot.key.show_key("", [])
+            self.draw_without(results)
+            self.notice.say(message_of(error), "warning", self._offer(error))
+            self._place_overlays()
+        if not results.is_final:
+            self._patience.stop()
+            self._show_badge("preview")
+
+    def _offer(self, error: Exception) -> Offer | None:
+        if not isinstance(error, EvaluationError) or error.offer is None:
+            return None
+        text, kernel = error.offer
+        return text, lambda: self.session.edit(text, lambda now: edits.set_kernel(now, kernel))
+
+    def _set_waiting(self, is_waiting: bool) -> None:
+        if not is_waiting:
+            self._patience.stop()
+            self.badge.hide()
+        elif not self._patience.isActive() and self.badge.isHidden():
+            self._patience.start()
+
+    def _show_badge(self, text: str) -> None:
+        if text != self.badge.text() or self.badge.isHidden():
+            self.badge.setText(text)
+            self._place_overlays()
+            self.badge.show()
+
+    def _place_overlays(self) -> None:
+        area = self.plot.area().toRect()
+        self.badge.adjustSize()
+        self.badge.move(area.right() - self.badge.width() - 4, area.top() + 4)
+        width = min(self.plot.width() - 80, 440)
+        height = self.notice.heightForWidth(width)
+        self.notice.setGeometry((self.plot.width() - width) // 2 + 24, 28, width, height)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_overlays()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.session.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.session.refresh()

@@ -1,0 +1,192 @@
+"""Makers for the common controls, so that they look and behave alike."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from kernelviz.resources import resource
+from kernelviz.ui.plain_text import rich, shortened
+
+STRETCH = None
+Part = QWidget | QLayout | None
+
+
+@cache
+def icon(name: str) -> QIcon:
+    return QIcon(str(resource("icons", f"{name}.svg")))
+
+
+def _filled(box: QBoxLayout, parts: Iterable[Part], spacing: int, margin: int) -> Any:
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(spacing)
+    for part in parts:
+        if isinstance(part, QWidget):
+            box.addWidget(part)
+        elif part is STRETCH:
+            box.addStretch(1)
+        else:
+            box.addLayout(part)
+    return box
+
+
+def row(*parts: Part, spacing: int = 5, margin: int = 0) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), parts, spacing, margin)
+
+
+def column(*parts: Part, spacing: int = 4, margin: int = 0) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, spacing, margin)
+
+
+def frame(style: str, layout: QLayout) -> QFrame:
+    made = QFrame()
+    made.setObjectName(style)
+    made.setLayout(layout)
+    return made
+
+
+def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
+    made = QLabel(text)
+    made.setObjectName(style)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setWordWrap(wrap)
+    if wrap:
+        made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        policy = made.sizePolicy()
+        policy.setHeightForWidth(True)
+        made.setSizePolicy(policy)
+    return made
+
+
+def described(widget: Any, name: str, tip: str = "") -> Any:
+    widget.setAccessibleName(name)
+    widget.setToolTip(rich(tip or name))
+    return widget
+
+
+def button(text: str, tip: str, action: Callable[[], object]) -> QPushButton:
+    made = described(QPushButton(text), text, tip)
+    made.clicked.connect(lambda: action())
+    return made
+
+
+def icon_button(name: str, tip: str, action: Callable[[], object] | None = None) -> QToolButton:
+    made = described(QToolButton(), tip)
+    made.setIcon(icon(name))
+    if action:
+        made.clicked.connect(lambda: action())
+    return made
+
+
+def fill_on_opening(menu: QMenu, fill: Callable[[QMenu], None]) -> QMenu:
+    def refill() -> None:
+        menu.clear()
+        for submenu in menu.findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            submenu.deleteLater()
+        fill(menu)
+
+    menu.setToolTipsVisible(True)
+    menu.aboutToShow.connect(refill)
+    return menu
+
+
+def with_menu(owner: QPushButton | QToolButton, fill: Callable[[QMenu], None]) -> Any:
+    """Give a button a menu that is filled afresh each time it opens."""
+    owner.setMenu(fill_on_opening(QMenu(owner), fill))
+    if isinstance(owner, QToolButton):
+        owner.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    else:
+        owner.setObjectName("menu")
+    return owner
+
+
+def add_action(
+    menu: QMenu, text: str, action: Callable[[], object], checked: bool | None = None
+) -> Any:
+    made = menu.addAction(text)
+    made.triggered.connect(lambda: action())
+    if checked is not None:
+        made.setCheckable(True)
+        made.setChecked(checked)
+    return made
+
+
+class Line(QLabel):
+    """One line that is cut short to fit, with all of it in the tooltip. Changing its text causes
+    no new layout, so it suits figures that change with every frame."""
+
+    def __init__(self, style: str = "") -> None:
+        super().__init__()
+        self.setObjectName(style)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._text = ""
+
+    def text(self) -> str:
+        return self._text
+
+    def setText(self, text: str, tip: str = "") -> None:
+        if text != self._text:
+            self._text = text
+            self.setAccessibleName(text)
+            self.update()
+        self.setToolTip(rich(tip or text))
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height() + 1)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = shortened(self._text, 400)
+        fitted = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), int(self.alignment()), fitted)
+
+
+class Choice(QComboBox):
+    """A drop-down list of values. `chosen` is called for the user's choices alone."""
+
+    def __init__(self, name: str, chosen: Callable[[Any], object], letters: int = 0) -> None:
+        super().__init__()
+        described(self, name)
+        self._items: list[tuple[str, Any]] = []
+        self.setMaxVisibleItems(20)
+        policies = QComboBox.SizeAdjustPolicy
+        if letters:
+            self.setMinimumContentsLength(letters)
+            self.setSizeAdjustPolicy(policies.AdjustToMinimumContentsLengthWithIcon)
+        else:
+            self.setSizeAdjustPolicy(policies.AdjustToContents)
+        self.activated.connect(lambda index: chosen(self._items[index][1]))
+
+    def show_choices(self, items: Iterable[tuple[str, Any]], current: object) -> None:
+        if (items := list(items)) != self._items:
+            self._items = items
+            self.clear()
+            self.addItems([shortened(text, 60) for text, _ in items])
+        values = [value for _, value in items]
+        self.setCurrentIndex(values.index(current) if current in values else 0)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 30)
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling past it must not change it.

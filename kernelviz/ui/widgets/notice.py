@@ -1,0 +1,37 @@
+"""A message shown in place, with an optional offer."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QWidget
+
+from kernelviz.ui.plain_text import menu_text, shortened
+from kernelviz.ui.theme import set_state
+from kernelviz.ui.widgets.basics import button, icon_button, label, row
+
+Offer = tuple[str, Callable[[], object]]
+
+
+class Notice(QFrame):
+    def __init__(self, parent: QWidget | None = None, closable: bool = False) -> None:
+        super().__init__(parent)
+        self.setObjectName("notice")
+        self.message = label(wrap=True)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._offer: Offer | None = None
+        self.offer_button = button("", "", lambda: self._offer and self._offer[1]())
+        layout = row(self.message, self.offer_button, margin=6)
+        layout.setStretch(0, 1)
+        if closable:
+            layout.addWidget(icon_button("close", "Dismiss", self.hide))
+        self.setLayout(layout)
+        self.hide()
+
+    def say(self, text: str, tone: str = "bad", offer: Offer | None = None) -> None:
+        """Show `text`; with none, hide."""
+        self.message.setText(shortened(text, 700))
+        self._offer = offer
+        self.offer_button.setText(menu_text(offer[0]) if offer else "")
+        self.offer_button.setVisible(offer is not None)
+        set_state(self, "tone", tone)
+        self.setVisible(bool(text))

@@ -1,0 +1,158 @@
+"""A slider with a number field beside it."""
+
+import math
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QLineEdit, QSlider, QStyle, QWidget
+
+from kernelviz.kernels.parameters import Parameter, rounded
+from kernelviz.ui.plain_text import shortened
+from kernelviz.ui.session import Session
+from kernelviz.ui.widgets.basics import described, label, row
+
+_POSITIONS = 1000
+_HANDLE_WIDTH = 14
+
+
+def is_undo_or_redo(event: QEvent) -> bool:
+    """Whether a text field is about to keep these keys from the window's own undo."""
+    if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
+        return False
+    keys = QKeySequence.StandardKey
+    return event.matches(keys.Undo) or event.matches(keys.Redo)
+
+
+class NumberField(QLineEdit):
+    """Calls `entered` with a typed number. What is not accepted gives way to the last value."""
+
+    def __init__(self, name: str, session: Session, entered: Callable[[float], object]) -> None:
+        super().__init__()
+        described(self, name)
+        self.setFixedWidth(66)
+        self.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self._session, self._entered, self._value = session, entered, math.nan
+        self.editingFinished.connect(self._finish)
+
+    def show_value(self, value: float) -> None:
+        if value != self._value or not self.isModified():
+            self._value = value
+            self.setText(
+                f"{value:.0f}" if value == round(value) and value < 1e7 else f"{value:.5g}"
+            )
+            self.setCursorPosition(0)
+
+    def _finish(self) -> None:
+        if not self.isModified():
+            return
+        typed = self.text().strip()
+        self.setModified(False)
+        try:
+            value = float(typed.replace("−", "-"))
+        except ValueError:
+            value = math.nan
+        self.show_value(self._value)
+        if math.isfinite(value):
+            self._entered(value)
+        else:
+            self._session.complained.emit(f"“{typed}” is not a number. Write it like 0.25 or 1e-3.")
+
+    def event(self, event: QEvent) -> bool:
+        return False if is_undo_or_redo(event) and not self.isModified() else super().event(event)
+
+
+class GestureSlider(QSlider):
+    """A press, of the mouse or of a key, and all the moves until its release, are one gesture."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self._session = session
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._session.begin_gesture()
+        span, at = self.width() - _HANDLE_WIDTH, round(event.position().x() - _HANDLE_WIDTH / 2)
+        handle = QStyle.sliderPositionFromValue(0, self.maximum(), self.value(), span)
+        if event.button() == Qt.MouseButton.LeftButton and abs(at - handle) > _HANDLE_WIDTH / 2:
+            self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), at, span))
+        super().mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        self._session.end_gesture()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not event.isAutoRepeat() and Qt.Key.Key_Home <= event.key() <= Qt.Key.Key_PageDown:
+            self._session.begin_gesture()
+        super().keyPressEvent(event)
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if not event.isAutoRepeat() and not self.isSliderDown():
+            self._session.end_gesture()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling past it must not change it.
+
+
+class NumberSlider(QWidget):
+    edited = Signal(float)
+
+    def __init__(self, session: Session, spec: Parameter, title: str = "") -> None:
+        super().__init__()
+        self._spec, self._value = spec, math.nan
+        self._range = spec.low, spec.high
+        self._has_moved = False
+        title = title or spec.symbol
+        self.slider = described(GestureSlider(session), title, spec.meaning)
+        self.field = NumberField(f"{title}: {spec.meaning}", session, self.edited.emit)
+        self.slider.valueChanged.connect(self._moved)
+        name = described(label(shortened(title, 14)), title, f"{title}: {spec.meaning}")
+        name.setMinimumWidth(12 if len(title) < 8 else 96)
+        self.setLayout(row(name, self.slider, self.field))
+
+    def show_value(self, value: float, spec: Parameter | None = None) -> None:
+        """`spec` brings a new range. It is widened to hold the value, but never in mid-drag."""
+        self._spec, self._value = spec or self._spec, value
+        self.field.show_value(value)
+        if self.slider.isSliderDown() or self._has_moved:
+            return
+        low, high = self._spec.low, self._spec.high
+        size = (abs(value) or low) if self._spec.log else value
+        if self._spec.whole and not self._spec.log:
+            self._range = math.floor(min(low, size)), math.ceil(max(high, size))
+        else:
+            self._range = min(low, size), max(high, size)
+        self.slider.blockSignals(True)
+        self.slider.setRange(0, self._positions())
+        self.slider.setSingleStep(max(1, self._positions() // 100))
+        self.slider.setPageStep(max(1, self._positions() // 10))
+        self.slider.setValue(round(self._fraction(size) * self._positions()))
+        self.slider.blockSignals(False)
+
+    def _positions(self) -> int:
+        if self._spec.choices:
+            return len(self._spec.choices) - 1
+        is_stepped = self._spec.whole and not self._spec.log
+        return int(min(self._range[1] - self._range[0], _POSITIONS)) if is_stepped else _POSITIONS
+
+    def _fraction(self, size: float) -> float:
+        if choices := self._spec.choices:
+            return choices.index(size) / (len(choices) - 1)
+        low, high, at = (math.log(v) if self._spec.log else v for v in (*self._range, size))
+        return (at - low) / (high - low or 1.0)
+
+    def _value_at(self, position: int) -> float:
+        if self._spec.choices:
+            return self._spec.choices[position]
+        (low, high), fraction = self._range, position / self.slider.maximum()
+        if self._spec.log:
+            value = math.copysign(rounded(low ** (1 - fraction) * high**fraction, 3), self._value)
+        else:
+            value = round(low + fraction * (high - low), 3 - math.ceil(math.log10(high - low or 1)))
+        return float(round(value)) if self._spec.whole else value
+
+    def _moved(self, position: int) -> None:
+        self._has_moved = True
+        self.edited.emit(self._value_at(position))
+        self._has_moved = False
