@@ -19,8 +19,9 @@ from kernelviz.kernels.stationary import RationalQuadratic as rq
 from kernelviz.kernels.text import parse
 from kernelviz.kernels.user_defined import Custom as custom
 from kernelviz.kernels.user_defined import Warp as warp
+from kernelviz.version import VERSION
 
-__version__ = "0.1.0"
+__version__ = VERSION
 
 __all__ = [
     "Kernel",

@@ -23,7 +23,7 @@ from kernelviz.methods.shading import Shading, shaded
 from kernelviz.methods.spectrum import row_shares
 from kernelviz.methods.surface import PIXELS, Curve, Surface, curve_of, surface_of
 
-RowOrder = Literal["file", "target", "similarity"]
+RowOrder = Literal["file", "target", "position", "similarity"]
 
 THUMBNAIL_ROWS = 32
 _DRAFT_PIXELS = 65
@@ -33,17 +33,20 @@ _SHARED_EIGENVALUES = 30
 def row_order(plan: Plan, order: RowOrder) -> Request[np.ndarray]:
     if order == "similarity":
         return Request(similarity_order, plan.document.kernel, plan.data.part("points"))
-    return Request(_plain_order, plan.data, order == "target")
+    return Request(_plain_order, plan.data, order)
 
 
-def _plain_order(data: Dataset, by_target: bool) -> np.ndarray:
-    if by_target and data.target is not None:
-        if data.target.classes is None:
-            return np.argsort(data.target.values, kind="stable")
-        # Within a class, neighbours stand side by side, or each block would look like static.
-        along = np.argsort(principal_plane(data).coordinates[:, 0])
-        return along[np.argsort(data.target.values[along].astype(np.uint8), kind="stable")]
-    return np.arange(len(data))
+def _plain_order(data: Dataset, order: RowOrder) -> np.ndarray:
+    target = data.target if order == "target" else None
+    if order == "file":
+        return np.arange(len(data))
+    if target is not None and target.classes is None:
+        return np.argsort(target.values, kind="stable")
+    # Within a class too, neighbours stand side by side, or each block would look like static.
+    along = np.argsort(principal_plane(data).coordinates[:, 0])
+    if target is None:
+        return along
+    return along[np.argsort(target.values[along].astype(np.uint8), kind="stable")]
 
 
 def order_places(order: np.ndarray) -> np.ndarray:
@@ -141,8 +144,8 @@ def _seen_at(plan: Plan, path: Path, points: Request[Points]) -> Request[Points]
 
 def _thumbnail_points(data: Dataset) -> Points:
     some = data.sample(THUMBNAIL_ROWS)
-    keys = [some.points.values[:, 0]]
-    if some.target is not None and len(some.points.features) > 1:
+    keys = [principal_plane(some).coordinates[:, 0]]
+    if some.target is not None and some.target.classes is not None:
         keys.append(some.target.values)
     return some.points.take(np.lexsort(keys))
 

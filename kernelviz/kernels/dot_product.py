@@ -158,7 +158,8 @@ class Brownian(Block):
         least = rf"\min(x_{j},z_{j})"
         if self.origin != 0:
             least = f"({least}-{notation.symbol(self, 'origin')})"
-        return rf"\prod_{{{among}}}{least}"
+        # Without its own braces, ziamath stretches any bracket around the sign without limit.
+        return rf"{{\prod}}_{{{among}}}{least}"
 
 
 @register

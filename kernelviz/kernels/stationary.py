@@ -182,4 +182,4 @@ class Periodic(Stationary):
         j, among = notation.index(self)
         sigma, period = notation.symbol(self, "sigma"), notation.symbol(self, "period")
         sine = rf"\sin^2(\pi(x_{j}-z_{j})/{period})"
-        return rf"\exp\left(-2\sum_{{{among}}}\frac{{{sine}}}{{{sigma}^2}}\right)"
+        return rf"\exp\left(-2{{\sum}}_{{{among}}}\frac{{{sine}}}{{{sigma}^2}}\right)"

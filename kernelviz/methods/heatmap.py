@@ -9,7 +9,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import diagonal, gram
 from kernelviz.kernels.points import Points
 from kernelviz.methods.factor import Factor
-from kernelviz.methods.shading import Shading, shaded
+from kernelviz.methods.shading import Shading, levels_of, shaded
 from kernelviz.parallel import parallel_map, spans
 
 _CLUSTERED_ROWS = 256
@@ -28,6 +28,8 @@ class Tile:
     columns: np.ndarray
     values: np.ndarray
     shading: Shading
+    is_clipped: bool
+    """Whether some values lie beyond the ends of the colour scale."""
 
     @property
     def is_complete(self) -> bool:
@@ -52,7 +54,26 @@ def gram_tile(
             values = (values + gram(kernel, points.take(columns), points.take(rows)).T) / 2
         row_means, mean = centring.row_means(rows)
         values -= row_means[:, None] + centring.row_means(columns)[0] - mean
-    return Tile(*window, rows, columns, values, shaded(values, levels))
+    shading = shaded(values, levels or _levels(values))
+    low, high = shading.levels
+    is_clipped = values.max() > high + 0.02 * (high - low) or values.min() < low - 0.02 * (
+        high - low
+    )
+    return Tile(*window, rows, columns, values, shading, bool(is_clipped))
+
+
+def _levels(values: np.ndarray) -> tuple[float, float]:
+    """The full range, unless a few rows far from the origin would leave the rest one colour."""
+    sizes = np.abs(values.diagonal())
+    typical = float(np.median(sizes))
+    if sizes.max() < 3 * typical or typical == 0:
+        return levels_of(values)
+    reach = (
+        max(float(np.quantile(np.abs(values[::3, 1::3]), 0.99)), 0.2 * typical)
+        if len(values) > 9
+        else sizes.max()
+    )
+    return levels_of(np.clip([values.min(), values.max()], -reach, reach))
 
 
 def _evenly(span: Span, most: int) -> np.ndarray:

@@ -45,10 +45,7 @@ def kpca_of(factor: Factor, components: int) -> KernelPCAFit:
     if found < components:
         notes.append(f"This kernel gives {counted(found, 'component')} on these rows.")
     if factor.is_indefinite:
-        notes.append(
-            "The kernel is not PSD: negative directions are left out, and they shrink the trace"
-            " of which shares are taken."
-        )
+        notes.append("Not PSD: negative directions are left out; shares may pass 100%.")
     trace = factor.centred_trace
     return KernelPCAFit(
         padded(scores),

@@ -1,6 +1,7 @@
 """The line or plane through the input space on which a fit is drawn."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -90,28 +91,25 @@ def _held(data: Dataset, row: int | None) -> tuple[np.ndarray, str]:
 
 
 def _most_telling(data: Dataset) -> list[str]:
-    """The pair of features whose quadratic fit explains the target best, chosen one by one."""
+    """The pair of features whose quadratic fit explains the target best."""
     names = list(data.axes)
     if len(names) <= 2 or data.target is None:
         return names
-    some = data.sample(_SAMPLE)
+    some = data.sample(_SAMPLE // 2)
     target = some.required_target()
     y = target.values[:, None]
     y = y if target.classes is None else (y == target.present()).astype(float)
 
-    def terms(name: str) -> np.ndarray:
-        x = some.points.values[:, data.axes[name].column]
-        x = (x - x.mean()) / (x.std() or 1.0)
-        return np.column_stack([np.ones(len(x)), x, x * x])
-
     def unexplained(*together: str) -> float:
-        design = np.hstack([terms(name) for name in together])
+        x = some.points.values[:, [data.axes[name].column for name in together]]
+        x = (x - x.mean(axis=0)) / np.where(x.std(axis=0) > 0, x.std(axis=0), 1.0)
+        design = np.column_stack([np.ones(len(x)), x, x * x, x.prod(axis=1)])
         weights = np.linalg.lstsq(design.T @ design, design.T @ y, rcond=1e-10)[0]
         return float(np.square(y - design @ weights).sum())
 
-    first = min(names[:200], key=unexplained)
-    second = min((n for n in names[:200] if n != first), key=lambda n: unexplained(first, n))
-    return sorted([first, second], key=names.index)
+    best = sorted(names[:200], key=unexplained)[:10]
+    pair = min(combinations(best, 2), key=lambda pair: unexplained(*pair))
+    return sorted(pair, key=names.index)
 
 
 def principal_plane(data: Dataset) -> Plane:

@@ -31,7 +31,7 @@ def levels_of(values: np.ndarray, signed: bool = True) -> tuple[float, float]:
         return -reach, reach
     if high - low <= 1e-13 * reach:
         return (min(low, 0.0), max(high, 0.0)) if reach else (0.0, 1.0)
-    return (0.0 if abs(low) < 1e-3 * reach else low), high
+    return (0.0 if abs(low) < 1e-2 * reach else low), high
 
 
 def shaded(values: np.ndarray, levels: tuple[float, float] | None = None) -> Shading:

@@ -10,11 +10,11 @@ import numpy as np
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
 
-import kernelviz
 from kernelviz.data.rows import Rows
 from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.ui.widgets.basics import add_action, fill_on_opening
+from kernelviz.version import VERSION
 
 if TYPE_CHECKING:
     from kernelviz.ui.window import MainWindow
@@ -46,7 +46,7 @@ def _table(window: MainWindow) -> dict[str, list[Entry]]:
 
         return partial(session.edit, label, change)
 
-    about = f"kernelviz {kernelviz.__version__}\nA desktop explorer for kernel methods."
+    about = f"kernelviz {VERSION}\nA desktop explorer for kernel methods."
     return {
         "&File": [
             ("&Open…", standard.Open, files.choose_file),

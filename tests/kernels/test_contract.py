@@ -82,6 +82,7 @@ def typesets(kernel):
     for piece in pieces:
         formula = ziamath.Latex(piece)
         assert formula.getsize()[0] > 0
+        assert formula.getsize()[1] < 500, piece
         assert "\\" not in "".join(formula.mathml.itertext()), piece
     return bool(pieces)
 

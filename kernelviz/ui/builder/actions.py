@@ -122,9 +122,10 @@ class Builder(QObject):
 
         def change(block: Kernel) -> Kernel:
             assert isinstance(block, Block)
+            before = block.on or available
             for name in block.parameters():
                 if isinstance(values := getattr(block, name), tuple):
-                    known = dict(zip(block.on or available, values, strict=False))
+                    known = dict(zip(before, values, strict=False))
                     kept = [known.get(column, middle(values)) for column in chosen or available]
                     block = block.with_value(name, kept)
             return block.with_value("on", chosen if 0 < len(chosen) < len(available) else None)

@@ -132,6 +132,8 @@ class DataPanel(QFrame):
         entries = [(c.name, "" if c.kind == "number" else c.kind) for c in usable]
         chosen = preparation.features
         text = f"{len(chosen):,} of {counted(len(usable), 'column')}"
+        if len(chosen) == len(usable):
+            text = f"all {counted(len(usable), 'column')}"
         if chosen and len(", ".join(chosen)) <= 26:
             text = shortened(", ".join(chosen), 26)
         self.features.show_columns(entries, chosen, text)

@@ -37,7 +37,10 @@ class RowsModel(QAbstractTableModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         cells = self.table.fields[index.column()]
         if role == Qt.ItemDataRole.DisplayRole:
-            return shortened(cells.cell_text(self.rows.positions[index.row()]), 200)
+            at = self.rows.positions[index.row()]
+            text = cells.cell_text(at)
+            is_long = cells.kind == "number" and len(text) > 12
+            return f"{cells.values[at]:.10g}" if is_long else shortened(text, 200)
         if role == Qt.ItemDataRole.TextAlignmentRole and cells.kind == "number":
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         return None

@@ -161,7 +161,7 @@ class Markers(_Unbounded):
         fragments[:, 0], fragments[:, 1], fragments[:, 2] = x, y, steps * float(cell)
         fragments[:, 3:] = 0, cell, cell, 1 / ratio, 1 / ratio, 0, 1
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.drawPixmapFragments(*self._fragments.drawargs(), sheet)
+        painter.drawPixmapFragments(*self._fragments.drawargs(), sheet)  # type: ignore[call-arg]
 
 
 class Lines(pg.PlotCurveItem):
@@ -172,7 +172,7 @@ class Lines(pg.PlotCurveItem):
         pen.setStyle(Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
         super().__init__(pen=pen, connect="finite", antialias=True)
         # A wide, smooth line is far quicker as segments than as one path.
-        self.setSegmentedLineMode("off" if dashed else "on")
+        self.setSegmentedLineMode("off" if dashed or width <= 1 else "on")
 
     def show_line(self, x: np.ndarray | list[float], y: np.ndarray | list[float]) -> None:
         self.setData(np.asarray(x, float), np.asarray(y, float), connect="finite")

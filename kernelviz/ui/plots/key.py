@@ -35,7 +35,10 @@ class Key(pg.GraphicsWidget):
         self.title, self.entries, self.levels = title, entries, levels
         widths = [self._metrics.horizontalAdvance(text) + 26 for *_, text in entries[:30]]
         if levels:
-            widths.append(_BAR_WIDTH)
+            widths += [
+                _BAR_WIDTH,
+                *(self._metrics.horizontalAdvance(t) + 36 for t in _ticks(levels)),
+            ]
         elif entries:
             widths.append(self._metrics.horizontalAdvance(title) + 10)
         if (width := min(max(widths, default=4), _WIDEST)) != self.maximumWidth():
@@ -77,10 +80,7 @@ class Key(pg.GraphicsWidget):
         bar = QRectF(21, _LINE / 2, 9, bottom - _LINE)
         ramp = np.arange(STEPS - 1, -1, -1, dtype=np.uint8)[:, None]
         painter.drawImage(bar, image_of(ramp, scale_table(is_signed(levels))))
-        low, high = levels
-        digits = 3 if high - low > 0.05 * abs(high) else 5
-        for fraction in (0, 0.5, 1):
-            text = number(high + fraction * (low - high), digits)
+        for fraction, text in zip((0, 0.5, 1), _ticks(levels), strict=True):
             top = bar.top() + fraction * bar.height() - _LINE / 2
             self._write(painter, text, bar.right() + 3, top, theme().ink)
         painter.save()
@@ -90,3 +90,9 @@ class Key(pg.GraphicsWidget):
         title = self._metrics.elidedText(self.title, Qt.TextElideMode.ElideRight, int(bar.height()))
         painter.drawText(QRectF(0, 0, bar.height(), _LINE), Qt.AlignmentFlag.AlignCenter, title)
         painter.restore()
+
+
+def _ticks(levels: tuple[float, float]) -> list[str]:
+    low, high = levels
+    digits = 3 if high - low > 0.05 * abs(high) else 5
+    return [number(value, digits) for value in (high, low / 2 + high / 2, low)]

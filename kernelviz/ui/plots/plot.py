@@ -85,6 +85,12 @@ class Plot(pg.GraphicsView):
         self.box.addItem(item, ignoreBounds=True)
         return item
 
+    def add_right_axis(self) -> Axis:
+        axis = Axis("right", self.left.style["tickFont"])
+        self.grid.addItem(axis, 0, 2)
+        axis.linkToView(self.box)
+        return axis
+
     def set_drag(self, drag: Drag) -> None:
         self._drag = drag
         self.viewport().setCursor(_CURSORS.get(drag, Qt.CursorShape.CrossCursor))

@@ -54,15 +54,18 @@ class RowScatter(QObject):
         session.hovered.connect(self._show_hover)
         session.changed.connect(self._follow)
 
-    def show_rows(self, data: Dataset, xy: np.ndarray, colouring: Colouring) -> None:
+    def show_rows(
+        self, data: Dataset, xy: np.ndarray, colouring: Colouring, on_scale: bool = False
+    ) -> None:
+        """`on_scale` says that a surface in the same colours lies beneath."""
         self.data, self.xy = data, xy
         is_scale = colouring.levels is not None
         style = MarkerStyle(
             table_for(colouring).tobytes(),
             marker_radius(len(xy)),
-            "#a0202428" if is_scale else theme().panel,
+            "#d0ffffff" if on_scale else "#a0202428" if is_scale else theme().panel,
             "circle" if is_scale else "by class",
-            0.7 if len(xy) <= 1200 else 0.4,
+            0.7 if len(xy) <= 1200 else 0.5,
         )
         self.points.show_points(xy, style, colouring.steps)
         self._show_selection()

@@ -22,7 +22,7 @@ from kernelviz.ui.theme import theme
 from kernelviz.ui.views.view import View
 from kernelviz.ui.widgets.basics import Choice
 
-ORDER = Option("gram.order", None, ("file", "target", "similarity"))
+ORDER = Option("gram.order", None, ("file", "target", "position", "similarity"))
 CENTRED = Option("gram.centred", False)
 
 _BAND = 0.028
@@ -32,10 +32,11 @@ _DRAFT_PIXELS = 300
 
 def order_of(document: Document) -> pictures.RowOrder:
     preparation, chosen = document.preparation, document.option(ORDER)
-    if preparation.target is None:
-        return "similarity" if chosen == "similarity" else "file"
-    is_series = len(preparation.features) == 1 and preparation.task == "regression"
-    return chosen or ("file" if is_series else "target")
+    if chosen and (chosen != "target" or preparation.target):
+        return chosen
+    if preparation.target and preparation.task == "classification":
+        return "target"
+    return "position"
 
 
 class GramView(View):
@@ -66,7 +67,12 @@ class GramView(View):
     def follow(self, document: Document) -> None:
         preparation = document.preparation
         by_target = "by class" if preparation.task == "classification" else "by target"
-        choices = [("file order", "file"), (by_target, "target"), ("by similarity", "similarity")]
+        choices = [
+            ("file order", "file"),
+            (by_target, "target"),
+            ("by position", "position"),
+            ("by similarity", "similarity"),
+        ]
         usable = (choice for choice in choices if choice[1] != "target" or preparation.target)
         self.order.show_choices(usable, order_of(document))
         self._show_strips()
@@ -75,7 +81,7 @@ class GramView(View):
         order = pictures.row_order(plan, order_of(plan.document))
         centred = plan.document.option(CENTRED)
         pixels = self._pixels if plan.quality is Quality.FINAL else _DRAFT_PIXELS
-        needs = {
+        needs: dict = {
             "data": plan.data,
             "gram": pictures.tile(plan, order, centred, pixels),
             "order": order,
@@ -93,7 +99,7 @@ class GramView(View):
         _show_tile(self.whole, tile)
         _show_tile(self.detail, detail) if detail else self.detail.clear()
         order = self.order.currentText().replace("file", "in file")
-        self.plot.left.show_title("")
+        order = order.replace("by position", "along the features' main direction")
         self.plot.bottom.show_title(f"rows, {order}")
         self._show_classes(results["colours"], results["order"], order_of(document) == "target")
         reach = (-_BAND * len(data) / (1 - _BAND), float(len(data)))
@@ -109,7 +115,11 @@ class GramView(View):
             f"Drawn from {len(shown.rows):,} evenly spaced rows of {span:,}; zoom in for more."
         )
         hint = "Hover for a value; scroll to zoom."
-        self.say(f"{len(data):,} × {len(data):,}", [hint if shown.is_complete else thinned])
+        extremes = f" · values from {number(shown.values.min())} to {number(shown.values.max())}"
+        self.say(
+            f"{len(data):,} × {len(data):,}{extremes}" + "; colours clipped" * shown.is_clipped,
+            [hint if shown.is_complete else thinned],
+        )
 
     def clear(self) -> None:
         for picture in (self.whole, self.detail, *self._strips):

@@ -180,7 +180,8 @@ class RidgeView(View):
         data, plane, xy = results["data"], results["plane"], results["xy"]
         colours = results.get("colours") or results["target colours"]
         self._show_axes(data, plane)
-        self.scatter.show_rows(data, xy, colours)
+        on_scale = fit is not None and data.target.classes is None and len(plane.labels) == 2
+        self.scatter.show_rows(data, xy, colours, on_scale)
         wrong = np.empty(0, int)
         if fit and plane.caption and data.target.classes is not None:
             wrong = np.flatnonzero(fit.own_rows[0] != data.target.values)

@@ -41,11 +41,13 @@ class SpectrumView(View):
         plot, colours = self.plot, theme()
         self._floor_band = plot.add(Picture(smooth=False))
         self._lambda_line = plot.add(Lines(colours.muted, 1, dashed=True))
-        self.share_line = plot.add(Lines(colours.good, 1.3))
+        self.share_line = plot.add(Lines(colours.good, 1))
         markers = [plot.add(Markers()) for _ in range(5)]
         self.noise, self.positive, self.shares, self.negative, self.ring = markers
         self._labels = {name: plot.add(self._label(name)) for name in ("rounding floor", "ridge λ")}
-        self._share_label = plot.add(self._label("", colours.good, anchor=(1, 0)))
+        self.share_axis = plot.add_right_axis()
+        self.share_axis.show_title("cumulative share")
+        self.share_axis.setTextPen(colours.good)
         self.uncolour = button(
             "Clear colours",
             "Stop colouring the points by an eigenvector",
@@ -60,8 +62,8 @@ class SpectrumView(View):
         self.session.watch(Watch(self._share_needs, self._receive_shares, priority=8))
         self.session.hovered.connect(self.session.refresh)
 
-    def _label(self, text: str, colour: str = "", anchor: tuple[int, int] = (0, 1)) -> pg.TextItem:
-        item = pg.TextItem(text, colour or theme().muted, anchor=anchor)
+    def _label(self, text: str) -> pg.TextItem:
+        item = pg.TextItem(text, theme().muted, anchor=(0, 1))
         item.setFont(self.plot.left.style["tickFont"])
         item.hide()
         return item
@@ -114,8 +116,8 @@ class SpectrumView(View):
         vector: Eigenvector | None = results.get("vector")
         ringed = xy[[vector.place] if vector else []]
         self.ring.show_points(ringed, MarkerStyle.plain(colours.ink, 7, "ring"))
+        self.summary.setText(_figures(spectrum, document), _FIGURES)
         self._draw_row_shares()
-        self.say(_figures(spectrum, document), [_remark(spectrum, vector)], _FIGURES)
 
     def _draw_guides(
         self, spectrum: Spectrum, document: Document, x: tuple[float, float], y: tuple[float, float]
@@ -143,18 +145,16 @@ class SpectrumView(View):
         ranks = np.unique(np.geomspace(1, len(share), 60).round().astype(int))
         bottom, top = y[0] + (y[1] - y[0]) / 22, y[1] - (y[1] - y[0]) / 22
         self.share_line.show_line(np.log10(ranks), bottom + share[ranks - 1] * (top - bottom))
-        text = f"cumulative share: {share[0]:.0%} → {share[-1]:.0%}"
-        if text != self._share_label.toPlainText():
-            self._share_label.setText(text)
-        self._share_label.setPos(np.log10(max(spectrum.rows, 2)), top)
-        self._share_label.show()
+        self.share_axis.show_ticks(
+            [(bottom + at * (top - bottom), f"{at:.0%}") for at in (0, 0.5, 1)]
+        )
 
     def clear(self) -> None:
         self._xy = np.empty((0, 2))
         lines = self._floor_band, self._lambda_line, self.share_line
         for item in (*lines, self.noise, self.positive, self.shares, self.negative, self.ring):
             item.clear()
-        for label in (*self._labels.values(), self._share_label):
+        for label in self._labels.values():
             label.hide()
 
     # The part of each eigenvalue that comes from the rows under the mouse, or the selected ones.
@@ -173,6 +173,8 @@ class SpectrumView(View):
 
     def _draw_row_shares(self) -> None:
         spectrum, shares = self.result(), self._row_shares
+        if spectrum is not None and self.results:
+            self.remarks.setText(_remark(spectrum, self.results.get("vector"), shares is not None))
         if spectrum is None or shares is None:
             self.shares.clear()
             return
@@ -214,11 +216,13 @@ def _figures(spectrum: Spectrum, document: Document) -> str:
     return f"{rank} · condition {condition} · {freedom} degrees of freedom"
 
 
-def _remark(spectrum: Spectrum, vector: Eigenvector | None) -> str:
+def _remark(spectrum: Spectrum, vector: Eigenvector | None, has_shares: bool) -> str:
     if vector and vector.is_witness:
         return f"The points are coloured by a witness c: cᵀKc = {number(vector.value, 4)} < 0."
     if vector:
         return f"The points are coloured by eigenvector {vector.place + 1}: {number(vector.value)}."
+    if has_shares:
+        return "○ the part of each that comes from the hovered or selected rows."
     if negatives := int(spectrum.negative.sum()):
         return f"▼ {counted(negatives, 'negative eigenvalue')}; click one to see its witness."
     enough = int(np.searchsorted(spectrum.cumulative_share, 0.95)) + 1

@@ -16,6 +16,9 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QSizePolicy,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -183,6 +186,19 @@ class Choice(QComboBox):
             self.addItems([shortened(text, 60) for text, _ in items])
         values = [value for _, value in items]
         self.setCurrentIndex(values.index(current) if current in values else 0)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt would cut a long choice in mid-letter."""
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        elide = Qt.TextElideMode.ElideRight
+        option.currentText = self.fontMetrics().elidedText(
+            option.currentText, elide, self.width() - 27
+        )
+        painter = QStylePainter(self)
+        with painter:
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 30)
