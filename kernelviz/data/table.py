@@ -9,6 +9,7 @@ from typing import Literal
 
 import numpy as np
 
+from kernelviz.data.origin import Origin
 from kernelviz.errors import KernelvizError, suggestion
 
 Kind = Literal["number", "date", "category", "text"]
@@ -21,7 +22,7 @@ class Column:
 
     `values` is float64 for numbers (NaN where missing) and datetime64[ms] for dates (NaT).
     For categories and text it holds int32 positions in `levels` (-1 where missing).
-    `role` is set only where the file itself declares one.
+    `role` is set only where the file itself declares one, or has row names.
     """
 
     name: str
@@ -73,6 +74,7 @@ class Table:
     name: str
     fields: tuple[Column, ...]
     notes: tuple[str, ...] = ()
+    origin: Origin | None = None
 
     @property
     def columns(self) -> list[str]:
