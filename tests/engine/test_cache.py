@@ -16,7 +16,7 @@ def block(number):
 def test_the_bound_holds_and_the_least_recently_used_go_first():
     evaluator = Evaluator(Cache(5 * MEGABYTE))
     requests = [Request(block, number) for number in range(20)]
-    evaluator.cache.pinned = {requests[1]}
+    evaluator.cache.pin([requests[1]])
     for request in requests:
         evaluator.get(requests[0])
         evaluator.get(request)
