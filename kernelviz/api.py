@@ -8,8 +8,8 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from kernelviz.data.from_python import as_column, as_table
-from kernelviz.data.preparation import Scale
 from kernelviz.data.reading import read_table
+from kernelviz.data.steps import Scale
 from kernelviz.data.target import Task, target_from_values
 from kernelviz.document.document import Document
 from kernelviz.document.opening import Choices, open_path, open_sample, open_table

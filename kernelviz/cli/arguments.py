@@ -4,7 +4,7 @@ import csv
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 
 from kernelviz import __version__
-from kernelviz.data.preparation import SCALES
+from kernelviz.data.steps import SCALES
 from kernelviz.data.target import TASKS
 from kernelviz.document.opening import Choices
 from kernelviz.kernels.text import parse

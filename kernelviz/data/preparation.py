@@ -3,52 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
 from kernelviz.data.sampling import sample_rows
+from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Column, Table
-from kernelviz.data.target import Target, Task, target_from_column
+from kernelviz.data.target import Target, target_from_column
+from kernelviz.data.transform import Axis, Transform, fit_transform
 from kernelviz.errors import KernelvizError, counted, listing
-from kernelviz.kernels.inputs import MAX_LEVELS
-from kernelviz.kernels.points import Feature, Points
-
-Scale = Literal["standard", "none"]
-SCALES: tuple[Scale, ...] = ("standard", "none")
-
-
-@dataclass(frozen=True)
-class Preparation:
-    features: tuple[str, ...] = ()
-    target: str | None = None
-    task: Task = "regression"
-    scale: Scale | None = None
-    """None standardises when there are two or more numeric features."""
-
-    def standardises(self, table: Table) -> bool:
-        if self.scale is not None:
-            return self.scale == "standard"
-        return sum(not table.column(name).is_labels for name in self.features) >= 2
-
-
-@dataclass(frozen=True, eq=False)
-class Axis:
-    """A numeric feature. In its own units it is `offset + spread * prepared`."""
-
-    name: str
-    label: str
-    column: int
-    offset: float = 0.0
-    spread: float = 1.0
-    is_plain: bool = True
-    """Whether its own units are the table's cells, so that a point can be drawn along it."""
-
-    def own(self, prepared: np.ndarray) -> np.ndarray:
-        return self.offset + self.spread * prepared
-
-    def prepared(self, own: np.ndarray) -> np.ndarray:
-        return (own - self.offset) / self.spread
+from kernelviz.kernels.points import Points
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +21,7 @@ class Dataset:
 
     table: Table
     points: Points
-    axes: dict[str, Axis]
+    transform: Transform
     target: Target | None
     notes: tuple[str, ...] = ()
     target_problem: str = ""
@@ -66,6 +30,10 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.points)
+
+    @property
+    def axes(self) -> dict[str, Axis]:
+        return self.transform.axes
 
     @property
     def rows(self) -> np.ndarray:
@@ -86,7 +54,9 @@ class Dataset:
     def sample(self, count: int) -> Dataset:
         if len(self) <= count:
             return self
-        chosen = sample_rows(self.points.values, count, self.target)
+        return self.take(sample_rows(self.points.values, count, self.target))
+
+    def take(self, chosen: np.ndarray) -> Dataset:
         target = None if self.target is None else self.target.take(chosen)
         return replace(self, points=self.points.take(chosen), target=target)
 
@@ -96,38 +66,24 @@ def prepare(table: Table, preparation: Preparation) -> Dataset:
         raise KernelvizError("Choose at least one feature.")
     columns = [table.column(name) for name in preparation.features]
     target, target_problem = _target(table, preparation)
-    required = columns if target is None else [*columns, table.column(target.name)]
-    rows, notes = _complete_rows(required)
-    features = tuple(map(_feature, columns))
-    values = np.empty((len(rows), sum(feature.width for feature in features)))
-    points = Points(values, features, rows)
-    axes, constant, start = {}, [], 0
-    standardises = preparation.standardises(table)
-    for column, feature in zip(columns, features, strict=True):
-        cells = column.values[rows]
-        if (cells == cells[0]).all():
-            constant.append(f"“{column.name}”")
-        if column.is_labels:
-            values[:, start : start + feature.width] = cells[:, None] == np.arange(feature.width)
-        else:
-            own = decimal_years(cells) if column.kind == "date" else cells
-            axis = _axis(column, own, start, standardises)
-            values[:, start], axes[column.name] = axis.prepared(own), axis
-        start += feature.width
-    if constant:
-        verb = "is" if len(constant) == 1 else "are"
-        notes.append(
-            f"{listing(constant)} {verb} the same in every row, so cannot tell rows apart."
+    required = [] if preparation.fill else list(columns)
+    required += [] if target is None else [table.column(target.name)]
+    offered = np.delete(np.arange(len(table)), preparation.excluded.positions)
+    rows, notes = complete_rows(required, offered)
+    if len(rows) < 2:
+        causes = [
+            *notes,
+            *[f"{len(preparation.excluded):,} excluded."] * (len(offered) < len(table)),
+        ]
+        raise KernelvizError(
+            f"A kernel compares rows, so it needs two; there is {counted(len(rows), 'usable row')}."
+            + "".join(f" {cause}" for cause in causes)
         )
+    transform, points = fit_transform(table, preparation, rows)
+    notes += [*filling_notes(transform, table, rows), *_constant_notes(columns, rows)]
     target = None if target is None else target.take(rows)
-    incomplete = len(table) - len(rows)
-    return Dataset(table, points, axes, target, tuple(notes), target_problem, incomplete)
-
-
-def decimal_years(dates: np.ndarray) -> np.ndarray:
-    year = dates.astype("datetime64[Y]")
-    start, end = year.astype(dates.dtype), (year + 1).astype(dates.dtype)
-    return 1970 + year.astype(float) + (dates - start) / (end - start)
+    incomplete = len(offered) - len(rows)
+    return Dataset(table, points, transform, target, tuple(notes), target_problem, incomplete)
 
 
 def _target(table: Table, preparation: Preparation) -> tuple[Target | None, str]:
@@ -141,41 +97,37 @@ def _target(table: Table, preparation: Preparation) -> tuple[Target | None, str]
         return None, str(error)
 
 
-def _complete_rows(columns: list[Column]) -> tuple[np.ndarray, list[str]]:
-    total = len(columns[0].values)
-    gappy = sorted((column for column in columns if column.count < total), key=lambda c: c.count)
-    keep = np.ones(total, bool)
-    for column in gappy:
-        keep &= ~column.missing
-    rows = np.flatnonzero(keep)
-    where = listing(f"“{column.name}” ({total - column.count:,})" for column in gappy)
-    if len(rows) < 2:
-        cause = f" Cells are missing in {where}." if gappy else ""
-        raise KernelvizError(
-            f"A kernel compares rows, so it needs two; there is {counted(len(rows), 'usable row')}."
-            + cause
-        )
-    left_out = f"{counted(total - len(rows), 'row')} left out for missing cells in {where}."
-    return rows, [left_out] if gappy else []
+def complete_rows(columns: list[Column], rows: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Those of `rows` that have every cell, and a note about the others."""
+    keep = np.ones(len(rows), bool)
+    for column in columns:
+        if column.count < len(column.values):
+            keep &= ~column.missing[rows]
+    if keep.all():
+        return rows, []
+    left_out = counted(int(np.sum(~keep)), "row")
+    return rows[keep], [f"{left_out} left out for missing cells in {_gaps(columns, rows)}."]
 
 
-def _feature(column: Column) -> Feature:
-    if len(column.levels) > MAX_LEVELS:
-        raise KernelvizError(
-            f"“{column.name}” holds {len(column.levels):,} different texts; a category that is a"
-            f" feature may have {MAX_LEVELS}."
-        )
-    return Feature(column.name, column.levels)
+def filling_notes(transform: Transform, table: Table, rows: np.ndarray) -> list[str]:
+    where = _gaps([table.column(name) for name in transform.fills], rows)
+    return [f"Missing cells are filled with the median or commonest value: {where}."] * bool(where)
 
 
-def _axis(column: Column, own: np.ndarray, place: int, standardises: bool) -> Axis:
-    if np.abs(own).max() > 1e150:
-        raise KernelvizError(f"“{column.name}” holds numbers beyond 1e150, too large to square.")
-    is_date = column.kind == "date"
-    axis = Axis(column.name, column.name + " (years)" * is_date, place, is_plain=not is_date)
-    if not standardises:
-        return axis
-    if own.min() == own.max():
-        return replace(axis, offset=float(own[0]))
-    unit = float(np.ptp(own))  # The squares of tiny numbers would vanish.
-    return replace(axis, offset=float(own.mean()), spread=unit * float((own / unit).std()) or unit)
+def _gaps(columns: list[Column], rows: np.ndarray) -> str:
+    gappy = [column for column in columns if column.count < len(column.values)]
+    counts = {column.name: int(column.missing[rows].sum()) for column in gappy}
+    worst_first = sorted(counts.items(), key=lambda pair: -pair[1])
+    return listing(f"“{name}” ({count:,})" for name, count in worst_first if count)
+
+
+def _constant_notes(columns: list[Column], rows: np.ndarray) -> list[str]:
+    def is_constant(column: Column) -> bool:
+        first = column.values[rows[0]]
+        return all((column.values[some] == first).all() for some in (rows[:50], rows))
+
+    names = [f"“{column.name}”" for column in columns if is_constant(column)]
+    verb = "is" if len(names) == 1 else "are"
+    return [f"{listing(names)} {verb} the same in every row, so cannot tell rows apart."] * bool(
+        names
+    )

@@ -35,6 +35,9 @@ class Rows:
     def __sub__(self, other: Rows) -> Rows:
         return Rows(self.positions[~np.isin(self.positions, other.positions)])
 
+    def below(self, limit: int) -> Rows:
+        return Rows(self.positions[self.positions < limit])
+
     def after_removing(self, removed: Rows) -> Rows:
         """The same rows, numbered as they are once `removed` has left the table."""
         kept = (self - removed).positions

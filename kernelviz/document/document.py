@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from kernelviz.data.preparation import Preparation
 from kernelviz.data.rows import Rows
+from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Table
 from kernelviz.kernels.base import Kernel
 
@@ -37,6 +37,27 @@ class Generated:
     noise: float
 
 
+Zoom = tuple[tuple[float, float], tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class Framing:
+    """How one view was being looked at."""
+
+    view: str
+    zoom: Zoom | None = None
+    mirrored: tuple[bool, bool] = (False, False)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What the window showed. It is saved with the work, but changing it is no edit."""
+
+    page: str = "explore"
+    maximised: str | None = None
+    framings: tuple[Framing, ...] = ()
+
+
 @dataclass(frozen=True)
 class Document:
     table: Table
@@ -49,6 +70,11 @@ class Document:
     options: tuple[tuple[str, Setting], ...] = ()
     guessed: frozenset[Guess] = frozenset()
     """What the user has not yet set by hand, and so follows the data."""
+    new_rows: Table | None = None
+    """A second table, which is projected and predicted but never fitted."""
+    layout: Layout = field(default=Layout(), compare=False)
+    lineage: object = field(default_factory=object, compare=False, repr=False)
+    """The same through every edit of one piece of work, and new when something is opened."""
 
     def option(self, option: Option) -> Any:
         value = dict(self.options).get(option.key)

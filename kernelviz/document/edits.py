@@ -49,9 +49,23 @@ def select(document: Document, rows: Rows) -> Document:
     return replace(document, selection=rows)
 
 
+def exclude_selection(document: Document) -> Document:
+    excluded = document.preparation.excluded | document.selection
+    if len(document.table) - len(excluded) < 2:
+        raise KernelvizError("A kernel compares rows, so the last two cannot be excluded.")
+    return select(set_preparation(document, excluded=excluded), Rows())
+
+
+def restore_excluded(document: Document) -> Document:
+    """The rows come back selected, so that they can be seen."""
+    excluded = document.preparation.excluded
+    return select(set_preparation(document, excluded=Rows()), excluded) if excluded else document
+
+
 def regenerate(document: Document, generated: Generated) -> Document:
     table = sample_table(generated.sample, generated.size, generated.noise)
-    selection = Rows(document.selection.positions[document.selection.positions < len(table)])
+    document = set_preparation(document, excluded=document.preparation.excluded.below(len(table)))
+    selection = document.selection.below(len(table))
     return replace(document, table=table, generated=generated, selection=selection)
 
 
@@ -95,4 +109,7 @@ def erase_points(document: Document, rows: Rows) -> Document:
     if (held := document.option(HELD_ROW)) is not None:
         still_held = Rows([held]).after_removing(rows).positions.tolist()
         document = document.with_option(HELD_ROW, still_held[0] if still_held else None)
-    return replace(document, selection=document.selection.after_removing(rows))
+    excluded = document.preparation.excluded.after_removing(rows)
+    return select(
+        set_preparation(document, excluded=excluded), document.selection.after_removing(rows)
+    )

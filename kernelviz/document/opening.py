@@ -4,13 +4,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kernelviz.data import roles
-from kernelviz.data.preparation import SCALES, Preparation, Scale, prepare
-from kernelviz.data.reading import read_table
+from kernelviz.data.matching import matched
+from kernelviz.data.origin import NO_OPTIONS, ReadOptions
+from kernelviz.data.preparation import prepare
+from kernelviz.data.reading import file_source, options_like, read_source
+from kernelviz.data.rows import Rows
 from kernelviz.data.samples import SAMPLES, sample_table
+from kernelviz.data.steps import SCALES, Preparation, Scale
 from kernelviz.data.table import Table
 from kernelviz.data.target import Task, target_from_column
 from kernelviz.document import edits
-from kernelviz.document.document import Document, Generated, Guess
+from kernelviz.document.document import HELD_ROW, Document, Generated, Guess
+from kernelviz.document.workspace import is_workspace, read_workspace
 from kernelviz.errors import KernelvizError, counted, listing
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.stationary import RBF
@@ -37,13 +42,60 @@ class Choices:
     lam: float | None = None
     intercept: bool | None = None
     guess_target: bool = True
+    steps: tuple[tuple[str, object], ...] = ()
+    """Further fields of the preparation, with their values."""
+    reading: ReadOptions = NO_OPTIONS
 
 
 NO_CHOICES = Choices()
 
 
 def open_path(path: str | Path, choices: Choices = NO_CHOICES) -> Document:
-    return open_table(read_table(path), choices)
+    """A saved workspace, or a file of data."""
+    if not is_workspace(path):
+        return open_table(table_at(path, choices.reading), choices)
+    saved = read_workspace(path)
+    document = saved if choices.reading == NO_OPTIONS else read_again(saved, choices.reading)
+    document = _chosen(document, choices)
+    is_same = (document.preparation, document.kernel) == (saved.preparation, saved.kernel)
+    return document if is_same else with_guesses(document)
+
+
+def table_at(path: str | Path, options: ReadOptions = NO_OPTIONS) -> Table:
+    if is_workspace(path):
+        return open_path(path, Choices(reading=options)).table
+    return read_source(file_source(path), options)
+
+
+def read_again(document: Document, options: ReadOptions) -> Document:
+    """Read the document's source with other options, keeping whatever still applies."""
+    before, preparation = document.table, document.preparation
+    if before.origin is None:
+        raise KernelvizError("This table did not come from a file, so it cannot be read again.")
+    table = read_source(before.origin.source, options)
+    used = [*preparation.features, *filter(None, [preparation.target])]
+    is_alike = all(n in table and table.column(n).kind == before.column(n).kind for n in used)
+    if not is_alike or ("features" in document.guessed and table.columns != before.columns):
+        kernel = None if "kernel" in document.guessed else document.kernel
+        return replace(open_table(table, Choices(kernel)), lineage=document.lineage)
+    document = replace(document, table=table)
+    if len(table) != len(before):  # The rows have other numbers now.
+        document = edits.select(edits.set_preparation(document, excluded=Rows()), Rows())
+        document = document.with_option(HELD_ROW, None)
+    if "features" in document.guessed:
+        document = edits.set_preparation(
+            document, features=roles.guess_features(table, preparation.target)
+        )
+    return with_guesses(document)
+
+
+def with_new_rows(
+    document: Document, path: str | Path, options: ReadOptions = NO_OPTIONS
+) -> Document:
+    """The file is read as the first one was, where it leaves that open."""
+    like = options if is_workspace(path) else options_like(document.table, options)
+    table = matched(table_at(path, like), document.table, document.preparation.features)
+    return replace(document, new_rows=table)
 
 
 def open_table(table: Table, choices: Choices = NO_CHOICES) -> Document:
@@ -98,6 +150,8 @@ def _chosen(document: Document, choices: Choices) -> Document:
     for name in ("task", "scale"):
         if (value := getattr(choices, name)) is not None:
             document = edits.set_preparation(document, **{name: value})
+    document = edits.set_preparation(document, **dict(choices.steps))
+    _check_steps(document, dict(choices.steps))
     if (choices.target or choices.task) and (target := document.preparation.target):
         target_from_column(document.table.column(target), document.preparation.task)
     if choices.kernel is not None:
@@ -105,6 +159,16 @@ def _chosen(document: Document, choices: Choices) -> Document:
     if choices.lam is not None:
         document = edits.set_lambda(document, choices.lam)
     return document if choices.intercept is None else replace(document, intercept=choices.intercept)
+
+
+def _check_steps(document: Document, steps: dict[str, object]) -> None:
+    preparation, table = document.preparation, document.table
+    for name in preparation.log if "log" in steps else ():
+        if table.column(name).kind != "number" or name not in preparation.features:
+            raise KernelvizError(f"“{name}” is not a numeric feature, so cannot be put in logs.")
+    if preparation.excluded != preparation.excluded.below(len(table)):
+        last = preparation.excluded.positions[-1] + 1
+        raise KernelvizError(f"Row {last:,} cannot be excluded: there are {len(table):,} rows.")
 
 
 def with_guesses(document: Document) -> Document:

@@ -18,6 +18,7 @@ from kernelviz.kernels.parameters import Parameter, Value, number_text
 from kernelviz.kernels.points import Points
 
 if TYPE_CHECKING:
+    from kernelviz.kernels.code import Coder
     from kernelviz.kernels.formula import Notation
 
 MAX_DEPTH = 40
@@ -66,6 +67,10 @@ class Kernel:
         raise NotImplementedError
 
     def latex(self, notation: Notation) -> str:
+        raise NotImplementedError
+
+    def code(self, coder: Coder) -> str:
+        """A numpy expression for the matrix between the arrays X and Z."""
         raise NotImplementedError
 
     def magnitude(self, pairs: Pairs) -> np.ndarray:
@@ -211,6 +216,8 @@ class Block(Kernel):
     """A leaf of the tree. `on` chooses its columns; None means all of them."""
 
     on: tuple[str, ...] | None = field(default=None, kw_only=True)
+    source: ClassVar[str] = ""
+    """For exported scripts: the body of a numpy function of X, Z and the parameters."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -225,6 +232,11 @@ class Block(Kernel):
 
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         return self.values(self.own(pairs))
+
+    def code(self, coder: Coder) -> str:
+        if not self.source:
+            raise KernelvizError(f"The block {self.name} cannot be written as a script.")
+        return coder.call(self, self.source)
 
     def own(self, pairs: Pairs) -> Pairs:
         return pairs.mapped(lambda points: points.select(self.on))

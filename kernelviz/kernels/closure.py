@@ -7,6 +7,7 @@ import numpy as np
 
 from kernelviz.errors import KernelvizError, listing
 from kernelviz.kernels.base import Binding, Kernel, Wrapper
+from kernelviz.kernels.code import Coder
 from kernelviz.kernels.dot_product import DEGREE, power, power_failure, power_flaw
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.pairs import Pairs
@@ -69,6 +70,9 @@ class Sum(Group):
     def latex(self, notation: Notation) -> str:
         return notation.add([part.latex(notation) for part in self.active_children])
 
+    def code(self, coder: Coder) -> str:
+        return " + ".join(part.code(coder) for part in self.active_children).replace("+ -", "- ")
+
 
 @dataclass(frozen=True)
 class Product(Group):
@@ -93,6 +97,9 @@ class Product(Group):
 
     def latex(self, notation: Notation) -> str:
         return notation.multiply([notation.factor(part) for part in self.active_children])
+
+    def code(self, coder: Coder) -> str:
+        return " * ".join(coder.within(part, Binding.PRODUCT) for part in self.active_children)
 
 
 @register
@@ -126,6 +133,9 @@ class Scale(Wrapper):
     def latex(self, notation: Notation) -> str:
         return rf"{notation.symbol(self, 'weight')}\,{notation.factor(self.kernel)}"
 
+    def code(self, coder: Coder) -> str:
+        return f"{number_text(self.weight)} * {coder.within(self.kernel, Binding.PRODUCT)}"
+
 
 @register
 @dataclass(frozen=True)
@@ -147,6 +157,9 @@ class Exp(Wrapper):
 
     def latex(self, notation: Notation) -> str:
         return rf"\exp\left({notation.unbroken(self.kernel)}\right)"
+
+    def code(self, coder: Coder) -> str:
+        return f"np.exp({self.kernel.code(coder)})"
 
 
 @register
@@ -190,6 +203,13 @@ class Normalize(Wrapper):
         k = notation.define_kernel(self.kernel)
         return rf"\frac{{{k}(x,z)}}{{\sqrt{{{k}(x,x)\,{k}(z,z)}}}}"
 
+    def code(self, coder: Coder) -> str:
+        body = (
+            "x, z = (np.sqrt([k(row, row).item() for row in A[:, None]]) for A in (X, Z))\n"
+            "return k(X, Z) / np.where(x, x, np.inf)[:, None] / np.where(z, z, np.inf)"
+        )
+        return f"{coder.define(self.name, 'k, X, Z', body)}({coder.function(self.kernel)}, X, Z)"
+
 
 @register
 @dataclass(frozen=True)
@@ -232,6 +252,9 @@ class Power(Wrapper):
         inside = notation.unbroken(self.kernel)
         return rf"\left[{inside}\right]^{{{notation.symbol(self, 'exponent')}}}"
 
+    def code(self, coder: Coder) -> str:
+        return f"{coder.within(self.kernel, Binding.ATOM)} ** {number_text(self.exponent)}"
+
 
 @register
 @dataclass(frozen=True)
@@ -255,6 +278,9 @@ class Negate(Wrapper):
 
     def latex(self, notation: Notation) -> str:
         return f"-{notation.factor(self.kernel)}"
+
+    def code(self, coder: Coder) -> str:
+        return f"-{coder.within(self.kernel, Binding.PRODUCT)}"
 
 
 @register

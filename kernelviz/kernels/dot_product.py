@@ -48,6 +48,7 @@ class Linear(Block):
 
     name = "linear"
     title = "Linear"
+    source = "return (X - origin) @ (Z - origin).T"
 
     origin: Value = parameter(0.0, ORIGIN)
 
@@ -69,6 +70,7 @@ class Polynomial(Block):
 
     name = "poly"
     title = "Poly"
+    source = "return (gamma * X @ Z.T + offset) ** degree"
 
     degree: float = parameter(2.0, DEGREE)
     offset: float = parameter(1.0, OFFSET)
@@ -100,6 +102,7 @@ class Constant(Block):
 
     name = "constant"
     title = "Constant"
+    source = "return np.full((len(X), len(Z)), float(value))"
 
     value: float = parameter(1.0, Parameter("c", "c", "The value for every pair"))
 
@@ -123,6 +126,7 @@ class Brownian(Block):
 
     name = "brownian"
     title = "Brownian"
+    source = "return np.array([np.prod(np.minimum(x, Z) - origin, axis=1) for x in X])"
 
     origin: Value = parameter(0.0, replace(ORIGIN, meaning="Origin: where the walk starts"))
 
@@ -169,6 +173,7 @@ class Sigmoid(Block):
 
     name = "sigmoid"
     title = "Sigmoid"
+    source = "return np.tanh(gamma * X @ Z.T + offset)"
 
     gamma: float = parameter(1.0, GAMMA)
     offset: float = parameter(0.0, OFFSET)

@@ -76,6 +76,7 @@ class RBF(Radial):
 
     name = "rbf"
     title = "RBF"
+    source = 'return np.exp(-cdist(X / sigma, Z / sigma, "sqeuclidean") / 2)'
 
     def log_values(self, pairs: Pairs) -> np.ndarray:
         return self.squared_radii(pairs, -0.5)
@@ -96,6 +97,10 @@ class Matern(Radial):
 
     name = "matern"
     title = "Matérn"
+    source = (
+        "r = np.sqrt(2 * nu) * cdist(X / sigma, Z / sigma)\n"
+        "return {0.5: 1, 1.5: 1 + r, 2.5: 1 + r + r**2 / 3}[nu] * np.exp(-r)"
+    )
 
     nu: float = parameter(
         1.5, Parameter("ν", r"\nu", "Smoothness: ½ is the roughest", choices=(0.5, 1.5, 2.5))
@@ -135,6 +140,7 @@ class RationalQuadratic(Radial):
 
     name = "rq"
     title = "RQ"
+    source = 'return (1 + cdist(X / sigma, Z / sigma, "sqeuclidean") / (2 * alpha)) ** -alpha'
 
     alpha: float = parameter(
         1.0, Parameter("α", r"\alpha", "Large values give the RBF; small mix scales", positive=True)
@@ -158,6 +164,10 @@ class Periodic(Stationary):
 
     name = "periodic"
     title = "Periodic"
+    source = (
+        "sines = (np.sin(np.pi * (x - Z) / period) / sigma for x in X)\n"
+        "return np.array([np.exp(-2 * np.sum(each**2, axis=1)) for each in sines])"
+    )
 
     sigma: Value = parameter(
         1.0,

@@ -9,6 +9,7 @@ import numpy as np
 
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.base import Block, Kernel, Wrapper, checked_texts, value_text
+from kernelviz.kernels.code import Coder, term_source
 from kernelviz.kernels.expression import (
     CONSTANTS,
     calculate,
@@ -24,6 +25,7 @@ from kernelviz.kernels.points import Feature, Points
 from kernelviz.kernels.registry import register
 
 _COORDINATE = re.compile(r"([xz])([1-9][0-9]{0,6})")
+_CONSTANT_SOURCES = {name: f"np.{name}" for name in CONSTANTS}
 
 
 @register
@@ -85,6 +87,15 @@ class Custom(Block):
         names = {"r": rf"\Vert {x}-{z}\Vert ", "dot": rf"{x}^\top {z} ", "e": "e"}
         term = parse_formula(self.formula)
         return formula_latex(term, lambda name: names.get(name) or name_latex(name), factor=True)
+
+    def code(self, coder: Coder) -> str:
+        names = {"r": "cdist(X, Z)", "dot": "(X @ Z.T)", **_CONSTANT_SOURCES}
+        for name in self._variables() - set(names):
+            column = int(name[1:]) - 1
+            names[name] = f"X[:, [{column}]]" if name[0] == "x" else f"Z[:, {column}]"
+        values = term_source(parse_formula(self.formula), names, is_inner=True)
+        body = f"return np.zeros((len(X), len(Z))) + {values}"
+        return f"{coder.define_another(self.name, 'X, Z', body)}({coder.inputs(self)})"
 
 
 @register
@@ -158,3 +169,20 @@ class Warp(Wrapper):
         parts = ",\\ ".join(formula_latex(parse_formula(formula)) for formula in self.formulas)
         phi = notation.define_value("φ", r"\varphi", f"({', '.join(self.formulas)})", f"({parts})")
         return f"{notation.define_kernel(self.kernel)}({phi}(x),{phi}(z))"
+
+    def code(self, coder: Coder) -> str:
+        def source(name: str) -> str:
+            if name in CONSTANTS and name not in coder.points.names:
+                return _CONSTANT_SOURCES[name]
+            columns = coder.points.columns_of(name).tolist()
+            return f"X[:, {columns if len(columns) > 1 else columns[0]}]"
+
+        parts = []
+        for term in map(parse_formula, self.formulas):
+            names = {name: source(name) for name in variables(term)}
+            is_constant = set(names.values()) <= set(_CONSTANT_SOURCES.values())
+            text = term_source(term, names)
+            parts.append(f"np.full(len(X), {text}, float)" if is_constant else text)
+        phi = coder.define_another(self.name, "X", f"return np.column_stack([{', '.join(parts)}])")
+        inside = coder.function(self.kernel, self.seen_by_children(coder.points))
+        return f"{inside}({phi}(X), {phi}(Z))"

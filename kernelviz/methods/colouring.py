@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernelviz.data.preparation import Dataset, decimal_years
+from kernelviz.data.preparation import Dataset
 from kernelviz.data.target import Target
+from kernelviz.data.transform import numbers_of
 from kernelviz.methods.shading import BLANK, levels_of, shaded
 from kernelviz.methods.spectrum import Eigenvector
 
@@ -47,10 +48,9 @@ def column_colouring(data: Dataset, name: str | None) -> Colouring:
     if name is None or name not in data.table:
         return Colouring("", np.zeros(len(data), np.uint8))
     column = data.table.column(name)
-    values = column.values[data.rows]
     if column.is_labels:
-        return _by_class(name, values, list(column.levels))
-    return _by_value(name, decimal_years(values) if column.kind == "date" else values)
+        return _by_class(name, column.values[data.rows], list(column.levels))
+    return _by_value(name, numbers_of(column)[data.rows])
 
 
 def eigenvector_colouring(vector: Eigenvector) -> Colouring:

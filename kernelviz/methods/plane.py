@@ -5,8 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
-from kernelviz.data.preparation import Axis, Dataset
+from kernelviz.data.preparation import Dataset
 from kernelviz.data.sampling import sample_rows
+from kernelviz.data.transform import Axis
 from kernelviz.kernels.points import Points
 from kernelviz.methods.signs import data_signs
 

@@ -5,7 +5,8 @@ from sklearn.preprocessing import scale
 
 from kernelviz import KernelvizError
 from kernelviz.data.from_python import as_table
-from kernelviz.data.preparation import Preparation, prepare
+from kernelviz.data.preparation import prepare
+from kernelviz.data.steps import Preparation
 
 TABLE = as_table(
     {

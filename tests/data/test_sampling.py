@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from kernelviz.data.from_python import as_table
-from kernelviz.data.preparation import Preparation, prepare
+from kernelviz.data.preparation import prepare
 from kernelviz.data.sampling import sample_rows
+from kernelviz.data.steps import Preparation
 from kernelviz.data.target import Target
 from tests.random_kernels import random_points
 

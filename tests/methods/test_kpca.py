@@ -6,8 +6,9 @@ from sklearn.datasets import make_moons
 from sklearn.decomposition import KernelPCA
 
 import kernelviz as kv
-from kernelviz.data.preparation import Preparation, prepare
+from kernelviz.data.preparation import prepare
 from kernelviz.data.samples import SAMPLES, sample_table
+from kernelviz.data.steps import Preparation
 from tests.random_kernels import random_points
 
 

@@ -11,7 +11,8 @@ from sklearn.preprocessing import KernelCenterer, StandardScaler
 
 import kernelviz as kv
 from kernelviz.data.from_python import as_table
-from kernelviz.data.preparation import Preparation, prepare
+from kernelviz.data.preparation import prepare
+from kernelviz.data.steps import Preparation
 from kernelviz.methods.dense import DenseFactor
 from kernelviz.methods.heatmap import gram_tile, similarity_order
 from kernelviz.methods.plane import plane_of

@@ -1,0 +1,45 @@
+"""Writes a file so that a kill or a full disk leaves the old one whole."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from kernelviz.errors import KernelvizError
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A stream whose content takes the place of `path`, once all of it is on the disk."""
+    asked = Path(path).expanduser()
+    try:
+        if asked.exists() and not asked.is_file():  # A pipe or a device cannot be swapped.
+            with asked.open("wb") as stream:
+                yield stream
+            return
+        with _swapped_in(Path(os.path.realpath(asked))) as stream:
+            yield stream
+    except OSError as error:
+        cause = "its folder does not exist" if not asked.parent.is_dir() else error.strerror
+        raise KernelvizError(f"Cannot write “{asked.name or asked}”: {cause or error}.") from None
+
+
+@contextmanager
+def _swapped_in(file: Path) -> Iterator[BinaryIO]:
+    if file.exists() and not os.access(file, os.W_OK):
+        raise PermissionError(0, "it is read-only")
+    draft = file.with_name(f".{file.name[:40]}.{secrets.token_hex(4)}.part")
+    try:
+        with draft.open("xb") as stream:
+            with suppress(OSError):
+                shutil.copymode(file, draft)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(file)
+    finally:
+        with suppress(OSError):
+            draft.unlink()

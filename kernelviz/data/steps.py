@@ -1,0 +1,52 @@
+"""The choices of how a table is prepared."""
+
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from kernelviz.data.rows import Rows
+from kernelviz.data.table import Table
+from kernelviz.data.target import Task
+
+Scale = Literal["standard", "none"]
+DateUnit = Literal["years", "days", "hours", "seconds"]
+Derivative = Literal[0, 1, 2]
+
+SCALES: tuple[Scale, ...] = get_args(Scale)
+DATE_UNITS: tuple[DateUnit, ...] = get_args(DateUnit)
+DERIVATIVES = {0: "smoothed", 1: "1st derivative", 2: "2nd derivative"}
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """The steps run in this order: dates, fill, log, SNV, Savitzky–Golay, standardise."""
+
+    features: tuple[str, ...] = ()
+    target: str | None = None
+    task: Task = "regression"
+    scale: Scale | None = None
+    """None standardises when there are two or more numeric features."""
+    date_unit: DateUnit = "years"
+    fill: bool = False
+    """Whether a feature's missing cells get its median or commonest value, or drop their rows."""
+    log: tuple[str, ...] = ()
+    snv: bool = False
+    """Standard normal variate: each row's spectrum gets mean 0 and spread 1."""
+    derivative: Derivative | None = None
+    """Of a Savitzky–Golay filter along the spectrum; 0 only smooths."""
+    window: int = 11
+    excluded: Rows = field(default_factory=Rows)
+
+    def standardises(self, table: Table) -> bool:
+        if self.scale is not None:
+            return self.scale == "standard"
+        return sum(not table.column(name).is_labels for name in self.features) >= 2
+
+    @property
+    def treats_spectrum(self) -> bool:
+        return self.snv or self.derivative is not None
+
+    def summary(self) -> list[str]:
+        """The unusual steps, in a word or two each."""
+        logged = len(set(self.log) & set(self.features))
+        derivative = "" if self.derivative is None else DERIVATIVES[self.derivative]
+        return list(filter(None, [f"log of {logged}" * bool(logged), "SNV" * self.snv, derivative]))

@@ -1,0 +1,191 @@
+"""The preparation of features, fitted on some rows so that it can be applied to others."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kernelviz.data.roles import numbered_run
+from kernelviz.data.steps import DateUnit, Preparation
+from kernelviz.data.table import Column, Table
+from kernelviz.errors import KernelvizError, counted
+from kernelviz.kernels.inputs import MAX_LEVELS
+from kernelviz.kernels.points import Feature, Points
+
+MILLISECONDS = {"days": 86_400_000, "hours": 3_600_000, "seconds": 1000}
+SAVGOL_DEGREE = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """A numeric feature. In its own units it is `offset + spread * prepared`."""
+
+    name: str
+    label: str
+    column: int
+    offset: float = 0.0
+    spread: float = 1.0
+    is_plain: bool = True
+    """Whether its own units are the table's cells, so that a point can be drawn along it."""
+    date_unit: DateUnit | None = None
+
+    def own(self, prepared: np.ndarray) -> np.ndarray:
+        return self.offset + self.spread * prepared
+
+    def prepared(self, own: np.ndarray) -> np.ndarray:
+        return (own - self.offset) / self.spread
+
+
+@dataclass(frozen=True, eq=False)
+class Transform:
+    preparation: Preparation
+    features: tuple[Feature, ...]
+    axes: dict[str, Axis]
+    fills: dict[str, float]
+    """What a missing cell becomes: a number, or a position in the feature's levels."""
+    spectrum: tuple[str, ...]
+
+    def points(self, table: Table, rows: np.ndarray) -> Points:
+        """The table may be another one, with columns of the same names and kinds."""
+        return self._standardised(self._unscaled(table, rows))
+
+    def _unscaled(self, table: Table, rows: np.ndarray) -> Points:
+        values = np.empty((len(rows), sum(feature.width for feature in self.features)))
+        start = 0
+        for feature in self.features:
+            column, fill = table.column(feature.name), self.fills.get(feature.name)
+            if feature.levels:
+                codes = _codes_among(column, feature.levels)[rows]
+                codes = codes if fill is None else np.where(column.missing[rows], fill, codes)
+                values[:, start : start + feature.width] = codes[:, None] == range(feature.width)
+            else:
+                own = numbers_of(column, self.preparation.date_unit)[rows]
+                own = own if fill is None else np.where(np.isnan(own), fill, own)
+                values[:, start] = self._logged(feature.name, own, rows)
+            start += feature.width
+        if self.spectrum:
+            columns = [self.axes[name].column for name in self.spectrum]
+            values[:, columns] = _treated(values[:, columns], self.preparation)
+        return Points(values, self.features, rows)
+
+    def _logged(self, name: str, own: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        if np.abs(own).max(initial=0) > 1e150:
+            raise KernelvizError(f"“{name}” holds numbers beyond 1e150, too large to square.")
+        if name not in self.preparation.log:
+            return own
+        if len(low := np.flatnonzero(own <= 0)):
+            raise KernelvizError(
+                f"“{name}” has no logarithm: it is zero or less in {counted(len(low), 'row')},"
+                f" first in row {rows[low[0]] + 1:,}. Exclude those rows, or turn its log off."
+            )
+        return np.log(own)
+
+    def _standardised(self, points: Points) -> Points:
+        offsets, spreads = np.zeros(points.values.shape[1]), np.ones(points.values.shape[1])
+        for axis in self.axes.values():
+            offsets[axis.column], spreads[axis.column] = axis.offset, axis.spread
+        np.divide(np.subtract(points.values, offsets, out=points.values), spreads, points.values)
+        return points
+
+
+def fit_transform(
+    table: Table, preparation: Preparation, rows: np.ndarray
+) -> tuple[Transform, Points]:
+    """The transform with the statistics of these rows, and those rows prepared."""
+    columns = [table.column(name) for name in preparation.features]
+    features = tuple(map(_feature, columns))
+    spectrum = spectrum_of(columns) if preparation.treats_spectrum else ()
+    starts = np.cumsum([0, *(feature.width for feature in features)]).tolist()
+    axes = {
+        column.name: _axis(column, start, preparation, column.name in spectrum)
+        for column, start in zip(columns, starts, strict=False)
+        if not column.is_labels
+    }
+    filled = columns if preparation.fill else []
+    fills = {column.name: _typical(column.take(rows), preparation) for column in filled}
+    transform = Transform(preparation, features, axes, fills, spectrum)
+    points = transform._unscaled(table, rows)
+    if preparation.standardises(table):
+        axes = {name: _scaled(axis, points.values[:, axis.column]) for name, axis in axes.items()}
+        transform = replace(transform, axes=axes)
+    return transform, transform._standardised(points)
+
+
+def spectrum_of(columns: list[Column]) -> tuple[str, ...]:
+    """The features that a spectral step runs along: a numbered run, or else all the numbers."""
+    numbers = [column for column in columns if column.kind == "number"]
+    if len(numbers) < 3:
+        raise KernelvizError("A step for spectra needs three or more numeric features.")
+    return tuple(column.name for column in numbered_run(numbers) or numbers)
+
+
+def numbers_of(column: Column, unit: DateUnit = "years") -> np.ndarray:
+    """Dates become calendar years with a fraction, or a count since the start of 1970."""
+    if column.kind != "date":
+        return column.values
+    dates = column.values
+    if unit != "years":
+        return (dates - np.datetime64("1970-01-01")) / np.timedelta64(MILLISECONDS[unit], "ms")
+    year = dates.astype("datetime64[Y]")
+    start, end = year.astype(dates.dtype), (year + 1).astype(dates.dtype)
+    return 1970 + year.astype(float) + (dates - start) / (end - start)
+
+
+def _codes_among(column: Column, levels: tuple[str, ...]) -> np.ndarray:
+    if column.levels == levels:
+        return column.values
+    places = {level: place for place, level in enumerate(levels)}
+    return np.array([*(places.get(level, -1) for level in column.levels), -1])[column.values]
+
+
+def _typical(column: Column, preparation: Preparation) -> float:
+    if not column.count:
+        raise KernelvizError(f"“{column.name}” is empty in the rows in use, so cannot be filled.")
+    if column.is_labels:
+        return int(np.bincount(column.values[~column.missing]).argmax())
+    return float(np.median(numbers_of(column, preparation.date_unit)[~column.missing]))
+
+
+def _treated(spectra: np.ndarray, preparation: Preparation) -> np.ndarray:
+    if preparation.snv:
+        spread = spectra.std(axis=1, ddof=1, keepdims=True)
+        spread[np.ptp(spectra, axis=1) == 0] = np.inf  # A flat spectrum becomes zero.
+        spectra = (spectra - spectra.mean(axis=1, keepdims=True)) / np.maximum(spread, 1e-300)
+    if preparation.derivative is None or not len(spectra):
+        return spectra
+    window, length = preparation.window, spectra.shape[1]
+    if window % 2 == 0 or not SAVGOL_DEGREE < window <= length:
+        raise KernelvizError(
+            f"The Savitzky–Golay window must be odd, from 3 to the spectrum's {length} columns;"
+            f" it is {window}."
+        )
+    from scipy.signal import savgol_filter
+
+    return savgol_filter(spectra, window, SAVGOL_DEGREE, preparation.derivative)
+
+
+def _feature(column: Column) -> Feature:
+    if len(column.levels) > MAX_LEVELS:
+        raise KernelvizError(
+            f"“{column.name}” holds {len(column.levels):,} different texts; a category that is a"
+            f" feature may have {MAX_LEVELS}."
+        )
+    return Feature(column.name, column.levels)
+
+
+def _axis(column: Column, place: int, preparation: Preparation, in_spectrum: bool) -> Axis:
+    label, unit = column.name, preparation.date_unit if column.kind == "date" else None
+    if unit:
+        label += " (years)" if unit == "years" else f" ({unit} since 1970)"
+    label = f"ln {label}" if column.name in preparation.log else label
+    label += ", treated" * in_spectrum
+    return Axis(column.name, label, place, is_plain=label == column.name, date_unit=unit)
+
+
+def _scaled(axis: Axis, own: np.ndarray) -> Axis:
+    own = np.ascontiguousarray(own)
+    unit = float(np.ptp(own))  # The squares of tiny numbers would vanish.
+    if unit == 0:
+        return replace(axis, offset=float(own[0]))
+    return replace(axis, offset=float(own.mean()), spread=unit * float((own / unit).std()) or unit)

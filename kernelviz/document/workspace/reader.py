@@ -1,0 +1,129 @@
+"""Takes a document from a zip archive, trusting nothing in it."""
+
+import json
+import lzma
+import struct
+import tokenize
+import zlib
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+import msgspec
+import numpy as np
+
+from kernelviz.data.origin import Note, Origin, ReadOptions, Source
+from kernelviz.data.rows import Rows
+from kernelviz.data.samples import SAMPLES
+from kernelviz.data.table import Column, Table
+from kernelviz.document.document import Document
+from kernelviz.document.workspace import MANIFEST, schema
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.text import parse
+from kernelviz.methods.ridge import checked_lambda
+from kernelviz.progress import checkpoint
+
+DAMAGE = (
+    *(BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFError, OSError, RuntimeError),
+    *(msgspec.MsgspecError, tokenize.TokenError, SyntaxError, KeyError, OverflowError, ValueError),
+)
+"""What the libraries raise on bytes that are not what they should be."""
+
+
+def document_from(archive: ZipFile) -> Document:
+    saved = msgspec.convert(_manifest(archive), schema.Saved, dec_hook=_rows)
+    document = Document(
+        _table(saved.table, "table", archive),
+        saved.preparation,
+        parse(saved.kernel),
+        checked_lambda(saved.ridge),
+        saved.intercept,
+        saved.generated,
+        saved.selection,
+        tuple(sorted(saved.options.items())),
+        frozenset(saved.guessed),
+        None if saved.new_rows is None else _table(saved.new_rows, "new_rows", archive),
+        layout=saved.layout,
+    )
+    _check(document)
+    return document
+
+
+def _require(holds: object, problem: str) -> None:
+    if not holds:
+        raise ValueError(problem)
+
+
+def _manifest(archive: ZipFile) -> dict[str, Any]:
+    if sum(member.file_size for member in archive.infolist()) > schema.MAX_UNPACKED_BYTES:
+        raise KernelvizError(f"it unpacks to more than {schema.MAX_UNPACKED_BYTES >> 30} GB.")
+    _require(MANIFEST in archive.namelist(), f"it has no {MANIFEST}")
+    _require(archive.getinfo(MANIFEST).file_size <= schema.MAX_MANIFEST_BYTES, "too much JSON")
+    values = json.loads(_content(archive, MANIFEST))
+    _require(isinstance(values, dict) and values.get("format") == schema.FORMAT, "another format")
+    version = values.get("version")
+    _require(type(version) is int and version >= 1, "it has no version")
+    if version > schema.VERSION:
+        raise KernelvizError(
+            f"a newer kernelviz saved it, in format {version}; this one reads up to format"
+            f" {schema.VERSION}. Upgrade kernelviz to open it."
+        )
+    for older in range(version, schema.VERSION):
+        values = schema.MIGRATIONS[older](values)
+    return values
+
+
+def _content(archive: ZipFile, name: str) -> bytes:
+    with archive.open(name) as stream:  # Asking for a size stops a member that lies about it.
+        return stream.read(archive.getinfo(name).file_size)
+
+
+def _rows(kind: type, value: Any) -> Rows:
+    positions = msgspec.convert(value, list[int])
+    _require(0 <= min(positions, default=0) <= max(positions, default=0) < 2**62, "no such row")
+    return Rows(positions)
+
+
+def _table(saved: schema.SavedTable, folder: str, archive: ZipFile) -> Table:
+    columns = []
+    for place, column in enumerate(saved.columns):
+        checkpoint("Reading", place / len(saved.columns))
+        columns.append(_column(column, saved.rows, f"{folder}/{place}", archive))
+    _require(0 < len(columns) == len({column.name for column in columns}), "repeated columns")
+    notes = (Note(n.text, n.action, ReadOptions.from_json(n.options)) for n in saved.notes)
+    origin = None
+    if was := saved.origin:
+        content = _content(archive, f"{folder}/source") if was.has_content else None
+        asked, found = map(ReadOptions.from_json, (was.options, was.found))
+        origin = Origin(Source(was.name, content), asked, found, was.sheets)
+    return Table(saved.name, tuple(columns), tuple(notes), origin)
+
+
+def _column(saved: schema.SavedColumn, rows: int, stem: str, archive: ZipFile) -> Column:
+    wanted, problem = schema.CELL_TYPES[saved.kind], f"the cells of “{saved.name[:40]}” are wrong"
+    _require(0 <= rows * wanted.itemsize <= archive.getinfo(f"{stem}.npy").file_size, problem)
+    with archive.open(f"{stem}.npy") as stream:
+        _require(np.lib.format.read_magic(stream) == (1, 0), problem)
+        shape, _, cell_type = np.lib.format.read_array_header_1_0(stream)
+        _require((shape, cell_type) == ((rows,), wanted), problem)
+        values = np.frombuffer(stream.read(rows * wanted.itemsize), wanted)
+        _require(len(values) == rows and not stream.read(1), problem)
+    if saved.kind in ("number", "date"):
+        _require(not np.isinf(values).any(), problem)
+        return Column(saved.name, saved.kind, values, role=saved.role)
+    levels = msgspec.convert(json.loads(_content(archive, f"{stem}.json")), tuple[str, ...])
+    _require(-1 <= values.min(initial=-1) <= values.max(initial=-1) < len(levels), problem)
+    return Column(saved.name, saved.kind, values, levels, saved.role)
+
+
+def _check(document: Document) -> None:
+    table, preparation = document.table, document.preparation
+    used = [*preparation.features, *filter(None, [preparation.target])]
+    _require(len(set(used)) == len(used) and all(map(table.__contains__, used)), "no such column")
+    _require(preparation.target != "" or "" in table, "no such column")
+    for rows in (document.selection, preparation.excluded):
+        _require(rows == rows.below(len(table)), "no such row")
+    if document.generated:
+        sample = SAMPLES.get(document.generated.sample)
+        _require(sample and sample.generated, "no such sample")
+    for zoom in (framing.zoom for framing in document.layout.framings):
+        _require(all(-1e300 < low < high < 1e300 for low, high in zoom or ()), "an empty zoom")

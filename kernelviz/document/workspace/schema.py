@@ -1,0 +1,74 @@
+"""What `workspace.json` holds. Every field name here, nested ones too, is part of the format."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from kernelviz.data.rows import Rows
+from kernelviz.data.steps import Preparation
+from kernelviz.data.table import Kind, Role
+from kernelviz.document.document import Generated, Guess, Layout, Setting
+
+FORMAT = "kernelviz workspace"
+VERSION = 1
+MAX_UNPACKED_BYTES = 8 * 2**30
+MAX_MANIFEST_BYTES = 256 * 2**20
+
+MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
+"""For each older version, the step to the next."""
+
+CELL_TYPES: dict[Kind, np.dtype] = {
+    "number": np.dtype("<f8"),
+    "date": np.dtype("<M8[ms]"),
+    "category": np.dtype("<i4"),
+    "text": np.dtype("<i4"),
+}
+
+
+@dataclass
+class SavedColumn:
+    name: str
+    kind: Kind
+    role: Role | None = None
+
+
+@dataclass
+class SavedNote:
+    text: str
+    action: str = ""
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class SavedOrigin:
+    name: str
+    has_content: bool
+    options: dict[str, Any]
+    found: dict[str, Any]
+    sheets: tuple[str, ...] = ()
+
+
+@dataclass
+class SavedTable:
+    name: str
+    rows: int
+    columns: list[SavedColumn]
+    notes: list[SavedNote] = field(default_factory=list)
+    origin: SavedOrigin | None = None
+
+
+@dataclass
+class Saved:
+    table: SavedTable
+    preparation: Preparation
+    kernel: str
+    ridge: float
+    intercept: bool
+    generated: Generated | None = None
+    selection: Rows = field(default_factory=Rows)
+    options: dict[str, Setting] = field(default_factory=dict)
+    guessed: tuple[Guess, ...] = ()
+    new_rows: SavedTable | None = None
+    layout: Layout = field(default_factory=Layout)

@@ -1,0 +1,84 @@
+"""Puts a document into a zip archive."""
+
+import json
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+
+import msgspec
+import numpy as np
+
+from kernelviz.data.origin import NO_OPTIONS
+from kernelviz.data.rows import Rows
+from kernelviz.data.table import Table
+from kernelviz.document.document import Document
+from kernelviz.document.workspace import MANIFEST, schema
+from kernelviz.errors import KernelvizError
+from kernelviz.progress import checkpoint
+
+_LARGEST_COMPRESSED = 2**24
+"""Measured numbers shrink little, so past this size compressing only makes saving slow."""
+
+
+def write_document(document: Document, archive: ZipFile) -> None:
+    saved = schema.Saved(
+        table=_described(document.table),
+        preparation=document.preparation,
+        kernel=str(document.kernel),
+        ridge=document.lam,
+        intercept=document.intercept,
+        generated=document.generated,
+        selection=document.selection,
+        options=dict(document.options),
+        guessed=tuple(sorted(document.guessed)),
+        new_rows=None if document.new_rows is None else _described(document.new_rows),
+        layout=document.layout,
+    )
+    values = {"format": schema.FORMAT, "version": schema.VERSION}
+    values |= msgspec.to_builtins(saved, enc_hook=_plain)
+    archive.writestr(_member(MANIFEST), json.dumps(values, indent=1, allow_nan=False))
+    _write_table(document.table, "table", archive)
+    if document.new_rows is not None:
+        _write_table(document.new_rows, "new_rows", archive)
+    if sum(member.file_size for member in archive.infolist()) > schema.MAX_UNPACKED_BYTES:
+        raise KernelvizError(f"A workspace may hold {schema.MAX_UNPACKED_BYTES >> 30} GB of data.")
+
+
+def _plain(value: Rows | np.generic) -> object:
+    return value.positions.tolist() if isinstance(value, Rows) else value.item()
+
+
+def _member(name: str, compressed: bool = True) -> ZipInfo:
+    member = ZipInfo(name)  # With no date, the same work gives the same bytes.
+    member.compress_type = ZIP_DEFLATED if compressed else ZIP_STORED
+    member.external_attr = 0o644 << 16
+    return member
+
+
+def _described(table: Table) -> schema.SavedTable:
+    notes = [
+        schema.SavedNote(
+            str(note), getattr(note, "action", ""), getattr(note, "options", NO_OPTIONS).to_json()
+        )
+        for note in table.notes
+    ]
+    columns = [schema.SavedColumn(c.name, c.kind, c.role) for c in table.fields]
+    saved = schema.SavedTable(table.name, len(table), columns, notes)
+    if origin := table.origin:
+        asked, found = origin.options.to_json(), origin.found.to_json()
+        has_content = origin.source.content is not None
+        saved.origin = schema.SavedOrigin(
+            origin.source.name, has_content, asked, found, origin.sheets
+        )
+    return saved
+
+
+def _write_table(table: Table, folder: str, archive: ZipFile) -> None:
+    is_small = table.nbytes < _LARGEST_COMPRESSED
+    for place, column in enumerate(table.fields):
+        checkpoint("Saving", place / len(table.fields))
+        cells = np.ascontiguousarray(column.values, schema.CELL_TYPES[column.kind])
+        with archive.open(_member(f"{folder}/{place}.npy", is_small), "w", force_zip64=True) as out:
+            np.save(out, cells, allow_pickle=False)
+        if column.is_labels:
+            archive.writestr(_member(f"{folder}/{place}.json"), json.dumps(column.levels))
+    if table.origin and (content := table.origin.source.content) is not None:
+        archive.writestr(_member(f"{folder}/source"), content, compresslevel=1)
