@@ -1,0 +1,73 @@
+import gc
+import logging
+import threading
+
+import pytest
+from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtWidgets import QApplication
+
+import kernelviz as kv
+from tests.ui.gestures import settle
+
+
+@pytest.fixture(autouse=True)
+def private_settings(tmp_path, monkeypatch):
+    """No test reads or changes the user's own settings."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "share"))
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    for kind in (QSettings.Format.IniFormat, QSettings.Format.NativeFormat):
+        QSettings.setPath(kind, QSettings.Scope.UserScope, str(tmp_path / "config"))
+
+
+@pytest.fixture
+def logged_errors(monkeypatch):
+    """Errors logged to "kernelviz", and those that end a thread. A test that expects one removes
+    it from this list; any that is left fails the test."""
+    errors = []
+    handler = logging.Handler(logging.ERROR)
+    handler.emit = lambda record: errors.append(handler.format(record))
+    monkeypatch.setattr(threading, "excepthook", lambda hook: errors.append(repr(hook.exc_value)))
+    logging.getLogger("kernelviz").addHandler(handler)
+    yield errors
+    logging.getLogger("kernelviz").removeHandler(handler)
+    assert not errors, "\n".join(errors)
+
+
+@pytest.fixture
+def explore(qtbot, logged_errors):
+    """`kv.explore`, which returns once the window is idle, and closes it after the test.
+
+    Through `qtbot`, an exception in a slot or an event handler fails the test.
+    """
+    opened = []
+    QApplication.setStyle("Fusion")
+
+    def explore(*arguments, **options):
+        opened.append(kv.explore(*arguments, block=False, **options))
+        window = opened[-1].window
+        window.resize(1366, 768)
+        with qtbot.waitActive(window):
+            window.activateWindow()
+        settle(window)
+        return opened[-1]
+
+    yield explore
+    while popup := QApplication.activePopupWidget():
+        popup.close()
+    for explorer in opened:
+        explorer.close()
+        explorer.window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(1)  # Here, and not on a later test's background thread.
+
+
+@pytest.fixture
+def explorer(explore):
+    """The explorer as it opens with no file: on the first sample."""
+    return explore()
+
+
+@pytest.fixture
+def window(explorer):
+    return explorer.window
