@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import threading
 import time
 from collections import deque
@@ -17,17 +18,22 @@ from kernelviz.progress import Cancelled, watched
 Needs = Mapping[Hashable, Request]
 
 _PREVIEW_SECONDS = 0.5
+_log = logging.getLogger("kernelviz")
 
 
 class Results:
-    """The answers to some needs. Asking for one that failed raises its error."""
+    """The answers to some needs. Asking for one that failed raises a copy of its error."""
 
     def __init__(self, answers: dict[Hashable, object], is_final: bool = True) -> None:
         self._answers, self.is_final = answers, is_final
 
     def __getitem__(self, name: Hashable) -> Any:
         if isinstance(answer := self._answers[name], Exception):
-            raise answer.with_traceback(None)
+            # A raised error holds its caller's frames, and with them perhaps widgets. The original
+            # is shared with a lane, which would then destroy those on its own thread.
+            copy = type(answer).__new__(type(answer))
+            copy.args, copy.__dict__ = answer.args, dict(answer.__dict__)
+            raise copy from answer
         return answer
 
     def get(self, name: Hashable) -> Any:
@@ -60,7 +66,7 @@ class Lane:
     def __init__(self, cache: Cache, deliver: Callable[[Any, Any], None]) -> None:
         self.evaluator = Evaluator(cache)
         self.progress: tuple[str, float | None] = ("", None)
-        self._deliver = deliver
+        self._receiver = deliver
         self._waiting: deque[Any] = deque()
         self._condition = threading.Condition()
         self._is_stopping = False
@@ -87,6 +93,13 @@ class Lane:
             job = self._waiting.popleft()
         self._serve(job)
         return True
+
+    def _deliver(self, job: Any, outcome: object) -> None:
+        """A fault in the receiver must not end the thread, or no later work would be done."""
+        try:
+            self._receiver(job, outcome)
+        except Exception:
+            _log.exception("A result could not be delivered")
 
     def _watch(self, activity: str, fraction: float | None) -> None:
         if self._is_stopping or self._should_drop():

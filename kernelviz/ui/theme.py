@@ -1,6 +1,7 @@
 """Colours and the style sheet."""
 
 from dataclasses import asdict, dataclass
+from functools import cache
 from string import Template
 
 from PySide6.QtCore import Qt
@@ -40,9 +41,14 @@ DARK = Theme(
 )
 
 
+def system_is_dark() -> bool:
+    return QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+
+
+@cache
 def theme() -> Theme:
-    is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    return DARK if is_dark else LIGHT
+    """Chosen once: if it followed the system at dusk, light ink would land on light panels."""
+    return DARK if system_is_dark() else LIGHT
 
 
 def apply_theme(window: QWidget) -> None:

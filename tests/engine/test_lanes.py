@@ -80,6 +80,13 @@ def test_one_failing_need_leaves_the_others(start):
     assert results["good"] == 2 and results.get("bad") is None and len(results.errors()) == 1
 
 
+def test_reading_a_failure_leaves_no_frames_on_the_shared_error():
+    shared = ValueError("shared")
+    with pytest.raises(ValueError, match="shared"):
+        lanes.Results({"bad": shared})["bad"]
+    assert shared.__traceback__ is None
+
+
 def test_a_cancelled_task_makes_way_for_the_next(start):
     (lane, receive), gate = start(TaskLane), Gate()
     task = Task("slow", gate.work)
@@ -89,6 +96,24 @@ def test_a_cancelled_task_makes_way_for_the_next(start):
     task.is_cancelled = True
     gate.opened.set()
     assert isinstance(receive()[1], Cancelled) and receive()[1] == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "job"), [(LiveLane, [order("any")]), (TaskLane, Task("any", int))]
+)
+def test_a_lane_outlives_a_fault_in_its_receiver(kind, job, caplog):
+    calls = SimpleQueue()
+
+    def receive(*outcome):
+        calls.put(outcome)
+        raise ValueError("broken receiver")
+
+    lane = kind(Cache(), receive)
+    for _ in range(2):
+        lane.submit(job)
+        calls.get(timeout=PATIENCE)
+    lane.stop()
+    assert caplog.text.count("ValueError: broken receiver") == 2
 
 
 def test_stopping_drops_endless_work(start):

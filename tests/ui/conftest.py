@@ -5,9 +5,17 @@ import threading
 import pytest
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
+from threadpoolctl import threadpool_limits
 
 import kernelviz as kv
 from tests.ui.gestures import settle
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_blas_thread():
+    """On small matrices more threads gain nothing, and on a busy machine they cost a lot."""
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(autouse=True)

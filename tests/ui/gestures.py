@@ -11,7 +11,7 @@ from PySide6.QtGui import (
     QWheelEvent,
 )
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QMainWindow
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QCheckBox, QMainWindow
 
 LEFT, RIGHT, NO_BUTTON = (
     Qt.MouseButton.LeftButton,
@@ -40,6 +40,7 @@ def wait_until(news, is_done):
     connection = news.connect(loop.quit)
     while patience.isActive() and not is_done():
         loop.exec()
+    patience.stop()
     QEventLoop.disconnect(connection)
     assert is_done(), "The window is still busy."
 
@@ -127,7 +128,8 @@ def pick(menu, *titles):
     window = window_of(menu)
     for title in titles:
         menu.aboutToShow.emit()
-        action = next(a for a in menu.actions() if a.text().replace("&", "").startswith(title))
+        found = (a for a in menu.actions() if a.text().replace("&", "").startswith(title))
+        action = min(found, key=lambda each: len(each.text()))
         menu = action.menu() or menu
     assert action.isEnabled()
     action.trigger()
@@ -139,8 +141,12 @@ def pick(menu, *titles):
 def drop(widget, data, at):
     """Real drags do not run offscreen, so this sends their events. Returns whether it was taken."""
     window = window_of(widget)
-    for kind, place in ((QDragEnterEvent, at), (QDragMoveEvent, at), (QDropEvent, QPointF(at))):
-        event = kind(place, Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+    for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
+        event = kind(QPointF(at), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
         QApplication.sendEvent(widget, event)
     settle(window)
     return event.isAccepted()
+
+
+def checkbox(parent, text):
+    return next(box for box in parent.findChildren(QCheckBox) if box.text() == text)

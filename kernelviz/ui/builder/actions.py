@@ -23,6 +23,8 @@ class Builder(QObject):
     """A card's path leads to its outermost node, which is a Mute when the card is muted."""
 
     current_changed = Signal()
+    placed = Signal()
+    """The current card has just been added or moved."""
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
@@ -100,6 +102,7 @@ class Builder(QObject):
     def _make_current(self, node: Kernel) -> None:
         found = (path for path in self.card_paths() if tree.node_at(self.root, path) is node)
         self.set_current(next(found, self.current))
+        self.placed.emit()
 
     def toggle_mute(self, path: Path) -> None:
         self.edit("Mute", tree.toggle_mute, path)

@@ -11,6 +11,7 @@ from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
     QFocusEvent,
+    QFontMetrics,
     QImage,
     QKeyEvent,
     QKeySequence,
@@ -31,7 +32,7 @@ from kernelviz.ui.builder.dragging import Cargo, drag, has_left
 from kernelviz.ui.builder.fields import FormulaField, ParameterRow
 from kernelviz.ui.plain_text import menu_text, shortened
 from kernelviz.ui.plots.colours import shading_image
-from kernelviz.ui.theme import set_state, theme
+from kernelviz.ui.theme import FONT_PIXELS, set_state, theme
 from kernelviz.ui.widgets.basics import (
     Line,
     add_action,
@@ -64,6 +65,15 @@ class Thumbnail(QWidget):
             painter.drawImage(self.rect(), self._image)
 
 
+class Remark(Line):
+    """Ends in a figure, so it gives up its first words to fit, and never its last digits."""
+
+    def _broken(self, text: str) -> list[str]:
+        words = text.split(" ")
+        endings = (" ".join(words[start:]) for start in range(max(len(words) - 2, 1)))
+        return [next(filter(self._fits, endings), "")]
+
+
 class Card(QFrame):
     def __init__(self, builder: Builder, path: Path) -> None:
         super().__init__()
@@ -71,13 +81,13 @@ class Card(QFrame):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._builder, self.path, self.inner = builder, path, builder.inner(path)
         self._pressed_at: QPoint | None = None
-        node = builder.node(path)
+        node = self.node = builder.node(path)
         is_muted = self.inner != path
         self.setProperty("holds", bool(node.children))
         self.setAccessibleName(f"{node.title} card")
         self.controls = list(self._make_controls(node))
         self.thumbnail = Thumbnail(40 if self.controls else 20)
-        self.remark = Line("muted")
+        self.remark = Remark("muted")
         self.problem = label(wrap=True)
         self.problem.hide()
         self.picker = ColumnPicker(
@@ -101,9 +111,22 @@ class Card(QFrame):
         if is_muted:
             self.setGraphicsEffect(QGraphicsOpacityEffect(self, opacity=0.45))
         self._show_columns(node)
+        self._align_sliders()
 
     def _do(self, action: Callable[[Path], None]) -> Callable[[], None]:
-        return partial(action, self.path)
+        def act() -> None:
+            self.setFocus()  # Which first enters a number that is still being typed.
+            action(self.path)
+
+        return act
+
+    def _align_sliders(self) -> None:
+        grid = [each.control.caption for each in self.controls if isinstance(each, ParameterRow)]
+        font = self.font()
+        font.setPixelSize(FONT_PIXELS)
+        widths = [QFontMetrics(font).horizontalAdvance(caption.text()) for caption in grid]
+        for caption in grid:
+            caption.setFixedWidth(max(*widths, 10) + 2)
 
     def _make_controls(self, node: Kernel) -> Iterator[ParameterRow | FormulaField]:
         builder, path = self._builder, self.path
@@ -119,10 +142,10 @@ class Card(QFrame):
     def _show_columns(self, node: Kernel) -> None:
         available = self._builder.columns_at(self.path)
         on = node.on if isinstance(node, Block) else None
-        text = (
-            "all" if on is None else shortened(on[0], 12) if len(on) == 1 else f"{len(on)} columns"
-        )
-        self.picker.show_columns([(name, "") for name in available], on or available, f"on {text}")
+        text = "all columns" if on is None else f"{len(on)} columns"
+        if on is not None and len(on) == 1:
+            text = f"on {shortened(on[0], 12)}"
+        self.picker.show_columns([(name, "") for name in available], on or available, text)
         if not isinstance(node, Block) or (len(available) < 2 and on is None):
             self.picker.hide()
 
@@ -137,6 +160,7 @@ class Card(QFrame):
 
     def show_node(self, axes: dict[str, Axis]) -> None:
         node, scales = self._builder.node(self.path), self._builder.own_scales.get(self.path)
+        self.node = node
         axes = {} if self._builder.warp_above(self.path) else axes
         for control in self.controls:
             control.show_node(node, scales, axes)

@@ -2,9 +2,9 @@
 
 from dataclasses import fields
 
-from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDragLeaveEvent, QDragMoveEvent, QDropEvent, QKeyEvent
-from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QScrollArea, QWidget
 
 from kernelviz.data.preparation import Axis
 from kernelviz.document.document import Document
@@ -61,6 +61,7 @@ class CardTree(QScrollArea):
         self.setMinimumHeight(90)
         self.zones = DropZones(self.viewport())
         builder.current_changed.connect(self._show_current)
+        builder.placed.connect(lambda: QTimer.singleShot(0, self, self._reveal_current))
         builder.session.changed.connect(self._follow)
         builder.session.watch(Watch(self._needs, self._receive, priority=7))
         self._follow(builder.session.document)
@@ -77,7 +78,11 @@ class CardTree(QScrollArea):
 
     def _rebuild(self) -> None:
         had_focus = self.isAncestorOf(QApplication.focusWidget() or self.window())
+        thumbnails = {card.node: card.thumbnail.shading for card in self.cards.values()}
         if old := self.cards.get(()):
+            # Half-typed text would be entered as the focus leaves, into whatever is now there.
+            for field in old.findChildren(QLineEdit):
+                field.setModified(False)
             if had_focus:
                 self.setFocus()  # Or Qt would hand the focus from one dying card to the next.
             self._stack.removeWidget(old)
@@ -85,6 +90,8 @@ class CardTree(QScrollArea):
             old.deleteLater()
         root = Card(self._builder, ())
         self.cards = {card.path: card for card in root.family()}
+        for card in self.cards.values():
+            card.thumbnail.show_shading(thumbnails.get(card.node))
         self._stack.insertWidget(0, root)
         root.show()
         self._hint.setVisible(len(self.cards) == 1)
@@ -103,8 +110,21 @@ class CardTree(QScrollArea):
         if current in self.cards and (focus is self or isinstance(focus, Card)):
             self.cards[current].setFocus()
 
+    def _reveal_current(self) -> None:
+        card = self.cards[self._builder.current]
+        for _ in range(len(card.path) + 3):  # New cards are laid out one level at a time.
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        head = card.head_area()
+        self.ensureVisible(
+            0,
+            card.mapTo(self, head.center()).y() + self.verticalScrollBar().value(),
+            0,
+            head.height() // 2 + 6,
+        )
+
     def focus_current(self) -> None:
         self.cards[self._builder.current].setFocus()
+        self._reveal_current()
 
     def show_problems(self, problems: dict[Path, tuple[str, str]]) -> None:
         """A message and its tone, by the path of the node at fault."""
@@ -142,7 +162,7 @@ class CardTree(QScrollArea):
         paths = list(self.cards)
         card = self.cards[paths[(paths.index(self._builder.current) + step) % len(paths)]]
         card.setFocus()
-        self.ensureWidgetVisible(card.thumbnail)
+        self._reveal_current()
 
     # Drops
 
@@ -156,6 +176,8 @@ class CardTree(QScrollArea):
         if under:
             card = under[-1]
             area = card.head_area().translated(corners[card])
+            # The zones stay in sight when the head of a tall card has scrolled away.
+            area.moveTop(max(area.top(), 0))
         else:
             card = self.cards[()]
             top = corners[card].y() + card.height() + 4

@@ -25,7 +25,11 @@ class ParameterRow(QWidget):
         self._spec = builder.node(path).parameters()[name]
         own_columns = columns if place is None else columns[place : place + 1]
         self._column = own_columns[0] if len(own_columns) == 1 else None
-        title = self._spec.symbol + ("" if place is None else f" {self._column or place + 1}")
+        title = self._spec.symbol
+        if place is not None:
+            title += f" {self._column or place + 1}"
+        elif title.isascii():  # A Greek letter is its own name.
+            title = f"{name} {title}"
         self.control = NumberSlider(builder.session, self._spec, title)
         self.control.edited.connect(self._set)
         self._axis: Axis | None = None

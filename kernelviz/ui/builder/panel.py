@@ -52,7 +52,7 @@ class KernelPanel(QFrame):
         self.tree = CardTree(self.builder)
         self.formula = FormulaPanel(session)
         self.text = KernelText(session)
-        self.headline, self.detail = Line("title"), Line()
+        self.headline, self.detail = Line("title"), Line(most=2)
         self.verdict = frame("notice", column(self.headline, self.detail, spacing=0, margin=4))
         header = row(label("Kernel", "title"), STRETCH, self.presets)
         parts = self.formula, self.text, self.text.problem, self.verdict

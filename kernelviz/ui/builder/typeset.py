@@ -1,7 +1,7 @@
 """The kernel's formula, typeset."""
 
 from PySide6.QtCore import QByteArray, QRectF, QSize
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -18,6 +18,7 @@ from kernelviz.ui.widgets.basics import Line, column
 _SIZE = 15
 _TALLEST = 104
 _GAP = 3
+_LEADING = 3
 _MOST_PIECES = 40
 
 
@@ -38,10 +39,17 @@ class Equations(QWidget):
         self.equations: list[list[QSvgRenderer]] = []
         self._placed: list[tuple[QSvgRenderer, QRectF]] = []
         self._height = 40
+        self.is_stale = False
 
     def show_equations(self, equations: list[list[bytes]]) -> None:
         self.equations = [[QSvgRenderer(QByteArray(svg)) for svg in each] for each in equations]
         self._lay_out()
+
+    def set_stale(self, is_stale: bool) -> None:
+        """The formula of an earlier kernel fades until the new one is typeset."""
+        if is_stale != self.is_stale:
+            self.is_stale = is_stale
+            self.update()
 
     def _lay_out(self) -> None:
         pieces = [piece.viewBoxF().width() for equation in self.equations for piece in equation]
@@ -75,7 +83,7 @@ class Equations(QWidget):
                     x, baseline + scale * box.top(), scale * box.width(), scale * box.height()
                 )
                 self._placed.append((piece, place))
-            top = baseline + scale * max(box.bottom() for box in boxes)
+            top = baseline + scale * max(box.bottom() for box in boxes) + scale * _LEADING
         return top
 
     def sizeHint(self) -> QSize:
@@ -90,15 +98,18 @@ class Equations(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for piece, place in self._placed:
                 piece.render(painter, place)
+            if self.is_stale:
+                painter.setOpacity(0.75)
+                painter.fillRect(self.rect(), QColor(theme().panel))
 
 
 class FormulaPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.equations, self.values = Equations(), Line("muted")
+        self.equations, self.values = Equations(), Line("muted", most=2)
         self.equations.setAccessibleName("The kernel's formula")
         self.setLayout(column(self.equations, self.values, spacing=0))
-        session.watch(Watch(self._needs, self._receive, priority=9))
+        session.watch(Watch(self._needs, self._receive, self.equations.set_stale, priority=9))
         session.changed.connect(self._follow)
         self._follow(session.document)
 

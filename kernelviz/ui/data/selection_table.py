@@ -39,15 +39,22 @@ class RowsModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.DisplayRole:
             at = self.rows.positions[index.row()]
             text = cells.cell_text(at)
-            is_long = cells.kind == "number" and len(text) > 12
-            return f"{cells.values[at]:.10g}" if is_long else shortened(text, 200)
-        if role == Qt.ItemDataRole.TextAlignmentRole and cells.kind == "number":
-            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            is_long = cells.kind == "number" and len(text) > 12 and abs(cells.values[at]) < 1e7
+            return f"{cells.values[at]:.7g}" if is_long else shortened(text, 200)
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return self._alignment(index.column())
         return None
+
+    def _alignment(self, place: int) -> Qt.AlignmentFlag:
+        is_number = self.table.fields[place].kind == "number"
+        side = Qt.AlignmentFlag.AlignRight if is_number else Qt.AlignmentFlag.AlignLeft
+        return side | Qt.AlignmentFlag.AlignVCenter
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
     ) -> Any:
+        if role == Qt.ItemDataRole.TextAlignmentRole and orientation == Qt.Orientation.Horizontal:
+            return self._alignment(section)
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         if orientation == Qt.Orientation.Vertical:
@@ -64,6 +71,7 @@ class RowsView(QTableView):
         self.verticalHeader().setDefaultSectionSize(19)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setDefaultSectionSize(135)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
 
 
 class SelectionTable(QFrame):

@@ -169,10 +169,16 @@ class Lines(pg.PlotCurveItem):
 
     def __init__(self, colour: str | QColor, width: float = 1.5, dashed: bool = False) -> None:
         pen = pg.mkPen(colour, width=width)
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap)  # Overlapping ends would make the edge ragged.
         pen.setStyle(Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
         super().__init__(pen=pen, connect="finite", antialias=True)
         # A wide, smooth line is far quicker as segments than as one path.
         self.setSegmentedLineMode("off" if dashed or width <= 1 else "on")
+
+    def set_colour(self, colour: str) -> None:
+        pen = QPen(self.opts["pen"])
+        pen.setColor(QColor(colour))
+        self.setPen(pen)
 
     def show_line(self, x: np.ndarray | list[float], y: np.ndarray | list[float]) -> None:
         self.setData(np.asarray(x, float), np.asarray(y, float), connect="finite")

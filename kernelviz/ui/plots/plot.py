@@ -49,7 +49,7 @@ class Plot(pg.GraphicsView):
         self.box.disableAutoRange()
         self.left, self.bottom, self.key = Axis("left", font), Axis("bottom", font), Key(font)
         self.grid = pg.GraphicsLayout()
-        self.grid.setContentsMargins(0, 7, 2, 0)
+        self.grid.setContentsMargins(0, 7, 2, 3)
         self.grid.setSpacing(0)
         cells = {self.left: (0, 0), self.box: (0, 1), self.key: (0, 3), self.bottom: (1, 1)}
         for item, (at_row, at_column) in cells.items():
@@ -57,6 +57,7 @@ class Plot(pg.GraphicsView):
         self.left.linkToView(self.box)
         self.bottom.linkToView(self.box)
         self.setCentralItem(self.grid)
+        self._axes = [self.left, self.bottom]
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMinimumSize(200, 120)
         self.setAcceptDrops(False)
@@ -89,7 +90,13 @@ class Plot(pg.GraphicsView):
         axis = Axis("right", self.left.style["tickFont"])
         self.grid.addItem(axis, 0, 2)
         axis.linkToView(self.box)
+        self._axes.append(axis)
         return axis
+
+    def show_axes(self, are_shown: bool) -> None:
+        """An empty plot has none, as they would describe an earlier picture. Their room is kept."""
+        for axis in self._axes:
+            axis.setOpacity(float(are_shown))
 
     def set_drag(self, drag: Drag) -> None:
         self._drag = drag

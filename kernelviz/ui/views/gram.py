@@ -14,11 +14,11 @@ from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.requests import Request
 from kernelviz.methods.colouring import Colouring
 from kernelviz.methods.heatmap import Span, Tile
+from kernelviz.methods.plane import Range
 from kernelviz.ui.plain_text import number, shortened
 from kernelviz.ui.plots.colours import image_of, shading_image, table_for
 from kernelviz.ui.plots.items import Lines, Picture
 from kernelviz.ui.plots.row_scatter import row_title, select_rows
-from kernelviz.ui.theme import theme
 from kernelviz.ui.views.view import View
 from kernelviz.ui.widgets.basics import Choice
 
@@ -50,8 +50,8 @@ class GramView(View):
         plot.box.invertY()
         pictures_made = [plot.add(Picture(smooth=False)) for _ in range(6)]
         self.whole, self.detail, *self._strips = pictures_made
-        self._borders = plot.add(Lines(QColor(255, 255, 255, 170), 1))
-        self.crosshair = plot.add(Lines(theme().bad, 1))
+        self._borders = plot.add(Lines("white", 1))
+        self.crosshair = plot.add(Lines("white", 1))
         self.order = Choice(
             "Order of the rows", lambda order: self.session.set_option(ORDER, order)
         )
@@ -64,13 +64,16 @@ class GramView(View):
         plot.enclosed.connect(self._enclose)
         self.session.hovered.connect(self._show_hover)
 
+    def coordinates(self, document: Document) -> object:
+        return len(document.table), document.preparation.target
+
     def follow(self, document: Document) -> None:
         preparation = document.preparation
         by_target = "by class" if preparation.task == "classification" else "by target"
         choices = [
             ("file order", "file"),
             (by_target, "target"),
-            ("by position", "position"),
+            ("by features", "position"),
             ("by similarity", "similarity"),
         ]
         usable = (choice for choice in choices if choice[1] != "target" or preparation.target)
@@ -97,14 +100,16 @@ class GramView(View):
         data, tile, document = results["data"], results["gram"], self.session.document
         detail: Tile | None = results.get("detail")
         _show_tile(self.whole, tile)
+        self.crosshair.set_colour(_mark_colour(tile))
+        self._borders.set_colour("#80000000" if tile.shading.is_signed else "#aaffffff")
         _show_tile(self.detail, detail) if detail else self.detail.clear()
         order = self.order.currentText().replace("file", "in file")
-        order = order.replace("by position", "along the features' main direction")
+        order = order.replace("by features", "along the features' main direction")
         self.plot.bottom.show_title(f"rows, {order}")
-        self._show_classes(results["colours"], results["order"], order_of(document) == "target")
         reach = (-_BAND * len(data) / (1 - _BAND), float(len(data)))
         self.plot.limits = reach, reach
         self.plot.set_home(reach, reach)
+        self._show_classes(results["colours"], results["order"], order_of(document) == "target")
         title = "centred k(x, z)" if document.option(CENTRED) else "k(x, z)"
         self.plot.key.show_key(title, [], tile.shading.levels)
         self._show_strips()
@@ -128,17 +133,19 @@ class GramView(View):
         self.crosshair.clear()
 
     def _show_classes(self, colours: Colouring, order: np.ndarray, is_by_target: bool) -> None:
-        ticks, lines, n = None, np.empty((0, 2)), len(order)
+        across = down = None
+        lines = np.empty((0, 2))
         if is_by_target and colours.classes:
-            counts = np.bincount(colours.steps)[[step for step, _ in colours.classes]]
-            ends = np.cumsum(counts)
-            middles = zip(ends - counts / 2, counts, colours.classes, strict=True)
-            ticks = [(at, shortened(name, 12)) for at, size, (_, name) in middles if size > n / 25]
-            lines = _across(ends[:-1], n)
+            ends = np.cumsum(np.bincount(colours.steps)[[step for step, _ in colours.classes]])
+            names = [shortened(name, 12) for _, name in colours.classes]
+            across, down = (_class_ticks(names, ends, shown) for shown in self.plot.shown_range)
+            if sum(len(name) + 2 for _, name in across) >= 40:
+                across = None
+            lines = _across(ends[:-1], len(order))
         self._borders.show_line(*lines.T)
-        self.plot.left.show_ticks(ticks)
-        is_roomy = ticks is not None and sum(len(name) + 2 for _, name in ticks) < 40
-        self.plot.bottom.show_ticks(ticks if is_roomy else None)
+        self.plot.left.show_ticks(down or None)
+        self.plot.left.fit_width(*self.plot.shown_range[1])
+        self.plot.bottom.show_ticks(across or None)
 
     def _show_strips(self) -> None:
         """Along the top and the left: each row's class or target, and the selected rows."""
@@ -148,7 +155,8 @@ class GramView(View):
         chosen = self.results["places"][
             data.positions_of(self.session.document.selection.positions)
         ]
-        marks = np.array([[0, 0, 0, 0], [235, 45, 35, 255]], np.uint8)
+        mark = QColor(_mark_colour(self.result()))
+        marks = np.array([[0, 0, 0, 0], mark.getRgb()], np.uint8)
         for axis, (low, high) in enumerate(self.plot.shown_range):
             start, stop = min(max(floor(low), 0), len(order) - 1), min(ceil(high), len(order))
             count = max(min(stop - start, self._pixels), 1)
@@ -228,8 +236,20 @@ class GramView(View):
             select_rows(self.session, self.results["data"].rows[np.concatenate(parts)], modifiers)
 
 
+def _mark_colour(tile: Tile) -> str:
+    """One that the matrix's own colour scale lacks."""
+    return "#101418" if tile.shading.is_signed else "#eb2d23"
+
+
 def _show_tile(picture: Picture, tile: Tile) -> None:
     picture.show_image(shading_image(tile.shading), tile.column_span, tile.row_span)
+
+
+def _class_ticks(names: list[str], ends: np.ndarray, shown: Range) -> list[tuple[float, str]]:
+    """Each name in the middle of as much of its class as is in sight, where there is room."""
+    edges = np.clip([0, *ends], *shown)
+    parts = zip(names, edges[:-1], edges[1:], strict=True)
+    return [((a + b) / 2, name) for name, a, b in parts if b - a > (shown[1] - shown[0]) / 25]
 
 
 def _cell(at: float, span: Span, count: int) -> int | None:

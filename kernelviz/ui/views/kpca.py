@@ -20,6 +20,7 @@ UP = Option("kpca.up", 1, _COMPONENTS)
 ORDINARY = Option("kpca.ordinary", False)
 
 _COMPARED_ROWS = 1000
+_BY_EIGENVECTOR = object()
 
 
 class KernelPCAView(View):
@@ -42,7 +43,11 @@ class KernelPCAView(View):
         def change(document: Document) -> Document:
             return document.with_option(COLOUR_EIGENVECTOR, None).with_option(COLOUR_COLUMN, name)
 
-        self.session.edit("Change colours", change)
+        if name is not _BY_EIGENVECTOR:
+            self.session.edit("Change colours", change)
+
+    def coordinates(self, document: Document) -> object:
+        return [document.option(option) for option in (ACROSS, UP, ORDINARY)]
 
     def follow(self, document: Document) -> None:
         components = [(f"PC{place + 1}", place) for place in _COMPONENTS]
@@ -50,8 +55,12 @@ class KernelPCAView(View):
         self.up.show_choices(components, document.option(UP))
         target = document.preparation.target
         others = [(name, name) for name in document.table.columns if name != target]
-        choices = [(target or "no colour", None), *others]
-        self.colour.show_choices(choices, document.option(COLOUR_COLUMN))
+        choices: list[tuple[str, object]] = [(target or "no colour", None), *others]
+        chosen = document.option(COLOUR_COLUMN)
+        if document.option(COLOUR_EIGENVECTOR) is not None:
+            chosen = _BY_EIGENVECTOR
+            choices.append(("eigenvector", chosen))
+        self.colour.show_choices(choices, chosen)
 
     def needs(self, plan: Plan) -> Needs:
         document = plan.document
@@ -70,8 +79,10 @@ class KernelPCAView(View):
         xy = self._steadied(fit.scores[:, shown], data, shown)
         self.scatter.show_rows(data, xy, colours)
         self.plot.key.show_colouring(colours)
+        # Negative directions can outweigh the rest, and leave no total to take a share of.
+        has_shares = fit.explained[0] > 0 or not fit.eigenvalues[0] > 0
         for axis, place in zip((self.plot.bottom, self.plot.left), shown, strict=True):
-            axis.show_title(f"PC{place + 1} · {fit.explained[place]:.1%}")
+            axis.show_title(f"PC{place + 1}" + f" · {fit.explained[place]:.1%}" * bool(has_shares))
         self.plot.set_home(padded_range(xy[:, 0]), padded_range(xy[:, 1]))
         ties = [
             f"PC{place + 1} and PC{place + 2} are tied, so their directions are arbitrary."
@@ -81,6 +92,8 @@ class KernelPCAView(View):
         share = sum(fit.explained[place] for place in set(shown))
         is_ordinary = self.session.document.option(ORDINARY)
         summary = f"{share:.1%} of the variance in the kernel's feature space"
+        if not has_shares:
+            summary = "No shares: this kernel's total variance is not positive"
         ordinary = f"Ordinary PCA, without your kernel: {share:.1%} of the variance"
         self.say(ordinary if is_ordinary else summary, [*ties[:1], *fit.notes])
 

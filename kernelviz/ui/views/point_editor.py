@@ -32,6 +32,7 @@ class PointEditor(QObject):
         self._before: Document | None = None
         self._rows, self._xy = np.empty(0, int), np.empty((0, 2))
         self._erased = Rows()
+        self._act = self._draw
         plot.stroked.connect(self._stroke)
         tools.changed.connect(self._release_window)
 
@@ -55,12 +56,16 @@ class PointEditor(QObject):
         if phase == "start":
             self._start(at)
         if self._before is not None and self._plot.area().contains(at):
-            {"draw": self._draw, "move": self._move, "erase": self._erase}[self._tools.current](at)
+            self._act(at)
 
     def _start(self, at: QPointF) -> None:
         data, document = self._scatter.data, self._session.document
         if data is None:
             return
+        # A key may choose another tool before this stroke ends.
+        self._act = {"draw": self._draw, "move": self._move, "erase": self._erase}[
+            self._tools.current
+        ]
         self._session.begin_gesture()
         self.window = self.window or self._plot.shown_range
         self._before, self._last, self._erased = document, None, Rows()

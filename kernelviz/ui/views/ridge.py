@@ -32,6 +32,7 @@ UP = Option("ridge.up", None, str)
 PRINCIPAL = Option("ridge.principal", None, (False, True))
 
 LAMBDA = Parameter("λ", r"\lambda", "Ridge penalty: larger values give smoother fits", 1e-6, 1e3)
+_MANY_CROSSES = 100
 _LEAVE_ONE_OUT = (
     "Each row is predicted by the fit to all the others. This is computed exactly, in closed form,"
     " for the features as prepared on all rows."
@@ -53,10 +54,10 @@ class RidgeView(View):
         self.editor = PointEditor(plot, self.scatter, session, self.tools)
         self.across = Choice("Feature across", lambda name: self._choose_axis(0, name), letters=11)
         self.up = Choice("Feature up", lambda name: self._choose_axis(1, name), letters=11)
-        more = with_menu(
+        self.more = with_menu(
             icon_button("more", "Intercept, and where the slice lies"), self._fill_menu
         )
-        self.add_controls(self.across, self.up, more)
+        self.add_controls(self.across, self.up, self.more)
         self.lam = NumberSlider(session, LAMBDA)
         self.lam.edited.connect(self._set_lambda)
         self.best = button("Best λ", "The λ with the best leave-one-out score", self._find_best)
@@ -69,6 +70,11 @@ class RidgeView(View):
 
     def use_tool(self) -> None:
         self.plot.set_drag(self.tools.drag(can_edit=True))
+
+    def coordinates(self, document: Document) -> object:
+        """On a curve, the target is the upright axis."""
+        preparation = document.preparation
+        return (preparation.target, preparation.task) if len(preparation.features) == 1 else None
 
     def follow(self, document: Document) -> None:
         self.lam.show_value(document.lam)
@@ -164,8 +170,8 @@ class RidgeView(View):
             summary = f"Leave-one-out accuracy {scores['loo_accuracy']:.1%}"
         else:
             summary = f"Leave-one-out RMSE {number(scores['loo_rmse'], 4)}"
-            summary += f" · R² {number(scores['loo_r2'])}" if "loo_r2" in scores else ""
-        remarks = [*fit.notes, plane.caption and f"{plane.caption}."]
+            summary += f" · R² {_r_squared(scores['loo_r2'])}" if "loo_r2" in scores else ""
+        remarks = [plane.caption and f"{plane.caption}.", *fit.notes]
         summary += f" · ✕ {wrong:,} wrong in the full model" * bool(wrong)
         remarks += ["Grey: the kernel has no value there."] * bool(np.isnan(picture.values).any())
         self.say(summary, remarks, _LEAVE_ONE_OUT)
@@ -174,6 +180,7 @@ class RidgeView(View):
         """The points stay, so that a second class can still be drawn."""
         if results.get("xy") is not None:
             self._draw_rows(results, None)
+            self.plot.show_axes(True)
 
     def _draw_rows(self, results: Results, fit: RidgeFit | None) -> int:
         """Returns how many are marked as wrongly classified."""
@@ -186,7 +193,10 @@ class RidgeView(View):
         if fit and plane.caption and data.target.classes is not None:
             wrong = np.flatnonzero(fit.own_rows[0] != data.target.values)
         cross = MarkerStyle.plain(theme().ink, marker_radius(len(xy)) - 0.3, "cross")
-        self.scatter.marks.show_points(xy[wrong], replace(cross, outline_width=0.9))
+        weight = 0.9 if len(wrong) < _MANY_CROSSES else 0.4
+        self.scatter.marks.show_points(xy[wrong], replace(cross, outline_width=weight))
+        # Under an eigenvector's colours, the surface's own would be mistaken for them.
+        self.surface.setOpacity(1.0 if colours is results.get("target colours") else 0.25)
         self.plot.key.show_colouring(colours, [(cross, 0, "wrong")] * bool(len(wrong)))
         is_classes = data.target is not None and data.target.classes is not None
         value = "decision value" if is_classes else data.target.name if data.target else ""
@@ -222,7 +232,7 @@ class RidgeView(View):
             if len(outputs) > 1:
                 colour = CLASS_COLOURS[fit.coding.present[place] % len(CLASS_COLOURS)]
             low, high = self.plot.shown_range[1]
-            self.curves[place].setPen(colour, width=1.8)
+            self.curves[place].set_colour(colour)
             # Qt draws badly, and slowly, far outside the plot.
             self.curves[place].show_line(
                 curve.x, np.clip(heights, 10 * low - 9 * high, 10 * high - 9 * low)
@@ -233,3 +243,7 @@ class RidgeView(View):
         self.boundary.clear()
         self.scatter.clear()
         self._draw_curves(None, None)
+
+
+def _r_squared(value: float) -> str:
+    return f"{value:.3f}" if value >= 0 else number(value)

@@ -42,9 +42,11 @@ class SpectrumView(View):
         self._floor_band = plot.add(Picture(smooth=False))
         self._lambda_line = plot.add(Lines(colours.muted, 1, dashed=True))
         self.share_line = plot.add(Lines(colours.good, 1))
+        self._floor_label = plot.add(self._label("rounding floor", anchor=(0, 0)))
+        self._lambda_label = plot.add(self._label("ridge λ", anchor=(1, 1)))
+        self._lambda_label.fill = pg.mkBrush(colours.panel)  # The share line may pass behind it.
         markers = [plot.add(Markers()) for _ in range(5)]
         self.noise, self.positive, self.shares, self.negative, self.ring = markers
-        self._labels = {name: plot.add(self._label(name)) for name in ("rounding floor", "ridge λ")}
         self.share_axis = plot.add_right_axis()
         self.share_axis.show_title("cumulative share")
         self.share_axis.setTextPen(colours.good)
@@ -62,8 +64,8 @@ class SpectrumView(View):
         self.session.watch(Watch(self._share_needs, self._receive_shares, priority=8))
         self.session.hovered.connect(self.session.refresh)
 
-    def _label(self, text: str) -> pg.TextItem:
-        item = pg.TextItem(text, theme().muted, anchor=(0, 1))
+    def _label(self, text: str, anchor: tuple[int, int]) -> pg.TextItem:
+        item = pg.TextItem(text, theme().muted, anchor=anchor)
         item.setFont(self.plot.left.style["tickFont"])
         item.hide()
         return item
@@ -71,6 +73,9 @@ class SpectrumView(View):
     def needs(self, plan: Plan) -> Needs:
         vector = plan.eigenvector
         return {"spectrum": plan.spectrum, **({"vector": vector} if vector else {})}
+
+    def coordinates(self, document: Document) -> object:
+        return document.option(LOG)
 
     def follow(self, document: Document) -> None:
         self.uncolour.setVisible(document.option(COLOUR_EIGENVECTOR) is not None)
@@ -101,7 +106,7 @@ class SpectrumView(View):
         pad, right = 0.05 * (high - low), float(np.log10(max(spectrum.rows, 2)))
         x, y = (-0.04 * right, 1.03 * right), (float(low - pad), float(high + pad))
         plot.left.show_title(*(("|eigenvalue|", "powers") if is_log else ("eigenvalue", "linear")))
-        plot.bottom.show_title("place, from the largest", "counts")
+        plot.bottom.show_title("eigenvalue number, largest first", "counts")
         plot.set_home(x, y)
         styles = {
             "positive": MarkerStyle.plain(colours.accent, 2.6),
@@ -131,13 +136,12 @@ class SpectrumView(View):
         wash.fill(colour)
         self._floor_band.show_image(wash, x, (y[0], floor))
         has_lambda = is_log and document.preparation.target is not None and y[0] < lam < y[1]
-        self._lambda_line.show_line(
-            list(x), [lam, lam]
-        ) if has_lambda else self._lambda_line.clear()
-        guides = zip(self._labels.values(), (floor, lam), (is_log, has_lambda), strict=True)
-        for item, height, is_shown in guides:
-            item.setPos(x[0], height)
-            item.setVisible(bool(is_shown))
+        self._lambda_line.show_line(list(x), [lam, lam])
+        self._lambda_label.setPos(x[1], lam)
+        self._floor_label.setPos(x[0], floor)
+        self._lambda_line.setVisible(bool(has_lambda))
+        self._lambda_label.setVisible(bool(has_lambda))
+        self._floor_label.setVisible(is_log)
 
     def _draw_share(self, spectrum: Spectrum, y: tuple[float, float]) -> None:
         """The cumulative share, from nothing at the bottom to all at the top."""
@@ -154,8 +158,8 @@ class SpectrumView(View):
         lines = self._floor_band, self._lambda_line, self.share_line
         for item in (*lines, self.noise, self.positive, self.shares, self.negative, self.ring):
             item.clear()
-        for label in self._labels.values():
-            label.hide()
+        self._floor_label.hide()
+        self._lambda_label.hide()
 
     # The part of each eigenvalue that comes from the rows under the mouse, or the selected ones.
 
@@ -219,6 +223,10 @@ def _figures(spectrum: Spectrum, document: Document) -> str:
 def _remark(spectrum: Spectrum, vector: Eigenvector | None, has_shares: bool) -> str:
     if vector and vector.is_witness:
         return f"The points are coloured by a witness c: cᵀKc = {number(vector.value, 4)} < 0."
+    if vector and not spectrum.significant[vector.place]:
+        return (
+            f"The points are coloured by eigenvector {vector.place + 1}, which is rounding noise."
+        )
     if vector:
         return f"The points are coloured by eigenvector {vector.place + 1}: {number(vector.value)}."
     if has_shares:

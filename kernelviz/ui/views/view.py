@@ -49,6 +49,10 @@ class View(QFrame):
     def draw_without(self, results: Results) -> None:
         """Show what can still be shown after `draw` has failed."""
 
+    def coordinates(self, document: Document) -> object:
+        """What the axes stand for. When it changes, a zoom no longer means anything."""
+        return None
+
     def follow(self, document: Document) -> None:
         """Bring the controls in step with the document."""
 
@@ -61,7 +65,7 @@ class View(QFrame):
         self.session, self.tools = session, tools
         self.results: Results | None = None
         self.plot = Plot()
-        self.summary, self.remarks = Line(), Line("muted")
+        self.summary, self.remarks = Line(most=2), Line("muted", most=2)
         self.notice = Notice(self.plot)
         self.badge = label(style="badge")
         self.badge.setParent(self.plot)
@@ -74,10 +78,12 @@ class View(QFrame):
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self._toggles: dict[Option, QCheckBox] = {}
-        self._table_shape: object = None
+        self._coordinates: object = None
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._patience.timeout.connect(lambda: self._show_badge("updating…"))
+        self.plot.show_axes(False)
         self.build()
+        self.plot.box.sigResized.connect(self._place_overlays)
         self.watch = Watch(self._needs, self._receive, self._set_waiting, self.priority, True)
         session.watch(self.watch)
         session.changed.connect(self._follow)
@@ -109,10 +115,9 @@ class View(QFrame):
     def _follow(self, document: Document) -> None:
         for option, box in self._toggles.items():
             box.setChecked(document.option(option))
-        # A zoom means nothing on other data.
-        shape = document.table.name, document.preparation.features
-        if shape != self._table_shape:
-            self._table_shape = shape
+        coordinates = document.table.name, document.preparation.features, self.coordinates(document)
+        if coordinates != self._coordinates:
+            self._coordinates = coordinates
             self.plot.reset_zoom()
         self.follow(document)
 
@@ -123,13 +128,16 @@ class View(QFrame):
         self.results = results
         try:
             self.draw(results)
+            self.plot.show_axes(True)
             self.notice.say("")
-        except Exception as error:
-            if error not in results.errors():
+        except Exception as raised:
+            error = next((each for each in results.errors() if each is raised.__cause__), None)
+            if error is None:
                 raise
             self.clear()
             self.say("")
             self.plot.key.show_key("", [])
+            self.plot.show_axes(False)
             self.draw_without(results)
             self.notice.say(message_of(error), "warning", self._offer(error))
             self._place_overlays()
@@ -160,9 +168,9 @@ class View(QFrame):
         area = self.plot.area().toRect()
         self.badge.adjustSize()
         self.badge.move(area.right() - self.badge.width() - 4, area.top() + 4)
-        width = min(self.plot.width() - 80, 440)
+        width = min(area.width() - 12, 440)
         height = self.notice.heightForWidth(width)
-        self.notice.setGeometry((self.plot.width() - width) // 2 + 24, 28, width, height)
+        self.notice.setGeometry(area.center().x() - width // 2, area.top() + 4, width, height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_overlays()

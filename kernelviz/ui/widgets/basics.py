@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -33,7 +33,14 @@ Part = QWidget | QLayout | None
 
 @cache
 def icon(name: str) -> QIcon:
-    return QIcon(str(resource("icons", f"{name}.svg")))
+    made = QIcon(str(resource("icons", f"{name}.svg")))
+    # Qt's own disabled look is lighter, which on a dark panel stands out more.
+    faint = made.pixmap(64)
+    with QPainter(faint) as painter:
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
+        painter.fillRect(faint.rect(), QColor(0, 0, 0, 90))
+    made.addPixmap(faint, QIcon.Mode.Disabled)
+    return made
 
 
 def _filled(box: QBoxLayout, parts: Iterable[Part], spacing: int, margin: int) -> Any:
@@ -131,14 +138,16 @@ def add_action(
 
 
 class Line(QLabel):
-    """One line that is cut short to fit, with all of it in the tooltip. Changing its text causes
-    no new layout, so it suits figures that change with every frame."""
+    """Text on up to `most` lines, cut short to fit, with all of it in the tooltip. Only a change
+    in the number of lines causes a new layout, so it suits figures that change with every frame."""
 
-    def __init__(self, style: str = "") -> None:
+    def __init__(self, style: str = "", most: int = 1) -> None:
         super().__init__()
         self.setObjectName(style)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._text = ""
+        self._text, self._most = "", most
+        self.lines = [""]
+        """As painted."""
 
     def text(self) -> str:
         return self._text
@@ -147,20 +156,41 @@ class Line(QLabel):
         if text != self._text:
             self._text = text
             self.setAccessibleName(text)
-            self.update()
+            self._fit()
         self.setToolTip(rich(tip or text))
 
+    def _fit(self) -> None:
+        count, self.lines = len(self.lines), self._broken(shortened(self._text, 400))
+        if len(self.lines) != count:
+            self.updateGeometry()
+        self.update()
+
+    def _fits(self, text: str) -> bool:
+        return self.fontMetrics().horizontalAdvance(text) <= self.width()
+
+    def _broken(self, text: str) -> list[str]:
+        lines: list[str] = []
+        while len(lines) + 1 < self._most and " " in text and not self._fits(text):
+            words, count = text.split(" "), 1
+            while self._fits(" ".join(words[: count + 1])):
+                count += 1
+            lines.append(" ".join(words[:count]))
+            text = " ".join(words[count:])
+        elided = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width())
+        return [*lines, elided]
+
     def sizeHint(self) -> QSize:
-        return QSize(0, self.fontMetrics().height() + 1)
+        return QSize(0, self.fontMetrics().height() * len(self.lines) + 1)
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = shortened(self._text, 400)
-        fitted = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), int(self.alignment()), fitted)
+            painter.drawText(self.rect(), int(self.alignment()), "\n".join(self.lines))
 
 
 class Choice(QComboBox):

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 
 from kernelviz.ui.plain_text import menu_text, shortened
 from kernelviz.ui.theme import set_state
-from kernelviz.ui.widgets.basics import button, icon_button, label, row
+from kernelviz.ui.widgets.basics import button, column, icon_button, label, row
 
 Offer = tuple[str, Callable[[], object]]
 
@@ -20,10 +20,14 @@ class Notice(QFrame):
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._offer: Offer | None = None
         self.offer_button = button("", "", lambda: self._offer and self._offer[1]())
-        layout = row(self.message, self.offer_button, margin=6)
-        layout.setStretch(0, 1)
+        layout: QBoxLayout
         if closable:
-            layout.addWidget(icon_button("close", "Dismiss", self.hide))
+            dismiss = icon_button("close", "Dismiss", self.hide)
+            layout = row(self.message, self.offer_button, dismiss, margin=6)
+        else:  # In a plot there is no room beside the message.
+            layout = column(self.message, self.offer_button, margin=6)
+            layout.setAlignment(self.offer_button, Qt.AlignmentFlag.AlignLeft)
+        layout.setStretch(0, 1)
         self.setLayout(layout)
         self.hide()
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSlider, QStyle, QWidget
 
 from kernelviz.kernels.parameters import Parameter, rounded
@@ -91,6 +91,12 @@ class GestureSlider(QSlider):
         if not event.isAutoRepeat() and not self.isSliderDown():
             self._session.end_gesture()
 
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        """The release of a held key will now go elsewhere."""
+        super().focusOutEvent(event)
+        if not self.isSliderDown():
+            self._session.end_gesture()
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # Scrolling past it must not change it.
 
@@ -107,9 +113,9 @@ class NumberSlider(QWidget):
         self.slider = described(GestureSlider(session), title, spec.meaning)
         self.field = NumberField(f"{title}: {spec.meaning}", session, self.edited.emit)
         self.slider.valueChanged.connect(self._moved)
-        name = described(label(shortened(title, 14)), title, f"{title}: {spec.meaning}")
-        name.setMinimumWidth(12 if len(title) < 8 else 96)
-        self.setLayout(row(name, self.slider, self.field))
+        self.caption = described(label(shortened(title, 14)), title, f"{title}: {spec.meaning}")
+        self.caption.setMinimumWidth(12)
+        self.setLayout(row(self.caption, self.slider, self.field))
 
     def show_value(self, value: float, spec: Parameter | None = None) -> None:
         """`spec` brings a new range. It is widened to hold the value, but never in mid-drag."""
