@@ -92,8 +92,7 @@ def test_every_block_in_the_palette_gives_a_kernel_that_draws(build, carry):
             click(window.page.views["gram"].notice.offer_button)
         assert window.kernel.tree.cards[()].thumbnail.shading is not None, title
         assert window.page.views["gram"].notice.isHidden(), title
-        window.session.undo()
-        settle(window)
+        enter(window.kernel.text, "rbf()")
 
 
 def test_a_card_moves_by_dragging_but_not_into_itself(build, carry):

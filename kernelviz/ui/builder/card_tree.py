@@ -63,7 +63,8 @@ class CardTree(QScrollArea):
         builder.current_changed.connect(self._show_current)
         builder.placed.connect(lambda: QTimer.singleShot(0, self, self._reveal_current))
         builder.session.changed.connect(self._follow)
-        builder.session.watch(Watch(self._needs, self._receive, priority=7))
+        # Early: it is quick, and the sliders' ranges and new blocks' scales depend on it.
+        builder.session.watch(Watch(self._needs, self._receive, priority=1))
         self._follow(builder.session.document)
 
     def _follow(self, document: Document) -> None:
