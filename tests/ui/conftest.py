@@ -2,6 +2,7 @@ import gc
 import logging
 import threading
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
@@ -72,8 +73,9 @@ def explore(qtbot, logged_errors):
 
 @pytest.fixture
 def explorer(explore):
-    """The explorer as it opens with no file: on the first sample."""
-    return explore()
+    """An explorer on a few rows of two classes. `explore()` opens the first sample instead."""
+    x1, x2 = np.random.default_rng(0).normal(size=(2, 40))
+    return explore({"x1": x1, "x2": x2, "class": np.where(x1 * x2 > 0, "A", "B")}, "class", "rbf()")
 
 
 @pytest.fixture
