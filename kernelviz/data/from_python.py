@@ -26,7 +26,7 @@ def as_table(data: Any, name: str = "data") -> Table:
     if not pairs:
         raise KernelvizError("The data has no columns.")
     notes: list[str] = []
-    names = distinct_names([str(heading) for heading, _ in pairs], notes)
+    names = distinct_names([str(heading) for heading, _ in pairs], notes.append)
     columns = [
         _convert(column_name, values) for column_name, (_, values) in zip(names, pairs, strict=True)
     ]

@@ -142,9 +142,10 @@ class ReadOptions:
     column_missing: Pairs = field(default=(), metadata=_checked(_pairs(_spelling)))
     # The spellings that merged labels take.
     labels: Pairs = field(default=(), metadata=_checked(_pairs(_text)))
-    # These two decide only what the file itself leaves open.
+    # These three decide only what the file itself leaves open.
     usual_decimal: str | None = field(default=None, metadata=_checked(_one_of(DECIMALS)))
     usual_date_order: str | None = field(default=None, metadata=_checked(_one_of(DATE_ORDERS)))
+    usual_header: bool | None = field(default=None, metadata=_checked(_flag))
     # Whether options may name columns that the file lacks.
     ignore_absent: bool | None = field(default=None, metadata=_checked(_flag))
 

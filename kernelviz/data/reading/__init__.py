@@ -1,34 +1,48 @@
-"""Reads a file into a table: bytes, then dialect, layout, cells and typed columns."""
+"""Reads a file into a table: bytes, then format, dialect, layout, cells and typed columns."""
 
 import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from kernelviz.data.origin import FORMATS, NO_OPTIONS, Origin, ReadOptions, Source
+from kernelviz.data.reading.context import Reading
+from kernelviz.data.reading.likeness import options_like
+from kernelviz.data.reading.source import kept_content
 from kernelviz.data.table import Table
 from kernelviz.errors import KernelvizError
 
-__all__ = ["FILE_PATTERNS", "FORMATS"]
+__all__ = [
+    "FILE_PATTERNS",
+    "FORMATS",
+    "file_source",
+    "options_like",
+    "pasted_source",
+    "read_source",
+    "read_table",
+]
 
-_ENDINGS = "csv tsv txt dat data tab gz xlsx xlsm xlsb xls ods parquet npy npz arff libsvm svm"
+_ENDINGS = (
+    "csv tsv txt dat data tab gz bz2 xz zip xlsx xlsm xlsb xls ods parquet npy npz arff libsvm svm"
+)
 FILE_PATTERNS = tuple(f"*.{ending}" for ending in _ENDINGS.split())
 
 
 def read_table(path: str | os.PathLike[str], **options: Any) -> Table:
     """Read a file. Whatever had to be guessed is in the table's notes."""
-    return read_source(file_source(path), ReadOptions.from_json(options))
+    checked = ReadOptions.from_json(options)
+    return read_source(file_source(path), checked)
 
 
 def file_source(path: str | os.PathLike[str]) -> Source:
-    from kernelviz.data.reading.source import read_bytes
-
     if not isinstance(path, str | os.PathLike):
         raise KernelvizError(f"A file's path is needed, not {type(path).__name__}.")
     file = Path(os.path.expanduser(path))
     name = file.name or str(file)
     try:
-        return Source(name, read_bytes(file), file)
+        return Source(name, kept_content(file), file.absolute())
     except KernelvizError as error:
         raise KernelvizError(f"Cannot read “{name}”: {error}") from None
 
@@ -40,14 +54,19 @@ def pasted_source(text: str) -> Source:
 def read_source(
     source: Source, options: ReadOptions = NO_OPTIONS, preview_rows: int | None = None
 ) -> Table:
-    from kernelviz.data.reading.delimited import read_delimited
+    """Read a source. A preview has at most `preview_rows`, and reads only a large file's start."""
+    from kernelviz.data.reading.assembly import assemble
+    from kernelviz.data.reading.formats import read_columns
 
+    reading = Reading(options, preview_rows)
     try:
-        table = read_delimited(source.name, source.content or b"")
+        columns = assemble(read_columns(source, reading), reading)
     except KernelvizError as error:
         raise KernelvizError(f"Cannot read “{source.name}”: {error}") from None
-    return replace(table, origin=Origin(source, options))
-
-
-def options_like(table: Table, options: ReadOptions = NO_OPTIONS) -> ReadOptions:
-    return options
+    except MemoryError:
+        raise KernelvizError(f"Cannot read “{source.name}”: there is too little memory.") from None
+    origin = Origin(source, options, replace(options, **reading.found), reading.sheets)
+    table = Table(source.name, columns, tuple(reading.notes), origin)
+    if preview_rows is not None and len(table) > preview_rows:
+        return table.take(np.arange(preview_rows))
+    return table

@@ -1,62 +1,118 @@
-"""Decides what a column of strings holds: numbers, dates or labels."""
+"""Decides what a column holds: numbers, dates or labels."""
+
+import re
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from kernelviz.data.reading.dates import parse_dates
+from kernelviz.data.reading.context import RawColumn, Reading, Remark, quoted
+from kernelviz.data.reading.dates import could_be_dates, parse_dates
 from kernelviz.data.reading.labels import label_column
-from kernelviz.data.reading.numbers import code_reason, parse_numbers
+from kernelviz.data.reading.numbers import code_reason, parse_numbers, without_unit
 from kernelviz.data.reading.spellings import MISSING_LABELS, MISSING_VALUES, REAL_LABELS
-from kernelviz.data.table import Column
+from kernelviz.data.table import Column, Kind
 from kernelviz.errors import listing
 
 _STRAY_SHARE = 0.05
-_FEWEST_CELLS_FOR_A_STRAY = 5
-_SPACED_NUMBERS = r"^[+-]?[0-9.]+(?: +[+-]?[0-9.]+)+(?: |$)"
-# Digits with at most a sign, a unit or a month's name around them.
-_UNREAD_VALUE = (
-    r"^(?:[^\pL0-9]*[0-9][^\pL]*(?:\pL{1,3}[^\pL]*)?"
-    r"|\pL{0,3}\p{Sc}[^\pL]+|\pL{3,9}\.? [0-9]{1,2},? [0-9]{4})$"
-)
+_FEWEST_CELLS_FOR_A_STRAY = 4
+_DATE_NAME = re.compile(r"(?i)(?:.*[ _.-])?(?:date|datum|day|yyyymmdd)(?:[ _.-].*)?")
 
 
-def type_column(name: str, cells: pl.Series, decimal: str) -> tuple[Column, list[str]]:
-    """The column, and remarks on what was guessed. The remarks do not name the column."""
-    numbers, remarks = parse_numbers(cells, decimal)
-    values = numbers.to_numpy().astype(np.float64)
-    # The usual case, and the one that wide tables need to be quick: fractions and no words.
-    finite = values[np.isfinite(values)]
-    if len(finite) == len(cells) - cells.null_count() and (finite != np.trunc(finite)).any():
-        return Column(name, "number", values), remarks
+class Typed(NamedTuple):
+    column: Column
+    remarks: list[Remark]  # they do not name the column
+    date_order: str | None = None
+    order_is_guess: bool = False
+
+
+def type_column(
+    raw: RawColumn,
+    kind: Kind | None,
+    missing: list[str],
+    reading: Reading,
+    order: str | None = None,
+) -> Typed:
+    """`kind` is the one asked for, and `missing` has the spellings that were."""
+    name, cells = raw.heading, raw.cells
+    kind = kind or raw.kind
+    if isinstance(cells, np.ndarray):
+        own: Kind = "date" if cells.dtype.kind == "M" else "number"
+        if kind == own or (kind is None and (own == "date" or not _DATE_NAME.fullmatch(name))):
+            return Typed(Column(name, own, cells), [])
+        if kind is None and not could_be_dates(_as_text(cells[:100])):
+            return Typed(Column(name, own, cells), [])
+        cells = _as_text(cells)
+    if missing:
+        cells = _without(cells, _is_in(cells, {spelling.lower() for spelling in missing}))
+    if kind in ("category", "text"):
+        return _labels(raw, cells, kind, reading, [])
+
+    numbers, remarks = parse_numbers(cells, reading)
     present = cells
     if numbers.null_count() > cells.null_count() or numbers.is_nan().any():
-        present = _without(cells, cells.str.to_lowercase().is_in(list(MISSING_VALUES)))
-    if not present.count() and _label_cells(cells).count():
-        return _labels(name, cells, [])
+        unread = cells.filter(numbers.is_null() | numbers.is_nan()).drop_nulls().unique()
+        spellings = unread.filter(_is_in(unread, MISSING_VALUES))
+        present = _without(cells, cells.is_in(spellings.implode()))
+    if kind == "number":
+        bare, unit = without_unit(present) if numbers.count() < present.count() else (present, "")
+        if unit:
+            numbers, remarks = parse_numbers(bare, reading)
+            remarks.append(Remark(f"the unit {quoted(unit)} was left off"))
+        return _values(name, "number", numbers, cells, present, remarks)
+    if kind is None and not present.count() and _label_cells(cells, reading).count():
+        return _labels(raw, cells, None, reading, [])
 
-    parsed = numbers
-    if _nearly_all(numbers, present):
-        if reason := code_reason(present.filter(numbers.is_not_null()).drop_nulls()):
-            return _labels(name, present, [reason, *_missing_remarks(cells, present)])
-    else:
-        dates, date_remarks = parse_dates(present)
-        if not _nearly_all(dates, present):
-            return _labels(name, cells, _doubts(present, numbers, dates))
-        parsed, remarks = dates, date_remarks
-    remarks += _missing_remarks(cells, present)
+    are_numbers = kind is None and _nearly_all(numbers, present)
+    may_be_dates = kind == "date" or not are_numbers or _DATE_NAME.fullmatch(name)
+    times = None
+    if kind == "date" or (may_be_dates and could_be_dates(present)):
+        dates = parse_dates(present, reading, raw.date_order or order)
+        times = dates.times
+        if kind == "date" or _nearly_all(times, present):
+            if are_numbers:
+                text = "eight digits were read as year, month and day"
+                dates.remarks.append(Remark(text, "Read as numbers", "kinds", "number"))
+            typed = _values(name, "date", times, cells, present, dates.remarks)
+            return typed._replace(date_order=dates.order, order_is_guess=dates.is_guess)
+    if not are_numbers:
+        return _labels(raw, cells, None, reading, _doubts(present, numbers, times))
+    if reason := code_reason(present.filter(numbers.is_not_null()).drop_nulls()):
+        remarks = [Remark(reason, "Read as numbers", "kinds", "number")]
+        return _labels(raw, cells, None, reading, remarks)
+    return _values(name, "number", numbers, cells, present, remarks)
+
+
+def _as_text(values: np.ndarray) -> pl.Series:
+    text = pl.Series(values, nan_to_null=True).cast(pl.String)
+    return text.str.replace(r"(?: 00:00:00)?\.0+$", "")
+
+
+def _values(
+    name: str,
+    kind: Kind,
+    parsed: pl.Series,
+    cells: pl.Series,
+    present: pl.Series,
+    remarks: list[Remark],
+) -> Typed:
+    if spellings := _dropped(cells, present):
+        remarks.append(Remark(f"read {listing(map(quoted, spellings))} as missing"))
     if strays := _strays(parsed, present):
-        noun = "number" if parsed is numbers else "date"
-        remarks.append(f"cells that are not a {noun} count as missing: {strays}")
-    if parsed is not numbers:
-        return Column(name, "date", parsed.to_numpy().astype("datetime64[ms]")), remarks
-    if (infinite := np.isinf(values)).any():
-        values[infinite] = np.nan
-        remarks.append("infinite values count as missing")
-    return Column(name, "number", values), remarks
+        text = f"cells that are not a {kind} count as missing: {strays}"
+        remarks.append(Remark(text, "Read as labels", "kinds", "category"))
+    values = parsed.to_numpy().astype(
+        "datetime64[ms]" if kind == "date" else np.float64, copy=False
+    )
+    return Typed(Column(name, kind, values), remarks)
+
+
+def _is_in(cells: pl.Series, lower_case: frozenset[str] | set[str]) -> pl.Series:
+    return cells.str.to_lowercase().is_in(list(lower_case))
 
 
 def _without(cells: pl.Series, unwanted: pl.Series) -> pl.Series:
-    return cells.set(unwanted.fill_null(False), None)
+    return cells.set(unwanted.fill_null(False), None) if unwanted.any() else cells
 
 
 def _unread(parsed: pl.Series, present: pl.Series) -> pl.Series:
@@ -71,40 +127,43 @@ def _nearly_all(parsed: pl.Series, present: pl.Series) -> bool:
 
 def _strays(parsed: pl.Series, present: pl.Series) -> str:
     rows = _unread(parsed, present).arg_true()
-    shown = [f"{_quoted(present[row])} in row {row + 1:,}" for row in rows.head(3)]
+    shown = [f"{quoted(present[row])} in row {row + 1:,}" for row in rows.head(3)]
     return listing([*shown, f"{len(rows) - 3:,} more"] if len(rows) > 3 else shown)
 
 
-def _quoted(cell: str) -> str:
-    text = " ".join(cell.split())
-    return f"“{text}”" if len(text) <= 30 else f"“{text[:29]}…”"
+def _dropped(cells: pl.Series, kept: pl.Series) -> tuple[str, ...]:
+    if kept.null_count() == cells.null_count():
+        return ()
+    return tuple(cells.filter(_unread(kept, cells)).unique().sort())
 
 
-def _missing_remarks(cells: pl.Series, kept: pl.Series) -> list[str]:
-    spellings = cells.filter(_unread(kept, cells)).unique().sort()
-    return [f"read {listing(map(_quoted, spellings))} as missing"] if len(spellings) else []
-
-
-def _doubts(present: pl.Series, numbers: pl.Series, dates: pl.Series) -> list[str]:
+def _doubts(present: pl.Series, numbers: pl.Series, times: pl.Series | None) -> list[Remark]:
     """Remarks for a column of labels that a person may have meant as numbers or dates."""
-    for noun, parsed in (("numbers", numbers), ("dates", dates)):
-        if 2 * int(_unread(parsed, present).sum()) <= present.count():
-            return [f"read as labels, not {noun}, because of {_strays(parsed, present)}"]
-    first = present.drop_nulls().head(100)
-    if 2 * first.str.contains(_SPACED_NUMBERS).sum() > len(first):
-        return ["read as labels; spaces do not separate columns, so save the file with commas"]
-    if 2 * first.str.contains(_UNREAD_VALUE).sum() > len(first):
-        return ["read as labels; only plain numbers and dates like 2024-01-31 are read as values"]
+    for kind, parsed in (("number", numbers), ("date", times)):
+        if parsed is not None and 2 * int(_unread(parsed, present).sum()) <= present.count():
+            text = f"read as labels, not {kind}s, because of {_strays(parsed, present)}"
+            return [Remark(text, f"Read as {kind}s", "kinds", kind)]
+    if unit := without_unit(present.drop_nulls().head(100))[1]:
+        text = f"read as labels, not numbers, because of the unit {quoted(unit)}"
+        return [Remark(text, "Read as numbers", "kinds", "number")]
     return []
 
 
-def _label_cells(cells: pl.Series) -> pl.Series:
-    is_missing = cells.str.to_lowercase().is_in(list(MISSING_LABELS))
-    return _without(cells, is_missing & ~cells.is_in(list(REAL_LABELS)))
+def _label_cells(cells: pl.Series, reading: Reading) -> pl.Series:
+    short = cells.filter(cells.str.len_bytes() <= max(map(len, MISSING_LABELS))).unique()
+    kept = {*REAL_LABELS, *reading.options.keep}
+    spellings = [cell for cell in short.filter(_is_in(short, MISSING_LABELS)) if cell not in kept]
+    return _without(cells, cells.is_in(spellings)) if spellings else cells
 
 
-def _labels(name: str, cells: pl.Series, remarks: list[str]) -> tuple[Column, list[str]]:
-    kept = _label_cells(cells)
+def _labels(
+    raw: RawColumn, cells: pl.Series, kind: Kind | None, reading: Reading, remarks: list[Remark]
+) -> Typed:
+    # A format that declares its labels has its own way to say "missing".
+    kept = cells if raw.kind else _label_cells(cells, reading)
+    if spellings := _dropped(cells, kept):
+        text = f"read {listing(map(quoted, spellings))} as missing"
+        remarks = [*remarks, Remark(text, "Keep as written", "keep", spellings)]
     levels = kept.drop_nulls().unique().sort()
-    codes = (kept.rank("dense").cast(pl.Int32) - 1).fill_null(-1).to_numpy()
-    return label_column(name, levels.to_list(), codes), remarks + _missing_remarks(cells, kept)
+    codes = kept.cast(pl.Enum(levels)).to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+    return Typed(label_column(raw.heading, levels.to_list(), codes, kind), remarks)

@@ -2,73 +2,144 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 from itertools import islice
 
-from kernelviz.data.reading.records import split_records
-from kernelviz.data.reading.spellings import is_missing, is_number, is_value
+from kernelviz.data.origin import ONE_COLUMN, WHITESPACE
+from kernelviz.data.reading.aligned import choose_splitter
+from kernelviz.data.reading.context import Reading
+from kernelviz.data.reading.records import Record, is_comment, split_records
+from kernelviz.data.reading.spellings import is_date, is_missing, is_number, is_value, is_word
 
 # A tie goes to the earlier one: commas turn up inside cells far more than the others do.
 _SEPARATORS = "\t;|,"
-_ONE_COLUMN = "\x1f"
 _ROWS_TO_JUDGE = 200
-_CELLS_TO_JUDGE = 20_000
+_CELLS_TO_JUDGE = 5000
+_CLOCK = re.compile(r"[0-9]:[0-9]{2}\b")
 # Excel's way to name the separator, on the first line.
 DECLARATION = re.compile(r'"?sep=([\t;|,:])"?\r?\n', re.IGNORECASE)
 
-
-@dataclass(frozen=True)
-class Dialect:
-    separator: str
-    decimal: str
+Rows = list[list[str]]
 
 
-def detect_dialect(sample: str, notes: list[str]) -> Dialect:
-    declared = DECLARATION.match(sample)
-    separator = declared[1] if declared else _detect_separator(sample)
-    return Dialect(separator, _detect_decimal(sample, separator, notes))
+def sample_lines(sample: str) -> list[str]:
+    return sample.replace("\r", "").split("\n")
 
 
-def _detect_separator(sample: str) -> str:
-    lines = [line for line in sample.splitlines() if line.strip()]
-    lines = [line for line in lines if not line.startswith("#")] or lines
-    if _is_one_column_of_numbers(lines):
-        return _ONE_COLUMN
+def detect_separator(sample: str) -> str:
+    if declared := DECLARATION.match(sample):
+        return declared[1]
+    every_line = sample_lines(sample)
+    lines = [line for line in every_line if line.strip()]
+    lines = [line for line in lines if not is_comment(line)] or lines
+    if not lines or _is_one_column_of_values(lines):
+        return ONE_COLUMN
     text = "\n".join(lines)
-    scores = {separator: _score(text, separator) for separator in _SEPARATORS if separator in text}
-    return max(scores, key=scores.__getitem__) if any(scores.values()) else _ONE_COLUMN
+    splits = {
+        separator: [record.cells for record in _judged(list(split_records(text, separator)))]
+        for separator in _SEPARATORS
+        if separator in text
+    }
+    scores = {separator: _score(rows) for separator, rows in splits.items()}
+    best = max(scores, key=scores.__getitem__, default="")
+    score = scores.get(best, 0.0)
+    splitter = choose_splitter(every_line)
+    spaced = [splitter(line) for line in _judged(lines)]
+    if _score(spaced) > score + 0.05 and _is_spaced(spaced, splits[best] if score else []):
+        return WHITESPACE
+    if score:
+        return best
+    has_colons = len({line.count(":") for line in lines}) == 1 and ":" in lines[0]
+    if has_colons and len(lines) > 1 and not _CLOCK.search(lines[0]):
+        return ":" if _value_share([line.split(":") for line in lines]) else ONE_COLUMN
+    return ONE_COLUMN
 
 
-def _is_one_column_of_numbers(lines: list[str]) -> bool:
-    """Under a single heading, 3,25 is one number."""
-    heading, *cells = [line.strip() for line in lines] or [""]
-    return not any(separator in heading for separator in _SEPARATORS) and all(
-        is_number(cell, ",") or is_missing(cell) for cell in cells
+def is_ragged_list(sample: str, separator: str) -> bool:
+    """Whether each line lists words, as many as it likes: baskets or tags, with no columns."""
+    rows = [record.cells for record in split_records(sample, separator) if record.filled]
+    widths = Counter(map(len, rows))
+    return (
+        len(widths) > 3
+        and 2 * max(widths.values()) < len(rows)
+        and max(widths) > len(rows[0])
+        and _value_share(rows) < 0.05
     )
 
 
-def _score(text: str, separator: str) -> float:
+def _judged(items: list) -> list:
+    """The first few, and the last, which lie below any preface."""
+    half = _ROWS_TO_JUDGE // 2
+    return items if len(items) <= _ROWS_TO_JUDGE else items[:half] + items[-half:]
+
+
+def _is_one_column_of_values(lines: list[str]) -> bool:
+    """Under a single heading, 3,25 is one number, and so is 1 234."""
+    heading, *cells = [line.strip() for line in lines]
+    if all(is_date(cell) or is_missing(cell) for cell in cells) and any(map(is_date, cells)):
+        return is_date(heading) or not any(mark in heading for mark in _SEPARATORS)
+    if any(mark in heading for mark in _SEPARATORS):
+        return False
+    if " " in heading and all(len(cell.split()) == len(heading.split()) for cell in cells):
+        return False
+    return all(is_value(cell) or is_missing(cell) for cell in cells)
+
+
+def _value_share(rows: Rows) -> float:
+    cells = list(islice((cell for row in reversed(rows) for cell in row if cell), _CELLS_TO_JUDGE))
+    return sum(map(is_value, cells)) / max(len(cells), 1)
+
+
+def _score(rows: Rows) -> float:
     """The right separator gives rows of one width, and cells that are numbers."""
-    rows = [record.cells for record in islice(split_records(text, separator), _ROWS_TO_JUDGE)]
     widths = Counter(len(row) for row in rows if len(row) > 1)
-    if not widths or (len(rows[0]) < 2 and widths.total() < len(rows) / 2):
+    if not widths:
         return 0.0
-    cells = [cell for row in rows for cell in row][:_CELLS_TO_JUDGE]
-    return max(widths.values()) / len(rows) + 0.5 * sum(map(is_value, cells)) / len(cells)
+    if len(rows[0]) < 2 and widths.total() < len(rows) / 2:
+        # Only a table of values is believed below more lines of titles than it has rows.
+        wide = [row for row in rows if len(row) > 1]
+        if len(wide) < 3 or len(widths) > 1 or len(rows[-1]) < 2 or _value_share(wide) < 0.3:
+            return 0.0
+    return max(widths.values()) / len(rows) + 0.5 * _value_share(rows)
 
 
-def _detect_decimal(sample: str, separator: str, notes: list[str]) -> str:
-    every_cell = (cell for record in split_records(sample, separator) for cell in record.cells)
-    cells = set(islice(every_cell, _CELLS_TO_JUDGE))
+def _is_spaced(spaced: Rows, delimited: Rows) -> bool:
+    """Spaces are everywhere, so they need values between them, and a header that agrees."""
+    width, count = Counter(map(len, spaced)).most_common(1)[0]
+    share = _value_share(spaced)
+    if width < 2 or 2 * count < len(spaced) or share < 0.15:
+        return False
+    if not delimited:
+        return len(spaced[0]) > 1 or share > 0.6 or any(map(_is_wordy, spaced[1:4]))
+    usual = Counter(map(len, delimited)).most_common(1)[0][0]
+    first = next(row for row in delimited if len(row) == usual)
+    words = " ".join(first).split()
+    return not (usual > 1 and _is_wordy(first) and not any(map(is_value, words)))
+
+
+def _is_wordy(row: list[str]) -> bool:
+    return all(map(is_word, filter(None, row)))
+
+
+def detect_decimal(records: list[Record], separator: str, reading: Reading) -> None:
+    """Record the file's decimal mark. A column that only the other mark fits still gets that."""
+    every_cell = (cell for record in records for cell in record.cells)
+    cells = set(
+        islice((cell for cell in every_cell if "." in cell or "," in cell), _CELLS_TO_JUDGE)
+    )
     by_point = {cell for cell in cells if is_number(cell, ".")}
     by_comma = {cell for cell in cells if is_number(cell, ",")}
+    either_way = "".join(by_point & by_comma)
+    options = reading.options
     if len(by_point) != len(by_comma):
-        return "," if len(by_comma) > len(by_point) else "."
-    # Nothing but the likes of 1,234 to go on: semicolons come with decimal commas.
-    if separator == ";":
-        either_way = "".join(by_point & by_comma)
-        if "," in either_way:
-            return ","
-        if "." in either_way:
-            notes.append("Points were read as decimal marks, so 1.234 is a little over 1.")
-    return "."
+        guess = "," if len(by_comma) > len(by_point) else "."
+    else:
+        # Nothing but the likes of 1,234 to go on: semicolons come with decimal commas.
+        guess = options.usual_decimal or ("," if separator == ";" and "," in either_way else ".")
+        if (options.decimal or guess) == "." and "." in either_way and separator != ",":
+            reading.note(
+                "Points were read as decimal marks, so 1.234 is a little over 1.",
+                "Read 1.234 as 1234",
+                decimal=",",
+            )
+    if by_point or by_comma:
+        reading.found["decimal"] = options.decimal or guess

@@ -2,10 +2,17 @@
 
 import codecs
 import re
+from collections import deque
+from collections.abc import Iterator
 
+import numpy as np
+
+from kernelviz.data.reading.context import Reading
 from kernelviz.errors import KernelvizError
+from kernelviz.parallel import spans
 
 _SAMPLE_BYTES = 1 << 16
+_STEP_BYTES = 1 << 20
 # UTF-32 comes first: its little-endian mark starts with that of UTF-16.
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -16,28 +23,56 @@ _BYTE_ORDER_MARKS = {
 _CODE_PAGES = ["cp1250", "cp1251", "cp1252", "cp1253", "cp932", "cp949", "cp950", "gb18030"]
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]")
 _NOT_ASCII = re.compile(rb"[\x80-\xff]+")
+# ą, ł and their like, which in the Western code page would be signs inside a word.
+_CENTRAL_EUROPEAN = re.compile(rb"[a-z][\xb3\xb9\xbe\xbf\x9d\x9f][a-z]")
 _BINARY = "it holds binary data, not text."
 
 
-def to_utf8(data: bytes, notes: list[str]) -> bytes:
+def to_utf8(data: bytes, reading: Reading) -> bytes:
     """UTF-8 without a byte-order mark, whose lines end in LF or CRLF."""
-    if wide := _wide_encoding(data):
+    encoding = reading.options.encoding or _wide_encoding(data)
+    if encoding:
         try:
-            data = data.decode(wide).encode()
+            data = b"".join(text.encode() for text in _decoded(data, encoding, reading))
         except UnicodeError:
-            raise KernelvizError(f"it is damaged {wide.upper()} text, or binary data.") from None
+            raise KernelvizError(
+                f"it is damaged {encoding.upper()} text, or in another encoding."
+            ) from None
     sample = data[:_SAMPLE_BYTES]
     if b"\0" in data or len(_CONTROL.findall(sample)) > len(sample) / 100:
         raise KernelvizError(_BINARY)
     data = data.removeprefix(codecs.BOM_UTF8)
-    if not _is_utf8(data):
+    if not encoding and not _is_utf8(data, reading):
         encoding = _code_page(data)
-        notes.append(f"The file is not UTF-8; it was read as {encoding}. Check accented letters.")
-        data = data.decode(encoding, errors="replace").encode()
-    if b"\r" in data and data.count(b"\r") > data.count(b"\r\n"):
-        data = re.sub(rb"\r\r?\n|\r", b"\n", data)
+        other = "cp1250" if encoding == "cp1252" else "cp1252"
+        reading.note(
+            f"The file is not UTF-8; it was read as {encoding}. Check accented letters.",
+            f"Read as {other}",
+            encoding=other,
+        )
+        data = b"".join(text.encode() for text in _decoded(data, encoding, reading))
+    reading.found["encoding"] = encoding or "utf-8"
+    if b"\r" in data and _has_lone_returns(data):
+        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     # DOS programs end a file with Ctrl-Z.
     return data.removesuffix(b"\x1a")
+
+
+def _decoded(data: bytes, encoding: str, reading: Reading) -> Iterator[str]:
+    # Code pages leave a few bytes undefined, which is no reason to refuse a file.
+    is_unicode = codecs.lookup(encoding).name.startswith("utf")
+    decoder = codecs.getincrementaldecoder(encoding)("strict" if is_unicode else "replace")
+    for span in spans(len(data), _STEP_BYTES):
+        reading.progress("Decoding the text", 0.1)
+        yield decoder.decode(data[span], span.stop == len(data) and not reading.is_partial)
+
+
+def _has_lone_returns(data: bytes) -> bool:
+    codes = np.frombuffer(data, np.uint8)
+    return data.endswith(b"\r") or any(
+        ((codes[span] == ord("\r")) & (codes[1:][span] != ord("\n"))).any()
+        for span in spans(len(codes) - 1, _STEP_BYTES)
+    )
 
 
 def _wide_encoding(data: bytes) -> str | None:
@@ -52,11 +87,14 @@ def _wide_encoding(data: bytes) -> str | None:
     return None
 
 
-def _is_utf8(data: bytes) -> bool:
+def _is_utf8(data: bytes, reading: Reading) -> bool:
+    if data.isascii():
+        return True
     try:
-        return data.isascii() or bool(data.decode())
+        deque(_decoded(data, "utf-8", reading), maxlen=0)
     except UnicodeDecodeError:
         return False
+    return True
 
 
 def _code_page(data: bytes) -> str:
@@ -66,7 +104,7 @@ def _code_page(data: bytes) -> str:
     runs = _NOT_ASCII.findall(sample)
     # Lone accents are too little for a detector to go on, and are mostly Western.
     if sum(map(len, runs)) <= 2 * len(runs):
-        return "cp1252"
+        return "cp1250" if _CENTRAL_EUROPEAN.search(sample) else "cp1252"
     from charset_normalizer import from_bytes
 
     match = from_bytes(sample, cp_isolation=_CODE_PAGES).best()

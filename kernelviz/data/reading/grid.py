@@ -1,85 +1,189 @@
-"""Reads every cell below the header as a string, and accounts for rows of the wrong length."""
+"""Reads the cells below the header, piece by piece, and accounts for rows of the wrong length."""
 
-import io
 import re
-from itertools import islice
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
+import numpy as np
 import polars as pl
 
-from kernelviz.data.reading.dialect import Dialect
+from kernelviz.data.reading.context import Reading
 from kernelviz.data.reading.layout import Layout
-from kernelviz.data.reading.records import BLANKS, split_records
+from kernelviz.data.reading.limits import check_shape
+from kernelviz.data.reading.records import BLANKS, is_comment, lines_from, split_records
 from kernelviz.errors import KernelvizError, counted, listing
-from kernelviz.progress import checkpoint
+from kernelviz.parallel import spans
 
 _BLANK_LINE = re.compile(rb"\n(?=\r?\n)")
+_PIECE_BYTES = 1 << 24
+_CACHE_BYTES = 1 << 18
+_BATCH_CELLS = 200_000
 
 
-def read_grid(data: bytes, dialect: Dialect, layout: Layout, notes: list[str]) -> pl.DataFrame:
-    """Stripped strings, null where a cell is empty. Empty rows are left out."""
-    body = data[sum(map(len, islice(io.BytesIO(data), layout.first_line - 1))) :]
-    schema = {str(position): pl.String for position in range(layout.width)}
-    grid = _read_regular(body, dialect.separator, schema)
-    if grid is None:
-        grid = _read_irregular(body, dialect.separator, schema, layout.first_line, notes)
-    grid = grid.select(pl.all().str.strip_chars(BLANKS).replace("", None))
-    is_filled = grid.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
-    filled_rows = is_filled.arg_true()
-    if len(filled_rows) and (gaps := filled_rows[-1] + 1 - len(filled_rows)):
-        notes.append(f"Left out {counted(gaps, 'empty row')}.")
-    return grid.filter(is_filled)
+class _NotNumbers(Exception):
+    """A column that began with plain numbers holds something else further down."""
 
 
-def _read_regular(
-    body: bytes, separator: str, schema: dict[str, type[pl.String]]
-) -> pl.DataFrame | None:
-    """Let polars read, or give None where the text is not strict CSV of one width."""
-    has_quotes = b'"' in body
-    if has_quotes and (
-        body.startswith(b' "') or re.search(rb'[\n%b] +"' % separator.encode(), body)
-    ):
-        return None
-    # Under our own header, a first cell such as "x^2" is not taken for a compressed stream.
-    header = separator.join(schema).encode() + b"\n"
-    try:
-        grid = pl.read_csv(header + body, separator=separator, infer_schema=False)
-    except pl.exceptions.PolarsError:
-        return None
-    # polars pads short rows without a word, so check that the separators add up.
-    separators = body.count(separator.encode())
-    if has_quotes:
-        in_cells = pl.all().str.count_matches(separator, literal=True).sum()
-        separators -= sum(grid.select(in_cells).row(0))
-    rows = grid.height
-    if separators != rows * (grid.width - 1):
-        rows -= len(_BLANK_LINE.findall(body))
-    return grid if separators == rows * (grid.width - 1) else None
+def count_byte(data: bytes, character: str, start: int, end: int) -> int:
+    """As `bytes.count`, but several times quicker, and without holding the GIL."""
+    codes = np.frombuffer(data, np.uint8)[start:end]
+    code = ord(character)
+    return sum(int(np.count_nonzero(codes[at] == code)) for at in spans(len(codes), _CACHE_BYTES))
 
 
-def _read_irregular(
-    body: bytes,
-    separator: str,
-    schema: dict[str, type[pl.String]],
-    first_line: int,
-    notes: list[str],
-) -> pl.DataFrame:
-    width = len(schema)
-    rows: list[list[str]] = []
-    short_lines = []
-    for line, cells in split_records(body.decode(), separator, first_line, whole=True):
-        if len(rows) % 10_000 == 0:
-            checkpoint("Reading rows")
-        if any(cells[width:]):
-            raise KernelvizError(
-                f"line {line:,} has {len(cells):,} cells, but the table has "
-                f"{counted(width, 'column')}. Put quotes around a cell that holds the separator."
+@dataclass
+class Grid:
+    """The text from `start` to `end`, which holds whole rows."""
+
+    data: bytes
+    start: int
+    end: int
+    separator: str
+    layout: Layout
+    reading: Reading
+    _short_lines: list[int] = field(default_factory=list)
+    comments: int = 0
+
+    def read(self, plain: set[int]) -> pl.DataFrame:
+        """Stripped strings, null where a cell is empty; floats in the `plain` columns if it can."""
+        # A line break inside quotes counts as a row here, which errs on the safe side.
+        if (self.end - self.start) * self.layout.width > 1 << 20:
+            check_shape(count_byte(self.data, "\n", self.start, self.end), self.layout.width)
+        try:
+            pieces = list(self._pieces(plain))
+        except _NotNumbers:
+            pieces = list(self._pieces(set()))
+        if lines := self._short_lines:
+            self.reading.note(
+                f"Too few cells on {'line' if len(lines) == 1 else 'lines'} "
+                f"{listing(lines)}: the last columns count as missing there."
             )
-        if len(cells) < width and any(cells):
-            short_lines.append(line)
-        rows.append(cells[:width] + [""] * (width - len(cells)))
-    if short_lines:
-        notes.append(
-            f"Too few cells on {'line' if len(short_lines) == 1 else 'lines'} "
-            f"{listing(short_lines)}: the last columns count as missing there."
+        check_shape(sum(piece.height for piece in pieces), max(piece.width for piece in pieces))
+        return pl.concat(pieces, how="diagonal", rechunk=False)
+
+    def _pieces(self, plain: set[int]) -> Iterator[pl.DataFrame]:
+        schema = {
+            str(at): pl.Float64 if at in plain else pl.String for at in range(self.layout.width)
+        }
+        start = self.start
+        while start < self.end:
+            done = (start - self.start) / (self.end - self.start)
+            self.reading.progress("Reading rows", 0.2 + 0.4 * done)
+            stop = self._piece_end(start)
+            if (piece := self._read_regular(start, stop, schema)) is not None:
+                yield piece
+            elif plain:
+                raise _NotNumbers
+            else:
+                pieces, stop = self._read_irregular(start, stop)
+                yield from pieces
+            start = stop
+
+    def _piece_end(self, start: int) -> int:
+        """The end of a line some way on, outside quotes if they pair up."""
+        data = self.data
+        stop = data.find(b"\n", start + _PIECE_BYTES, self.end) + 1 or self.end
+        if data.find(b'"', start, stop) >= 0 and count_byte(data, '"', start, stop) % 2:
+            for line in lines_from(data, stop).readlines(_CACHE_BYTES):
+                stop += len(line)
+                if line.count(b'"') % 2:
+                    break
+        return min(stop, self.end)
+
+    def _read_regular(self, start: int, stop: int, schema: dict) -> pl.DataFrame | None:
+        """Let polars read, or give None where the text is not strict CSV of one width."""
+        separator = self.separator
+        # Under our own header, a first cell such as "x^2" is not taken for a compressed stream.
+        header = separator.join(f'"{name}"' for name in schema).encode() + b"\n"
+        text = b"".join([header, memoryview(self.data)[start:stop]])
+        has_quotes = text.find(b'"', len(header)) >= 0
+        if has_quotes and _has_loose_quotes(text, separator):
+            return None
+        try:
+            grid = pl.read_csv(
+                text,
+                separator=separator,
+                schema=schema,
+                decimal_comma=self.reading.decimal == "," and separator != ",",
+            )
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+            return None
+        strings = pl.col(pl.String)
+        has_strings = pl.String in schema.values()
+        # polars pads short rows without a word, so check that the separators add up.
+        if has_quotes or grid[:, -1].null_count():
+            separators = count_byte(text, separator, len(header), len(text))
+            if has_quotes and has_strings:
+                in_cells = strings.str.count_matches(separator, literal=True).sum()
+                separators -= sum(grid.select(in_cells).row(0))
+            rows = grid.height
+            if separators != rows * (grid.width - 1):
+                rows -= len(_BLANK_LINE.findall(text))
+            if separators != rows * (grid.width - 1):
+                return None
+        if has_strings:
+            return grid.with_columns(strings.str.strip_chars(BLANKS).replace("", None))
+        return grid
+
+    def _read_irregular(self, start: int, stop: int) -> tuple[list[pl.DataFrame], int]:
+        """Read on to the end of the row that reaches `stop`, and say where that is."""
+        stream, options = lines_from(self.data, start), self.reading.options
+        width = self.layout.width
+        first_line = self.layout.first_line + count_byte(self.data, "\n", self.start, start)
+
+        def lines() -> Iterator[str]:
+            while stream.tell() < self.end:
+                yield stream.readline().decode()
+
+        pieces, rows = [], []
+        # Whoever turns a guess off gets every cell, in as many columns as that takes.
+        may_widen = options.header is False or 0 in (
+            options.skip_footer,
+            options.skip_comments,
+            options.skip_rows,
         )
-    return pl.DataFrame(rows, schema=schema, orient="row")
+        whole = not self.reading.is_partial
+        for line, cells in split_records(lines(), self.separator, first_line, whole=whole):
+            if len(cells) == width or not any(cells):
+                rows.append(cells)
+            elif is_comment(cells[0]) and options.skip_comments is not False:
+                self.comments += 1
+            elif len(cells) < width:
+                self._short_lines.append(line)
+                rows.append(cells)
+            elif may_widen or not any(cells[width:]):
+                rows.append(cells if any(cells[width:]) else cells[:width])
+            else:
+                raise KernelvizError(
+                    f"line {line:,} has {len(cells):,} cells, but the table has "
+                    f"{counted(width, 'column')}. A cell that holds the separator needs quotes."
+                )
+            if len(rows) * width > _BATCH_CELLS:
+                self.reading.progress("Reading rows", 0.2 + 0.4 * stream.tell() / self.end)
+                pieces.append(frame_of(rows, width))
+                rows = []
+            if stream.tell() >= stop:
+                break
+        return [*pieces, frame_of(rows, width)], stream.tell()
+
+
+def frame_of(rows: list[list[str]], width: int) -> pl.DataFrame:
+    """Rows of strings as a frame, with null for empty and absent cells."""
+    width = max(width, max(map(len, rows), default=0))
+    check_shape(len(rows), width)
+    columns = zip(*(row + [""] * (width - len(row)) for row in rows), strict=True)
+    cells = {str(at): [cell or None for cell in column] for at, column in enumerate(columns)}
+    return pl.DataFrame(cells or None, schema={str(at): pl.String for at in range(width)})
+
+
+def _has_loose_quotes(text: bytes, separator: str) -> bool:
+    """Whether a quote stands anywhere but at the edge of a cell, where polars would misread it."""
+    codes = np.frombuffer(text, np.uint8)
+    quotes = np.flatnonzero(codes == ord('"'))
+    if len(quotes) % 2:
+        return True
+    edges = np.zeros(256, bool)
+    edges[list(f'{separator}"\r\n'.encode())] = True
+    # The text starts with a quote of our own, and may end with one.
+    before, after = quotes[2::2] - 1, np.minimum(quotes[1::2] + 1, len(codes) - 1)
+    return not (edges[codes[before]].all() and edges[codes[after]].all())

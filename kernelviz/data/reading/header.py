@@ -3,9 +3,10 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from kernelviz.data.reading.spellings import is_missing, is_value
+from kernelviz.data.reading.spellings import is_missing, is_value, is_word
 
 _ROWS_TO_JUDGE = 100
+_CELLS_TO_JUDGE = 20_000
 _TOO_MANY_FOR_CHANCE = 8
 
 
@@ -16,7 +17,8 @@ class Verdict(NamedTuple):
 
 def judge_header(first: list[str], body: list[list[str]]) -> Verdict:
     # Files that were joined end to end repeat their header.
-    body = [row for row in body[:_ROWS_TO_JUDGE] if row != first]
+    depth = max(5, min(_ROWS_TO_JUDGE, _CELLS_TO_JUDGE // len(first)))
+    body = [row for row in body[:depth] if row != first]
     if not body:
         return Verdict(not any(map(is_value, first)))
     values, labels = [], []
@@ -28,7 +30,7 @@ def judge_header(first: list[str], body: list[list[str]]) -> Verdict:
         else:
             labels.append((top, cells))
 
-    words = sum(not is_value(top) and not is_missing(top) for top, _ in values)
+    words = sum(is_word(top) for top, _ in values)
     numeric = [(top, cells) for top, cells in values if is_value(top)]
     if words:
         return Verdict(True, is_clear=words >= len(numeric))

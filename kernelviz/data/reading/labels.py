@@ -10,6 +10,8 @@ from kernelviz.data.table import Column, Kind
 _NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
 _DIGITS = re.compile(r"([0-9]+)")
 _MANY_LEVELS = 50
+# No legend lists more, and sorting them would hold up every other thread.
+_MOST_TO_SORT = 50_000
 
 
 def label_kind(distinct: int, count: int) -> Kind:
@@ -22,7 +24,9 @@ def label_column(
     name: str, levels: Sequence[str], codes: np.ndarray, kind: Kind | None = None
 ) -> Column:
     """A column from distinct levels in any order and positions in them (-1 where missing)."""
-    order = sorted(range(len(levels)), key=lambda position: _natural_key(levels[position]))
+    order = list(range(len(levels)))
+    if len(levels) <= _MOST_TO_SORT:
+        order.sort(key=lambda position: _natural_key(levels[position]))
     # The extra last entry maps -1 to itself.
     new_codes = np.full(len(levels) + 1, -1, dtype=np.int32)
     new_codes[order] = np.arange(len(levels))

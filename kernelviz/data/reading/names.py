@@ -1,7 +1,7 @@
 """Gives every column a name of its own."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from kernelviz.errors import listing
 
@@ -10,7 +10,7 @@ def numbered_names(count: int) -> list[str]:
     return [f"x{position}" for position in range(1, count + 1)]
 
 
-def distinct_names(headings: Sequence[str], notes: list[str]) -> list[str]:
+def distinct_names(headings: Sequence[str], note: Callable[[str], None]) -> list[str]:
     """Name an empty heading by its position, and number the repeats: a, a_2, a_3."""
     reserved = set(headings)
     taken: set[str] = set()
@@ -28,7 +28,7 @@ def distinct_names(headings: Sequence[str], notes: list[str]) -> list[str]:
         elif name != heading:
             repeated.append(f"“{name}”")
     if unnamed:
-        notes.append(f"Columns without a heading were given names: {listing(unnamed)}.")
+        note(f"Columns without a heading were given names: {listing(unnamed)}.")
     if repeated:
-        notes.append(f"Repeated headings were numbered: {listing(repeated)}.")
+        note(f"Repeated headings were numbered: {listing(repeated)}.")
     return names

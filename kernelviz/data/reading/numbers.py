@@ -2,60 +2,141 @@
 
 import polars as pl
 
-from kernelviz.data.reading.spellings import SPACE_MARKS, number_pattern
+from kernelviz.data.reading.context import Reading, Remark, quoted
+from kernelviz.data.reading.spellings import CURRENCY, SPACE_MARKS, number_pattern
+from kernelviz.errors import listing
 
+EXACT_DIGITS = 15
 _ZERO_PADDED = r"^0[0-9]+$"
 _DIGITS = r"^[+-]?[0-9]+$"
-_EXACT_DIGITS = 15
+_BRACKETS = r"^\(\s*([0-9.,][^()]*?)\s*\)$"
+_TRAILING_MINUS = r"^([0-9.,][0-9., ]*)-$"
+_DASH = r"^[-–—−]$"
+_UNIT = r"^([^\pL]*[0-9])\s*([\pL°][\pL°/²³]{0,9})$"
 
 
-def parse_numbers(cells: pl.Series, decimal: str) -> tuple[pl.Series, list[str]]:
-    """Floats, null where a cell is no number, and remarks on how they were read.
-
-    `decimal` is the file's mark. A column that reads better with the other one gets that.
-    """
+def parse_numbers(cells: pl.Series, reading: Reading) -> tuple[pl.Series, list[Remark]]:
+    """Floats, null where a cell is no number, and remarks on how they were read."""
     plain = cells.cast(pl.Float64, strict=False)
-    if decimal == "." and plain.null_count() == cells.null_count():
+    is_plain = plain.null_count() == cells.null_count()
+    if is_plain and (reading.decimal == "." or not cells.str.contains(".", literal=True).any()):
         return plain, []
-    readings = {mark: _parse(cells, plain, mark) for mark in sorted(".,", key=decimal.__ne__)}
-    mark = min(readings, key=lambda mark: readings[mark].null_count())
-    numbers = readings[mark]
-    read = cells.filter(numbers.is_not_null())
-    remarks = []
-    if mark == "," and read.str.contains(",", literal=True).any():
-        remarks.append("commas were read as decimal marks, so 1,234 is a little over 1")
-    group, marks = (",", "commas") if mark == "." else (".", "points")
-    if read.str.contains(group, literal=True).any():
-        remarks.append(f"{marks} were read as thousands marks, so 1{group}234 is 1234")
-    if read.str.contains(" ", literal=True).any():
-        remarks.append("spaces were read as thousands marks, so 1 234 is 1234")
-    return numbers, remarks
+    if reading.decimal == ".":
+        others = cells.filter(plain.is_null())
+        if not others.str.contains(rf"[0-9]|{CURRENCY}").any():
+            return plain, []
+    remarks: list[Remark] = []
+    if cells.str.contains(rf"[(%]|{CURRENCY}|[0-9]-$").any():
+        return _parse_decorated(cells, reading, remarks), remarks
+    return _parse_either_way(cells, reading, remarks), remarks
 
 
-def _parse(cells: pl.Series, plain: pl.Series, decimal: str) -> pl.Series:
-    cell = pl.col("cell")
+def _parse_decorated(cells: pl.Series, reading: Reading, remarks: list[Remark]) -> pl.Series:
+    options = reading.options
+    currencies = cells.str.extract(f"({CURRENCY})")
+    bare = cells.str.replace(rf"\s*{CURRENCY}\s*", "")
+    is_percent = bare.str.contains(r"%\)?$").fill_null(False)
+    bare = bare.str.replace(r"\s*%(\)?)$", "${1}")
+    is_bracketed = bare.str.contains(_BRACKETS)
+    bare = bare.str.replace(_BRACKETS, "-${1}").str.replace(_TRAILING_MINUS, "-${1}")
+    numbers = _parse_either_way(bare, reading, remarks)
+    is_read = numbers.is_not_null()
+
+    signs = currencies.filter(is_read).drop_nulls().unique().sort()
+    if len(signs) > 1:
+        remarks.append(Remark(f"amounts in {listing(map(quoted, signs))} were not converted"))
+    if has_brackets := (is_bracketed & is_read).any():
+        text = "numbers in brackets were read as negative"
+        remarks.append(Remark(text, "Read as labels", "kinds", "category"))
+    is_dash = bare.str.contains(_DASH).fill_null(False)
+    if (len(signs) or has_brackets) and is_dash.any():
+        dashes = tuple(cells.filter(is_dash).unique().sort())
+        text = "a dash among amounts was read as zero"
+        remarks.append(Remark(text, "Read as missing", "column_missing", dashes))
+        numbers = numbers.set(is_dash, 0.0)
+    if (is_percent & is_read).any():
+        as_fraction = options.percent_as_fraction is not False
+        now, other = ("0.12", "12") if as_fraction else ("12", "0.12")
+        text = f"percentages were read so that 12% is {now}"
+        remarks.append(Remark(text, f"Read 12% as {other}", "percent_as_fraction", not as_fraction))
+        if as_fraction:
+            numbers = (numbers / 100).zip_with(is_percent, numbers)
+    return numbers
+
+
+def _parse_either_way(cells: pl.Series, reading: Reading, remarks: list[Remark]) -> pl.Series:
+    """By the file's decimal mark, unless the other one reads more of the column."""
+    mark = reading.decimal
+    other = "," if mark == "." else "."
+    numbers = _parse(cells, mark)
+    is_marked = cells.str.contains("[.,]").fill_null(False)
+    marked = cells.filter(is_marked)
+    unread = numbers.filter(is_marked).null_count()
+    if not unread and not marked.head(100).str.contains(number_pattern(other)).all():
+        return numbers
+    alternative = _parse(cells, other)
+    if alternative.null_count() < numbers.null_count():
+        if reading.options.decimal:
+            remarks.append(Remark(f"these numbers could only be read with “{other}” for decimals"))
+        return alternative
+    if alternative.null_count() == numbers.null_count():
+        read = cells.filter(numbers.is_not_null())
+        if remark := _ambiguity(read, mark):
+            remarks.append(Remark(*remark, "decimal", other))
+            reading.found.setdefault("decimal", mark)
+    return numbers
+
+
+def _ambiguity(cells: pl.Series, mark: str) -> tuple[str, str] | None:
+    if cells.str.contains(",", literal=True).any():
+        if mark == ",":
+            return (
+                "commas were read as decimal marks, so 1,234 is a little over 1",
+                "Read 1,234 as 1234",
+            )
+        return "commas were read as thousands marks, so 1,234 is 1234", "Read 1,234 as 1.234"
+    if mark == "," and cells.str.contains(".", literal=True).any():
+        return (
+            "points were read as thousands marks, so 1.234 is 1234",
+            "Read points as decimal marks",
+        )
+    return None
+
+
+def _parse(cells: pl.Series, decimal: str) -> pl.Series:
+    group = "," if decimal == "." else "."
+    text = cells.str.replace(",", ".", literal=True) if decimal == "," else cells
+    numbers = text.cast(pl.Float64, strict=False)
+    is_hard = (numbers.is_null() | cells.str.contains(group, literal=True)) & cells.is_not_null()
+    if not is_hard.any():
+        return numbers
+    hard = cells.filter(is_hard)
     bare = (
-        cell.str.replace_all(f"{SPACE_MARKS}|[{',' if decimal == '.' else '.'}]", "")
-        .str.replace(",", ".", literal=True)
-        .str.replace_all("−", "-", literal=True)
+        hard.set(~hard.str.contains(number_pattern(decimal)), None)
+        .str.replace_all(f"{SPACE_MARKS}|[{group}]", "")
+        .str.replace_many([",", "−", "–", "d", "D"], [".", "-", "-", "e", "e"])
     )
-    number = (
-        pl.when(cell.str.contains(number_pattern(decimal)))
-        .then(bare.cast(pl.Float64, strict=False))
-        .when(pl.col("plain").is_infinite())
-        .then("plain")
-    )
-    return pl.DataFrame({"cell": cells, "plain": plain}).select(number).to_series()
+    return numbers.scatter(is_hard.arg_true(), bare.cast(pl.Float64, strict=False))
+
+
+def without_unit(cells: pl.Series) -> tuple[pl.Series, str]:
+    """Cells such as "12 kg" without their unit, and that unit, if there is just one."""
+    units = cells.str.extract(_UNIT, 2).drop_nulls()
+    if 2 * len(units) <= cells.count() or units.n_unique() > 1:
+        return cells, ""
+    return cells.str.replace(_UNIT, "${1}"), units[0]
 
 
 def code_reason(cells: pl.Series) -> str | None:
     """Why these cells, though they are digits, are codes that must be kept as written."""
     if not cells.head(20).str.contains(_DIGITS).all() or not cells.str.contains(_DIGITS).all():
         return None
-    if cells.str.contains(_ZERO_PADDED).any():
+    lengths = cells.str.strip_chars_start("+-").str.len_bytes()
+    # 01 to 12, or 00 to 59, are months, days, hours or minutes.
+    if (lengths > 2).any() and cells.str.contains(_ZERO_PADDED).any():
         return "leading zeros mark these as codes, so they were not read as numbers"
-    if (cells.str.strip_chars_start("+-").str.len_bytes() > _EXACT_DIGITS).any():
+    if (lengths > EXACT_DIGITS).any():
         return (
-            f"more than {_EXACT_DIGITS} digits mark these as ids, so they were not read as numbers"
+            f"more than {EXACT_DIGITS} digits mark these as ids, so they were not read as numbers"
         )
     return None

@@ -2,16 +2,23 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from kernelviz.data.reading.spellings import is_missing
 from kernelviz.errors import KernelvizError
 
 # Stripped from both ends of a cell. Files joined end to end leave byte-order marks inside.
 BLANKS = " \t\r\n\v\f\u00a0\u2009\u200b\u202f\u3000\ufeff"
-_SAMPLE_BYTES = 1 << 18
+# Stands between aligned columns once they are split, and nowhere in a file of one column.
+UNIT_SEPARATOR = "\x1f"
+_COMMENT_MARKS = ("#", "%", "//", "!")
+_SAMPLE_BYTES = 1 << 17
 _SAMPLE_LINES = 1000
+_FEWEST_LINES = 8
+_MOST_COMMENTS = 20_000
 
 # The default refuses cells of more than 128 KiB, such as a long sequence.
 csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
@@ -23,34 +30,62 @@ class Record(NamedTuple):
 
     @property
     def filled(self) -> int:
-        return sum(map(bool, self.cells))
+        return len(self.cells) - self.cells.count("")
+
+    @property
+    def opening(self) -> str:
+        return next(filter(None, self.cells), "")
 
 
-def sample_text(data: bytes) -> str:
-    """The first lines, whole. A very wide table still gives a few of them."""
+def is_comment(text: str) -> bool:
+    return text.startswith(_COMMENT_MARKS) and not is_missing(text)
+
+
+def usual_width(records: Iterable[Record]) -> int:
+    return Counter(len(record.cells) for record in records).most_common(1)[0][0]
+
+
+def sample_text(data: bytes, start: int = 0) -> str:
+    """The first lines, whole. A very wide table still gives a few, and so does a long preface."""
     lines: list[bytes] = []
-    size = 0
-    for line in islice(io.BytesIO(data), _SAMPLE_LINES):
-        if size > _SAMPLE_BYTES and len(lines) >= 5:
+    size = count = 0
+    for line in lines_from(data, start):
+        if count >= _SAMPLE_LINES or (size > _SAMPLE_BYTES and count >= _FEWEST_LINES):
             break
         lines.append(line)
-        size += len(line)
+        if line[:1] not in b"#%\r\n" or len(lines) > _MOST_COMMENTS:
+            size, count = size + len(line), count + 1
     return b"".join(lines).decode()
 
 
+def lines_from(data: bytes, start: int = 0) -> io.BytesIO:
+    stream = io.BytesIO(data)
+    stream.seek(start)
+    return stream
+
+
+def skip_lines(data: bytes, count: int, start: int = 0) -> int:
+    """The position that is `count` lines after `start`."""
+    return start + sum(map(len, islice(lines_from(data, start), count)))
+
+
 def split_records(
-    text: str, separator: str, first_line: int = 1, *, whole: bool = False
+    text: str | Iterable[str], separator: str, first_line: int = 1, *, whole: bool = False
 ) -> Iterator[Record]:
     """Rows with their cells stripped. In `whole` text, as against a sample, quotes must close."""
     ran_out = False
+    line = first_line
 
     def lines() -> Iterator[str]:
         nonlocal ran_out
-        yield from io.StringIO(text, newline="")
+        source = io.StringIO(text, newline="") if isinstance(text, str) else text
+        for number, each in enumerate(source, first_line):
+            # A quote in a comment opens nothing.
+            is_open = number == line and each.startswith("#") and each.count('"') % 2
+            yield each.replace('"', "") if is_open else each
         ran_out = True
 
-    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
-    line = first_line
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=separator != " ")
     for cells in reader:
         if whole and ran_out:
             raise KernelvizError(f'a quote (") opens on line {line:,} and never closes.')

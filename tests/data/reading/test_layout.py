@@ -17,6 +17,23 @@ def rows(table):
         "a|b\n1.5|2\n3|4.5\n",
         'a,b\n"1,5",2\n3,"4,5"\n',
         '"a", "b"\n "1.5" , 2\n3, "4.5"\n',
+        "a b\n1.5 2\n3 4.5\n",
+        "a:b\n1.5:2\n3:4.5\n",
+        "   a    b\n 1,5    2\n   3  4,5\n",
+        "# a b\n1.5 2\n3 4.5\n",
+        "# a,b\n1.5,2\n3,4.5\n",
+        "% from MATLAB\na b\n1.5 2\n3 4.5\n",
+        "Results of the first run\na  b\n---  ---\n1.5  2\n3  4.5\nEnd of the run\n",
+        "Two words\na b\n1.5 2\n3 4.5\n",
+        "Instrument,XR-7\nOperator,Kim\nGain,5\n\na,b\n1.5,2\n3,4.5\n",
+        "a,b\nkg,m/s\n1.5,2\n3,4.5\n",
+        "a,b\n(mm),[°C]\n1.5,2\n3,4.5\n",
+        'a,b\n1.5,2\n# recalibrated, twice, by 5" rule\n3,4.5\n',
+        "a,b\n1.5,2\n# paused, resumed\n3,4.5\n",
+        "a,b\n1.5,2\na,b\n3,4.5\n",
+        "a,b\n1.5,2\n3,4.5\n\nSource: a survey, 2019, table 4\n* provisional\n",
+        "a,b\n1.5,2\n3,4.5\n,\nAll rights reserved,\n",
+        "a,b\n1.5,2\n3,4.5\nTotal,6.5\n",
         "sep=;\na;b\n1.5;2\n3;4.5\n",
         "a,b,,\n1.5,2,,\n3,4.5,,\n,,,\n",
         "a,b\n1.5,2,\n3,4.5,\n",
@@ -48,7 +65,7 @@ def test_one_table_written_many_ways(read, text):
         ("0,1,2\n0.3,1.2,0.1\n0.5,0.2,2.2\n", "0 1 2", 2),
         ("400,410,fat\n0.3,1.2,9\n0.5,0.2,8\n", "400 410 fat", 2),
         ("#,v\n1,5\n2,6\n", "# v", 2),
-        (",city\na,Oslo\nb,Rome\n", "x1 city", 2),
+        (",city\na,Oslo\nb,Rome\n", "rownames city", 2),
         ('"a","b"\n"r1",1,2\n"r2",3,4\n', "rownames a b", 2),
         ("a,a,,a_2,x3\n1,2,3,4,5\n", "a a_3 x3_2 a_2 x3", 1),
         ("^a.*$,*\n1,2\n", "^a.*$ *", 1),
@@ -67,11 +84,74 @@ def test_header_or_none(read, text, columns, count):
         ("Title\na,b\n1,2\n3,4\n", "Skipped 1 line"),
         ("a,a\n1,2\n", "a_2"),
         ("a,b\n1,2\n,\n3,4\n", "1 empty row"),
-        ("x y\n1.5 2.5\n3.5 4.5\n", "spaces do not separate"),
     ],
 )
 def test_guesses_are_noted(read, text, note):
     assert note in " ".join(read(text).notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "cells"),
+    [
+        ('n name\n1 "New York"\n2 Oslo\n', [["1", "New York"], ["2", "Oslo"]]),
+        ("n  name\n1  New York\n22  Oslo\n", [["1", "New York"], ["22", "Oslo"]]),
+        (
+            " a   b   c\n 1   2   3\n 4       6\n17   8   9\n",
+            [[*"123"], ["4", "", "6"], ["17", *"89"]],
+        ),
+        ("2024-01-05 12.50\n2024-01-06 13.25\n", [["2024-01-05", "12.5"], ["2024-01-06", "13.25"]]),
+        (
+            "when\n2024-01-05 12:50\n2024-01-06 13:25\n",
+            [["2024-01-05 12:50"], ["2024-01-06 13:25"]],
+        ),
+        ("street\n12 Main St\n7 High St\n", [["12 Main St"], ["7 High St"]]),
+        ("n\n1 234\n5 678\n", [["1234"], ["5678"]]),
+    ],
+)
+def test_spaces(read, text, cells):
+    assert rows(read(text)) == cells
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,v\nann,1\nbob,2\ncy,3\nde la Cruz,\n",
+        "name,v\nann,oops\nbob,2\ncy,3\ndi,4\n",
+        "name,v\nann,1\nbob,2\ncy,3\ndi,oops\n",
+        "name,v,w\nann lee,,\nbob,2,1\ncy,3,1\ndi,4,1\n",
+        "colour,v\n#ff0000,1\n#00ff00,2\n#0000ff,3\n#ffffff,4\n",
+        "v\n1\n2\n3\noops\n",
+    ],
+)
+def test_rows_that_only_look_like_titles_or_notes_are_kept(read, text):
+    assert len(read(text)) == 4
+
+
+def test_lists_of_different_lengths_stay_whole(read, reverse):
+    lines = [",".join(["tea", "milk", "eggs", "jam", "rye"][: 1 + n % 5]) for n in range(1, 21)]
+    table = read("\n".join(lines))
+    assert list(table["x1"]) == lines
+    assert [c.count for c in reverse(table, "lists").fields] == [20, 16, 12, 8, 4]
+
+
+def test_pieces_end_between_rows(read, monkeypatch):
+    monkeypatch.setattr("kernelviz.data.reading.grid._PIECE_BYTES", 7)
+    cells = ["one\nline,\nmore", '5" disk', "plain", 'a "b"\n'] * 5
+    written = [c if c.startswith("5") else '"' + c.replace('"', '""') + '"' for c in cells]
+    table = read("n,s\n" + "".join(f"{n},{cell}\n" for n, cell in enumerate(written)))
+    assert rows(table) == [[str(n), cell.strip()] for n, cell in enumerate(cells)]
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "expected"),
+    [
+        ("123", "007", "007"),
+        ("1", "9007199254740993", "9007199254740993"),
+        ("1,5", "1.234", "1234"),
+    ],
+)
+def test_cells_far_below_the_sample_are_read_with_the_same_care(read, first, last, expected):
+    assert rows(read("a;b\n" + f"1;{first}\n" * 3000 + f"1;{last}\n"))[-1] == ["1", expected]
 
 
 def test_one_column_of_decimal_commas(read):

@@ -1,10 +1,12 @@
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
+from kernelviz.cli import main
 from kernelviz.data.reading import read_table
 
 
@@ -28,28 +30,25 @@ def test_months(shared_data):
 def test_strings_without_a_header(shared_data):
     table = read_table(shared_data / "real" / "promoters.data")
     assert table.column("x1").levels == ("+", "-")
+    assert table.column("x3").kind == "text"
     assert [len(sequence) for sequence in table["x3"]] == [57] * 106
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "winequality-red.csv",
-        "iris.data",
-        "motor_trend.csv",
-        "world_bank_population.csv",
-        "hiv_distance_matrix.csv",
-    ],
-)
-def test_awkward_files(shared_data, name):
-    expected = json.loads((shared_data / "awkward" / "expected.json").read_bytes())[name]
-    table = read_table(shared_data / "awkward" / name)
-    numbers = [column for column in table.fields if column.kind == "number" and column.count]
-    assert len(table) == expected["rows"]
-    assert [column.count for column in numbers] == [each["count"] for each in expected["numbers"]]
-    assert [np.nanmean(column.values) for column in numbers] == pytest.approx(
-        [each["mean"] for each in expected["numbers"]]
-    )
+def test_awkward_files(shared_data, tmp_path, capsys):
+    folder = shared_data / "awkward"
+    for name, expected in json.loads((folder / "expected.json").read_bytes()).items():
+        nameless = shutil.copyfile(folder / name, tmp_path / "file")
+        main(["inspect", str(nameless), "--json"])
+        facts = json.loads(capsys.readouterr().out)
+        assert facts["rows"] == expected["rows"], name
+        numbers = [column for column in facts["columns"] if column["kind"] == "number"]
+        by_name = {column["name"]: column for column in numbers}
+        for position, wanted in enumerate(expected["numbers"]):
+            column = by_name[wanted["name"]] if wanted["name"] else numbers[position]
+            assert column["count"] == wanted["count"], (name, wanted)
+            assert column["mean"] == pytest.approx(wanted["mean"], rel=1e-12), (name, wanted)
+            if code := wanted.get("with_sentinel"):
+                assert str(code["value"]) in " ".join(facts["notes"])
 
 
 def test_csv_spectrum(shared_data):

@@ -1,8 +1,11 @@
 import csv
+import gzip
 import io
 
+import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
 
 from kernelviz.errors import KernelvizError
 
@@ -26,6 +29,62 @@ def test_tables_come_back(read, rows, separator, decimal, line_end, quoting, enc
     table = read(text.getvalue().encode(encoding))
     days = table["day"].astype("datetime64[D]").tolist()
     assert list(zip(table["number"], table["word"], days, strict=True)) == rows
+
+
+DATE_FORMS = ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y", "%d %b %Y", "%B %d, %Y"]
+
+
+@settings(max_examples=120)
+@given(
+    seed=st.integers(0, 10**6),
+    separator=st.sampled_from([*",;\t|", "  "]),
+    is_european=st.booleans(),
+    money=st.sampled_from(["{}", "${}", "{}€"]),
+    missing=st.sampled_from(["NA", "n/a", "NULL", "?", "nan"]),
+    date_form=st.sampled_from(DATE_FORMS),
+    above=st.sampled_from(["", "Quarterly figures\n\n", "# one\n# two, three; four\n"]),
+    below=st.sampled_from(["", "\n\n", "\nSource: our own books\n"]),
+    has_header=st.booleans(),
+    line_end=st.sampled_from(["\n", "\r\n", "\r"]),
+    pack=st.sampled_from([bytes, gzip.compress]),
+)
+def test_dressed_tables_come_back(
+    read,
+    seed,
+    separator,
+    is_european,
+    money,
+    missing,
+    date_form,
+    above,
+    below,
+    has_header,
+    line_end,
+    pack,
+):
+    random = np.random.default_rng(seed)
+    count = random.integers(6, 30)
+    amounts = random.normal(0, 3000, count).round(2)
+    sizes = random.uniform(0, 9, count).round(1)
+    sizes[random.integers(count)] = np.nan
+    days = np.datetime64("2021-03-25") + np.arange(count)
+    kinds = random.choice(["red", "dark blue", "grün"], count)
+    marks = str.maketrans(".,", ",." if is_european else ".,")
+
+    def line(cells):
+        needs_quotes = separator[0]
+        return separator.join(f'"{c}"' if needs_quotes in c else c for c in cells) + "\n"
+
+    lines = [line(["day", "amount", "kind", "size"])] if has_header else []
+    for day, amount, kind, size in zip(days.tolist(), amounts, kinds, sizes, strict=True):
+        cost = money.format(f"{abs(amount):,.2f}".translate(marks))
+        length = missing if np.isnan(size) else str(size).translate(marks)
+        lines.append(
+            line([f"{day:{date_form}}", f"({cost})" if amount < 0 else cost, kind, length])
+        )
+    table = read(pack((above + "".join(lines) + below).replace("\n", line_end).encode()))
+    for column, values in zip(table.fields, (days, amounts, kinds, sizes), strict=True):
+        assert_array_equal(column.cells(), values)
 
 
 PIECES = [*',,;\t|"\n\n\r #.-a12', "NA", "2024-01-05", "é", "\x0c", "\x1f", "1e999", "sep=;\n"]

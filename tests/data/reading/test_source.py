@@ -1,10 +1,11 @@
 import gzip
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from kernelviz.data.reading import read_table
+from kernelviz.data.reading import file_source, pasted_source, read_source, read_table
 from kernelviz.errors import KernelvizError
 from kernelviz.progress import Cancelled, watched
 
@@ -43,7 +44,7 @@ def test_other_scripts(read, encoding, words):
         (b"a,b\n,\n\n", "no rows"),
         (np.random.default_rng(0).bytes(3000), "binary"),
         (bytes(100), "binary"),
-        (gzip.compress(b"a,b\n1,2\n", mtime=0), "gzip"),
+        (gzip.compress(b"a,b\n1,2\n", mtime=0)[:-9], "gzip"),
         (b"PK\x03\x04abc", "workbook"),
         ("a,b\n1,2\n".encode("utf-16")[:-1], "damaged UTF-16"),
     ],
@@ -63,13 +64,14 @@ def test_paths_that_are_no_files(tmp_path):
         read_table(3)
 
 
-def test_unreadable_file(read, monkeypatch):
-    def refuse(path):
+def test_unreadable_file(tmp_path, monkeypatch):
+    def refuse(*arguments, **keywords):
         raise PermissionError
 
-    monkeypatch.setattr(Path, "read_bytes", refuse)
+    (tmp_path / "t.csv").write_text("a\n1\n")
+    monkeypatch.setattr(Path, "open", refuse)
     with pytest.raises(KernelvizError, match="permission"):
-        read("a\n1\n")
+        read_table(tmp_path / "t.csv")
 
 
 def test_progress_rises_and_can_cancel(read):
@@ -85,6 +87,33 @@ def test_progress_rises_and_can_cancel(read):
 
     with watched(cancel_midway), pytest.raises(Cancelled):
         read("a,b\n1,2\n")
+
+
+def test_a_large_file_is_read_from_its_path(tmp_path, monkeypatch):
+    path = tmp_path / "t.csv"
+    path.write_text("a,b\n1,2\n")
+    assert file_source(path).content == path.read_bytes()
+    monkeypatch.setattr("kernelviz.data.reading.source.KEPT_BYTES", 4)
+    source = file_source(path)
+    assert source.content is None
+    assert list(read_source(source)["b"]) == [2]
+    path.unlink()
+    with pytest.raises(KernelvizError, match="no such file"):
+        read_source(source)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("size", range(200, 212))
+def test_a_preview_reads_only_the_start(read, monkeypatch, encoding, size):
+    source = read(("n,s\n" + '1,"é\né"\n' * 99).encode(encoding)).origin.source
+    monkeypatch.setattr("kernelviz.data.reading.formats.PREVIEW_BYTES", size)
+    preview = read_source(replace(source, content=source.content + bytes(8)), preview_rows=3)
+    assert (list(preview["s"]), preview.notes) == (["é\né"] * 3, ())
+
+
+def test_pasted_cells():
+    table = read_source(pasted_source("Item\tPrice\r\nTea, green\t€ 1,50\r\nJam\t€ 12,00\r\n"))
+    assert (list(table["Item"]), list(table["Price"])) == (["Tea, green", "Jam"], [1.5, 12])
 
 
 def test_mixed_line_ends_lose_no_row(read):
