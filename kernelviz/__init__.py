@@ -1,7 +1,6 @@
 """kernelviz: build kernels, and see what they do. Importing it does not import Qt."""
 
-from kernelviz.api import explore, fit_kpca, fit_ridge, spectrum
-from kernelviz.data.reading import read_table
+from kernelviz.api import explore, fit_kpca, fit_ridge, read_table, spectrum
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.closure import Exp as exp

@@ -5,14 +5,17 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 from numbers import Integral
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kernelviz.data.from_python import as_column, as_table
-from kernelviz.data.reading import read_table
+from kernelviz.data.origin import ReadOptions
 from kernelviz.data.steps import Scale
+from kernelviz.data.table import Table
 from kernelviz.data.target import Task, target_from_values
 from kernelviz.document.document import Document
-from kernelviz.document.opening import Choices, open_path, open_sample, open_table
+from kernelviz.document.opening import Choices, open_path, open_sample, open_table, table_at
+from kernelviz.document.workspace import is_workspace
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.text import as_kernel
@@ -23,6 +26,11 @@ from kernelviz.methods.spectrum import Spectrum, spectrum_of
 
 if TYPE_CHECKING:
     from kernelviz.ui.explorer import Explorer
+
+
+def read_table(path: str | os.PathLike[str], **options: Any) -> Table:
+    """Read a file, or a workspace's data. Whatever had to be guessed is in the table's notes."""
+    return table_at(path, ReadOptions.from_json(options))
 
 
 def spectrum(k: Kernel | str, X: Any) -> Spectrum:
@@ -73,7 +81,7 @@ def explore(
 
     from kernelviz.ui.explorer import open_explorer
 
-    return open_explorer(document, block)
+    return open_explorer(document, block, Path(data) if is_workspace(data) else None)
 
 
 def _document(data: Any, target: Any, choices: Choices) -> Document:

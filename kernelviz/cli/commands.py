@@ -5,13 +5,18 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from kernelviz.cli.arguments import choices_from
-from kernelviz.data.reading import read_table
-from kernelviz.document.opening import open_path, open_sample
-from kernelviz.engine.report import inspection, report
+from kernelviz.cli.choices import choices_from, reading_from
+from kernelviz.data.origin import NO_OPTIONS
+from kernelviz.document.document import COMPONENT_COUNT, Document
+from kernelviz.document.opening import open_path, open_sample, table_at, with_new_rows
+from kernelviz.document.workspace import is_workspace
+from kernelviz.engine.report import choice_notes, inspection, report
 from kernelviz.errors import KernelvizError, counted, listing
+from kernelviz.export import export
 
 _VALIDITY = {
     "by-construction": "valid by construction",
@@ -31,11 +36,13 @@ def open_window(arguments: Namespace) -> None:
 
     from kernelviz.ui.explorer import open_explorer
 
-    open_explorer(document, block=True)
+    saved_at = Path(arguments.file) if is_workspace(arguments.file) else None
+    open_explorer(document, block=True, saved_at=saved_at)
 
 
 def _inspect(arguments: Namespace) -> None:
-    _print(inspection(read_table(arguments.file)), arguments.json, _inspection_lines)
+    table = table_at(arguments.file, reading_from(arguments))
+    _print(inspection(table), arguments.json, _inspection_lines)
 
 
 def _report(arguments: Namespace) -> None:
@@ -44,7 +51,50 @@ def _report(arguments: Namespace) -> None:
     )
 
 
-COMMANDS: dict[str, Callable[[Namespace], None]] = {"inspect": _inspect, "report": _report}
+def _export(arguments: Namespace) -> None:
+    document = open_path(arguments.file, choices_from(arguments))
+    _refuse_inputs(arguments.output, [] if arguments.what == "workspace" else [arguments.file])
+    if (count := arguments.components) is not None:
+        if not COMPONENT_COUNT.allows(count):
+            raise KernelvizError("--components must be from 1 to 100.")
+        document = document.with_option(COMPONENT_COUNT, count)
+    if arguments.what == "figure":
+        notes = _export_figure(document, arguments)
+    else:
+        notes = export(arguments.what, document, arguments.output)
+    _print_notes([*choice_notes(document), *notes])
+
+
+def _export_figure(document: Document, arguments: Namespace) -> list[str]:
+    if sys.platform == "linux":  # Elsewhere the offscreen platform may have no fonts.
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+    from kernelviz.ui.figures import export_figure
+
+    return export_figure(document, arguments.view, Path(arguments.output))
+
+
+def _predict(arguments: Namespace) -> None:
+    choices = choices_from(arguments)
+    document = open_path(arguments.file, replace(choices, reading=NO_OPTIONS))
+    document = with_new_rows(document, arguments.new_file, choices.reading)
+    _refuse_inputs(arguments.output, [arguments.file, arguments.new_file])
+    _print_notes(export("new-rows", document, arguments.output))
+
+
+def _refuse_inputs(output: str, inputs: list[str]) -> None:
+    if os.path.isfile(output) and any(
+        os.path.realpath(output) == os.path.realpath(i) for i in inputs
+    ):
+        raise KernelvizError(f"“{output}” is an input of this command. Choose another name.")
+
+
+COMMANDS: dict[str, Callable[[Namespace], None]] = {
+    "inspect": _inspect,
+    "report": _report,
+    "export": _export,
+    "predict": _predict,
+}
 
 
 def _print(facts: dict[str, Any], as_json: bool, lines: Callable[[Any], Iterable[str]]) -> None:
@@ -52,7 +102,11 @@ def _print(facts: dict[str, Any], as_json: bool, lines: Callable[[Any], Iterable
         print(json.dumps(facts, allow_nan=False))
         return
     print(*map(printable, lines(facts)), sep="\n")
-    for note in facts["notes"]:
+    _print_notes(facts["notes"])
+
+
+def _print_notes(notes: Iterable[str]) -> None:
+    for note in dict.fromkeys(notes):
         print(f"note: {printable(note)}", file=sys.stderr)
 
 

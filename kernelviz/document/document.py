@@ -91,3 +91,6 @@ class Document:
 COLOUR_COLUMN = Option("colour.column", None, str)
 COLOUR_EIGENVECTOR = Option("colour.eigenvector", None, int)
 HELD_ROW = Option("ridge.held_row", None, int)
+PC_ACROSS = Option("kpca.across", 0, range(30))
+PC_UP = Option("kpca.up", 1, range(30))
+COMPONENT_COUNT = Option("kpca.exported", None, range(1, 101))

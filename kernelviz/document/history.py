@@ -25,6 +25,10 @@ class History:
         return self._steps[self._place].document
 
     @property
+    def documents(self) -> list[Document]:
+        return [step.document for step in self._steps]
+
+    @property
     def undo_label(self) -> str | None:
         return self._steps[self._place].label if self._place else None
 

@@ -1,7 +1,7 @@
 """Makes a document whose first picture already means something."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
+from os import PathLike
 
 from kernelviz.data import roles
 from kernelviz.data.matching import matched
@@ -50,7 +50,7 @@ class Choices:
 NO_CHOICES = Choices()
 
 
-def open_path(path: str | Path, choices: Choices = NO_CHOICES) -> Document:
+def open_path(path: str | PathLike[str], choices: Choices = NO_CHOICES) -> Document:
     """A saved workspace, or a file of data."""
     if not is_workspace(path):
         return open_table(table_at(path, choices.reading), choices)
@@ -61,17 +61,23 @@ def open_path(path: str | Path, choices: Choices = NO_CHOICES) -> Document:
     return document if is_same else with_guesses(document)
 
 
-def table_at(path: str | Path, options: ReadOptions = NO_OPTIONS) -> Table:
+def table_at(path: str | PathLike[str], options: ReadOptions = NO_OPTIONS) -> Table:
     if is_workspace(path):
         return open_path(path, Choices(reading=options)).table
     return read_source(file_source(path), options)
 
 
+def can_read_again(table: Table) -> bool:
+    """A workspace keeps a small source, and of a large one only the table."""
+    source = table.origin.source if table.origin else None
+    return source is not None and (source.content is not None or source.path is not None)
+
+
 def read_again(document: Document, options: ReadOptions) -> Document:
     """Read the document's source with other options, keeping whatever still applies."""
     before, preparation = document.table, document.preparation
-    if before.origin is None:
-        raise KernelvizError("This table did not come from a file, so it cannot be read again.")
+    if before.origin is None or not can_read_again(before):
+        raise KernelvizError("This table has no file behind it to read again.")
     table = read_source(before.origin.source, options)
     used = [*preparation.features, *filter(None, [preparation.target])]
     is_alike = all(n in table and table.column(n).kind == before.column(n).kind for n in used)
@@ -90,7 +96,7 @@ def read_again(document: Document, options: ReadOptions) -> Document:
 
 
 def with_new_rows(
-    document: Document, path: str | Path, options: ReadOptions = NO_OPTIONS
+    document: Document, path: str | PathLike[str], options: ReadOptions = NO_OPTIONS
 ) -> Document:
     """The file is read as the first one was, where it leaves that open."""
     like = options if is_workspace(path) else options_like(document.table, options)

@@ -45,6 +45,16 @@ class Results:
         return [answer for answer in self._answers.values() if isinstance(answer, Exception)]
 
 
+def answers_to(needs: Needs, evaluator: Evaluator) -> dict[Hashable, object]:
+    answers: dict[Hashable, object] = {}
+    for name, request in needs.items():
+        try:
+            answers[name] = evaluator.get(request)
+        except Exception as error:
+            answers[name] = error
+    return answers
+
+
 @dataclass(frozen=True, eq=False)
 class Order:
     client: object
@@ -134,16 +144,10 @@ class LiveLane(Lane):
             self._protected_until = deadline if order.is_preview else 0.0
             try:
                 self._watch("", None)
-                answers = {name: self._answer(request) for name, request in order.needs.items()}
+                answers = answers_to(order.needs, self.evaluator)
             except Cancelled:
                 return
             self._deliver(order, Results(answers, is_final=not order.is_preview))
-
-    def _answer(self, request: Request) -> object:
-        try:
-            return self.evaluator.get(request)
-        except Exception as error:
-            return error
 
     def _should_drop(self) -> bool:
         """Work that the newer job needs too goes on: moving λ never restarts a factorisation."""

@@ -10,7 +10,13 @@ import numpy as np
 
 from kernelviz.data.preparation import Dataset, prepare
 from kernelviz.data.target import Target
-from kernelviz.document.document import COLOUR_EIGENVECTOR, Document
+from kernelviz.document.document import (
+    COLOUR_EIGENVECTOR,
+    COMPONENT_COUNT,
+    PC_ACROSS,
+    PC_UP,
+    Document,
+)
 from kernelviz.engine.evaluator import fetch
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.base import Kernel
@@ -84,6 +90,15 @@ class Plan:
 
     def kpca(self, components: int = 2, kernel: Kernel | None = None) -> Request[KernelPCAFit]:
         return Request(kpca_of, self.factor_of(kernel) if kernel else self.factor, components)
+
+    @property
+    def component_count(self) -> int:
+        """Enough for the two that the projection shows."""
+        return max(self.document.option(PC_ACROSS), self.document.option(PC_UP), 1) + 1
+
+    @property
+    def shown_kpca(self) -> Request[KernelPCAFit]:
+        return self.kpca(self.document.option(COMPONENT_COUNT) or self.component_count)
 
     @property
     def eigenvector(self) -> Request[Eigenvector] | None:

@@ -10,7 +10,7 @@ from kernelviz.document.opening import guess_notes
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.verdict import verdict_of
-from kernelviz.errors import KernelvizError
+from kernelviz.errors import KernelvizError, counted
 
 
 def inspection(table: Table) -> dict[str, Any]:
@@ -27,15 +27,28 @@ def _mean(column: Column) -> float | None:
     return float(np.nansum(column.values / column.count))  # Dividing first cannot overflow.
 
 
-def report(document: Document) -> dict[str, Any]:
-    plan, evaluator = Plan(document), Evaluator()
-    all_data, spectrum = evaluator.get(plan.all_data), evaluator.get(plan.spectrum)
-    kpca = evaluator.get(plan.kpca())
-    notes = [*document.table.notes, *guess_notes(document), *all_data.notes]
+def choice_notes(document: Document) -> list[str]:
+    """What was guessed about the file and its columns."""
+    notes = [*document.table.notes, *guess_notes(document)]
     if document.preparation.standardises(document.table):
         notes.append("The features are standardised; --scale none leaves them as they are.")
-    if spectrum.rows < len(all_data):
-        notes.append(f"These figures are for {evaluator.get(plan.method)}.")
+    return notes
+
+
+def data_notes(plan: Plan, evaluator: Evaluator, of_rows: bool = True) -> list[str]:
+    """Which rows the figures are for, where that is not all of them, exactly."""
+    all_data, excluded = evaluator.get(plan.all_data), plan.document.preparation.excluded
+    notes = [*all_data.notes, *[f"{counted(len(excluded), 'row')} excluded."] * bool(excluded)]
+    notes = notes if of_rows else []
+    if len(evaluator.get(plan.data)) < len(all_data):
+        notes.append(f"Computed from {evaluator.get(plan.method)}.")
+    return notes
+
+
+def report(document: Document) -> dict[str, Any]:
+    plan, evaluator = Plan(document), Evaluator()
+    spectrum, kpca = evaluator.get(plan.spectrum), evaluator.get(plan.kpca())
+    notes = [*choice_notes(document), *data_notes(plan, evaluator)]
     if spectrum.validity != "by-construction":
         notes.append(str(verdict_of(document.kernel, spectrum)))
     notes += [*evaluator.get(plan.kernel_notes), *kpca.notes]

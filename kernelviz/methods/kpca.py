@@ -19,7 +19,7 @@ class KernelPCAFit:
     eigenvalues: np.ndarray
     """Of the centred K."""
     explained: np.ndarray
-    """Each eigenvalue over the trace of the centred K."""
+    """Each eigenvalue over the trace of the centred K; zero where that is not positive."""
     tied: tuple[int, ...]
     """The components whose eigenvalue is within 1% of the next one's."""
     notes: tuple[str, ...]
@@ -44,9 +44,10 @@ def kpca_of(factor: Factor, components: int) -> KernelPCAFit:
     notes = []
     if found < components:
         notes.append(f"This kernel gives {counted(found, 'component')} on these rows.")
-    if factor.is_indefinite:
-        notes.append("Not PSD: negative directions are left out; shares may pass 100%.")
     trace = factor.centred_trace
+    if factor.is_indefinite:
+        shares = "shares may pass 100%" if trace > factor.floor else "they outweigh the rest"
+        notes.append(f"Not PSD: negative directions are left out; {shares}.")
     return KernelPCAFit(
         padded(scores),
         padded(values, 1.0),

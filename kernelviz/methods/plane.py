@@ -36,6 +36,10 @@ class Plane:
     def at(self, coordinates: np.ndarray) -> Points:
         return self.space.with_values(self.origin + (coordinates - self.offsets) @ self.directions)
 
+    def coordinates_of(self, points: Points) -> np.ndarray:
+        lengths = np.square(self.directions).sum(axis=1)
+        return self.offsets + (points.values - self.origin) @ self.directions.T / lengths
+
     @property
     def extent(self) -> tuple[Range, ...]:
         return tuple(padded_range(along) for along in self.coordinates.T)

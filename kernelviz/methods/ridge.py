@@ -64,8 +64,11 @@ class RidgeFit:
         return outputs[:, 0] if outputs.shape[1] == 1 else outputs
 
     def predict(self, Z: Any) -> np.ndarray:
-        outputs = self.function.of_rows(Z)
-        return self.coding.labelled(self.coding.decoded(outputs))
+        return self.coding.labelled(self.values_at(Z))
+
+    def values_at(self, Z: Any) -> np.ndarray:
+        """Predictions in the form of the target's values."""
+        return self.coding.decoded(self.function.of_rows(Z))
 
     @cached_property
     def own_rows(self) -> tuple[np.ndarray, np.ndarray]:

@@ -23,8 +23,15 @@ class ExplorePage(QWidget):
         self._arrange()
 
     def toggle_maximised(self, view: View) -> None:
-        self.maximised = None if view is self.maximised else view
+        self.maximise(None if view is self.maximised else view)
+
+    def maximise(self, view: View | None) -> None:
+        self.maximised = view
         self._arrange()
+
+    @property
+    def shown_views(self) -> list[View]:
+        return [self.maximised] if self.maximised else list(self.views.values())
 
     def _arrange(self) -> None:
         shown = [self.maximised in (None, view) for view in self.views.values()]
@@ -33,7 +40,7 @@ class ExplorePage(QWidget):
             at_row, at_column = divmod(place, 2)
             self._grid.setRowStretch(at_row, any(cell[0] == at_row for cell in cells))
             self._grid.setColumnStretch(at_column, any(cell[1] == at_column for cell in cells))
-            if view.isHidden() == shown[place] and self.isVisible():
+            if view.isVisibleTo(self) != shown[place]:
                 view.setVisible(shown[place])
             view.maximise_button.setIcon(icon("restore" if self.maximised else "maximise"))
             described(view.maximise_button, "Show all views" if self.maximised else "Maximise")

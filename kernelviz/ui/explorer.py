@@ -5,6 +5,8 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,8 +15,11 @@ from PySide6.QtWidgets import QApplication
 
 from kernelviz.document import edits
 from kernelviz.document.document import Document
+from kernelviz.engine.evaluator import Evaluator
+from kernelviz.export import export
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.text import as_kernel
+from kernelviz.ui.figures import export_figure
 from kernelviz.ui.window import MainWindow
 
 _open_windows: set[MainWindow] = set()
@@ -58,6 +63,19 @@ class Explorer:
             if session.views_are_current:
                 return
 
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the workspace."""
+        document = self.window.saving.snapshot()
+        export("workspace", document, Path(path))
+        self.window.saving.mark_saved(document, Path(path).expanduser())
+
+    def export(self, what: str, path: str | PathLike[str], view: str | None = None) -> list[str]:
+        """As `kernelviz export` does. Returns the notes."""
+        document, evaluator = self.window.saving.snapshot(), Evaluator(self._session.cache)
+        if what == "figure":
+            return export_figure(document, view, Path(path), evaluator)
+        return export(what, document, Path(path), evaluator)
+
     def close(self) -> None:
         self.window.close()
 
@@ -85,13 +103,13 @@ class Explorer:
                 signal.signal(signal.SIGINT, before)
 
 
-def open_explorer(document: Document, block: bool | None) -> Explorer:
+def open_explorer(document: Document, block: bool | None, saved_at: Path | None = None) -> Explorer:
     shell = _ipython()
     if shell is not None and not block and getattr(shell, "active_eventloop", None) is None:
         shell.run_line_magic("gui", "qt6")
     if QApplication.instance() is None:
         QApplication(["kernelviz"]).setStyle("Fusion")
-    window = MainWindow(document)
+    window = MainWindow(document, saved_at)
     _open_windows.add(window)
     window.closed.connect(lambda: _open_windows.discard(window))
     window.show()
@@ -111,3 +129,4 @@ def _stop_background_work() -> None:
     """A thread still inside LAPACK when Python ends could crash it."""
     for window in _open_windows:
         window.session.close()
+        window.files.autosave.stop()

@@ -1,6 +1,9 @@
 """Qt reads markup in labels, tooltips and menus. Users' text goes through here to stay text."""
 
+import re
 from html import escape
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def rich(text: str) -> str:
@@ -14,7 +17,8 @@ def menu_text(text: str, most: int = 48) -> str:
 
 
 def shortened(text: str, most: int) -> str:
-    text = " ".join(text.split())
+    """On one line, and without control characters, which a font lacks and SVG forbids."""
+    text = " ".join(_CONTROLS.sub(" ", text).split())
     return text if len(text) <= most else text[: most - 1] + "…"
 
 

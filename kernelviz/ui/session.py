@@ -50,11 +50,20 @@ class Watch:
         return bool(self.wanted) and self.wanted != self.shown
 
 
+@dataclass(frozen=True)
+class _Sequel:
+    then: Callable[[Any], object]
+    failed: Callable[[Exception], object] | None
+    at_end: Callable[[], object] | None
+
+
 class Session(QObject):
     changed = Signal(object)
     hovered = Signal(object)
     complained = Signal(str)
     """A message for the user; empty once an edit has succeeded."""
+    informed = Signal(str)
+    """Good news, such as that a file was written."""
     activity_changed = Signal()
     _answered = Signal(object, object)
     _finished = Signal(object, object)
@@ -64,7 +73,7 @@ class Session(QObject):
         self.history = History(document)
         self.hover: tuple[int, ...] = ()
         self.refresh_seconds = 0.0
-        self.tasks: dict[Task, Callable[[Any], None]] = {}
+        self.tasks: dict[Task, _Sequel] = {}
         self._watches: list[Watch] = []
         self._gesture: object | None = None
         self._guessing: Task | None = None
@@ -164,10 +173,20 @@ class Session(QObject):
 
     # Tasks
 
-    def run(self, label: str, work: Callable[[], Any], then: Callable[[Any], Any]) -> Task:
-        """Do `work` in the background, and hand its result to `then` on this thread."""
+    def run(
+        self,
+        label: str,
+        work: Callable[[], Any],
+        then: Callable[[Any], object],
+        failed: Callable[[Exception], object] | None = None,
+        at_end: Callable[[], object] | None = None,
+    ) -> Task:
+        """Do `work` in the background, and hand its result to `then` on this thread.
+
+        An error goes to `failed`, or else to the user. `at_end` is called even after Cancel.
+        """
         task = Task(label, work)
-        self.tasks[task] = then
+        self.tasks[task] = _Sequel(then, failed, at_end)
         self.task_lane.submit(task)
         self.activity_changed.emit()
         return task
@@ -178,18 +197,24 @@ class Session(QObject):
 
     @Slot(object, object)
     def _on_finished(self, task: Task, outcome: object) -> None:
-        then = self.tasks.pop(task)
-        if self._is_closed:
-            return
+        sequel = self.tasks.pop(task)
         if task is self._guessing:
             self._guessing = None
-        if not task.is_cancelled and not isinstance(outcome, Cancelled):
-            if isinstance(outcome, Exception):
-                _log_if_unexpected(outcome)
-                self.complained.emit(message_of(outcome))
-            else:
-                then(outcome)
+        if not (self._is_closed or task.is_cancelled or isinstance(outcome, Cancelled)):
+            self._conclude(sequel, outcome)
+        if sequel.at_end:
+            sequel.at_end()
         self.refresh()
+
+    def _conclude(self, sequel: _Sequel, outcome: object) -> None:
+        if not isinstance(outcome, Exception):
+            try:
+                sequel.then(outcome)
+                return
+            except KernelvizError as error:
+                outcome = error
+        _log_if_unexpected(outcome)
+        sequel.failed(outcome) if sequel.failed else self.complained.emit(message_of(outcome))
 
     # Keeping the screen current
 

@@ -1,6 +1,6 @@
 """The status bar: how the numbers were computed, and the progress of long work."""
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from kernelviz.engine.lanes import Needs, Results
@@ -33,6 +33,12 @@ class StatusBar(QStatusBar):
         self._ticker.timeout.connect(self._show_progress)
         session.watch(Watch(self._needs, self._receive, priority=2))
         session.activity_changed.connect(self._follow)
+        self.news = Line()
+        self.news.setProperty("tone", "good")
+        self.news.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.addWidget(self.news, 2)
+        session.informed.connect(self.news.setText)
+        session.changed.connect(lambda: self.news.setText(""))
 
     def _needs(self, plan: Plan) -> Needs:
         return {"method": plan.method}

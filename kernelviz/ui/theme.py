@@ -1,6 +1,9 @@
 """Colours and the style sheet."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from string import Template
 
@@ -29,6 +32,7 @@ class Theme:
     warning_wash: str
     bad: str
     bad_wash: str
+    is_paper: bool = False
 
 
 LIGHT = Theme(
@@ -46,9 +50,25 @@ def system_is_dark() -> bool:
 
 
 @cache
-def theme() -> Theme:
+def screen_theme() -> Theme:
     """Chosen once: if it followed the system at dusk, light ink would land on light panels."""
     return DARK if system_is_dark() else LIGHT
+
+
+_override: ContextVar[Theme | None] = ContextVar("theme", default=None)
+
+
+def theme() -> Theme:
+    return _override.get() or screen_theme()
+
+
+@contextmanager
+def on_paper() -> Iterator[None]:
+    token = _override.set(replace(LIGHT, is_paper=True))
+    try:
+        yield
+    finally:
+        _override.reset(token)
 
 
 def apply_theme(window: QWidget) -> None:

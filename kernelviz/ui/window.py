@@ -1,25 +1,39 @@
 """The main window."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QSplitter, QWidget
 
-from kernelviz.document.document import Document
+from kernelviz.document import edits
+from kernelviz.document.document import Document, Layout
 from kernelviz.ui.builder.panel import KernelPanel
 from kernelviz.ui.collector import Collector
-from kernelviz.ui.data.files import Files
+from kernelviz.ui.data.new_rows_table import NewRowsTable
 from kernelviz.ui.data.panel import DataPanel
 from kernelviz.ui.data.selection_table import SelectionTable
 from kernelviz.ui.explore_page import ExplorePage
+from kernelviz.ui.files.exporting import Exporting
+from kernelviz.ui.files.opening import Files
+from kernelviz.ui.files.recovery import RecoveryNotice
+from kernelviz.ui.files.saving import Saving
 from kernelviz.ui.menus import build_menus
-from kernelviz.ui.plain_text import menu_text
+from kernelviz.ui.plain_text import menu_text, shortened
 from kernelviz.ui.session import Session
 from kernelviz.ui.status import StatusBar
 from kernelviz.ui.theme import apply_theme
 from kernelviz.ui.tools import Tools
-from kernelviz.ui.widgets.basics import STRETCH, column, icon_button, row
+from kernelviz.ui.widgets.basics import (
+    STRETCH,
+    button,
+    column,
+    described,
+    icon_button,
+    row,
+    with_menu,
+)
 from kernelviz.ui.widgets.notice import Notice
 
 _SIDE_WIDTH = 400
@@ -28,17 +42,23 @@ _SIDE_WIDTH = 400
 class MainWindow(QMainWindow):
     closed = Signal()
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, saved_at: Path | None = None) -> None:
         super().__init__()
         apply_theme(self)
         self._collector = Collector(self)
         self.session = session = Session(document, self)
-        self.files = Files(session, self)
+        self.banner = Notice(self, closable=True)
+        self.saving = Saving(session, self, self.current_layout)
+        self.files = Files(session, self, self.saving, self.banner)
+        self.exporting = Exporting(session, self, self.saving)
+        self.recovery = RecoveryNotice(self, self.files)
         self.data, self.kernel = DataPanel(session, self.files), KernelPanel(session)
         self.tools = Tools(session)
         self.page = ExplorePage(session, self.tools)
         self.selection = SelectionTable(session, self)
-        self.banner = Notice(self, closable=True)
+        export_new = partial(self.exporting.choose, "new-rows")
+        self.new_rows = NewRowsTable(session, self, export_new, self.files.close_new_rows)
+        self._lineage: object = None
         self.status = StatusBar(session)
         self._undo = icon_button("undo", "Undo", session.undo)
         self._redo = icon_button("redo", "Redo", session.redo)
@@ -47,6 +67,8 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         session.complained.connect(self.banner.say)
         session.changed.connect(self._follow)
+        self.saving.state_changed.connect(self._show_title)
+        self.saving.opened(document, saved_at and saved_at.absolute())
         self._follow(document)
         self.page.setFocus()
 
@@ -56,9 +78,18 @@ class MainWindow(QMainWindow):
         left.setStretch(1, 1)
         side.setLayout(left)
         side.setMinimumWidth(_SIDE_WIDTH)
-        bar = row(self.tools, STRETCH, self._undo, self._redo, spacing=2)
-        right = column(bar, self.banner, self.page, self.selection, spacing=5)
-        right.setStretch(2, 1)
+        exports = described(QPushButton("Export"), "Export", "Figures, tables and code")
+        self.export_button = with_menu(exports, self.fill_exports)
+        bar = row(self.tools, STRETCH, self._undo, self._redo, self.export_button, spacing=2)
+        tables = row(self.selection, self.new_rows, spacing=6)
+        right = column(bar, self.recovery, self.banner, self.page, tables, spacing=5)
+        right.setStretch(3, 1)
+        for view in self.page.views.values():
+            with_menu(view.export_button, partial(self.exporting.fill_view_menu, view))
+        exclude = button("Exclude", "Leave these rows out of every view", self.exclude_selection)
+        export = button("Export…", "Write these rows", partial(self.exporting.choose, "selection"))
+        for place, control in enumerate((exclude, export), 2):
+            self.selection.header.insertWidget(place, control)
         main.setLayout(right)
         splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=6)
         splitter.addWidget(side)
@@ -71,14 +102,42 @@ class MainWindow(QMainWindow):
         room = self.screen().availableGeometry()
         self.resize(max(min(room.width(), 1500), 1200), max(min(room.height(), 900), 700))
 
+    def current_layout(self) -> Layout:
+        maximised = self.page.maximised
+        framings = tuple(view.framing() for view in self.page.views.values())
+        return Layout(maximised=maximised.key if maximised else None, framings=framings)
+
+    def _restore(self, layout: Layout) -> None:
+        self.page.maximise(self.page.views.get(layout.maximised or ""))
+        for view in self.page.views.values():
+            view.restore(layout)
+
+    def fill_exports(self, menu: QMenu) -> None:
+        self.exporting.fill_menu(menu, self.page.shown_views)
+
+    def copy_page(self) -> None:
+        self.exporting.copy_figure([view.key for view in self.page.shown_views])
+
+    def exclude_selection(self) -> None:
+        self.session.edit("Exclude rows", edits.exclude_selection)
+
+    def _show_title(self) -> None:
+        path, table = self.saving.path, self.session.document.table
+        name = shortened(path.name if path else table.name, 80).replace("[*]", "[*][*]")
+        self.setWindowTitle(f"{name}[*] – kernelviz")
+        self.setWindowModified(self.saving.is_modified)
+
     def _follow(self, document: Document) -> None:
-        self.setWindowTitle(f"{document.table.name} – kernelviz")
+        if document.lineage is not self._lineage:
+            self._lineage = document.lineage
+            if document.layout.framings:
+                self._restore(document.layout)
         history = self.session.history
         steps = ("Undo", self._undo, history.undo_label), ("Redo", self._redo, history.redo_label)
-        for name, button, label in steps:
+        for name, control, label in steps:
             self.commands[name].setEnabled(label is not None)
             self.commands[name].setText(f"&{name}: {menu_text(label)}" if label else f"&{name}")
-            button.setEnabled(label is not None)
+            control.setEnabled(label is not None)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped_file(event.mimeData()):
@@ -89,7 +148,16 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
             self.files.open_file(path)
 
+    def quit(self) -> None:
+        self.saving.once_safe(self.close)
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        """The user is asked about unsaved changes; a program that closes the window is not."""
+        if event.spontaneous() and self.saving.is_modified:
+            event.ignore()
+            self.quit()
+            return
+        self.files.autosave.stop()
         self.session.close()
         self._collector.stop()
         self.closed.emit()

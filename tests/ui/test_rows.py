@@ -46,7 +46,7 @@ def test_hover_shows_in_every_view(window, plot):
     hover(plot, pixel(plot, GRID[7]))
     assert plot.readout.text() == "row 8 (left)"
     assert views["kpca"].scatter.rings.xy.tolist() == [views["kpca"].scatter.xy[7].tolist()]
-    assert len(views["gram"].crosshair.getData()[0]) and len(views["spectrum"].shares.xy)
+    assert len(views["gram"].crosshair.xy) and len(views["spectrum"].shares.xy)
     hover(plot, QPointF(1, 1))
     assert not len(views["kpca"].scatter.rings.xy) and not len(views["spectrum"].shares.xy)
 

@@ -107,7 +107,7 @@ def test_lambda_sets_the_score_and_the_degrees_of_freedom(window):
 
 def test_the_boundary_lies_where_the_prediction_changes(window):
     ridge = window.page.views["ridge"]
-    line = np.column_stack(ridge.boundary.getData())
+    line = ridge.boundary.xy
     line = line[np.isfinite(line).all(axis=1)][::10]
     steps = 0.05 * np.array([(1, 0), (-1, 0), (0, 1), (0, -1)])
     around = np.array([ridge.result().predict(line + step) for step in steps])
@@ -116,7 +116,7 @@ def test_the_boundary_lies_where_the_prediction_changes(window):
 
 def test_one_feature_gives_a_curve_and_three_a_labelled_slice(explore):
     ridge = explore(X[:, :1], X[:, 1]).window.page.views["ridge"]
-    x, heights = ridge.curves[0].getData()
+    x, heights = ridge.curves[0].xy.T
     assert heights == pytest.approx(ridge.result().predict(x[:, None]))
     columns = {"a": X[:, 0], "b": X[:, 1], "c": X[::-1, 0], "y": X.sum(axis=1)}
     ridge = explore(columns, "y").window.page.views["ridge"]

@@ -41,8 +41,8 @@ def test_the_window_answers_while_computing_and_the_newest_edit_wins(window, mon
 
 
 def test_the_dark_theme_reaches_the_plots_and_stays(explore, monkeypatch, request):
-    request.addfinalizer(theme.theme.cache_clear)
-    theme.theme.cache_clear()
+    request.addfinalizer(theme.screen_theme.cache_clear)
+    theme.screen_theme.cache_clear()
     monkeypatch.setattr(theme, "system_is_dark", lambda: True)
     window = explore().window
     monkeypatch.setattr(theme, "system_is_dark", lambda: False)

@@ -1,21 +1,33 @@
 """What was guessed or left out: the first note in sight, and all of them a click away."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QToolButton, QWidget
 
 from kernelviz.errors import counted
-from kernelviz.ui.widgets.basics import STRETCH, Line, column, described, label, row
+from kernelviz.ui.plain_text import menu_text
+from kernelviz.ui.widgets.basics import STRETCH, Line, button, column, described, label, row
 from kernelviz.ui.widgets.column_picker import show_below
 
 _WIDTH = 460
 
 
+@dataclass(frozen=True)
+class Remark:
+    """A note, and perhaps a way to reverse what it tells of."""
+
+    text: str
+    action: str = ""
+    act: Callable[[], object] = field(default=lambda: None, compare=False)
+
+
 class NotesLine(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.notes: Sequence[str] = ()
+        self.notes: list[str] = []
+        self._remarks: Sequence[Remark] = ()
         self.first = Line()
         self.first.setProperty("tone", "warning")
         self.opener = described(QToolButton(), "Read all the notes")
@@ -26,7 +38,8 @@ class NotesLine(QWidget):
         self.setLayout(layout)
         self.hide()
 
-    def show_notes(self, notes: Sequence[str]) -> None:
+    def show_notes(self, remarks: Sequence[Remark]) -> None:
+        self._remarks, notes = remarks, [remark.text for remark in remarks]
         if notes != self.notes:
             self.notes = notes
             self.first.setText(notes[0] if notes else "")
@@ -39,7 +52,7 @@ class NotesLine(QWidget):
         popup.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         contents, area = QWidget(), QScrollArea()
         contents.setObjectName("contents")
-        lines = [label(note, wrap=True) for note in self.notes]
+        lines = [_line(remark, popup) for remark in self._remarks]
         contents.setLayout(column(*lines, STRETCH, spacing=9, margin=6))
         area.setWidget(contents)
         area.setWidgetResizable(True)
@@ -48,3 +61,16 @@ class NotesLine(QWidget):
         area.setFixedSize(_WIDTH, min(contents.heightForWidth(_WIDTH - 12) + 4, 480))
         show_below(popup, self)
         return popup
+
+
+def _line(remark: Remark, popup: QWidget) -> QLayout:
+    def act() -> None:
+        popup.close()
+        remark.act()
+
+    offer = (
+        [row(button(menu_text(remark.action, 64), remark.action, act), STRETCH)]
+        if remark.action
+        else []
+    )
+    return column(label(remark.text, wrap=True), *offer, spacing=3)

@@ -14,18 +14,20 @@ from PySide6.QtWidgets import (
 )
 
 from kernelviz.data import roles
+from kernelviz.data.origin import Note
 from kernelviz.data.samples import MAX_NOISE, MIN_SIZE, SAMPLES
 from kernelviz.document import edits
 from kernelviz.document.document import Document
-from kernelviz.document.opening import guess_notes
+from kernelviz.document.opening import can_read_again, guess_notes
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.errors import counted
 from kernelviz.kernels.dot_product import Constant
 from kernelviz.kernels.parameters import Parameter
-from kernelviz.ui.data.files import Files
-from kernelviz.ui.data.notes import NotesLine
+from kernelviz.ui.data.notes import NotesLine, Remark
+from kernelviz.ui.data.steps import StepsPopup
+from kernelviz.ui.files.opening import Files
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.session import Session, Watch
 from kernelviz.ui.widgets.basics import (
@@ -35,11 +37,12 @@ from kernelviz.ui.widgets.basics import (
     button,
     column,
     described,
+    icon_button,
     label,
     row,
     with_menu,
 )
-from kernelviz.ui.widgets.column_picker import ColumnPicker
+from kernelviz.ui.widgets.column_picker import ColumnPicker, show_below
 from kernelviz.ui.widgets.number_slider import NumberSlider
 
 _SIZE = Parameter("Size", "", "How many points", 20, 20_000, whole=True)
@@ -65,12 +68,17 @@ class DataPanel(QFrame):
         self.standardise.clicked.connect(self._set_scale)
         self.target = Choice("The column to predict", self._set_target, letters=8)
         self.task = Choice("Classes or regression", partial(self._prepare, "Change task", "task"))
+        self.steps = button("Prepare…", "Missing cells, dates, logs and spectra", self.open_steps)
+        self.settings = icon_button("settings", "Import settings", files.import_settings)
         grid = QGridLayout()
         grid.setSpacing(4)
-        lines = [("Features", self.features, self.standardise), ("Target", self.target, self.task)]
-        for at, (title, *controls) in enumerate(lines):
-            for place, widget in enumerate((label(title, "muted"), *controls)):
-                grid.addWidget(widget, at, place)
+        aim = row(self.target, self.task)
+        aim.setStretch(0, 1)
+        lines = [("Features", row(self.features), self.standardise), ("Target", aim, self.steps)]
+        for at, (title, middle, last) in enumerate(lines):
+            grid.addWidget(label(title, "muted"), at, 0)
+            grid.addLayout(middle, at, 1)
+            grid.addWidget(last, at, 2)
         grid.setColumnStretch(1, 1)
         self.size_slider, self.noise = NumberSlider(session, _SIZE), NumberSlider(session, _NOISE)
         self.size_slider.edited.connect(
@@ -83,11 +91,11 @@ class DataPanel(QFrame):
             slider.field.setFixedWidth(58 if slider is self.size_slider else 46)
         self.notes = NotesLine()
         titles = column(self.name, self.count, spacing=0)
-        header = row(titles, self.samples, opener)
+        header = row(titles, self.settings, self.samples, opener)
         header.setStretch(0, 1)
         self.setLayout(column(header, grid, self._generator, self.notes, margin=6))
         session.changed.connect(self._follow)
-        session.watch(Watch(self._needs, self._receive, priority=6))
+        session.watch(Watch(self._needs, self._receive, priority=0))
         self._follow(session.document)
 
     def fill_samples(self, menu: QMenu) -> None:
@@ -97,6 +105,11 @@ class DataPanel(QFrame):
                     opening = partial(self._files.open_sample, key)
                     add_action(menu, sample.title, opening).setToolTip(sample.credit)
             menu.addSeparator()
+
+    def open_steps(self) -> StepsPopup:
+        popup = StepsPopup(self.window(), self._session)
+        show_below(popup, self.steps)
+        return popup
 
     def _prepare(self, label: str, name: str, value: object) -> None:
         self._session.edit(label, lambda document: edits.set_preparation(document, **{name: value}))
@@ -118,7 +131,7 @@ class DataPanel(QFrame):
         if generated.size <= _QUICK_SIZE:
             session.edit("Change sample", lambda document: edits.regenerate(document, generated))
         else:
-            self._files.open_later("Change sample", lambda: edits.regenerate(asked, generated))
+            self._files.change_later("Change sample", lambda now: edits.regenerate(now, generated))
 
     def _follow(self, document: Document) -> None:
         table, preparation = document.table, document.preparation
@@ -126,6 +139,7 @@ class DataPanel(QFrame):
             return
         self._shown = table, preparation
         self.name.setText(table.name)
+        self.settings.setVisible(can_read_again(table))
         usable = [
             c for c in table.fields if roles.can_be_feature(c) and c.name != preparation.target
         ]
@@ -161,10 +175,21 @@ class DataPanel(QFrame):
         }
 
     def _receive(self, results: Results) -> None:
-        table, data = self._session.document.table, results.get("data")
-        text = counted(len(table), "row")
-        if data is not None and data.incomplete:
-            text = f"{len(data):,} rows; {data.incomplete:,} incomplete left out"
-        self.count.setText(text)
-        found = [results.get("kernel"), data and data.notes, table.notes, results.get("guesses")]
-        self.notes.show_notes([note for notes in found for note in notes or ()])
+        document, data = self._session.document, results.get("data")
+        table, excluded = document.table, len(document.preparation.excluded)
+        facts = [counted(len(table) if data is None else len(data), "row")]
+        facts += [f"{data.incomplete:,} incomplete"] if data and data.incomplete else []
+        facts += [f"{excluded:,} excluded"] * bool(excluded)
+        self.count.setText(" · ".join([*facts, *document.preparation.summary()]))
+        remarks = [Remark(note) for note in results.get("kernel") or ()]
+        if excluded:
+            restore = partial(self._session.edit, "Restore rows", edits.restore_excluded)
+            remarks.append(Remark(f"{counted(excluded, 'row')} excluded.", "Restore", restore))
+        remarks += map(self._reversible, table.notes)
+        remarks += map(Remark, [*(data.notes if data else ()), *(results.get("guesses") or ())])
+        self.notes.show_notes(remarks)
+
+    def _reversible(self, note: str) -> Remark:
+        if not isinstance(note, Note) or not can_read_again(self._session.document.table):
+            return Remark(note)
+        return Remark(note, note.action, partial(self._files.read_again, note.options))

@@ -19,7 +19,8 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 class Axis(pg.AxisItem):
     def __init__(self, side: str, font: QFont) -> None:
         self._style: Style = "linear"
-        super().__init__(side, pen=theme().line, textPen=theme().ink, maxTickLength=4)
+        pen = pg.mkPen(theme().muted if theme().is_paper else theme().line, cosmetic=False)
+        super().__init__(side, pen=pen, textPen=theme().ink, maxTickLength=4)
         self._title, self._metrics = "", QFontMetrics(font)
         self._fixed: list[tuple[float, str]] | None = None
         self.setStyle(tickFont=font, tickTextOffset=3, hideOverlappingLabels=False, tickAlpha=255)

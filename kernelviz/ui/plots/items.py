@@ -10,13 +10,25 @@ from typing import Literal
 import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QPaintEngine,
+    QPainter,
+    QPen,
+    QPixmap,
+    QPolygonF,
+    QTransform,
+)
+from PySide6.QtWidgets import QWidget
 
 from kernelviz.ui.plots.colours import CLASS_COLOURS
 
-Shape = Literal["circle", "square", "up", "down", "cross", "ring", "by class"]
+Shape = Literal["circle", "square", "up", "down", "diamond", "cross", "ring", "by class"]
 
+_FAR_PIXELS = 20_000
+"""Qt draws badly, and slowly, farther outside the plot."""
 _CLASS_SHAPES: tuple[Shape, ...] = ("circle", "square", "up", "down")
 
 
@@ -34,8 +46,12 @@ class _Unbounded(pg.GraphicsObject):
 def _in_pixels(painter: QPainter, xy: np.ndarray) -> np.ndarray:
     """Map points as the painter would, and leave it drawing in pixels."""
     to = painter.worldTransform()
-    painter.setWorldMatrixEnabled(False)
+    painter.setWorldTransform(QTransform())
     return xy * (to.m11(), to.m22()) + (to.dx(), to.dy())
+
+
+def _is_raster(painter: QPainter) -> bool:
+    return painter.paintEngine().type() == QPaintEngine.Type.Raster
 
 
 class Picture(_Unbounded):
@@ -58,9 +74,11 @@ class Picture(_Unbounded):
             return
         (left, top), (right, bottom) = _in_pixels(painter, self._corners)
         image = self.image.flipped(Qt.Orientation.Vertical) if bottom < top else self.image
+        if not self._smooth and not _is_raster(painter):  # Many viewers blur a small image.
+            width, height = (side * ceil(600 / side) for side in (image.width(), image.height()))
+            image = image.scaled(width, height)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self._smooth)
         painter.drawImage(QRectF(left, min(top, bottom), right - left, abs(bottom - top)), image)
-        painter.setWorldMatrixEnabled(True)
 
 
 @dataclass(frozen=True)
@@ -92,6 +110,9 @@ class MarkerStyle:
             painter.drawEllipse(QPointF(x, y), r, r)
         elif shape == "square":
             painter.drawRect(QRectF(x - 0.9 * r, y - 0.9 * r, 1.8 * r, 1.8 * r))
+        elif shape == "diamond":
+            steps = ((0, -1.2 * r), (1.2 * r, 0), (0, 1.2 * r), (-1.2 * r, 0))
+            painter.drawPolygon(QPolygonF([QPointF(x + dx, y + dy) for dx, dy in steps]))
         elif shape == "cross":
             painter.drawLine(QPointF(x - r, y - r), QPointF(x + r, y + r))
             painter.drawLine(QPointF(x - r, y + r), QPointF(x + r, y - r))
@@ -142,12 +163,11 @@ class Markers(_Unbounded):
         x, y = _in_pixels(painter, self.xy).T
         seen = (x > room.left()) & (x < room.right()) & (y > room.top()) & (y < room.bottom())
         x, y, steps = x[seen], y[seen], self.steps[seen]
-        if painter.paintEngine().type() == QPaintEngine.Type.Raster:
+        if _is_raster(painter):
             self._stamp(painter, x, y, steps)
         else:
             for step, at_x, at_y in zip(steps.tolist(), x.tolist(), y.tolist(), strict=True):
                 self.style.draw(painter, step, at_x, at_y)
-        painter.setWorldMatrixEnabled(True)
 
     def _stamp(self, painter: QPainter, x: np.ndarray, y: np.ndarray, steps: np.ndarray) -> None:
         if not len(x):
@@ -164,21 +184,42 @@ class Markers(_Unbounded):
         painter.drawPixmapFragments(*self._fragments.drawargs(), sheet)  # type: ignore[call-arg]
 
 
-class Lines(pg.PlotCurveItem):
-    """Lines that break at NaN."""
+class Lines(_Unbounded):
+    """Lines that break at NaN. Their pen is not a cosmetic one, which figures would lose."""
 
     def __init__(self, colour: str | QColor, width: float = 1.5, dashed: bool = False) -> None:
-        pen = pg.mkPen(colour, width=width)
-        pen.setCapStyle(Qt.PenCapStyle.FlatCap)  # Overlapping ends would make the edge ragged.
-        pen.setStyle(Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
-        super().__init__(pen=pen, connect="finite", antialias=True)
-        # A wide, smooth line is far quicker as segments than as one path.
-        self.setSegmentedLineMode("off" if dashed or width <= 1 else "on")
+        super().__init__()
+        style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+        self._pen = QPen(QColor(colour), width, style, Qt.PenCapStyle.FlatCap)
+        self.xy = np.empty((0, 2))
+        self._segments = PrimitiveArray(QLineF, 4)
 
-    def set_colour(self, colour: str) -> None:
-        pen = QPen(self.opts["pen"])
-        pen.setColor(QColor(colour))
-        self.setPen(pen)
+    def set_colour(self, colour: str | QColor) -> None:
+        self._pen.setColor(QColor(colour))
+        self.update()
 
     def show_line(self, x: np.ndarray | list[float], y: np.ndarray | list[float]) -> None:
-        self.setData(np.asarray(x, float), np.asarray(y, float), connect="finite")
+        if len(x) or len(self.xy):
+            self.xy = np.column_stack([x, y]).astype(float)
+            self.update()
+
+    def clear(self) -> None:
+        self.show_line([], [])
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        if len(self.xy) < 2:
+            return
+        xy = np.clip(_in_pixels(painter, self.xy), -_FAR_PIXELS, _FAR_PIXELS)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(self._pen)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        is_solid = self._pen.style() == Qt.PenStyle.SolidLine
+        if is_solid and isinstance(painter.device(), QWidget):  # Far quicker than one long path.
+            ends = np.hstack([xy[:-1], xy[1:]])
+            ends = ends[np.isfinite(ends).all(axis=1)]
+            self._segments.resize(len(ends))
+            self._segments.ndarray()[:] = ends
+            if len(ends):
+                painter.drawLines(*self._segments.drawargs())
+        else:
+            painter.drawPath(pg.arrayToQPath(xy[:, 0], xy[:, 1], connect="finite"))

@@ -14,9 +14,10 @@ from PySide6.QtGui import (
     QPainterPath,
     QPen,
     QPolygonF,
+    QTransform,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QGraphicsPathItem
+from PySide6.QtWidgets import QGraphicsPathItem, QStyleOptionGraphicsItem
 
 from kernelviz.methods.plane import Range
 from kernelviz.ui.plots.axis import Axis
@@ -101,6 +102,22 @@ class Plot(pg.GraphicsView):
     def set_drag(self, drag: Drag) -> None:
         self._drag = drag
         self.viewport().setCursor(_CURSORS.get(drag, Qt.CursorShape.CrossCursor))
+
+    def paint_figure(self, painter: QPainter, area: QRectF) -> None:
+        """Item by item, each with a clip of its own: the SVG writer never lets go of one."""
+        self.scene().prepareForPaint()
+        shift, option = QTransform.fromTranslate(area.x(), area.y()), QStyleOptionGraphicsItem()
+        for item in self.scene().items(Qt.SortOrder.AscendingOrder):
+            is_empty = item.flags() & item.GraphicsItemFlag.ItemHasNoContents
+            if item.isVisible() and item.effectiveOpacity() and not is_empty:
+                is_inside = self.box.isAncestorOf(item)
+                painter.save()
+                painter.setClipRect(shift.mapRect(self.area()) if is_inside else painter.window())
+                painter.setWorldTransform(item.sceneTransform() * shift)
+                painter.setOpacity(item.effectiveOpacity())
+                option.exposedRect = item.boundingRect()
+                item.paint(painter, option, None)
+                painter.restore()
 
     # Range
 

@@ -6,3 +6,6 @@ from kernelviz.ui.views.ridge import RidgeView
 from kernelviz.ui.views.spectrum import SpectrumView
 
 EXPLORE_VIEWS = (GramView, SpectrumView, RidgeView, KernelPCAView)
+
+PAGES = {"explore": EXPLORE_VIEWS}
+VIEWS = {view.key: view for views in PAGES.values() for view in views}

@@ -27,7 +27,7 @@ CENTRED = Option("gram.centred", False)
 
 _BAND = 0.028
 """The thickness of the strips along the edges, as a share of the range shown."""
-_DRAFT_PIXELS = 300
+_DRAFT_PIXELS, _FIGURE_PIXELS = 300, 1200
 
 
 def order_of(document: Document) -> pictures.RowOrder:
@@ -44,6 +44,7 @@ class GramView(View):
     title = "Gram matrix"
     explanation = "k(x, z) for every pair of rows: how alike the kernel finds them."
     priority = 1
+    tables = ("gram",)
 
     def build(self) -> None:
         plot = self.plot
@@ -84,6 +85,7 @@ class GramView(View):
         order = pictures.row_order(plan, order_of(plan.document))
         centred = plan.document.option(CENTRED)
         pixels = self._pixels if plan.quality is Quality.FINAL else _DRAFT_PIXELS
+        pixels = _FIGURE_PIXELS if self.is_figure else pixels
         needs: dict = {
             "data": plan.data,
             "gram": pictures.tile(plan, order, centred, pixels),
@@ -116,10 +118,9 @@ class GramView(View):
         self._show_hover(self.session.hover)
         shown = detail or tile
         span = shown.row_span[1] - shown.row_span[0]
-        thinned = (
-            f"Drawn from {len(shown.rows):,} evenly spaced rows of {span:,}; zoom in for more."
-        )
-        hint = "Hover for a value; scroll to zoom."
+        thinned = f"Drawn from {len(shown.rows):,} evenly spaced rows of {span:,}"
+        thinned += "." if self.is_figure else "; zoom in for more."
+        hint = "Hover for a value; scroll to zoom." * (not self.is_figure)
         extremes = f" · values from {number(shown.values.min())} to {number(shown.values.max())}"
         self.say(
             f"{len(data):,} × {len(data):,}{extremes}" + "; colours clipped" * shown.is_clipped,

@@ -3,20 +3,29 @@
 import numpy as np
 
 from kernelviz.data.preparation import Dataset
-from kernelviz.document.document import COLOUR_COLUMN, COLOUR_EIGENVECTOR, Document, Option
+from kernelviz.document.document import (
+    COLOUR_COLUMN,
+    COLOUR_EIGENVECTOR,
+    PC_ACROSS,
+    PC_UP,
+    Document,
+    Framing,
+    Option,
+)
+from kernelviz.engine import new_rows
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.dot_product import Linear
 from kernelviz.methods.kpca import KernelPCAFit
 from kernelviz.methods.plane import padded_range
+from kernelviz.ui.plots.new_rows import NewRowMarkers
 from kernelviz.ui.plots.row_scatter import RowScatter
 from kernelviz.ui.views.view import View
 from kernelviz.ui.widgets.basics import Choice
 
 _COMPONENTS = range(30)
-ACROSS = Option("kpca.across", 0, _COMPONENTS)
-UP = Option("kpca.up", 1, _COMPONENTS)
+ACROSS, UP = PC_ACROSS, PC_UP
 ORDINARY = Option("kpca.ordinary", False)
 
 _COMPARED_ROWS = 1000
@@ -28,15 +37,17 @@ class KernelPCAView(View):
     title = "Kernel PCA"
     explanation = "The rows along the directions in which they vary most, as the kernel sees them."
     priority = 3
+    tables = ("scores",)
 
     def build(self) -> None:
         self.scatter = RowScatter(self.plot, self.session)
+        self.new_rows = NewRowMarkers(self.plot)
         self.across = Choice("Component across", lambda n: self.session.set_option(ACROSS, n))
         self.up = Choice("Component up", lambda n: self.session.set_option(UP, n))
         self.colour = Choice("Colour the points by", self._colour_by, letters=9)
         self.ordinary = self.toggle(ORDINARY, "Ordinary", "Show ordinary PCA, for comparison")
         self.add_controls(self.across, self.up, self.colour, self.ordinary)
-        self.signs = np.ones(2)
+        self.signs, self._first_signs = np.ones(2), np.ones(2)
         self._previous: tuple[object, np.ndarray, np.ndarray] | None = None
 
     def _colour_by(self, name: str | None) -> None:
@@ -45,6 +56,13 @@ class KernelPCAView(View):
 
         if name is not _BY_EIGENVECTOR:
             self.session.edit("Change colours", change)
+
+    def framing(self) -> Framing:
+        return Framing(self.key, self.plot.zoom, (bool(self.signs[0] < 0), bool(self.signs[1] < 0)))
+
+    def set_framing(self, framing: Framing) -> None:
+        super().set_framing(framing)
+        self._previous, self._first_signs = None, np.where(framing.mirrored, -1.0, 1.0)
 
     def coordinates(self, document: Document) -> object:
         return [document.option(option) for option in (ACROSS, UP, ORDINARY)]
@@ -64,11 +82,13 @@ class KernelPCAView(View):
 
     def needs(self, plan: Plan) -> Needs:
         document = plan.document
-        count = max(document.option(ACROSS), document.option(UP), 1) + 1
+        kpca = plan.kpca(plan.component_count, Linear() if document.option(ORDINARY) else None)
+        new = {**self.new_rows.needs(plan), "new scores": new_rows.scores(plan, kpca)}
         return {
+            **({} if document.new_rows is None else new),
             "data": plan.data,
             "components": Request(tuple, (document.option(ACROSS), document.option(UP))),
-            "kpca": plan.kpca(count, Linear() if document.option(ORDINARY) else None),
+            "kpca": kpca,
             "colours": plan.colouring(document.option(COLOUR_COLUMN)),
         }
 
@@ -78,7 +98,12 @@ class KernelPCAView(View):
         shown = list(results["components"])
         xy = self._steadied(fit.scores[:, shown], data, shown)
         self.scatter.show_rows(data, xy, colours)
-        self.plot.key.show_colouring(colours)
+        new = results.get("new scores")
+        entries = self.new_rows.show_rows(
+            new if new is None else new[:, shown] * self.signs, results
+        )
+        self.plot.key.show_colouring(colours, entries)
+        xy = np.concatenate([xy, self.new_rows.xy]) if entries else xy
         # Negative directions can outweigh the rest, and leave no total to take a share of.
         has_shares = fit.explained[0] > 0 or not fit.eigenvalues[0] > 0
         for axis, place in zip((self.plot.bottom, self.plot.left), shown, strict=True):
@@ -95,12 +120,14 @@ class KernelPCAView(View):
         if not has_shares:
             summary = "No shares: this kernel's total variance is not positive"
         ordinary = f"Ordinary PCA, without your kernel: {share:.1%} of the variance"
-        self.say(ordinary if is_ordinary else summary, [*ties[:1], *fit.notes])
+        self.say(
+            ordinary if is_ordinary else summary, [*ties[:1], *fit.notes, self.new_rows.remark]
+        )
 
     def _steadied(self, xy: np.ndarray, data: Dataset, shown: list[int]) -> np.ndarray:
         """Mirror a component where that keeps it like the frame before."""
         subject = data.table.name, data.points.features, shown
-        self.signs = np.ones(2)
+        self.signs, self._first_signs = self._first_signs, np.ones(2)
         if self._previous and self._previous[0] == subject:
             _, rows, before = self._previous
             places = np.minimum(np.searchsorted(data.rows, rows), len(data) - 1)
@@ -113,3 +140,4 @@ class KernelPCAView(View):
 
     def clear(self) -> None:
         self.scatter.clear()
+        self.new_rows.clear()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 from kernelviz.data.preparation import Dataset
 from kernelviz.document import edits
 from kernelviz.document.document import HELD_ROW, Document, Option
-from kernelviz.engine import pictures
+from kernelviz.engine import new_rows, pictures
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
@@ -20,6 +20,7 @@ from kernelviz.methods.surface import Curve, Surface
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.colours import CLASS_COLOURS, image_of, region_table, scale_table
 from kernelviz.ui.plots.items import Lines, MarkerStyle, Picture
+from kernelviz.ui.plots.new_rows import NewRowMarkers
 from kernelviz.ui.plots.row_scatter import RowScatter, marker_radius
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views.point_editor import PointEditor
@@ -44,12 +45,14 @@ class RidgeView(View):
     title = "Kernel ridge"
     explanation = "What the kernel learns about the target: least squares with a penalty λ‖f‖²."
     priority = 4
+    tables = ("predictions",)
 
     def build(self) -> None:
         plot, session = self.plot, self.session
         self.surface = plot.add(Picture(smooth=True))
         self.boundary = plot.add(Lines(theme().ink, 1.4))
         self.scatter = RowScatter(plot, session)
+        self.new_rows = NewRowMarkers(plot)
         self.curves: list[Lines] = []
         self.editor = PointEditor(plot, self.scatter, session, self.tools)
         self.across = Choice("Feature across", lambda name: self._choose_axis(0, name), letters=11)
@@ -145,7 +148,9 @@ class RidgeView(View):
         option = plan.document.option
         names = tuple(name for name in (option(ACROSS), option(UP)) if name is not None)
         plane = Request(plane_of, plan.all_data, names, option(PRINCIPAL), option(HELD_ROW))
+        new = {**self.new_rows.needs(plan), "new xy": new_rows.plotted(plan, plane)}
         return {
+            **({} if plan.document.new_rows is None else new),
             "data": plan.data,
             "plane": plane,
             "xy": Request(pictures.plotted_rows, plan.all_data, plan.data, plane),
@@ -171,9 +176,10 @@ class RidgeView(View):
         else:
             summary = f"Leave-one-out RMSE {number(scores['loo_rmse'], 4)}"
             summary += f" · R² {_r_squared(scores['loo_r2'])}" if "loo_r2" in scores else ""
-        remarks = [plane.caption and f"{plane.caption}.", *fit.notes]
+        remarks = [plane.caption and f"{plane.caption}.", *fit.notes, self.new_rows.remark]
         summary += f" · ✕ {wrong:,} wrong in the full model" * bool(wrong)
         remarks += ["Grey: the kernel has no value there."] * bool(np.isnan(picture.values).any())
+        summary += f" · λ = {number(fit.lam)}" * self.is_figure
         self.say(summary, remarks, _LEAVE_ONE_OUT)
 
     def draw_without(self, results: Results) -> None:
@@ -197,7 +203,8 @@ class RidgeView(View):
         self.scatter.marks.show_points(xy[wrong], replace(cross, outline_width=weight))
         # Under an eigenvector's colours, the surface's own would be mistaken for them.
         self.surface.setOpacity(1.0 if colours is results.get("target colours") else 0.25)
-        self.plot.key.show_colouring(colours, [(cross, 0, "wrong")] * bool(len(wrong)))
+        entries = self.new_rows.show_rows(results.get("new xy"), results)
+        self.plot.key.show_colouring(colours, [(cross, 0, "wrong")] * bool(len(wrong)) + entries)
         is_classes = data.target is not None and data.target.classes is not None
         value = "decision value" if is_classes else data.target.name if data.target else ""
         self.plot.bottom.show_title(plane.labels[0])
@@ -231,17 +238,14 @@ class RidgeView(View):
             colour = theme().ink
             if len(outputs) > 1:
                 colour = CLASS_COLOURS[fit.coding.present[place] % len(CLASS_COLOURS)]
-            low, high = self.plot.shown_range[1]
             self.curves[place].set_colour(colour)
-            # Qt draws badly, and slowly, far outside the plot.
-            self.curves[place].show_line(
-                curve.x, np.clip(heights, 10 * low - 9 * high, 10 * high - 9 * low)
-            )
+            self.curves[place].show_line(curve.x, heights)
 
     def clear(self) -> None:
         self.surface.clear()
         self.boundary.clear()
         self.scatter.clear()
+        self.new_rows.clear()
         self._draw_curves(None, None)
 
 

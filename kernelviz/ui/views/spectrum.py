@@ -36,6 +36,7 @@ class SpectrumView(View):
         " fall, the smoother its fits. Negative ones are numbered from the most negative."
     )
     priority = 2
+    tables = ("eigenvalues",)
 
     def build(self) -> None:
         plot, colours = self.plot, theme()
@@ -178,7 +179,8 @@ class SpectrumView(View):
     def _draw_row_shares(self) -> None:
         spectrum, shares = self.result(), self._row_shares
         if spectrum is not None and self.results:
-            self.remarks.setText(_remark(spectrum, self.results.get("vector"), shares is not None))
+            fact, hint = _remark(spectrum, self.results.get("vector"), shares is not None)
+            self.remarks.setText(fact if self.is_figure else f"{fact} {hint}".strip())
         if spectrum is None or shares is None:
             self.shares.clear()
             return
@@ -220,19 +222,19 @@ def _figures(spectrum: Spectrum, document: Document) -> str:
     return f"{rank} · condition {condition} · {freedom} degrees of freedom"
 
 
-def _remark(spectrum: Spectrum, vector: Eigenvector | None, has_shares: bool) -> str:
+def _remark(spectrum: Spectrum, vector: Eigenvector | None, has_shares: bool) -> tuple[str, str]:
+    """A fact, and a hint."""
+    coloured = "The points are coloured by"
     if vector and vector.is_witness:
-        return f"The points are coloured by a witness c: cᵀKc = {number(vector.value, 4)} < 0."
+        return f"{coloured} a witness c: cᵀKc = {number(vector.value, 4)} < 0.", ""
     if vector and not spectrum.significant[vector.place]:
-        return (
-            f"The points are coloured by eigenvector {vector.place + 1}, which is rounding noise."
-        )
+        return f"{coloured} eigenvector {vector.place + 1}, which is rounding noise.", ""
     if vector:
-        return f"The points are coloured by eigenvector {vector.place + 1}: {number(vector.value)}."
+        return f"{coloured} eigenvector {vector.place + 1}: {number(vector.value)}.", ""
     if has_shares:
-        return "○ the part of each that comes from the hovered or selected rows."
+        return "○ the part of each that comes from the hovered or selected rows.", ""
     if negatives := int(spectrum.negative.sum()):
-        return f"▼ {counted(negatives, 'negative eigenvalue')}; click one to see its witness."
+        return f"▼ {counted(negatives, 'negative eigenvalue')}.", "Click one to see its witness."
     enough = int(np.searchsorted(spectrum.cumulative_share, 0.95)) + 1
-    share = f"95% lies in the first {enough:,}. " * (enough <= spectrum.rank)
-    return f"{share}Click one to see its eigenvector."
+    share = f"95% lies in the first {enough:,}." * (enough <= spectrum.rank)
+    return share, "Click one to see its eigenvector."

@@ -8,7 +8,7 @@ from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 
 from kernelviz.document import edits
-from kernelviz.document.document import Document, Option
+from kernelviz.document.document import Document, Framing, Layout, Option
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.kernels.evaluation import EvaluationError
@@ -27,6 +27,10 @@ class View(QFrame):
     explanation: ClassVar[str]
     priority: ClassVar[int] = 5
     """Lower numbers are computed first."""
+    tables: ClassVar[tuple[str, ...]] = ()
+    """The exports that hold its numbers."""
+    is_figure = False
+    """Whether it is drawn for paper, where a hint about the mouse has no place."""
 
     maximise_asked = Signal()
 
@@ -71,8 +75,9 @@ class View(QFrame):
         self.badge.setParent(self.plot)
         self.badge.hide()
         self.maximise_button = icon_button("maximise", "Maximise", self.maximise_asked.emit)
+        self.export_button = icon_button("export", "Export this view")
         title = described(label(self.title, "title"), self.title, self.explanation)
-        self._header = row(title, STRETCH, self.maximise_button)
+        self._header = row(title, STRETCH, self.export_button, self.maximise_button, spacing=3)
         self.footer = column(self.summary, self.remarks, spacing=1)
         layout = column(self._header, self.plot, self.footer, spacing=2, margin=6)
         layout.setStretch(1, 1)
@@ -93,7 +98,7 @@ class View(QFrame):
 
     def add_controls(self, *controls: QWidget) -> None:
         for control in controls:
-            self._header.insertWidget(self._header.count() - 1, control)
+            self._header.insertWidget(self._header.count() - 2, control)
 
     def toggle(self, option: Option, text: str, tip: str) -> QCheckBox:
         """A check box that is kept in step with a true-or-false option."""
@@ -107,6 +112,18 @@ class View(QFrame):
 
     def use_tool(self) -> None:
         self.plot.set_drag(self.tools.drag(can_edit=False))
+
+    def framing(self) -> Framing:
+        return Framing(self.key, self.plot.zoom)
+
+    def set_framing(self, framing: Framing) -> None:
+        self.plot.limits = None
+        self.plot.set_zoom(framing.zoom)
+
+    def restore(self, layout: Layout) -> None:
+        for framing in layout.framings:
+            if framing.view == self.key:
+                self.set_framing(framing)
 
     def result(self) -> Any:
         """The main result on screen, which the view asks for under its own key."""

@@ -1,0 +1,101 @@
+"""The options that say how to read a file and what to do with it."""
+
+import csv
+import re
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from dataclasses import fields
+
+import numpy as np
+
+from kernelviz.data.origin import DATE_ORDERS, FORMATS, KINDS, ReadOptions
+from kernelviz.data.rows import Rows
+from kernelviz.data.steps import DATE_UNITS, DERIVATIVES, SCALES
+from kernelviz.data.target import TASKS
+from kernelviz.document.opening import Choices
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.text import parse
+
+_ROW_RANGE = re.compile(r"([1-9][0-9]{0,7})(?:-([1-9][0-9]{0,7}))?")
+_STEPS = ("fill", "snv", "derivative", "window", "date_unit")
+
+
+def add_choices(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("choices (guessed where not given)").add_argument
+    add("--kernel", metavar="TEXT", help='such as "rbf(sigma=2) + linear()"')
+    add("--features", metavar="A,B", help='put a name with a comma in "quotes"')
+    add("--target", metavar="C")
+    add("--task", choices=TASKS)
+    add("--ridge", metavar="LAMBDA", type=float)
+    add("--no-intercept", action="store_true")
+    add = parser.add_argument_group("preparation").add_argument
+    add("--scale", choices=SCALES)
+    add("--fill", action=BooleanOptionalAction, help="fill missing cells, and keep their rows")
+    add("--log", metavar="A,B", help="features to put in logs")
+    add("--snv", action=BooleanOptionalAction, help="standard normal variate, for spectra")
+    add("--derivative", type=int, choices=DERIVATIVES, help="Savitzky–Golay; 0 only smooths")
+    add("--window", type=int, metavar="N", help="of that filter, in columns (11)")
+    add("--date-unit", choices=DATE_UNITS)
+    add("--exclude", metavar="3,10-20", help="rows to leave out, counted from 1")
+
+
+def add_reading(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("reading (worked out where not given)").add_argument
+    add("--format", choices=FORMATS)
+    add("--sheet", metavar="NAME")
+    add("--encoding", metavar="NAME", help="such as utf-16 or cp1252")
+    add("--separator", metavar="CHARACTER", help="or tab, whitespace or none")
+    add("--decimal", metavar="MARK", help='"." or ","')
+    add("--skip-rows", type=int, metavar="N", help="lines above the header")
+    add("--header", action=BooleanOptionalAction)
+    add("--unit-rows", type=int, metavar="N", help="lines between the header and the data")
+    add("--skip-footer", type=int, metavar="N")
+    add("--skip-comments", action=BooleanOptionalAction)
+    add("--row-names", action=BooleanOptionalAction)
+    add("--percent-as-fraction", action=BooleanOptionalAction)
+    add("--date-order", choices=DATE_ORDERS)
+    add("--missing", action="append", metavar="CODE", help="read it as missing: --missing=-200")
+    add("--keep", action="append", metavar="CODE", help="do not read it as missing")
+    add("--kind", action="append", metavar="COLUMN=KIND", help=", ".join(KINDS))
+    add("--merge-labels", action="append", metavar="COLUMN", help="ignore case and spaces")
+
+
+def reading_from(arguments: Namespace) -> ReadOptions:
+    given = {option.name: getattr(arguments, option.name, None) for option in fields(ReadOptions)}
+    if any("=" not in text for text in arguments.kind or ()):
+        raise KernelvizError("--kind takes COLUMN=KIND, such as zip=category.")
+    given["kinds"] = [text.rsplit("=", 1) for text in arguments.kind or ()]
+    return ReadOptions.from_json(given)
+
+
+def choices_from(arguments: Namespace) -> Choices:
+    steps = {name: value for name in _STEPS if (value := getattr(arguments, name)) is not None}
+    if arguments.log is not None:
+        steps["log"] = _names(arguments.log)
+    if arguments.exclude is not None:
+        steps["excluded"] = _rows(arguments.exclude)
+    return Choices(
+        kernel=None if arguments.kernel is None else parse(arguments.kernel),
+        features=None if arguments.features is None else _names(arguments.features),
+        target=arguments.target,
+        task=arguments.task,
+        scale=arguments.scale,
+        lam=arguments.ridge,
+        intercept=False if arguments.no_intercept else None,
+        steps=tuple(steps.items()),
+        reading=reading_from(arguments),
+    )
+
+
+def _names(text: str) -> tuple[str, ...]:
+    cells = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
+    return tuple(name.strip() for name in cells if name.strip())
+
+
+def _rows(text: str) -> Rows:
+    rows = Rows()
+    for part in _names(text):
+        found = _ROW_RANGE.fullmatch(part)
+        if not found or int(found[1]) > int(found[2] or found[1]):
+            raise KernelvizError(f"“{part[:30]}” is not a row or a range of rows, such as 10-20.")
+        rows |= Rows(np.arange(int(found[1]) - 1, int(found[2] or found[1])))
+    return rows

@@ -1,0 +1,51 @@
+"""The work as files: tables, a script and the formula. Figures need Qt, so are in `ui`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from kernelviz.document.document import Document
+from kernelviz.document.workspace import SUFFIX, write_workspace
+from kernelviz.engine.evaluator import Evaluator
+from kernelviz.engine.plan import Plan
+from kernelviz.errors import KernelvizError, suggestion
+from kernelviz.export import script, tables
+from kernelviz.export.cells import TABLE_SUFFIXES
+
+Writer = Callable[[Plan, Evaluator, Path], list[str]]
+"""Writes a file, and returns what its reader should know."""
+
+
+@dataclass(frozen=True)
+class Export:
+    title: str
+    suffixes: tuple[str, ...]
+    write: Writer
+
+
+def _workspace(plan: Plan, _: Evaluator, path: Path) -> list[str]:
+    write_workspace(plan.document, path)
+    return []
+
+
+EXPORTS = {
+    "scores": Export("Kernel PCA scores", TABLE_SUFFIXES, tables.write_scores),
+    "predictions": Export("Predictions", TABLE_SUFFIXES, tables.write_predictions),
+    "eigenvalues": Export("Eigenvalues", TABLE_SUFFIXES, tables.write_eigenvalues),
+    "gram": Export("Gram matrix", (*TABLE_SUFFIXES, ".npy"), tables.write_gram),
+    "selection": Export("Selected rows", TABLE_SUFFIXES, tables.write_selection),
+    "new-rows": Export("New rows with predictions", TABLE_SUFFIXES, tables.write_new_rows),
+    "code": Export("Python script", (".py",), script.write_script),
+    "latex": Export("Formula as LaTeX", (".tex",), script.write_latex),
+    "workspace": Export("Workspace", (SUFFIX,), _workspace),
+}
+
+
+def export(
+    what: str, document: Document, path: str | Path, evaluator: Evaluator | None = None
+) -> list[str]:
+    if what not in EXPORTS:
+        raise KernelvizError(f"There is no export “{what}”. {suggestion(what, EXPORTS, 12)}")
+    file = Path(path).expanduser()
+    script.refuse_source(document, file)
+    return EXPORTS[what].write(Plan(document), evaluator or Evaluator(), file)

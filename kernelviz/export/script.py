@@ -1,0 +1,83 @@
+"""The kernel, the preparation and the fit as a script of their own, and the formula as LaTeX."""
+
+import textwrap
+from pathlib import Path
+
+import numpy as np
+
+from kernelviz.atomic import replacing
+from kernelviz.data.preparation import Dataset
+from kernelviz.data.table import Column
+from kernelviz.document.document import Document
+from kernelviz.engine.evaluator import Evaluator
+from kernelviz.engine.plan import Plan
+from kernelviz.errors import KernelvizError
+from kernelviz.export import script_data, script_methods
+from kernelviz.export.cells import write_columns
+from kernelviz.kernels.code import source_of
+from kernelviz.kernels.formula import formula_of
+
+_IMPORTS = {
+    "Path(": "from pathlib import Path\n",
+    "np.": "import numpy as np",
+    "pd.": "import pandas as pd",
+    "savgol_filter(": "from scipy.signal import savgol_filter",
+    "cdist(": "from scipy.spatial.distance import cdist",
+    "KernelCenterer(": "from sklearn.preprocessing import KernelCenterer",
+    "StandardScaler(": "from sklearn.preprocessing import StandardScaler",
+}
+
+
+def refuse_source(document: Document, path: Path) -> None:
+    for table in (document.table, document.new_rows):
+        source = table.origin.source.path if table is not None and table.origin else None
+        if source and source.is_file() and path.is_file() and path.samefile(source):
+            raise KernelvizError(f"“{path.name}” is the data itself. Choose another name.")
+
+
+def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
+    """The rows go beside the script as plain CSV, since pandas would misread many a source."""
+    document, all_data, data = plan.document, evaluator.get(plan.all_data), evaluator.get(plan.data)
+    data_path = path.with_name(f"{path.stem}.data.csv")
+    refuse_source(document, data_path)
+    columns = script_data.columns_of(all_data)
+    flag = script_data.unused_name("in_sample", columns) if len(data) < len(all_data) else None
+    if flag:
+        columns.append(Column(flag, "number", np.isin(all_data.rows, data.rows)))
+    sections = [
+        script_data.loading(all_data, columns, data_path.name),
+        script_data.preparing(all_data, flag),
+        source_of(document.kernel, data.points),
+        *script_methods.sections(plan, evaluator),
+    ]
+    _write_text(_assembled(sections, data), path)
+    write_columns(columns, data_path)
+    return [f"The script reads its rows from “{data_path.name}”, which was written beside it."]
+
+
+def _assembled(sections: list[str], data: Dataset) -> str:
+    body = "\n\n\n".join(section.strip() for section in sections)
+    imports = "\n".join(line for use, line in _IMPORTS.items() if use in body)
+    task = "kernel PCA" if data.target is None else "a fit and kernel PCA"
+    summary = textwrap.fill(
+        f"The preparation, the kernel, {task}, as set up in kernelviz. It needs numpy, scipy,"
+        " pandas and scikit-learn.",
+        96,
+    )
+    return f'"""{summary}"""\n\n{imports}\n\n{body}\n'
+
+
+def write_latex(plan: Plan, _: Evaluator, path: Path) -> list[str]:
+    _write_text(latex_of(plan.document) + "\n", path)
+    return []
+
+
+def latex_of(document: Document) -> str:
+    if document.kernel.is_muted:
+        raise KernelvizError("Every block is muted, so there is no formula.")
+    return f"\\[\n{formula_of(document.kernel).latex()}\n\\]"
+
+
+def _write_text(text: str, path: Path) -> None:
+    with replacing(path) as stream:
+        stream.write(text.encode(errors="replace"))

@@ -1,0 +1,126 @@
+"""The part of an exported script that reads and prepares the rows.
+
+Users' text enters the source only through `repr`, and never in a comment.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from kernelviz.data.preparation import Dataset
+from kernelviz.data.table import Column
+from kernelviz.data.transform import SAVGOL_DEGREE
+from kernelviz.export.cells import as_text
+
+_DATES = {
+    "years": """
+def as_number(dates):
+    \"\"\"Calendar years, with a fraction.\"\"\"
+    dates = pd.to_datetime(dates, format="ISO8601")
+    elapsed = dates - dates.dt.to_period("Y").dt.start_time
+    return dates.dt.year + elapsed / pd.Timedelta(days=1) / (365 + dates.dt.is_leap_year)
+""",
+    "other": """
+def as_number(dates):
+    elapsed = pd.to_datetime(dates, format="ISO8601") - pd.Timestamp("1970-01-01")
+    return elapsed / pd.Timedelta({unit}=1)
+""",
+}
+
+
+def columns_of(data: Dataset) -> list[Column]:
+    """The rows in use: their numbers, their features and their target."""
+    names = [*data.points.names, *([data.target.name] if data.target else [])]
+    columns = [data.table.column(name).take(data.rows) for name in names]
+    return [Column(unused_name("row", columns), "number", data.rows + 1), *columns]
+
+
+def unused_name(name: str, columns: Sequence[Column]) -> str:
+    while any(column.name == name for column in columns):
+        name += "_"
+    return name
+
+
+def _listed(name: str, items: Iterable[object]) -> str:
+    texts = [f"{item!r}," for item in items]
+    if len(line := f"{name} = [{' '.join(texts).removesuffix(',')}]") <= 100:
+        return line
+    lines = ["   "]
+    for text in texts:
+        if len(lines[-1]) + len(text) > 99:
+            lines.append("   ")
+        lines[-1] += f" {text}"
+    return "\n".join([f"{name} = [", *lines, "]"])
+
+
+def loading(data: Dataset, columns: list[Column], file_name: str) -> str:
+    lines = [_listed("features", data.points.names)]
+    lines += [f"target = {data.target.name!r}"] if data.target else []
+    labels = [column for column in columns if column.is_labels]
+    options = ['keep_default_na=False, na_values=[""]']
+    if labels:
+        options.append(f"dtype={{{', '.join(f'{c.name!r}: str' for c in labels)}}}")
+    if any(as_text(column.name) != column.name or not column.name for column in columns):
+        options.append(f"header=0, names={[column.name for column in columns]!r}")
+    arguments = "".join(
+        f"    {each},\n" for each in [f"Path(__file__).with_name({file_name!r})", *options]
+    )
+    lines.append(f"data = pd.read_csv(\n{arguments})")
+    for column in labels:
+        if guarded := {as_text(text): text for text in column.levels if as_text(text) != text}:
+            lines.append(f"data[{column.name!r}] = data[{column.name!r}].replace({guarded!r})")
+    return "\n".join(lines)
+
+
+def preparing(data: Dataset, sample_flag: str | None) -> str:
+    """Defines `prepare(rows)`, with the statistics of `data`, and makes `X`."""
+    transform, preparation = data.transform, data.transform.preparation
+    numeric, unit = list(data.axes), preparation.date_unit
+    categories = {f.name: list(f.levels) for f in data.points.features if f.levels}
+    dates = [name for name, axis in data.axes.items() if axis.date_unit]
+    head = [_DATES.get(unit, _DATES["other"]).format(unit=unit).strip() + "\n\n"] if dates else []
+    steps = ["rows = rows[features].copy()"]
+    steps += [f"rows[{name!r}] = as_number(rows[{name!r}])" for name in dates]
+    if transform.fills:
+        fills = {
+            name: categories[name][int(fill)] if name in categories else fill
+            for name, fill in transform.fills.items()
+        }
+        steps.append(f"rows = rows.fillna({fills!r})  # medians, and commonest labels")
+    if logged := [name for name in numeric if name in preparation.log]:
+        steps.append(f"rows[{logged!r}] = np.log(rows[{logged!r}])")
+    if transform.spectrum:
+        is_all = list(transform.spectrum) == data.points.names
+        head.append("spectrum = features" if is_all else _listed("spectrum", transform.spectrum))
+        steps.append("S = rows[spectrum].to_numpy(float)")
+        if preparation.snv:
+            steps.append("spread = S.std(axis=1, ddof=1, keepdims=True)  # standard normal variate")
+            steps.append(
+                "S = (S - S.mean(axis=1, keepdims=True)) / np.where(spread, spread, np.inf)"
+            )
+        if preparation.derivative is not None:
+            settings = f"{preparation.window}, {SAVGOL_DEGREE}, deriv={preparation.derivative}"
+            steps.append(f"S = savgol_filter(S, {settings})")
+        steps.append("rows[spectrum] = S")
+    text = "\n".join(head) + "\n\n\n" * bool(head) + _function("treated", [*steps, "return rows"])
+    final = ["rows = treated(rows)"]
+    if numeric and preparation.standardises(data.table):
+        text += "\n\n\n" + (_listed("numeric", numeric) if categories else "numeric = features")
+        text += "\nscaler = StandardScaler().fit(treated(data)[numeric])"
+        final.append("rows[numeric] = scaler.transform(rows[numeric])")
+    if categories:
+        final += [
+            f"levels = {categories!r}",
+            "return np.column_stack([",
+            "    rows[[name]].to_numpy(object) == levels[name] if name in levels else rows[name]",
+            "    for name in features",
+            "]).astype(float)",
+        ]
+    else:
+        final.append("return rows.to_numpy(float)")
+    text += "\n\n\n" + _function("prepare", final) + "\n\n\n"
+    if sample_flag:
+        text += f"data = data[data[{sample_flag!r}]]  # the seeded sample that kernelviz used\n"
+    return text + "X = prepare(data)"
+
+
+def _function(name: str, lines: list[str]) -> str:
+    return f"def {name}(rows):" + "".join(f"\n    {line}" for line in lines)

@@ -1,0 +1,140 @@
+"""Results as tables. Each row comes with its number and its own columns."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from kernelviz.atomic import replacing
+from kernelviz.data import roles
+from kernelviz.data.table import Column, Table
+from kernelviz.data.target import Target
+from kernelviz.engine import new_rows
+from kernelviz.engine.evaluator import Evaluator
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.report import data_notes
+from kernelviz.errors import KernelvizError, counted
+from kernelviz.export.cells import write_columns
+from kernelviz.kernels.evaluation import gram
+
+MAX_GRAM_ROWS = 10_000
+
+
+def write_scores(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
+    data, fit = evaluator.get(plan.all_data), evaluator.get(plan.shown_kpca)
+    is_all = len(fit.scores) == len(data)
+    scores = fit.scores if is_all else fit.transform(data.points)
+    _write_beside(data.table, data.rows, _components(scores), path)
+    return [*data_notes(plan, evaluator), *fit.notes]
+
+
+def write_predictions(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
+    all_data, data = evaluator.get(plan.all_data), evaluator.get(plan.data)
+    fit = evaluator.get(plan.ridge)
+    target = data.required_target()
+    fitted, left_out = fit.own_rows
+    if len(data) < len(all_data):  # A row outside the sample is left out already.
+        places, own = all_data.positions_of(data.rows), left_out
+        fitted = fit.values_at(all_data.points)
+        left_out = fitted.copy()
+        left_out[places] = own
+    results = [
+        prediction_column("prediction", target, fitted),
+        prediction_column("loo_prediction", target, left_out),
+    ]
+    _write_beside(all_data.table, all_data.rows, results, path)
+    return [*data_notes(plan, evaluator), *fit.notes]
+
+
+def write_eigenvalues(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
+    spectrum = evaluator.get(plan.spectrum)
+    columns = {
+        "place": np.arange(1, len(spectrum.eigenvalues) + 1),
+        "eigenvalue": spectrum.eigenvalues,
+        "cumulative_share": spectrum.cumulative_share,
+        "above_rounding": spectrum.significant,
+    }
+    write_columns([Column(name, "number", values.copy()) for name, values in columns.items()], path)
+    return data_notes(plan, evaluator)
+
+
+def write_gram(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
+    data = evaluator.get(plan.all_data)
+    if len(data) > MAX_GRAM_ROWS:
+        raise KernelvizError(
+            f"The Gram matrix of {len(data):,} rows has {len(data) ** 2:,} entries. An export may"
+            f" have {MAX_GRAM_ROWS:,} rows; exclude the others first."
+        )
+    matrix = gram(plan.document.kernel, data.points)
+    if path.suffix.lower() == ".npy":
+        with replacing(path) as stream:
+            np.save(stream, matrix)
+        return list(data.notes)
+    ids = _row_ids(data.table, data.rows)
+    columns = [Column(ids.cell_text(at), "number", matrix[:, at]) for at in range(len(data))]
+    write_columns([ids, *columns], path)
+    return list(data.notes)
+
+
+def write_selection(plan: Plan, _: Evaluator, path: Path) -> list[str]:
+    if not plan.document.selection:
+        raise KernelvizError("No rows are selected.")
+    _write_beside(plan.document.table, plan.document.selection.positions, [], path)
+    return []
+
+
+def write_new_rows(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
+    """Every row of the second table; one that cannot be prepared has empty results."""
+    if plan.document.new_rows is None:
+        raise KernelvizError("There are no new rows. Open a second file first.")
+    new, far = evaluator.get(new_rows.prepared(plan)), evaluator.get(new_rows.far(plan))
+    results, notes = [], [*new.notes, *data_notes(plan, evaluator, of_rows=False)]
+    if plan.document.preparation.target is None:
+        notes.append("There is no target, so the rows are projected but not predicted.")
+    else:
+        predicted = evaluator.get(new_rows.predictions(plan))
+        results.append(prediction_column("prediction", evaluator.get(plan.target), predicted))
+    results += _components(evaluator.get(new_rows.scores(plan, plan.shown_kpca)))
+    results.append(Column("far_from_training", "category", far.astype(int), ("false", "true")))
+    everything = np.arange(len(new.table))
+    _write_beside(
+        new.table, everything, [spread(c, new.rows, len(new.table)) for c in results], path
+    )
+    flagged = f"{counted(int(far.sum()), 'new row')} far from the training data: trust them less."
+    return notes + [flagged] * bool(far.any())
+
+
+def prediction_column(name: str, target: Target, values: np.ndarray) -> Column:
+    if target.classes is None:
+        return Column(name, "number", values.copy())
+    return Column(name, "category", values.astype(np.int32), tuple(target.class_names))
+
+
+def spread(column: Column, rows: np.ndarray, length: int) -> Column:
+    """The column's cells at `rows`, with the other rows missing."""
+    values = np.full(length, -1 if column.is_labels else np.nan)
+    values[rows] = column.values
+    return replace(column, values=values)
+
+
+def _components(scores: np.ndarray) -> list[Column]:
+    return [Column(f"PC{number}", "number", each) for number, each in enumerate(scores.T, 1)]
+
+
+def _row_ids(table: Table, rows: np.ndarray) -> Column:
+    """The table's own ids, if they tell these rows apart, and otherwise the row numbers."""
+    for column in filter(roles.is_identifier, table.fields):
+        ids = column.take(rows)
+        if ids.count == len(np.unique(ids.values)) == len(rows):
+            return ids
+    return Column("row", "number", rows + 1)
+
+
+def _write_beside(table: Table, rows: np.ndarray, results: list[Column], path: Path) -> None:
+    """The results keep their names; a column of the table that has one of them gives way."""
+    ours = {"row", *(column.name for column in results)}
+    own = [
+        replace(column, name=column.name + " (original)" * (column.name in ours))
+        for column in table.take(rows).fields
+    ]
+    write_columns([Column("row", "number", rows + 1), *own, *results], path)

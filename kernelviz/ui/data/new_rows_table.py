@@ -1,0 +1,75 @@
+"""The rows of a second file, with their predictions."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtWidgets import QFrame, QWidget
+
+from kernelviz.data.rows import Rows
+from kernelviz.data.table import Column, Table
+from kernelviz.document.document import Document
+from kernelviz.engine import new_rows
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan
+from kernelviz.errors import counted
+from kernelviz.export.tables import prediction_column, spread
+from kernelviz.ui.data.selection_table import RowsModel, RowsView
+from kernelviz.ui.plain_text import shortened
+from kernelviz.ui.session import Session, Watch, message_of
+from kernelviz.ui.widgets.basics import Line, button, column, icon_button, label, row
+
+_FAR = ("", "far from the data")
+
+
+class NewRowsTable(QFrame):
+    def __init__(
+        self,
+        session: Session,
+        parent: QWidget,
+        export: Callable[[], object],
+        close: Callable[[], object],
+    ) -> None:
+        super().__init__(parent)
+        self.setObjectName("panel")
+        self.model = RowsModel(Table("", ()), Rows())
+        self.view = RowsView(self.model)
+        self.view.setAccessibleName("The new rows")
+        self.title, self.remarks = label(style="title"), Line("muted")
+        self.export_button = button("Export…", "Write these rows with their predictions", export)
+        closer = icon_button("close", "Close the new rows", close)
+        header = row(self.title, self.remarks, self.export_button, closer)
+        header.setStretch(1, 1)
+        self.setLayout(column(header, self.view, spacing=2, margin=5))
+        self.setFixedHeight(132)
+        session.watch(Watch(self._needs, self._receive, self.view.setDisabled, priority=7))
+        session.changed.connect(self._follow)
+        self._follow(session.document)
+
+    def _follow(self, document: Document) -> None:
+        self.setVisible(document.new_rows is not None)
+        if (table := document.new_rows) is not None:
+            self.title.setText(f"{counted(len(table), 'new row')}: {shortened(table.name, 24)}")
+
+    def _needs(self, plan: Plan) -> Needs:
+        if plan.document.new_rows is None:
+            return {}
+        plan = Plan(plan.document)  # A table of rough numbers would only mislead.
+        needs: dict = {"new": new_rows.prepared(plan), "far": new_rows.far(plan)}
+        if plan.document.preparation.target is not None:
+            needs |= {"target": plan.target, "predictions": new_rows.predictions(plan)}
+        return needs
+
+    def _receive(self, results: Results) -> None:
+        problems = [message_of(error) for error in results.errors()[:1]]
+        new, far, predicted = map(results.get, ("new", "far", "predictions"))
+        if new is None or far is None:
+            self.model.show_rows(Table("", ()), Rows())
+            self.remarks.setText(" ".join(problems))
+            return
+        ours = [Column("warning", "category", far.astype(np.int32), _FAR)]
+        if predicted is not None:
+            ours.insert(0, prediction_column("prediction", results["target"], predicted))
+        fields = [*(spread(each, new.rows, len(new.table)) for each in ours), *new.table.fields]
+        self.model.show_rows(new.table.with_fields(fields), Rows(np.arange(len(new.table))))
+        flagged = [f"{int(far.sum()):,} far from the training data."] * bool(far.any())
+        self.remarks.setText(" ".join([*problems, *flagged, *new.notes]))

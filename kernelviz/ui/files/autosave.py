@@ -1,0 +1,113 @@
+"""Keeps a copy of unsaved work, and finds the copies that a crash left behind."""
+
+import secrets
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QStandardPaths, Qt, QTimer, Signal, Slot
+
+from kernelviz.document.document import Document
+from kernelviz.document.workspace import SUFFIX, write_workspace
+from kernelviz.engine.lanes import Task, TaskLane
+from kernelviz.ui.files.saving import Saving
+from kernelviz.ui.session import Session, message_of
+
+_LEAST_PAUSE_MS = 2000
+_PAUSE_PER_WRITE = 20
+"""A large table is saved less often, so that saving takes a twentieth of the time at most."""
+
+
+def _folder() -> Path:
+    home = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
+    return Path(home, "kernelviz", "recovery")
+
+
+def _lock_of(copy: Path) -> QLockFile:
+    lock = QLockFile(str(copy.with_suffix(".lock")))
+    lock.setStaleLockTime(0)  # Only the end of its process frees it.
+    return lock
+
+
+def abandoned() -> list[Path]:
+    """The copies that no running window owns, newest first."""
+    found = {}
+    for copy in _folder().glob(f"*{SUFFIX}"):
+        if (lock := _lock_of(copy)).tryLock(0):
+            lock.unlock()
+            with suppress(OSError):
+                found[copy] = copy.stat().st_mtime
+    return sorted(found, key=found.__getitem__, reverse=True)
+
+
+def discard(copy: Path) -> None:
+    with suppress(OSError):
+        for file in (copy, *copy.parent.glob(f".{copy.name}.*.part")):
+            file.unlink(missing_ok=True)
+
+
+class Autosave(QObject):
+    written = Signal()
+    _finished = Signal(object, object)
+
+    def __init__(self, session: Session, saving: Saving) -> None:
+        super().__init__(saving)
+        self._session, self._saving = session, saving
+        self._lane = TaskLane(session.cache, self._finished.emit)
+        self._has_warned = self._is_writing = self._is_stopped = False
+        self.copy = _folder() / f"{secrets.token_hex(8)}{SUFFIX}"
+        self._lock = _lock_of(self.copy)
+        self._timer = QTimer(self, singleShot=True, interval=_LEAST_PAUSE_MS)
+        self._timer.timeout.connect(self.write)
+        self._finished.connect(self._on_finished, Qt.ConnectionType.QueuedConnection)
+        saving.state_changed.connect(self._follow)
+
+    def adopt(self, copy: Path) -> None:
+        """A recovered copy becomes this window's own, so that it is never without one."""
+        with suppress(OSError):
+            self._lock.tryLock(0)
+            copy.replace(self.copy)
+
+    def _follow(self) -> None:
+        if not self._saving.is_modified:
+            self._timer.stop()
+            discard(self.copy)
+        elif not self._timer.isActive() and not self._is_stopped:
+            self._timer.start()
+
+    def write(self) -> None:
+        if self._is_writing:
+            self._timer.start()
+            return
+        with suppress(OSError):  # The writing reports it.
+            self.copy.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        if not self._lock.isLocked():
+            self._lock.tryLock(0)
+        self._is_writing, document = True, self._saving.snapshot()
+        self._lane.submit(Task("Autosave", lambda: _timed_write(document, self.copy)))
+
+    @Slot(object, object)
+    def _on_finished(self, _: Task, outcome: float | BaseException) -> None:
+        self._is_writing = False
+        if isinstance(outcome, float):
+            self._timer.setInterval(max(_LEAST_PAUSE_MS, round(1000 * _PAUSE_PER_WRITE * outcome)))
+            if not self._saving.is_modified:
+                discard(self.copy)
+            self.written.emit()
+        elif not self._has_warned:
+            self._has_warned = True
+            self._session.complained.emit(f"Autosave is not working. {message_of(outcome)}")
+
+    def stop(self) -> None:
+        """The window closed in good order, so there is nothing to recover."""
+        self._is_stopped = True
+        self._timer.stop()
+        self._lane.stop()
+        discard(self.copy)
+        self._lock.unlock()
+
+
+def _timed_write(document: Document, path: Path) -> float:
+    started = time.perf_counter()
+    write_workspace(document, path)
+    return time.perf_counter() - started

@@ -1,0 +1,102 @@
+"""The export commands: they ask for a name, and do the work in the background."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMenu, QWidget
+
+from kernelviz.engine.lanes import Results
+from kernelviz.errors import KernelvizError
+from kernelviz.export import EXPORTS, export
+from kernelviz.export.script import latex_of
+from kernelviz.ui.figures import FIGURE_SUFFIXES, Figure
+from kernelviz.ui.files import places
+from kernelviz.ui.files.saving import Saving
+from kernelviz.ui.session import Session
+from kernelviz.ui.views.view import View
+from kernelviz.ui.widgets.basics import add_action
+
+
+class Exporting(QObject):
+    def __init__(self, session: Session, window: QWidget, saving: Saving) -> None:
+        super().__init__(window)
+        self._session, self._window, self._saving = session, window, saving
+
+    def fill_menu(self, menu: QMenu, views: Sequence[View]) -> None:
+        """`views` are those on screen."""
+        keys, document = [view.key for view in views], self._session.document
+        add_action(menu, "Figure of the page…", partial(self.choose_figure, keys))
+        for view in views if len(views) > 1 else ():
+            add_action(menu, f"Figure: {view.title}…", partial(self.choose_figure, [view.key]))
+        menu.addSeparator()
+        is_possible = {
+            "predictions": document.preparation.target is not None,
+            "selection": bool(document.selection),
+            "new-rows": document.new_rows is not None,
+        }
+        for what, kind in EXPORTS.items():
+            if what == "code":
+                menu.addSeparator()
+            if what != "workspace":
+                action = add_action(menu, f"{kind.title}…", partial(self.choose, what))
+                action.setEnabled(is_possible.get(what, True))
+
+    def fill_view_menu(self, view: View, menu: QMenu) -> None:
+        add_action(menu, "Save as a figure…", partial(self.choose_figure, [view.key]))
+        add_action(menu, "Copy as a picture", partial(self.copy_figure, [view.key]))
+        for what in view.tables:
+            add_action(menu, f"{EXPORTS[what].title} as a table…", partial(self.choose, what))
+
+    def _ask(self, title: str, tail: str, suffixes: Sequence[str]) -> Path | None:
+        stem = Path(self._saving.path or self._session.document.table.name).stem
+        return places.ask_to_save(self._window, f"Export: {title}", f"{stem}_{tail}", suffixes)
+
+    def choose(self, what: str) -> None:
+        if path := self._ask(EXPORTS[what].title, what, EXPORTS[what].suffixes):
+            self.write(what, path)
+
+    def write(self, what: str, path: Path) -> None:
+        session = self._session
+        work = partial(export, what, self._saving.snapshot(), path, session.task_lane.evaluator)
+        session.run(f"Export {path.name}", work, partial(self._announce, path))
+
+    def _announce(self, path: Path, notes: Sequence[str] = ()) -> None:
+        self._session.informed.emit(" ".join([f"Wrote “{path.name}”.", *notes]))
+
+    def choose_figure(self, keys: Sequence[str]) -> None:
+        if path := self._ask("figure", keys[0] if len(keys) == 1 else "figure", FIGURE_SUFFIXES):
+            self.write_figure(keys, path)
+
+    def write_figure(self, keys: Sequence[str], path: Path) -> None:
+        def save(figure: Figure) -> None:
+            figure.save(path)
+            self._announce(path)
+
+        self._with_figure(keys, save)
+
+    def copy_figure(self, keys: Sequence[str]) -> None:
+        def copy(figure: Figure) -> None:
+            QGuiApplication.clipboard().setImage(figure.image())
+            self._session.informed.emit("The picture is on the clipboard.")
+
+        self._with_figure(keys, copy)
+
+    def _with_figure(self, keys: Sequence[str], use: Callable[[Figure], None]) -> None:
+        session, figure = self._session, Figure(self._saving.snapshot(), keys)
+
+        def draw(results: list[Results]) -> None:
+            figure.draw(results)
+            use(figure)
+
+        work = partial(figure.compute, session.task_lane.evaluator)
+        session.run("Drawing the figure", work, draw, at_end=figure.close)
+
+    def copy_latex(self) -> None:
+        try:
+            QGuiApplication.clipboard().setText(latex_of(self._session.document))
+            self._session.informed.emit("The formula is on the clipboard, as LaTeX with amsmath.")
+        except KernelvizError as error:
+            self._session.complained.emit(str(error))

@@ -1,0 +1,186 @@
+"""Import settings, with a live preview of the first rows."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QGridLayout,
+    QLineEdit,
+    QMenu,
+    QSpinBox,
+    QWidget,
+)
+
+from kernelviz.data.origin import FORMATS, KINDS, NO_OPTIONS, ReadOptions, Source
+from kernelviz.data.reading import read_source
+from kernelviz.data.rows import Rows
+from kernelviz.data.table import Table
+from kernelviz.engine.lanes import Task
+from kernelviz.errors import counted
+from kernelviz.ui.data.selection_table import RowsModel, RowsView
+from kernelviz.ui.plain_text import shortened
+from kernelviz.ui.session import Session, message_of
+from kernelviz.ui.widgets.basics import Choice, add_action, button, column, described, label, row
+from kernelviz.ui.widgets.notice import Notice
+
+PREVIEW_ROWS = 100
+
+_ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp932", "gbk")
+_SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", ":": "colon"}
+_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
+    "format": ("Format", {name: name for name in FORMATS}),
+    "sheet": ("Sheet", {}),
+    "encoding": ("Encoding", {name: name for name in _ENCODINGS}),
+    "separator": ("Separator", _SEPARATORS | {"whitespace": "spaces", "none": "none"}),
+    "decimal": ("Decimal mark", {".": "point, 1.5", ",": "comma, 1,5"}),
+    "date_order": ("Dates", {"dmy": "day first", "mdy": "month first", "ymd": "year first"}),
+    "header": ("Header", {True: "yes", False: "no"}),
+    "row_names": ("Row names", {True: "yes", False: "no"}),
+    "percent_as_fraction": ("12% is", {True: "0.12", False: "12"}),
+}
+_COUNTS = {"skip_rows": "Lines above", "unit_rows": "Unit rows", "skip_footer": "Lines at the end"}
+_CODES = {
+    "missing": ("Also missing", "Cells to read as missing, such as -999; n/a"),
+    "keep": ("Not missing", "Cells to keep, although they look like a code for missing"),
+}
+
+
+class _PreviewModel(RowsModel):
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        title = super().headerData(section, orientation, role)
+        if title is None or orientation == Qt.Orientation.Vertical:
+            return title
+        return f"{title}\n{self.table.fields[section].kind} ▾"
+
+
+class ImportDialog(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        source: Source,
+        options: ReadOptions,
+        apply: Callable[[ReadOptions], object],
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(f"Import settings – {shortened(source.name, 60)}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._session, self._source, self.options = session, source, options
+        self._found, self._sheets = NO_OPTIONS, tuple[str, ...]()
+        self._reading: Task | None = None
+        self.choices = {
+            name: Choice(title, partial(self.set_option, name), letters=13)
+            for name, (title, _) in _CHOICES.items()
+        }
+        self.counts = {name: self._count_field(name) for name in _COUNTS}
+        self.codes = {name: self._code_field(name) for name in _CODES}
+        self.model = _PreviewModel(Table("", ()), Rows())
+        self.preview = described(RowsView(self.model), "The first rows")
+        self.preview.setToolTip("")
+        self.preview.horizontalHeader().sectionClicked.connect(self._offer_kinds)
+        self.problem, self.notes = Notice(), label(style="muted", wrap=True)
+        kinds = QDialogButtonBox.StandardButton
+        self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        self.accepted.connect(lambda: apply(self.options))
+        self.finished.connect(self._stop_reading)
+        reset = button("Reset", "Work everything out again", lambda: self._use(NO_OPTIONS))
+        reset.setAutoDefault(False)
+        parts = self._grid(), self.problem, self.preview, self.notes, row(reset, self.buttons)
+        self.setLayout(column(*parts, spacing=8, margin=10))
+        self.resize(940, 600)
+        self._use(options)
+        self.open()
+
+    def _grid(self) -> QGridLayout:
+        grid = QGridLayout()
+        controls = [*self.choices.values(), *self.counts.values(), *self.codes.values()]
+        for place, control in enumerate(controls):
+            at_row, at_column = divmod(place, 3)
+            grid.addWidget(label(control.accessibleName(), "muted"), at_row, 2 * at_column)
+            grid.addWidget(control, at_row, 2 * at_column + 1)
+            grid.setColumnStretch(2 * at_column + 1, 1)
+        return grid
+
+    def _count_field(self, name: str) -> QSpinBox:
+        field = described(QSpinBox(minimum=-1, maximum=10**6), _COUNTS[name], "Lines to leave out")
+        field.valueChanged.connect(
+            lambda count: self.set_option(name, None if count < 0 else count)
+        )
+        return field
+
+    def _code_field(self, name: str) -> QLineEdit:
+        field = described(QLineEdit(placeholderText="separate with ;"), *_CODES[name])
+        field.textEdited.connect(
+            lambda text: self.set_option(name, [code for code in text.split(";") if code.strip()])
+        )
+        return field
+
+    def set_option(self, name: str, value: Any) -> None:
+        self._use(replace(self.options, **{name: value}))
+
+    def _offer_kinds(self, place: int) -> None:
+        menu, field = QMenu(self), self.model.table.fields[place]
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for kind in KINDS:
+            kinds = (*self.options.kinds, (field.name, kind))
+            add_action(menu, kind, partial(self.set_option, "kinds", kinds), kind == field.kind)
+        header = self.preview.horizontalHeader()
+        corner = QPoint(header.sectionViewportPosition(place), header.height())
+        menu.popup(header.mapToGlobal(corner))
+
+    def _use(self, options: ReadOptions) -> None:
+        self.options = options
+        self._show_options()
+        self._stop_reading()
+        work = partial(read_source, self._source, options, PREVIEW_ROWS)
+        self._reading = self._session.run("Preview", work, self._show_table, self._show_problem)
+
+    def _stop_reading(self) -> None:
+        if self._reading:
+            self._reading.is_cancelled = True
+
+    def _show_options(self) -> None:
+        for name, choice in self.choices.items():
+            names = {sheet: sheet for sheet in self._sheets} if name == "sheet" else {}
+            asked, found = getattr(self.options, name), getattr(self._found, name)
+            names |= _CHOICES[name][1]
+            names |= {} if asked is None or asked in names else {asked: str(asked)}
+            worked_out = f" ({names.get(found, found)})" * (asked is None and found is not None)
+            items = [(f"auto{worked_out}", None), *((text, value) for value, text in names.items())]
+            choice.show_choices(items, asked)
+            choice.setEnabled(bool(names))
+        for name, field in self.counts.items():
+            asked, found = getattr(self.options, name), getattr(self._found, name)
+            field.blockSignals(True)
+            field.setSpecialValueText(
+                "auto" + f" ({found})" * (asked is None and found is not None)
+            )
+            field.setValue(-1 if asked is None else asked)
+            field.blockSignals(False)
+        for name, line in self.codes.items():
+            if not line.hasFocus():
+                line.setText("; ".join(getattr(self.options, name)))
+
+    def _show_table(self, table: Table) -> None:
+        if table.origin:
+            self._found, self._sheets = table.origin.found, table.origin.sheets
+        self.model.show_rows(table, Rows(np.arange(min(len(table), PREVIEW_ROWS))))
+        shown = f"The first {counted(len(self.model.rows), 'row')}."
+        self.notes.setText(shortened(" ".join([shown, *table.notes]), 600))
+        self._show_problem(None)
+        self._show_options()
+
+    def _show_problem(self, error: Exception | None) -> None:
+        self.problem.say("" if error is None else message_of(error))
+        self.preview.setEnabled(error is None)
+        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(error is None)

@@ -1,0 +1,162 @@
+"""Opening files and samples, in the background. A failure leaves the open work untouched."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMenu, QWidget
+
+from kernelviz.data.origin import NO_OPTIONS, ReadOptions, Source
+from kernelviz.data.reading import FILE_PATTERNS, pasted_source, read_source
+from kernelviz.data.samples import SAMPLES
+from kernelviz.document import opening
+from kernelviz.document.document import Document
+from kernelviz.document.workspace import SUFFIX, is_workspace, read_workspace
+from kernelviz.engine.lanes import Task
+from kernelviz.ui.files import autosave, places
+from kernelviz.ui.files.saving import Saving
+from kernelviz.ui.plain_text import menu_text, rich
+from kernelviz.ui.session import Session, message_of
+from kernelviz.ui.widgets.basics import add_action
+from kernelviz.ui.widgets.notice import Notice
+
+_KINDS = {"Data and workspaces": (*FILE_PATTERNS, f"*{SUFFIX}"), "Workspaces": (f"*{SUFFIX}",)}
+
+
+class Files(QObject):
+    def __init__(self, session: Session, window: QWidget, saving: Saving, banner: Notice) -> None:
+        super().__init__(window)
+        self._session, self._window, self._saving, self._banner = session, window, saving, banner
+        self._opening: Task | None = None
+        self.autosave = autosave.Autosave(session, saving)
+        self.dialog: QWidget | None = None
+
+    # Other work in place of this
+
+    def choose_file(self) -> None:
+        if path := places.ask_to_open(self._window, "Open", _KINDS):
+            self.open_file(path)
+
+    def open_file(self, path: Path) -> None:
+        def done(document: Document) -> None:
+            places.remember(path)
+            self._saving.opened(document, path.absolute() if is_workspace(path) else None)
+
+        source = Source(path.name, path=path) if path.is_file() and not is_workspace(path) else None
+        self._replace_work(f"Open {path.name}", lambda: opening.open_path(path), done, source)
+
+    def open_sample(self, key: str) -> None:
+        self._replace_work(f"Open {SAMPLES[key].title}", lambda: opening.open_sample(key))
+
+    def paste(self) -> None:
+        if text := QGuiApplication.clipboard().text():
+            self.open_source(pasted_source(text))
+        else:
+            self._session.complained.emit("The clipboard holds no text. Copy some cells first.")
+
+    def open_source(self, source: Source, options: ReadOptions = NO_OPTIONS) -> None:
+        def work() -> Document:
+            return opening.open_table(read_source(source, options))
+
+        self._replace_work(f"Open {source.name}", work, source=source)
+
+    def recover(self, copy: Path) -> None:
+        def done(document: Document) -> None:
+            self._saving.opened(document, None, is_recovered=True)
+            self.autosave.adopt(copy)
+
+        self._replace_work("Recover", lambda: read_workspace(copy), done)
+
+    def _replace_work(
+        self,
+        label: str,
+        work: Callable[[], Document],
+        done: Callable[[Document], None] | None = None,
+        source: Source | None = None,
+    ) -> None:
+        def adopt(document: Document) -> None:
+            self._saving.opened(document, None)
+            self._session.edit(label, lambda _: document)
+            if done:
+                done(document)
+
+        def failed(error: Exception) -> None:
+            retry = partial(self.import_settings, source)
+            self._banner.say(
+                message_of(error), offer=("Import settings…", retry) if source else None
+            )
+
+        self._saving.once_safe(lambda: self._start(label, work, adopt, failed))
+
+    def _start(
+        self,
+        label: str,
+        work: Callable[[], Document],
+        then: Callable[[Document], object],
+        failed: Callable[[Exception], None] | None = None,
+    ) -> None:
+        if self._opening:
+            self._opening.is_cancelled = True
+        self._opening = self._session.run(label, work, then, failed)
+
+    # Slow changes to this work
+
+    def change_later(self, label: str, change: Callable[[Document], Document]) -> None:
+        """An edit made in the background. It is made again if the document moves on meanwhile."""
+        asked = self._session.document
+
+        def adopt(changed: Document) -> None:
+            now = self._session.document
+            if now == asked:
+                self._session.edit(label, lambda _: changed)
+            elif now.lineage is asked.lineage:
+                self.change_later(label, change)
+
+        self._start(label, lambda: change(asked), adopt)
+
+    def read_again(self, options: ReadOptions) -> None:
+        self.change_later("Read again", lambda document: opening.read_again(document, options))
+
+    def import_settings(self, failed: Source | None = None) -> None:
+        """For the open table, or for a source that could not be opened."""
+        from kernelviz.ui.files.import_dialog import ImportDialog
+
+        origin = self._session.document.table.origin
+        if failed:
+            settings = failed, NO_OPTIONS, partial(self.open_source, failed)
+            self.dialog = ImportDialog(self._window, self._session, *settings)
+        elif origin and opening.can_read_again(self._session.document.table):
+            again = origin.source, origin.options, self.read_again
+            self.dialog = ImportDialog(self._window, self._session, *again)
+        else:
+            self._session.complained.emit("This table has no file behind it to read again.")
+
+    def choose_new_rows(self) -> None:
+        if path := places.ask_to_open(self._window, "Open new rows to predict", _KINDS):
+            self.open_new_rows(path)
+
+    def open_new_rows(self, path: Path) -> None:
+        self.change_later("Open new rows", lambda now: opening.with_new_rows(now, path))
+
+    def close_new_rows(self) -> None:
+        self._session.edit("Close new rows", lambda document: replace(document, new_rows=None))
+
+    # Menus
+
+    def fill_recent(self, menu: QMenu) -> None:
+        for path in places.recent_files():
+            action = add_action(menu, menu_text(path.name), partial(self.open_file, path))
+            action.setToolTip(rich(str(path)))
+            action.setEnabled(path.exists())
+        for copy in autosave.abandoned():
+            add_action(menu, f"Unsaved work from {time_of(copy)}", partial(self.recover, copy))
+        menu.addSeparator()
+        add_action(menu, "Clear this list", places.forget_recent)
+
+
+def time_of(copy: Path) -> str:
+    return f"{datetime.fromtimestamp(copy.stat().st_mtime):%d %b, %H:%M}"
