@@ -4,6 +4,7 @@ import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -24,10 +25,16 @@ def choose_splitter(lines: list[str]) -> Splitter:
     """At every space; else at wide gaps; else by position, which allows for empty cells."""
     blocks = groupby((line for line in lines if not is_comment(line)), lambda x: bool(x.strip()))
     table = max((list(block) for filled, block in blocks if filled), key=len, default=[])
-    splitters = [_at_spaces, _at_wide_gaps]
+    scores: dict[Splitter, float] = {
+        each: _agreement(each, table) for each in (_at_spaces, _at_wide_gaps)
+    }
+    # R leaves the heading above row names out.
+    if len(table) > 1 and len(_at_spaces(table[0])) == len(_at_spaces(table[1])) - 1:
+        scores[_at_spaces] += 0.9
     if cuts := _cuts(table):
-        splitters.append(lambda line: _by_position(line, cuts))
-    return max(splitters, key=lambda splitter: _agreement(splitter, table))
+        by_position = partial(_by_position, cuts=cuts)
+        scores[by_position] = _agreement(by_position, table) - 0.5
+    return max(scores, key=scores.__getitem__)
 
 
 def separate(data: bytes, start: int, splitter: Splitter, reading: Reading) -> bytes:

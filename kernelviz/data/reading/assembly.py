@@ -8,8 +8,9 @@ from typing import Any, cast
 import numpy as np
 
 from kernelviz.data.origin import Pairs, ReadOptions
+from kernelviz.data.reading.bulk import plain_numbers
 from kernelviz.data.reading.codes import apply_codes
-from kernelviz.data.reading.columns import Typed, type_column
+from kernelviz.data.reading.columns import DATE_NAME, Typed, type_column
 from kernelviz.data.reading.context import RawColumn, Reading, Remark
 from kernelviz.data.reading.merging import merge_labels, offer_merge
 from kernelviz.data.reading.names import distinct_names, numbered_names
@@ -111,9 +112,19 @@ def _type_columns(
 ) -> list[Typed]:
     kinds = cast(dict[str, Kind], dict(reading.options.kinds))
 
+    ordinary = [
+        raw
+        for raw in raws
+        if kinds.get(raw.heading, raw.kind) in (None, "number")
+        and not DATE_NAME.fullmatch(raw.heading)
+    ]
+    ready = {each.column.name: each for each in plain_numbers(ordinary, reading)}
+
     def type_one(position: int, order: str | None = None) -> Typed:
         reading.progress("Reading columns", 0.6 + 0.3 * position / len(raws))
         raw = raws[position]
+        if raw.heading in ready:
+            return ready[raw.heading]
         spellings = [*reading.options.missing, *missing.get(raw.heading, [])]
         return type_column(
             raw, kinds.get(raw.heading), list(filter(None, spellings)), reading, order

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from kernelviz.data.reading.context import RawColumn, Reading, Remark, quoted
-from kernelviz.data.reading.dates import could_be_dates, parse_dates
+from kernelviz.data.reading.dates import could_be_dates, counted_dates, parse_dates
 from kernelviz.data.reading.labels import label_column
 from kernelviz.data.reading.numbers import code_reason, parse_numbers, without_unit
 from kernelviz.data.reading.spellings import MISSING_LABELS, MISSING_VALUES, REAL_LABELS
@@ -16,7 +16,7 @@ from kernelviz.errors import listing
 
 _STRAY_SHARE = 0.05
 _FEWEST_CELLS_FOR_A_STRAY = 4
-_DATE_NAME = re.compile(r"(?i)(?:.*[ _.-])?(?:date|datum|day|yyyymmdd)(?:[ _.-].*)?")
+DATE_NAME = re.compile(r"(?i)(?:.*[ _.-])?(?:date|datum|datetime|yyyymmdd)(?:[ _.-].*)?")
 
 
 class Typed(NamedTuple):
@@ -38,9 +38,8 @@ def type_column(
     kind = kind or raw.kind
     if isinstance(cells, np.ndarray):
         own: Kind = "date" if cells.dtype.kind == "M" else "number"
-        if kind == own or (kind is None and (own == "date" or not _DATE_NAME.fullmatch(name))):
-            return Typed(Column(name, own, cells), [])
-        if kind is None and not could_be_dates(_as_text(cells[:100])):
+        is_named_date = kind is None and own == "number" and DATE_NAME.fullmatch(name)
+        if kind in (own, None) and not is_named_date:
             return Typed(Column(name, own, cells), [])
         cells = _as_text(cells)
     if missing:
@@ -64,8 +63,11 @@ def type_column(
         return _labels(raw, cells, None, reading, [])
 
     are_numbers = kind is None and _nearly_all(numbers, present)
-    may_be_dates = kind == "date" or not are_numbers or _DATE_NAME.fullmatch(name)
+    may_be_dates = kind == "date" or not are_numbers or DATE_NAME.fullmatch(name)
     times = None
+    is_named_or_asked = kind == "date" or (are_numbers and may_be_dates)
+    if is_named_or_asked and (counted := counted_dates(numbers, is_asked=kind == "date")):
+        return _values(name, "date", counted.times, cells, present, counted.remarks)
     if kind == "date" or (may_be_dates and could_be_dates(present)):
         dates = parse_dates(present, reading, raw.date_order or order)
         times = dates.times
@@ -83,6 +85,10 @@ def type_column(
     return _values(name, "number", numbers, cells, present, remarks)
 
 
+def missing_remark(spellings: tuple[str, ...]) -> Remark:
+    return Remark(f"read {listing(map(quoted, spellings))} as missing")
+
+
 def _as_text(values: np.ndarray) -> pl.Series:
     text = pl.Series(values, nan_to_null=True).cast(pl.String)
     return text.str.replace(r"(?: 00:00:00)?\.0+$", "")
@@ -97,7 +103,7 @@ def _values(
     remarks: list[Remark],
 ) -> Typed:
     if spellings := _dropped(cells, present):
-        remarks.append(Remark(f"read {listing(map(quoted, spellings))} as missing"))
+        remarks.append(missing_remark(spellings))
     if strays := _strays(parsed, present):
         text = f"cells that are not a {kind} count as missing: {strays}"
         remarks.append(Remark(text, "Read as labels", "kinds", "category"))
@@ -162,7 +168,7 @@ def _labels(
     # A format that declares its labels has its own way to say "missing".
     kept = cells if raw.kind else _label_cells(cells, reading)
     if spellings := _dropped(cells, kept):
-        text = f"read {listing(map(quoted, spellings))} as missing"
+        text = missing_remark(spellings).text
         remarks = [*remarks, Remark(text, "Keep as written", "keep", spellings)]
     levels = kept.drop_nulls().unique().sort()
     codes = kept.cast(pl.Enum(levels)).to_physical().cast(pl.Int32).fill_null(-1).to_numpy()

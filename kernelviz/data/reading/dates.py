@@ -21,6 +21,15 @@ _STRICT_FORMS = {
     f"^{_ISO_DAY}T{_ISO_TIME}$": "%Y-%m-%dT%H:%M:%S%.f",
 }
 _FIRST_SHORT_YEAR = 1969
+# The range, the milliseconds in a step, the count at the start of 1970, and the meaning.
+_DAYS = (86_400_000, 25_569, "a spreadsheet's days since 1900")
+_SECONDS = (1000, 0, "seconds since 1970")
+_COUNTS = ((25_569, 55_000, *_DAYS), (3e8, 2.6e9, *_SECONDS))
+_COUNTS_ASKED = (
+    (3000, 1e5, *_DAYS),
+    (1e8, 1e10, *_SECONDS),
+    (1e11, 1e13, 1, 0, "milliseconds since 1970"),
+)
 
 
 class Dates(NamedTuple):
@@ -34,6 +43,17 @@ def could_be_dates(cells: pl.Series) -> bool:
     present = cells.drop_nulls()
     sample = present.gather_every(len(present) // 40 + 1)
     return 3 * sum(map(is_date, sample)) >= len(sample) > 0
+
+
+def counted_dates(numbers: pl.Series, is_asked: bool) -> Dates | None:
+    """Numbers that count days as spreadsheets do, or seconds as Unix does, if they all could."""
+    values = numbers.drop_nulls().drop_nans()
+    for low, high, unit, zero, meaning in _COUNTS_ASKED if is_asked else _COUNTS:
+        if len(values) and values.is_between(low, high).all():
+            times = ((numbers - zero) * unit).round().cast(pl.Int64, strict=False)
+            remark = Remark(f"numbers were read as {meaning}", "Read as numbers", "kinds", "number")
+            return Dates(times.cast(pl.Datetime("ms")), [remark])
+    return None
 
 
 def parse_dates(cells: pl.Series, reading: Reading, likely_order: str | None) -> Dates:

@@ -64,6 +64,13 @@ def _workbook(path: Path, request: dict[str, Any], answer: dict[str, Any]) -> pl
     if sheet.height * sheet.width > request["cells"]:
         return None
     floats = book.load_sheet(sheet.name, header_row=None, skip_rows=0, dtypes="float").to_polars()
+    # Read as booleans, a sheet's own numbers give a value, and numbers typed as text give none.
+    own = book.load_sheet(sheet.name, header_row=None, skip_rows=0, dtypes="boolean").to_polars()
+    answer["own_fractions"] = [
+        str(at)
+        for at in range(own.width)
+        if (own[:, at].is_not_null() & (floats[:, at] % 1 > 0)).any()
+    ]
     pairs = zip(sheet.to_polars().get_columns(), floats.get_columns(), strict=True)
     return pl.DataFrame({str(at): _exact(*pair) for at, pair in enumerate(pairs)})
 

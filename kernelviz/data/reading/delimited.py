@@ -1,9 +1,6 @@
 """Reads delimited text, step by step."""
 
-import re
 from dataclasses import replace
-
-import numpy as np
 
 from kernelviz.data.origin import ONE_COLUMN, WHITESPACE
 from kernelviz.data.reading.aligned import choose_splitter, separate
@@ -19,7 +16,7 @@ from kernelviz.data.reading.footer import MOST_FOOTER_ROWS, count_footer
 from kernelviz.data.reading.grid import Grid, count_byte
 from kernelviz.data.reading.layout import Layout, detect_layout
 from kernelviz.data.reading.limits import check_shape
-from kernelviz.data.reading.numbers import EXACT_DIGITS
+from kernelviz.data.reading.plain import lost_nothing, plain_columns
 from kernelviz.data.reading.records import (
     UNIT_SEPARATOR,
     Record,
@@ -28,11 +25,9 @@ from kernelviz.data.reading.records import (
     split_records,
 )
 from kernelviz.data.reading.rows import grid_columns
-from kernelviz.data.reading.spellings import is_number
-from kernelviz.parallel import spans
 
 _TAIL_BYTES = 1 << 14
-_STEP_BYTES = 1 << 18
+_SAMPLE_REACH = 1 << 22
 _LONG_LINE = 1 << 17
 
 
@@ -67,16 +62,18 @@ def read_body(
     """The columns from the layout's first line on. `as_text` keeps every cell as it is written."""
     start = skip_lines(data, layout.first_line - 1)
     end = len(data) if reading.is_partial else _table_end(data, start, separator, layout, reading)
-    last_line = layout.first_line + data.count(b"\n", start, min(end, start + (1 << 22)))
-    if end < len(data) and end - start < 1 << 22:
+    if end < len(data) and end - start < _SAMPLE_REACH:  # the sample may include the footer
+        last_line = layout.first_line + data.count(b"\n", start, end)
         layout = replace(layout, body=[row for row in layout.body if row.line < last_line])
     detect_decimal(layout.body, separator, reading)
     grid = Grid(data, start, end, separator, layout, reading)
-    plain = set() if as_text else _plain_columns(grid)
+    plain = set() if as_text else plain_columns(grid)
     frame = grid.read(plain)
     columns = grid_columns(frame, layout, reading, grid.comments)
-    if plain and not all(map(_lost_nothing, columns)):
-        return grid_columns(grid.read(set()), layout, Reading(reading.options))
+    if plain and not all(map(lost_nothing, columns)):
+        # The notes on rows stand; only the cells are read again, as text.
+        grid = Grid(data, start, end, separator, layout, replace(reading, notes=[]))
+        return grid_columns(grid.read(set()), layout, grid.reading)
     return columns
 
 
@@ -125,57 +122,3 @@ def _table_end(data: bytes, start: int, separator: str, layout: Layout, reading:
             break
     count = count_footer(tail, layout, reading)
     return skip_lines(data, tail[-count].line - 1, tail_start) if count else len(data)
-
-
-def _plain_columns(grid: Grid) -> set[int]:
-    """The columns that polars may read as floats, since their text could add nothing."""
-    layout, reading = grid.layout, grid.reading
-    decimal = reading.decimal
-    as_written = {name for name, kind in reading.options.kinds if kind != "number"}
-    headings = layout.headings or ()
-    if not as_written <= set(headings):
-        return set()
-    # With decimal commas, polars would take a point between thousands for a decimal mark too.
-    if decimal == "," and (
-        grid.separator == "," or grid.data.find(b".", grid.start, grid.end) >= 0
-    ):
-        return set()
-    mark = re.escape(decimal)
-    number = re.compile(rf"(?:-?[0-9]+(?:{mark}[0-9]+)?(?:[eE][+-]?[0-9]+)?)?")
-    rows = [record.cells for record in layout.body if len(record.cells) >= layout.width]
-    plain, whole = set(), set()
-    for at, cells in zip(range(layout.width), zip(*rows, strict=False), strict=False):
-        if not all(map(number.fullmatch, cells)) or (headings and headings[at] in as_written):
-            continue
-        fractions = [cell for cell in cells if decimal in cell]
-        if not fractions:
-            whole.add(at)
-        elif decimal == "." or not all(is_number(cell, ".") for cell in fractions):
-            plain.add(at)
-    return plain if not whole or _has_padded_cells(grid) else plain | whole
-
-
-def _has_padded_cells(grid: Grid) -> bool:
-    """Whether any cell starts like 007, which as a float would lose its zeros."""
-    codes = np.frombuffer(grid.data, np.uint8)[grid.start : grid.end]
-    if re.match(rb"0[0-9]", grid.data[grid.start : grid.start + 2]):
-        return True
-    for span in spans(len(codes) - 2, _STEP_BYTES):
-        before = codes[span]
-        starts = (before == ord(grid.separator)) | (before <= ord('"'))
-        if (starts & (codes[1:][span] == ord("0")) & (codes[2:][span] - ord("0") < 10)).any():
-            return True
-    return False
-
-
-def _lost_nothing(column: RawColumn) -> bool:
-    """False for whole numbers that are too long for a float."""
-    values = column.cells
-    if (
-        not isinstance(values, np.ndarray)
-        or not len(values)
-        or abs(values[0]) > np.trunc(abs(values[0]))
-    ):
-        return True
-    largest = max(np.fmax.reduce(values), -np.fmin.reduce(values))
-    return not 10**EXACT_DIGITS <= largest < np.inf or bool((values != np.trunc(values)).any())

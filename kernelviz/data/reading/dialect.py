@@ -45,7 +45,9 @@ def detect_separator(sample: str) -> str:
     splitter = choose_splitter(every_line)
     spaced = [splitter(line) for line in _judged(lines)]
     if _score(spaced) > score + 0.05 and _is_spaced(spaced, splits[best] if score else []):
-        return WHITESPACE
+        # Where every line has as many spaces, but not as many words, two enclose an empty cell.
+        has_gaps = len(set(map(len, spaced))) > 1 and len({line.count(" ") for line in lines}) == 1
+        return " " if has_gaps and "  " not in lines[0] else WHITESPACE
     if score:
         return best
     has_colons = len({line.count(":") for line in lines}) == 1 and ":" in lines[0]

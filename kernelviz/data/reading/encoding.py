@@ -21,7 +21,7 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
 }
 _CODE_PAGES = ["cp1250", "cp1251", "cp1252", "cp1253", "cp932", "cp949", "cp950", "gb18030"]
-_CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]")
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _NOT_ASCII = re.compile(rb"[\x80-\xff]+")
 # ą, ł and their like, which in the Western code page would be signs inside a word.
 _CENTRAL_EUROPEAN = re.compile(rb"[a-z][\xb3\xb9\xbe\xbf\x9d\x9f][a-z]")
@@ -39,8 +39,13 @@ def to_utf8(data: bytes, reading: Reading) -> bytes:
                 f"it is damaged {encoding.upper()} text, or in another encoding."
             ) from None
     sample = data[:_SAMPLE_BYTES]
-    if b"\0" in data or len(_CONTROL.findall(sample)) > len(sample) / 100:
+    if len(_CONTROL.findall(sample.rstrip(b"\0") or sample)) > len(sample) / 100:
         raise KernelvizError(_BINARY)
+    # Loggers that lose power leave these behind.
+    if (null := data.find(b"\0")) >= 0:
+        line = data.count(b"\n", 0, null) + 1
+        reading.note(f"Null characters were left out, the first on line {line:,}.")
+        data = data.replace(b"\0", b"")
     data = data.removeprefix(codecs.BOM_UTF8)
     if not encoding and not _is_utf8(data, reading):
         encoding = _code_page(data)

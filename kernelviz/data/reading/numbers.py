@@ -18,6 +18,8 @@ _UNIT = r"^([^\pL]*[0-9])\s*([\pL°][\pL°/²³]{0,9})$"
 def parse_numbers(cells: pl.Series, reading: Reading) -> tuple[pl.Series, list[Remark]]:
     """Floats, null where a cell is no number, and remarks on how they were read."""
     plain = cells.cast(pl.Float64, strict=False)
+    if plain.null_count() > cells.null_count() and cells.str.contains("[０-９]").any():
+        return parse_numbers(cells.str.normalize("NFKC"), reading)
     is_plain = plain.null_count() == cells.null_count()
     if is_plain and (reading.decimal == "." or not cells.str.contains(".", literal=True).any()):
         return plain, []

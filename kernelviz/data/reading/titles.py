@@ -32,7 +32,7 @@ def cells_at(record: Record, positions: list[int]) -> list[str]:
 def count_titles(records: list[Record], is_spaced: bool) -> int:
     comments = next((i for i, record in enumerate(records) if not is_comment(record.cells[0])), 0)
     rest = records[comments:]
-    titles = _header_above_values(rest)
+    titles = _header_above_values(rest, is_spaced)
     if titles is None:
         lower = rest[len(rest) // 2 :]
         filled = Counter(record.filled for record in lower).most_common(1)[0][0]
@@ -80,7 +80,7 @@ def _has_units(cells: list[str]) -> bool:
     return 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in filled) >= max(len(filled), 1)
 
 
-def _header_above_values(records: list[Record]) -> int | None:
+def _header_above_values(records: list[Record], is_spaced: bool) -> int | None:
     """Where a full row of words stands above the first row of values, whatever precedes it."""
     positions = value_columns(records)
     width = usual_width(records[len(records) // 2 :])
@@ -106,7 +106,10 @@ def _header_above_values(records: list[Record]) -> int | None:
         cells = cells_at(records[header], positions)
         is_adjacent = records[header].line == records[header - 1].line + 1
         is_filler = len(set(cells)) == 1 or _is_unit_row(records[header], [])
-        if not (is_filler or (is_adjacent and _has_units(cells))):
+        # A title seldom fills every column, unless it was split at its spaces.
+        is_below_headings = records[header - 1].filled == width > 2 and not is_spaced
+        is_lesser = is_below_headings or _has_units(cells) or any(map(is_value, cells))
+        if not (is_filler or (is_adjacent and is_lesser)):
             break
         header = candidates.pop()
     return header

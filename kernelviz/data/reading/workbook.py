@@ -6,11 +6,13 @@ import polars as pl
 
 from kernelviz.data.reading import limits
 from kernelviz.data.reading.context import RawColumn, Reading
+from kernelviz.data.reading.dialect import detect_decimal
 from kernelviz.data.reading.footer import MOST_FOOTER_ROWS, count_footer
 from kernelviz.data.reading.isolation import decode
 from kernelviz.data.reading.layout import detect_layout
 from kernelviz.data.reading.records import BLANKS, Record
 from kernelviz.data.reading.rows import grid_columns
+from kernelviz.data.reading.titles import cells_at
 from kernelviz.data.reading.unpacking import member_pieces, open_archive
 from kernelviz.errors import KernelvizError
 
@@ -41,7 +43,10 @@ def read_workbook(data: bytes, reading: Reading) -> list[RawColumn]:
     tail = _records(grid, last)
     footer = count_footer(tail, layout, reading)
     grid = grid[start : tail[-footer].line - 1 if footer else grid.height]
-    return [_with_native_numbers(raw) for raw in grid_columns(grid, layout, reading)]
+    own = set(answer["own_fractions"])
+    typed = [at for at, name in enumerate(grid.columns) if name not in own]
+    detect_decimal([Record(row.line, cells_at(row, typed)) for row in layout.body], "", reading)
+    return [_with_own_numbers(raw, own, reading) for raw in grid_columns(grid, layout, reading)]
 
 
 def _records(grid: pl.DataFrame, rows: pl.Series) -> list[Record]:
@@ -51,13 +56,17 @@ def _records(grid: pl.DataFrame, rows: pl.Series) -> list[Record]:
     ]
 
 
-def _with_native_numbers(raw: RawColumn) -> RawColumn:
-    """A sheet's own fractions are beyond the reach of a decimal mark."""
-    assert isinstance(raw.cells, pl.Series)
-    numbers = raw.cells.cast(pl.Float64, strict=False)
-    if numbers.count() == raw.cells.count() and (numbers % 1 > 0).any():
+def _with_own_numbers(raw: RawColumn, own: set[str], reading: Reading) -> RawColumn:
+    """A sheet's own fractions, unlike those typed as text, are the same under any decimal mark."""
+    cells = raw.cells
+    assert isinstance(cells, pl.Series)
+    if cells.name not in own:
+        return raw
+    numbers = cells.cast(pl.Float64, strict=False)
+    if numbers.count() == cells.count():
         return RawColumn(raw.heading, numbers.to_numpy())
-    return raw
+    marked = cells.str.replace(".", reading.decimal, literal=True)
+    return RawColumn(raw.heading, marked.zip_with(numbers.is_not_null(), cells))
 
 
 def _check_extents(data: bytes, reading: Reading) -> None:

@@ -33,6 +33,7 @@ def test_dates_and_decimal_commas(read):
         (["0,125", "1,250"], "\t", [0.125, 1.25], ""),
         (["1 234", "5"], ",", [1234, 5], ""),
         (["12,34,567.5", "1'000"], ",", [1234567.5, 1000], ""),
+        (["１２．５", "2"], ",", [12.5, 2], ""),
         (["1.5D+02", "2"], ",", [150, 2], ""),
         (["$5", "-$1,200.50", "US$ 3"], ",", [5, -1200.5, 3], "not converted"),
         (["1.234,5 €", "-3,25 €"], ";", [1234.5, -3.25], ""),
@@ -83,6 +84,22 @@ def test_a_word_far_below_the_sample_is_found(read_cells):
     column, notes = read_cells(["1"] * 5000 + ["2.5", "oops"])
     assert_array_equal(column.values[-2:], [2.5, np.nan])
     assert "row 5,002" in notes
+
+
+def test_a_wide_table_reads_as_its_columns_do_alone(read):
+    columns = [["1.5", "NA", "nan"], ["1", "", "-"], ["007", "8", "9"], ["a", "1", "?"], ["NA"] * 3]
+    columns += [["$1", "-", "2"], ["1", "2", "inf"]]
+
+    def read_columns(copies):
+        rows = zip(*(columns * copies), strict=True)
+        return read("\n".join(map(",".join, rows)), header=False)
+
+    narrow, wide = read_columns(1), read_columns(20)
+    for alone, together in zip(narrow.fields * 20, wide.fields, strict=True):
+        assert_array_equal(alone.cells(), together.cells())
+    assert [n.partition(": ")[2] for n in wide.notes] == [
+        n.partition(": ")[2] for n in narrow.notes
+    ]
 
 
 def test_categories_are_sorted_naturally(read_cells):

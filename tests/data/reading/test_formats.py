@@ -101,6 +101,11 @@ def test_a_sheet_with_titles_units_and_notes(read):
     assert "Spare" not in " ".join(table.notes)
 
 
+def test_numbers_typed_as_text_beside_a_sheets_own(read):
+    table = read(workbook(S=[[*"abcd"], ["1,5", "4.135", 4.135, 4.135], ["2,25", "12", 1, "n/a"]]))
+    assert [column.values[0] for column in table.fields] == [1.5, 4135, 4.135, 4.135]
+
+
 def test_the_choice_of_sheet(read, reverse):
     content = workbook(Cover=[["v"], [7]], Data=[["a", "b"], *[[1, 2]] * 30])
     table = read(content)

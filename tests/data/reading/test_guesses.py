@@ -98,6 +98,13 @@ def test_eight_digits_are_dates_only_under_such_a_heading(read):
     assert (texts(table, "Date")[0], texts(table)[0]) == ("2024-01-05", "20240105")
 
 
+@pytest.mark.parametrize("count", ["45292.5", "1704110400"])
+def test_counts_of_days_or_seconds_under_such_a_heading(read, reverse, count):
+    table = read(f"Order date,v\n{count},{count}\n")
+    assert (texts(table, "Order date"), texts(table)) == (["2024-01-01 12:00"], [count])
+    assert texts(reverse(table, "since"), "Order date") == [count]
+
+
 def test_options_replace_guesses(read):
     text = "junk\nmore\nk~v\nu~u\n1.50~7\n2.50~gone\n3.50~1,5\n9~9\n".encode("cp500")
     table = read(

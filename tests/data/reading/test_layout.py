@@ -104,6 +104,8 @@ def test_guesses_are_noted(read, text, note):
             "when\n2024-01-05 12:50\n2024-01-06 13:25\n",
             [["2024-01-05 12:50"], ["2024-01-06 13:25"]],
         ),
+        ("a b c\n1  3\n4 5 6\n", [["1", "", "3"], [*"456"]]),
+        ('"a" "b"\n"1" 2.5 "x y"\n"2" 3 "z"\n', [["1", "2.5", "x y"], ["2", "3", "z"]]),
         ("street\n12 Main St\n7 High St\n", [["12 Main St"], ["7 High St"]]),
         ("n\n1 234\n5 678\n", [["1234"], ["5678"]]),
     ],
@@ -120,6 +122,7 @@ def test_spaces(read, text, cells):
         "name,v\nann,1\nbob,2\ncy,3\ndi,oops\n",
         "name,v,w\nann lee,,\nbob,2,1\ncy,3,1\ndi,4,1\n",
         "colour,v\n#ff0000,1\n#00ff00,2\n#0000ff,3\n#ffffff,4\n",
+        "id,low,high\n1,<5,<5\n2,3,4\n3,4,5\n4,5,6\n",
         "v\n1\n2\n3\noops\n",
     ],
 )

@@ -111,6 +111,12 @@ def test_a_preview_reads_only_the_start(read, monkeypatch, encoding, size):
     assert (list(preview["s"]), preview.notes) == (["é\né"] * 3, ())
 
 
+def test_null_characters_after_the_last_row(read):
+    table = read(b"a,b\n1,2\n" + bytes(500))
+    assert list(table["b"]) == [2]
+    assert "line 3" in table.notes[0]
+
+
 def test_pasted_cells():
     table = read_source(pasted_source("Item\tPrice\r\nTea, green\t€ 1,50\r\nJam\t€ 12,00\r\n"))
     assert (list(table["Item"]), list(table["Price"])) == (["Tea, green", "Jam"], [1.5, 12])
