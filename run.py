@@ -3,6 +3,7 @@
 
 python3 run.py [FILE] [options]    the window, or a subcommand such as inspect
 python3 run.py test [options]      the tests
+python3 run.py bench [NAME …]      the benchmarks
 """
 
 # Keeps this file readable by old Pythons, so that they reach the version check.
@@ -23,6 +24,7 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = VENV / "kernelviz-installed"
 OLDEST_PYTHON = (3, 11)
 
+DEVELOPING = {"test": "pytest", "bench": "tests.benchmarks"}
 WITHOUT_WINDOW = {"inspect", "report", "export", "predict", "search", "-h", "--help", "--version"}
 # Each library that Qt loads, and the Debian package that holds it.
 QT_LIBRARIES = {
@@ -150,10 +152,10 @@ def main(arguments: list[str]) -> int:
     first = arguments[0] if arguments else ""
     if sys.platform == "linux" and first not in WITHOUT_WINDOW:
         ensure_qt_libraries()
-    ensure_environment(for_tests=first == "test")
-    if first == "test":
+    ensure_environment(for_tests=first in DEVELOPING)
+    if first in DEVELOPING:
         os.chdir(ROOT)
-        return launch([str(PYTHON), "-m", "pytest", *arguments[1:]])
+        return launch([str(PYTHON), "-m", DEVELOPING[first], *arguments[1:]])
     # -P keeps files in the user's folder from shadowing installed modules.
     return launch([str(PYTHON), "-P", "-m", "kernelviz", *arguments])
 

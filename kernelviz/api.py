@@ -8,6 +8,9 @@ from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from kernelviz.blas import single_threaded
 from kernelviz.data.from_python import as_column, as_table
 from kernelviz.data.origin import ReadOptions
 from kernelviz.data.steps import Scale
@@ -19,7 +22,7 @@ from kernelviz.document.workspace import is_workspace
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.text import as_kernel
-from kernelviz.methods.dense import DenseFactor
+from kernelviz.methods.choosing import EXACT, Method, factor_for
 from kernelviz.methods.kpca import KernelPCAFit, kpca_of
 from kernelviz.methods.ridge import RidgeFit, checked_lambda, ridge_of
 from kernelviz.methods.spectrum import Spectrum, spectrum_of
@@ -36,7 +39,15 @@ def read_table(path: str | os.PathLike[str], **options: Any) -> Table:
 def spectrum(k: Kernel | str, X: Any) -> Spectrum:
     """The eigenvalues of the Gram matrix of X, and whether it is positive semidefinite."""
     k = as_kernel(k)
-    return spectrum_of(DenseFactor(k, k.read(X)))
+    with single_threaded():
+        found = spectrum_of(factor_for(k, k.read(X), EXACT))
+    # Past the numerical rank they are zero, to rounding.
+    padded = np.pad(found.eigenvalues, (0, found.rows - len(found.eigenvalues)))
+    return replace(found, eigenvalues=np.sort(padded)[::-1])
+
+
+def _method(rank: int | None) -> Method:
+    return EXACT if rank is None else Method("approximate", rank)
 
 
 def fit_ridge(
@@ -45,23 +56,29 @@ def fit_ridge(
     y: Any,
     lam: float = 1.0,
     intercept: bool = True,
+    rank: int | None = None,
     *,
     task: Task | None = None,
 ) -> RidgeFit:
-    """Minimise Σ(yᵢ − f(xᵢ) − b)² + λ‖f‖². Numbers in y mean regression, and labels classes."""
+    """Minimise Σ(yᵢ − f(xᵢ) − b)² + λ‖f‖². Numbers in y mean regression, and labels classes.
+
+    The fit is exact unless `rank` asks for a Nyström approximation.
+    """
     k = as_kernel(k)
     points, lam = k.read(X), checked_lambda(lam)
     target = target_from_values(y, task, len(points))
-    return ridge_of(DenseFactor(k, points), target, lam, bool(intercept))
+    with single_threaded():
+        return ridge_of(factor_for(k, points, _method(rank)), target, lam, bool(intercept))
 
 
-def fit_kpca(k: Kernel | str, X: Any, components: int = 2) -> KernelPCAFit:
-    """Kernel principal components of the rows of X."""
+def fit_kpca(k: Kernel | str, X: Any, components: int = 2, rank: int | None = None) -> KernelPCAFit:
+    """Kernel principal components of the rows of X; exact unless `rank` is given."""
     k = as_kernel(k)
     points = k.read(X)
     if not isinstance(components, Integral) or not 1 <= components <= max(len(points), 2):
         raise KernelvizError(f"components must be a whole number from 1 to {len(points):,}.")
-    return kpca_of(DenseFactor(k, points), int(components))
+    with single_threaded():
+        return kpca_of(factor_for(k, points, _method(rank)), int(components))
 
 
 def explore(

@@ -3,13 +3,18 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import TypeVar
 
+import numpy as np
+
+from kernelviz.blas import single_threaded
 from kernelviz.progress import checkpoint
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_TERMS_A_GROUP = 4
 _state = threading.local()
 
 
@@ -46,14 +51,32 @@ def parallel_map(
 
     # Threads made per call cost little, and unlike a pool they survive a fork.
     helpers = [threading.Thread(target=drain) for _ in range(min(core_count(), len(items)) - 1)]
-    for helper in helpers:
-        helper.start()
-    drain()
-    for helper in helpers:
-        helper.join()
+    with single_threaded():
+        for helper in helpers:
+            helper.start()
+        drain()
+        for helper in helpers:
+            helper.join()
     if failures:
         raise failures[0]
     return [results[index] for index in range(len(items))]
+
+
+def parallel_sum(
+    work: Callable[[Item], np.ndarray], items: Sequence[Item], activity: str = ""
+) -> np.ndarray:
+    """The sum of `work(item)`, without holding every term, and always added in the same order."""
+
+    def total(some: slice) -> np.ndarray:
+        terms = map(work, items[some])
+        return reduce(lambda running, term: np.add(running, term, out=running), terms)
+
+    groups = spans(len(items), min(1 + len(items) // 16, _TERMS_A_GROUP))
+    result = np.zeros(())
+    for wave in spans(len(groups), 2 * core_count()):
+        checkpoint(activity, wave.start / len(groups) if activity else None)
+        result = sum(parallel_map(total, groups[wave]), result)
+    return result
 
 
 def spans(length: int, step: int) -> list[slice]:

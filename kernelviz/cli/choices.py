@@ -14,6 +14,7 @@ from kernelviz.data.target import TASKS
 from kernelviz.document.opening import Choices
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.text import parse
+from kernelviz.methods.choosing import METHOD_KINDS, Method
 
 _ROW_RANGE = re.compile(r"([1-9][0-9]{0,7})(?:-([1-9][0-9]{0,7}))?")
 _STEPS = ("fill", "snv", "derivative", "window", "date_unit")
@@ -27,6 +28,8 @@ def add_choices(parser: ArgumentParser) -> None:
     add("--task", choices=TASKS)
     add("--ridge", metavar="LAMBDA", type=float)
     add("--no-intercept", action="store_true")
+    add("--method", choices=METHOD_KINDS, help="how the Gram matrix is factorised")
+    add("--rank", type=int, metavar="N", help="approximate at this rank")
     add = parser.add_argument_group("preparation").add_argument
     add("--scale", choices=SCALES)
     add("--fill", action=BooleanOptionalAction, help="fill missing cells, and keep their rows")
@@ -81,9 +84,20 @@ def choices_from(arguments: Namespace) -> Choices:
         scale=arguments.scale,
         lam=arguments.ridge,
         intercept=False if arguments.no_intercept else None,
+        method=_method(arguments),
         steps=tuple(steps.items()),
         reading=reading_from(arguments),
     )
+
+
+def _method(arguments: Namespace) -> Method | None:
+    if arguments.rank is None:
+        return arguments.method and Method(arguments.method)
+    if arguments.method in ("exact", "sample"):
+        raise KernelvizError(
+            f"--rank is for an approximation, not for --method {arguments.method}."
+        )
+    return Method(arguments.method or "approximate", arguments.rank)
 
 
 def _names(text: str) -> tuple[str, ...]:

@@ -1,5 +1,7 @@
 """Seeded samples of rows that do not depend on how the file is sorted."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from kernelviz.data.target import Target
@@ -28,6 +30,14 @@ def row_keys(values: np.ndarray) -> np.ndarray:
         return _mixed(((values[rows] - low) * step).astype(np.uint64) @ factors + np.uint64(1))
 
     return np.concatenate(parallel_map(keys_of, spans(len(values), 1 + 2**17 // values.shape[1])))
+
+
+def uniform_numbers(values: np.ndarray) -> Iterator[np.ndarray]:
+    """Round after round, a number between 0 and 1 for each row, from its values alone."""
+    keys = row_keys(values)
+    while True:
+        keys = _mixed(keys + np.uint64(1))
+        yield ((keys >> np.uint64(12)) + 0.5) / 2**52
 
 
 def sample_rows(values: np.ndarray, count: int, target: Target | None = None) -> np.ndarray:

@@ -9,6 +9,7 @@ from kernelviz.data.rows import Rows
 from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Table
 from kernelviz.kernels.base import Kernel
+from kernelviz.methods.choosing import Method
 
 Setting = str | int | bool | None
 Guess = Literal["features", "kernel", "lambda"]
@@ -72,6 +73,7 @@ class Document:
     """What the user has not yet set by hand, and so follows the data."""
     new_rows: Table | None = None
     """A second table, which is projected and predicted but never fitted."""
+    method: Method = field(default_factory=Method)
     layout: Layout = field(default=Layout(), compare=False)
     lineage: object = field(default_factory=object, compare=False, repr=False)
     """The same through every edit of one piece of work, and new when something is opened."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from os import PathLike
 
+from kernelviz.blas import single_threaded
 from kernelviz.data import roles
 from kernelviz.data.matching import matched
 from kernelviz.data.origin import NO_OPTIONS, ReadOptions
@@ -20,7 +21,7 @@ from kernelviz.errors import KernelvizError, counted, listing
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.stationary import RBF
 from kernelviz.kernels.text import parse
-from kernelviz.methods.dense import DenseFactor
+from kernelviz.methods.choosing import EXACT, Method, factor_for
 from kernelviz.methods.ridge import best_lambda
 from kernelviz.methods.scales import scales_of
 
@@ -41,6 +42,7 @@ class Choices:
     scale: Scale | None = None
     lam: float | None = None
     intercept: bool | None = None
+    method: Method | None = None
     guess_target: bool = True
     steps: tuple[tuple[str, object], ...] = ()
     """Further fields of the preparation, with their values."""
@@ -164,6 +166,8 @@ def _chosen(document: Document, choices: Choices) -> Document:
         document = replace(document, kernel=choices.kernel, guessed=document.guessed - {"kernel"})
     if choices.lam is not None:
         document = edits.set_lambda(document, choices.lam)
+    if choices.method is not None:
+        document = replace(document, method=choices.method)
     return document if choices.intercept is None else replace(document, intercept=choices.intercept)
 
 
@@ -186,8 +190,10 @@ def with_guesses(document: Document) -> Document:
         if "kernel" in document.guessed:
             document = replace(document, kernel=scales_of(data.points).new_block(RBF))
         if "lambda" in document.guessed and data.target is not None:
-            factor = DenseFactor(document.kernel, data.points)
-            document = replace(document, lam=best_lambda(factor, data.target, document.intercept))
+            with single_threaded():
+                factor = factor_for(document.kernel, data.points, EXACT)
+                lam = best_lambda(factor, data.target, document.intercept)
+            document = replace(document, lam=lam)
     except KernelvizError:
         pass  # The views meet the same problem, and each says so in its own place.
     return document

@@ -2,9 +2,11 @@
 
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from contextvars import ContextVar
 from typing import Any, TypeVar, cast
 
+from kernelviz.blas import single_threaded
 from kernelviz.engine.cache import ABSENT, Cache
 from kernelviz.engine.requests import Request
 from kernelviz.errors import KernelvizError
@@ -27,7 +29,8 @@ class Evaluator:
     def get(self, request: Request[Result]) -> Result:
         result = self.cache.get(request)
         if result is ABSENT:
-            result = self._computed(request)
+            with nullcontext() if self.under_way else single_threaded():
+                result = self._computed(request)
             self.cache.put(request, result)
         if isinstance(result, KernelvizError):
             raise result.with_traceback(None)

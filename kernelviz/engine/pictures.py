@@ -1,11 +1,13 @@
 """Requests for what only the window shows: heatmap tiles, surfaces and the cards' thumbnails."""
 
+from collections.abc import Hashable
 from typing import Literal
 
 import numpy as np
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.rows import Rows
+from kernelviz.engine.lanes import Needs
 from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.base import Kernel
@@ -14,19 +16,20 @@ from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.tree import Path, node_at, unmuted
 from kernelviz.kernels.user_defined import Warp
+from kernelviz.methods.cloud import MOST_MARKERS, cloud_of
+from kernelviz.methods.colouring import Colouring
 from kernelviz.methods.factor import Factor
 from kernelviz.methods.heatmap import Span, Tile, gram_tile, similarity_order
-from kernelviz.methods.plane import Plane, Range, principal_plane
+from kernelviz.methods.plane import Plane, Range, extent_of, principal_plane
 from kernelviz.methods.ridge import RidgeFit
 from kernelviz.methods.scales import SAMPLE_SIZE, Scales, scales_of
 from kernelviz.methods.shading import Shading, shaded
 from kernelviz.methods.spectrum import row_shares
-from kernelviz.methods.surface import PIXELS, Curve, Surface, curve_of, surface_of
+from kernelviz.methods.surface import Curve, Surface, curve_of, surface_of
 
 RowOrder = Literal["file", "target", "position", "similarity"]
 
 THUMBNAIL_ROWS = 32
-_DRAFT_PIXELS = 65
 _SHARED_EIGENVALUES = 30
 
 
@@ -87,16 +90,15 @@ def _tile(
 def fit_picture(
     plan: Plan, plane: Request[Plane], window: tuple[Range, ...] | None
 ) -> Request[Surface | Curve]:
-    pixels = PIXELS if plan.quality is Quality.FINAL else _DRAFT_PIXELS
-    return Request(_fit_picture, plan.ridge, plane, window, pixels)
+    return Request(_fit_picture, plan.ridge, plane, window, plan.quality is not Quality.FINAL)
 
 
 def _fit_picture(
-    fit: RidgeFit, plane: Plane, window: tuple[Range, ...] | None, pixels: int
+    fit: RidgeFit, plane: Plane, window: tuple[Range, ...] | None, is_draft: bool
 ) -> Surface | Curve:
     if len(plane.labels) == 1:
         return curve_of(fit.function, plane, window or plane.extent)
-    return surface_of(fit.function, fit.coding, plane, window or plane.extent, pixels)
+    return surface_of(fit.function, fit.coding, plane, window or plane.extent, is_draft)
 
 
 def plotted_rows(all_data: Dataset, data: Dataset, plane: Plane) -> np.ndarray:
@@ -112,6 +114,35 @@ def plotted_rows(all_data: Dataset, data: Dataset, plane: Plane) -> np.ndarray:
             np.where(heights == present[0], -1.0, 1.0) if len(present) == 2 else heights * 0 + 1
         )
     return np.column_stack([xy, heights])
+
+
+def clouds(
+    plan: Plan,
+    xy: Request[np.ndarray],
+    colours: Request[Colouring],
+    zoom: tuple[Range, ...] | None,
+    signs: tuple[float, ...] = (1, 1),
+) -> Needs:
+    """What a scatter needs beyond its rows' places: their extent, and for many rows pictures."""
+    needs: dict[Hashable, Request] = {"extent": Request(extent_of, xy)}
+    if len(plan.document.table) > MOST_MARKERS:
+        flips = zip(zoom, signs, strict=True) if zoom else ()
+        window = (
+            tuple((a, b) if sign > 0 else (-b, -a) for (a, b), sign in flips) or needs["extent"]
+        )
+        needs["cloud"] = Request(cloud_of, xy, colours, window)
+        if plan.document.selection:
+            chosen = Request(_places, plan.data, plan.document.selection)
+            needs["selected cloud"] = Request(cloud_of, xy, colours, window, chosen)
+    return needs
+
+
+def _places(data: Dataset, rows: Rows) -> np.ndarray:
+    return data.positions_of(rows.positions)
+
+
+def columns_of(matrix: np.ndarray, places: tuple[int, ...]) -> np.ndarray:
+    return matrix[:, list(places)]
 
 
 def shares_of_rows(plan: Plan, rows: Rows) -> Request[np.ndarray]:

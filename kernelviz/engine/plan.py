@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -25,15 +25,17 @@ from kernelviz.kernels.evaluation import EvaluationError, gram, kernel_notes
 from kernelviz.kernels.pairs import Lookup
 from kernelviz.kernels.tree import walk
 from kernelviz.kernels.user_defined import Warp
+from kernelviz.methods.choosing import Method, factor_for
 from kernelviz.methods.colouring import Colouring, column_colouring, eigenvector_colouring
-from kernelviz.methods.dense import DenseFactor
 from kernelviz.methods.factor import Factor
 from kernelviz.methods.kpca import KernelPCAFit, kpca_of
 from kernelviz.methods.ridge import RidgeFit, best_lambda, ridge_of
 from kernelviz.methods.spectrum import Eigenvector, Spectrum, eigenvector_of, spectrum_of
 
-EXACT_ROWS = 3000
-PREVIEW_ROWS = 300
+PREVIEW_METHOD = Method("approximate", 80)
+PREVIEW_ROWS = 2000
+DENSE_PREVIEW_ROWS = 300
+"""For a kernel with no guarantee, which has no sound approximation."""
 _KEPT_BLOCK_BYTES = 300 * 2**20
 
 
@@ -57,15 +59,21 @@ class Plan:
     @cached_property
     def data(self) -> Request[Dataset]:
         """The rows that the views use."""
-        limit = PREVIEW_ROWS if self.quality is Quality.PREVIEW else EXACT_ROWS
-        return Request(Dataset.sample, self.all_data, limit)
+        is_valid = self.document.kernel.valid_by_construction
+        if self.quality is Quality.PREVIEW:
+            limit = PREVIEW_ROWS if is_valid else DENSE_PREVIEW_ROWS
+            return Request(Dataset.sample, self.all_data, limit)
+        return Request(_in_use, self.all_data, self.document.method, is_valid)
 
     @cached_property
     def factor(self) -> Request[Factor]:
         return self.factor_of(self.document.kernel)
 
     def factor_of(self, kernel: Kernel) -> Request[Factor]:
-        return Request(factorise, self.data, Quoted(self.data), kernel)
+        if self.quality is Quality.PREVIEW:
+            method = PREVIEW_METHOD if self.document.kernel.valid_by_construction else Method()
+            return Request(factor_for, kernel, self.data.part("points"), method)
+        return Request(factorise, self.data, Quoted(self.data), kernel, self.document.method)
 
     @property
     def spectrum(self) -> Request[Spectrum]:
@@ -77,11 +85,18 @@ class Plan:
 
     @cached_property
     def ridge(self) -> Request[RidgeFit]:
-        return Request(_ridge, self.target, self.factor, self.document.lam, self.document.intercept)
+        lam: float | Request[float] = self.document.lam
+        if self.quality is Quality.PREVIEW:
+            lam = Request(_lambda_for_fewer, lam, self.data, Plan(self.document).data)
+        return Request(_ridge, self.target, self.factor, lam, self.document.intercept)
 
     @property
     def ridge_scores(self) -> Request[dict[str, float]]:
         return self.ridge.part("loo_scores")
+
+    @property
+    def free_lambda(self) -> Request[None]:
+        return Request(_free_lambda, self.target, self.factor)
 
     @property
     def best_lambda(self) -> Request[float]:
@@ -132,8 +147,18 @@ class Quoted:
     request: Request
 
 
-def factorise(data: Dataset, source: Quoted, kernel: Kernel) -> Factor:
-    return DenseFactor(kernel, data.points, _kept_blocks(len(data), source.request, kernel))
+def _in_use(data: Dataset, method: Method, is_valid: bool) -> Dataset:
+    return data.sample(method.row_limit(len(data), is_valid))
+
+
+def _lambda_for_fewer(lam: float, some: Dataset, data: Dataset) -> float:
+    """The loss is a sum over rows, so an equally smooth fit to fewer has a smaller λ."""
+    return lam * len(some) / len(data)
+
+
+def factorise(data: Dataset, source: Quoted, kernel: Kernel, method: Method) -> Factor:
+    known = partial(_kept_blocks, len(data), source.request, kernel)
+    return factor_for(kernel, data.points, method, known)
 
 
 def _kept_blocks(rows: int, data: Request[Dataset], kernel: Kernel) -> Lookup | None:
@@ -162,8 +187,19 @@ def _ridge(target: Target, factor: Factor, lam: float, intercept: bool) -> Ridge
     return ridge_of(factor, target, lam, intercept)
 
 
+def _free_lambda(_: Target, factor: Factor) -> None:
+    factor.free_lambda()
+
+
 def _method(all_data: Dataset, factor: Factor) -> str:
-    if len(factor) == len(all_data):
-        return f"{len(factor):,} rows, exact"
-    kind = "seeded" if all_data.target is None else "seeded, stratified"
-    return f"a {kind} sample of {len(factor):,} of the {len(all_data):,} rows"
+    rows, how = f"{len(factor):,} rows", "exact"
+    if len(factor) < len(all_data):
+        kind = "seeded" if all_data.target is None else "seeded, stratified"
+        rows = f"a {kind} sample of {len(factor):,} of the {len(all_data):,} rows"
+    if not factor.is_exact:
+        lost = 100 * factor.remainder / (factor.trace or 1.0)
+        share = "under 0.001" if lost < 0.001 else f"{lost:.2g}" if lost < 10 else f"{lost:.0f}"
+        how = f"approximate at rank {factor.rank:,}, error {share}% of the trace"
+    elif factor.rank < len(factor):
+        how = f"exact at rank {factor.rank:,}"
+    return f"{rows}, {how}"

@@ -40,7 +40,8 @@ def data_notes(plan: Plan, evaluator: Evaluator, of_rows: bool = True) -> list[s
     all_data, excluded = evaluator.get(plan.all_data), plan.document.preparation.excluded
     notes = [*all_data.notes, *[f"{counted(len(excluded), 'row')} excluded."] * bool(excluded)]
     notes = notes if of_rows else []
-    if len(evaluator.get(plan.data)) < len(all_data):
+    factor = evaluator.get(plan.factor)
+    if len(factor) < len(all_data) or not factor.is_exact:
         notes.append(f"Computed from {evaluator.get(plan.method)}.")
     return notes
 
@@ -67,6 +68,7 @@ def report(document: Document) -> dict[str, Any]:
         "target": document.preparation.target,
         "kernel": str(document.kernel),
         "validity": spectrum.validity,
+        "method": evaluator.get(plan.method),
         "rank": spectrum.rank,
         "eigenvalues": spectrum.eigenvalues.tolist(),
         "kpca": {"eigenvalues": kpca.eigenvalues.tolist(), "explained": kpca.explained.tolist()},

@@ -11,6 +11,7 @@ from kernelviz.data.table import Column
 from kernelviz.document.document import Document
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
+from kernelviz.engine.report import data_notes
 from kernelviz.errors import KernelvizError
 from kernelviz.export import script_data, script_methods
 from kernelviz.export.cells import write_columns
@@ -21,6 +22,7 @@ _IMPORTS = {
     "Path(": "from pathlib import Path\n",
     "np.": "import numpy as np",
     "pd.": "import pandas as pd",
+    "solve_triangular(": "from scipy.linalg import solve_triangular",
     "savgol_filter(": "from scipy.signal import savgol_filter",
     "cdist(": "from scipy.spatial.distance import cdist",
     "KernelCenterer(": "from sklearn.preprocessing import KernelCenterer",
@@ -44,15 +46,23 @@ def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
     flag = script_data.unused_name("in_sample", columns) if len(data) < len(all_data) else None
     if flag:
         columns.append(Column(flag, "number", np.isin(all_data.rows, data.rows)))
+    numbered = script_data.unused_name("landmark", columns)
+    if (landmarks := script_methods.landmarks_of(evaluator.get(plan.factor))) is not None:
+        places = np.full(len(data), np.nan)
+        places[landmarks] = np.arange(1, len(landmarks) + 1)
+        columns.append(Column(numbered, "number", places))
     sections = [
         script_data.loading(all_data, columns, data_path.name),
         script_data.preparing(all_data, flag),
         source_of(document.kernel, data.points),
-        *script_methods.sections(plan, evaluator),
+        *script_methods.sections(plan, evaluator, numbered),
     ]
     _write_text(_assembled(sections, data), path)
     write_columns(columns, data_path)
-    return [f"The script reads its rows from “{data_path.name}”, which was written beside it."]
+    return [
+        *data_notes(plan, evaluator),
+        f"The script reads its rows from “{data_path.name}”, which was written beside it.",
+    ]
 
 
 def _assembled(sections: list[str], data: Dataset) -> str:

@@ -4,8 +4,14 @@ import numpy as np
 
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
-from kernelviz.methods.kpca import KernelPCAFit
+from kernelviz.kernels.evaluation import diagonal
+from kernelviz.methods.choosing import DENSE_ROWS
+from kernelviz.methods.factor import Factor
+from kernelviz.methods.low_rank import LowRankFactor
+from kernelviz.methods.nystrom import NystromFactor
 from kernelviz.methods.ridge import RidgeFit
+
+_FIRM = 1e-12
 
 _SYMMETRIC = """
 lopsided = kernel
@@ -55,6 +61,52 @@ _WITHOUT_INTERCEPT = """\
 inverse = np.linalg.inv(K + lam * np.eye(n))
 alpha = inverse @ Y"""
 
+_FEATURES = """
+# K is never formed: K ≈ ΦΦᵀ, with features from the kernel's values at {rank} landmark rows.
+landmarks = X[np.argsort(data[{flag!r}].to_numpy())[:{rank}]]  # the others have no number
+lower = np.linalg.cholesky(kernel(landmarks, landmarks))
+
+
+def features_of(X):
+    return solve_triangular(lower, kernel(landmarks, X), lower=True).T
+
+
+Phi = features_of(X)
+eigenvalues = np.linalg.eigvalsh(Phi.T @ Phi)[::-1]
+print("largest eigenvalues:", eigenvalues[:5])
+
+# Kernel PCA. An eigenvector's sign is arbitrary; these make the picture match the window's.
+mean = Phi.mean(axis=0)
+values, vectors = np.linalg.eigh((Phi - mean).T @ (Phi - mean))
+vectors = vectors[:, ::-1][:, :{count}]
+vectors = vectors * np.sign(np.diag((Phi[{rows}] - mean) @ vectors))
+scores = (Phi - mean) @ vectors
+
+
+def project(rows):
+    return (features_of(prepare(rows)) - mean) @ vectors
+"""
+
+_FEATURE_RIDGE = """
+# Ridge on those features{remark}.
+lam = {lam!r}
+{coding}
+A = {centred}
+inverse = np.linalg.inv(A.T @ A + lam * np.eye(A.shape[1]))
+weights = inverse @ (A.T @ Y)
+intercept = {intercept}
+leverage = np.sum(A @ inverse * A, axis=1, keepdims=True){share}
+loo_predictions = decoded(Y - (Y - Phi @ weights - intercept) / (1 - leverage))
+
+
+def predict(rows):
+    return decoded(features_of(prepare(rows)) @ weights + intercept)
+
+
+predictions = predict(data)
+{score}
+"""
+
 _NUMBERS = """\
 y = data[target].to_numpy(float)
 Y = y[:, None]
@@ -78,26 +130,41 @@ _RMSE = 'print("leave-one-out RMSE:", np.sqrt(np.mean((loo_predictions - y) ** 2
 _ACCURACY = 'print("leave-one-out accuracy:", np.mean(loo_predictions == y))'
 
 
-def sections(plan: Plan, evaluator: Evaluator) -> list[str]:
-    found = [_SYMMETRIC] * bool(evaluator.get(plan.factor).asymmetry)
-    found.append(_kpca(evaluator.get(plan.shown_kpca)))
+def landmarks_of(factor: Factor) -> np.ndarray | None:
+    """The rows that the script's features stand on; None where it forms the whole matrix."""
+    if isinstance(factor, NystromFactor):
+        return factor.pivots
+    if len(factor) > DENSE_ROWS and isinstance(factor, LowRankFactor):
+        # The last pivots are so near rounding that a plain Cholesky factor could fail on them.
+        own = diagonal(factor.kernel, factor.points.take(factor.pivots))
+        is_firm = factor.held[np.arange(factor.rank), factor.pivots] ** 2 > _FIRM * own
+        return factor.pivots[is_firm]
+    return None
+
+
+def sections(plan: Plan, evaluator: Evaluator, landmark_column: str) -> list[str]:
+    factor, kpca = evaluator.get(plan.factor), evaluator.get(plan.shown_kpca)
+    count, landmarks = int(np.count_nonzero(kpca.eigenvalues)), landmarks_of(factor)
+    template = _KPCA if landmarks is None else _FEATURES
+    rank = 0 if landmarks is None else len(landmarks)
+    rows = kpca.scores.argmax(axis=0)[:count].tolist()
+    found = [_SYMMETRIC] * bool(factor.asymmetry)
+    found.append(template.format(count=count, rows=rows, rank=rank, flag=landmark_column))
     if plan.document.preparation.target is not None:
-        found.append(_ridge(evaluator.get(plan.ridge)))
+        found.append(_ridge(evaluator.get(plan.ridge), _FEATURE_RIDGE if rank else _RIDGE))
     return found
 
 
-def _kpca(fit: KernelPCAFit) -> str:
-    count = int(np.count_nonzero(fit.eigenvalues))
-    return _KPCA.format(count=count, rows=fit.scores.argmax(axis=0)[:count].tolist())
-
-
-def _ridge(fit: RidgeFit) -> str:
+def _ridge(fit: RidgeFit, template: str) -> str:
     is_classes = fit.coding.target.classes is not None
-    return _RIDGE.format(
+    return template.format(
         remark=", with an intercept that is not penalised" * fit.intercept,
         lam=fit.lam,
         coding=_CLASSES if is_classes else _NUMBERS,
         solving=_WITH_INTERCEPT if fit.intercept else _WITHOUT_INTERCEPT,
         bias=" + intercept" * fit.intercept,
+        centred="Phi - mean" if fit.intercept else "Phi",
+        intercept="Y.mean(axis=0) - mean @ weights" if fit.intercept else "0",
+        share=" + 1 / len(A)" * fit.intercept,
         score=_ACCURACY if is_classes else _RMSE,
     )

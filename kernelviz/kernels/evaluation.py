@@ -1,7 +1,7 @@
 """Evaluates a kernel in cache-sized tiles on every core, and explains values that are missing."""
 
 from collections.abc import Iterator
-from math import isqrt
+from math import ceil, isqrt
 
 import numpy as np
 
@@ -10,9 +10,11 @@ from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.pairs import Lookup, Pairs
 from kernelviz.kernels.points import Points
-from kernelviz.parallel import parallel_map, spans
+from kernelviz.parallel import core_count, parallel_map, spans
+from kernelviz.progress import checkpoint
 
 TILE_ENTRIES = 2**16
+_APPLIED_ROWS = 256
 LARGEST_VALUE = 1e140
 """Beyond this, the squares that a factorisation forms would overflow."""
 
@@ -87,22 +89,35 @@ def gram(
 
 
 def apply(
-    kernel: Kernel, z: Points, x: Points, weights: np.ndarray, checked: bool = True
+    kernel: Kernel,
+    z: Points,
+    x: Points,
+    weights: np.ndarray,
+    checked: bool = True,
+    is_rough: bool = False,
 ) -> np.ndarray:
     """k(z, x) @ weights, without holding the matrix. Unchecked, a row with no value gives NaN."""
     result = np.zeros((len(z), *weights.shape[1:]))
-    height, width = _tile_shape(len(z), len(x))
+    # Wide tiles would prepare the same centres again for every few rows.
+    height = min(max(ceil(len(z) / core_count()), 1), _APPLIED_ROWS)
+    width = 2 * TILE_ENTRIES // height
 
     def fill(rows: slice) -> None:
         for columns in spans(len(x), width):
-            values = unchecked(kernel, Pairs(z.take(rows), x.take(columns)))
+            checkpoint()
+            values = unchecked(kernel, Pairs(z.take(rows), x.take(columns), is_rough=is_rough))
             with np.errstate(all="ignore"):
-                result[rows] += values @ weights[columns]
+                result[rows] += values @ weights[columns].astype(values.dtype, copy=False)
             if checked and not np.isfinite(result[rows]).all():
                 row, column = _first_unusable(values)
                 raise _explained(kernel, z, x, rows.start + row, columns.start + column)
 
-    parallel_map(fill, spans(len(z), height))
+    blocks = spans(len(z), height)
+    if len(z) * len(x) > TILE_ENTRIES:
+        parallel_map(fill, blocks)
+    else:  # Too little to be worth a thread.
+        for rows in blocks:
+            fill(rows)
     return result
 
 

@@ -32,6 +32,8 @@ class Pairs:
     matched: bool = False
     lookup: Lookup | None = None
     """Gives the values of a part of the kernel on these pairs, where they are already known."""
+    is_rough: bool = False
+    """Distances come in single precision, where exp is several times quicker: enough for pixels."""
 
     @classmethod
     def diagonal(cls, points: Points) -> Pairs:
@@ -66,6 +68,10 @@ class Pairs:
         x, z = self.x.values, self.z.values
         if self.matched:
             return times * np.square((x - z) / scale).sum(axis=1)
+        if self.is_rough:
+            left, right = _as_product(x, z, scale)
+            squares = (left @ right.T).astype(np.float32)
+            return np.multiply(np.abs(squares, out=squares), times, out=squares)
         if x.shape[1] > _DIRECT_COLUMNS:
             return _distances_by_product(x, z, scale, times)
         weights = times / np.square(np.broadcast_to(scale, x.shape[1]))
@@ -78,16 +84,24 @@ class Pairs:
         return total
 
 
+def _as_product(x: np.ndarray, z: np.ndarray, scale: float | np.ndarray) -> list[np.ndarray]:
+    """Two matrices whose product is ‖a‖² + ‖b‖² − 2aᵀb."""
+    centre, width = z.mean(axis=0), x.shape[1]
+    sides = [np.empty((len(points), width + 2)) for points in (x, z)]
+    for place, (points, side) in enumerate(zip((x, z), sides, strict=True)):
+        scaled = (points - centre) / scale
+        side[:, :width] = -2 * scaled if place else scaled
+        side[:, width + place] = np.einsum("ij,ij->i", scaled, scaled)
+        side[:, width + 1 - place] = 1.0
+    return sides
+
+
 def _distances_by_product(
     x: np.ndarray, z: np.ndarray, scale: float | np.ndarray, times: float
 ) -> np.ndarray:
-    """‖a‖² + ‖b‖² − 2aᵀb as one matrix product; pairs where that cancels are done directly."""
-    centre = z.mean(axis=0)
-    a, b = (x - centre) / scale, (z - centre) / scale
-    a_norms, b_norms = np.einsum("ij,ij->i", a, a), np.einsum("ij,ij->i", b, b)
-    left = np.column_stack([a, a_norms, np.ones(len(a))])
-    right = np.column_stack([-2 * b, np.ones(len(b)), b_norms])
-    squares = left @ right.T
+    """As one matrix product; pairs where that cancels are done directly."""
+    left, right = _as_product(x, z, scale)
+    squares, a_norms = left @ right.T, left[:, -2]
     # Near-equal rows have near-equal norms, so one norm is enough to spot them. NaN counts too:
     # through the centre, one row without a value would spoil all the others.
     close = np.flatnonzero(~(squares >= _CANCELLATION * a_norms[:, None]))

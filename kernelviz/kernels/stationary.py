@@ -1,7 +1,6 @@
 """Blocks that depend on x − z alone. r is the distance after dividing each column by its σ."""
 
 from dataclasses import dataclass, replace
-from math import sqrt
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from kernelviz.kernels.parameters import Parameter, Value, parameter
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.registry import register
 
-_LEAST_EXPONENT = -300.0
+_LEAST_EXPONENT, _LEAST_ROUGH_EXPONENT = -300.0, -60.0
 
 LENGTH_SCALE = Parameter(
     "σ",
@@ -26,10 +25,11 @@ LENGTH_SCALE = Parameter(
 
 def exp_of_negative(exponents: np.ndarray) -> np.ndarray:
     """exp in place. Results below 1e-130 become zero: subnormal numbers slow later steps badly."""
-    if exponents.min() > _LEAST_EXPONENT:
+    least = _LEAST_EXPONENT if exponents.itemsize == 8 else _LEAST_ROUGH_EXPONENT
+    if exponents.min() > least:
         return np.exp(exponents, out=exponents)
-    kept = exponents > _LEAST_EXPONENT
-    np.maximum(exponents, _LEAST_EXPONENT, out=exponents)
+    kept = exponents > least
+    np.maximum(exponents, least, out=exponents)
     return np.multiply(np.exp(exponents, out=exponents), kept, out=exponents)
 
 
@@ -108,9 +108,8 @@ class Matern(Radial):
 
     def _factors(self, pairs: Pairs) -> tuple[np.ndarray | float, np.ndarray]:
         """The polynomial, and the exponent of the exponential that it multiplies."""
-        squares = self.squared_radii(pairs, 1.0)
-        minus_r = np.sqrt(squares, out=squares)
-        minus_r *= -sqrt(2 * self.nu)
+        squares = self.squared_radii(pairs, 2 * self.nu)
+        minus_r = np.negative(np.sqrt(squares, out=squares), out=squares)
         if self.nu == 0.5:
             return 1.0, minus_r
         np.maximum(minus_r, -1e100, out=minus_r)  # An infinite polynomial would give NaN.
@@ -118,7 +117,8 @@ class Matern(Radial):
 
     def values(self, pairs: Pairs) -> np.ndarray:
         polynomial, exponents = self._factors(pairs)
-        return np.multiply(exp_of_negative(exponents), polynomial, out=exponents)
+        values = exp_of_negative(exponents)
+        return values if self.nu == 0.5 else np.multiply(values, polynomial, out=values)
 
     def log_values(self, pairs: Pairs) -> np.ndarray:
         polynomial, exponents = self._factors(pairs)

@@ -1,6 +1,7 @@
 """The factor of a whole Gram matrix. It is exact, and needs no validity."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,10 +11,12 @@ from kernelviz.kernels.base import Kernel, Wrapper
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.pairs import Lookup, Pairs
 from kernelviz.kernels.points import Points
+from kernelviz.methods.cholesky import factorise_lower, inverse_diagonal
 from kernelviz.methods.factor import EPSILON, Expansion, Factor
 from kernelviz.methods.tridiagonal import Tridiagonal, reduce_bordered
 
 _SIZE_SAMPLE = 200
+_SPARED_FROM = 400
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,13 @@ class DenseFactor(Factor):
             self._symmetrise(matrix, max(np.abs(matrix).max(), sizes.max()))
         self._row_means = matrix.mean(axis=1)
         self.trace = float(np.trace(matrix))
+        diagonal = matrix.diagonal().copy()
         self._whole, self._rotation = reduce_bordered(work)
+        np.fill_diagonal(matrix, diagonal)
+        # The reduction spares the lower triangle, which is enough for one Cholesky factor.
+        self._spare = (
+            [matrix] if len(points) > _SPARED_FROM and kernel.valid_by_construction else []
+        )
         self._centred = self._whole.without_first()
         self.centred_trace = float(self._centred.diagonal.sum())
         entries = np.concatenate([self._whole.diagonal, *[self._whole.off_diagonal] * 2])
@@ -48,9 +57,13 @@ class DenseFactor(Factor):
             self.asymmetry, self._evaluated = largest, _SymmetricPart(self.kernel)
         matrix -= difference / 2
 
+    @staticmethod
+    def peak_bytes(rows: int, kernel: Kernel) -> int:
+        return (14 if kernel.surely_symmetric else 24) * rows**2
+
     @property
     def nbytes(self) -> int:
-        return 13 * len(self) ** 2  # The reflectors, and the basis once it is formed.
+        return 13 * len(self) ** 2  # The reflectors, and the spare triangle or the basis.
 
     @property
     def eigenvalues(self) -> np.ndarray:
@@ -98,16 +111,32 @@ class DenseFactor(Factor):
 
     @cached_property
     def _basis(self) -> np.ndarray:
+        self._spare.clear()
         return self._rotation.transposed()
 
+    def free_lambda(self) -> None:
+        _ = self._basis
+
+    def _inverse_diagonals(self, lams: np.ndarray, intercept: bool) -> np.ndarray:
+        """The first λ takes a quicker way than forming the basis, which then serves every λ."""
+        if len(lams) == 1 and lams[0] > 1e3 * self.floor:
+            with suppress(IndexError):
+                matrix = self._spare.pop()
+                np.fill_diagonal(matrix, matrix.diagonal() + lams[0])
+                if factorise_lower(matrix):
+                    diagonal = inverse_diagonal(matrix)
+                    ones = self._coefficients(np.ones((len(self), 1)), lams, False)[..., 0]
+                    return diagonal - intercept * ones**2 / ones.sum()
+        return self._system(intercept).inverse_forms(lams, self._basis[int(intercept) :])
+
     def residuals(
-        self, y: np.ndarray, lams: np.ndarray, intercept: bool
+        self, y: np.ndarray, lams: np.ndarray, intercept: bool, rows: np.ndarray
     ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
         coefficients = self._coefficients(y, lams, intercept)
-        diagonals = self._system(intercept).inverse_forms(lams, self._basis[int(intercept) :])
+        diagonals = self._inverse_diagonals(lams, intercept)
         with np.errstate(divide="ignore", invalid="ignore"):
             left_out = coefficients / diagonals[..., None]
-        yield slice(0, len(self)), coefficients * lams[:, None, None], left_out
+        yield slice(0, len(rows)), coefficients[:, rows] * lams[:, None, None], left_out[:, rows]
 
 
 def _norm(values: np.ndarray) -> float:

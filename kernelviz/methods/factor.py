@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -28,10 +29,13 @@ class Expansion:
     kernel: Kernel
     centres: Points
     weights: np.ndarray
-    bias: np.ndarray
+    bias: np.ndarray = field(default_factory=lambda: np.zeros(1))
 
-    def __call__(self, points: Points, checked: bool = True) -> np.ndarray:
-        return apply(self.kernel, points, self.centres, self.weights, checked) + self.bias
+    def plus(self, bias: np.ndarray) -> Expansion:
+        return replace(self, bias=self.bias + bias)
+
+    def __call__(self, points: Points, checked: bool = True, is_rough: bool = False) -> np.ndarray:
+        return apply(self.kernel, points, self.centres, self.weights, checked, is_rough) + self.bias
 
     def of_rows(self, data: object) -> np.ndarray:
         """The values at new rows from a Python caller."""
@@ -47,9 +51,22 @@ class Factor(ABC):
     """The largest |k(x, z) − k(z, x)|. If it is not zero, K stands for (K + Kᵀ)/2."""
     trace: float
     centred_trace: float
+    is_exact = True
+    remainder = 0.0
+    """The trace of what it leaves out of K. No eigenvalue is wrong by more."""
 
     def __len__(self) -> int:
         return len(self.points)
+
+    @property
+    def rank(self) -> int:
+        """How many eigenvalues it has."""
+        return len(self)
+
+    @cached_property
+    def scored_rows(self) -> np.ndarray:
+        """The rows on which leave-one-out is scored: all, unless each λ would take seconds."""
+        return np.arange(len(self))
 
     @property
     def floor(self) -> float:
@@ -91,13 +108,16 @@ class Factor(ABC):
 
     @abstractmethod
     def residuals(
-        self, y: np.ndarray, lams: np.ndarray, intercept: bool
+        self, y: np.ndarray, lams: np.ndarray, intercept: bool, rows: np.ndarray
     ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
-        """Blocks of rows, with their residuals in the fit and left out: each λ × row × column."""
+        """Blocks of `rows`, with their residuals in the fit and left out: each λ × row × column."""
+
+    def free_lambda(self) -> None:  # noqa: B027
+        """Do now whatever makes each further λ cheap."""
 
     def gap(self, lam: float, intercept: bool) -> float:
         """How far K + λI is from being singular."""
-        is_full = lam < self.floor and len(self.eigenvalues) == len(self)
+        is_full = lam < self.floor and self.is_exact and self.rank == len(self)
         return lam + (max(float(self.eigenvalues[-1]), 0.0) if is_full else 0.0)
 
     def is_solvable(self, lam: float, intercept: bool) -> bool:

@@ -50,3 +50,34 @@ def call_with_status(name: str, *arguments: str | int | float | np.ndarray) -> i
     call(name, *arguments, status)
     assert status[0] >= 0, f"argument {-status[0]} of {name} is wrong"
     return int(status[0])
+
+
+def solve_lower(lower: np.ndarray, block: np.ndarray) -> np.ndarray:
+    """`block` becomes L⁻¹ `block`."""
+    return _triangular("dtrsm", lower, block)
+
+
+def multiply_lower(lower: np.ndarray, block: np.ndarray) -> np.ndarray:
+    """`block` becomes L `block`."""
+    return _triangular("dtrmm", lower, block)
+
+
+def _triangular(routine: str, lower: np.ndarray, block: np.ndarray) -> np.ndarray:
+    size, width = block.shape
+    assert block.flags.c_contiguous and lower.shape == (size, size)
+    # Fortran sees both transposed, so the triangle is upper and stands on the right.
+    call(
+        routine,
+        "R",
+        "U",
+        "N",
+        "N",
+        width,
+        size,
+        1.0,
+        np.ascontiguousarray(lower),
+        size,
+        block,
+        width,
+    )
+    return block

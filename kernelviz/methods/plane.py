@@ -1,6 +1,7 @@
 """The line or plane through the input space on which a fit is drawn."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -40,14 +41,18 @@ class Plane:
         lengths = np.square(self.directions).sum(axis=1)
         return self.offsets + (points.values - self.origin) @ self.directions.T / lengths
 
-    @property
+    @cached_property
     def extent(self) -> tuple[Range, ...]:
-        return tuple(padded_range(along) for along in self.coordinates.T)
+        return extent_of(self.coordinates)
+
+
+def extent_of(coordinates: np.ndarray) -> tuple[Range, ...]:
+    return tuple(padded_range(along) for along in coordinates.T)
 
 
 def padded_range(values: np.ndarray, margin: float = 0.07) -> Range:
     low, high = float(values.min()), float(values.max())
-    pad = margin * (high - low) or max(1.0, 1e-6 * abs(high))
+    pad = margin * (high - low) if high > low else max(1.0, 1e-6 * abs(high))
     return low - pad, high + pad
 
 

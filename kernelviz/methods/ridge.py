@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from kernelviz.blas import single_threaded
 from kernelviz.data.target import Target
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.parameters import rounded
@@ -70,28 +71,38 @@ class RidgeFit:
         """Predictions in the form of the target's values."""
         return self.coding.decoded(self.function.of_rows(Z))
 
+    def _own(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        y, lams = self.coding.columns, np.array([self.lam])
+        if len(y) < 2:
+            raise KernelvizError("Leave-one-out needs two rows or more.")
+        fitted, left_out = np.empty((2, len(rows)), self.coding.target.values.dtype)
+        for at, within, without in self.factor.residuals(y, lams, self.intercept, rows):
+            if not np.isfinite(without).all():
+                raise KernelvizError("Leaving a row out makes the system singular. Change λ.")
+            fitted[at] = self.coding.decoded(y[rows[at]] - within[0])
+            left_out[at] = self.coding.decoded(y[rows[at]] - without[0])
+        return fitted, left_out
+
+    @cached_property
+    def scored(self) -> tuple[np.ndarray, np.ndarray]:
+        """Like `own_rows`, for the factor's scored rows alone."""
+        return self._own(self.factor.scored_rows)
+
     @cached_property
     def own_rows(self) -> tuple[np.ndarray, np.ndarray]:
         """Each row's prediction by the fit and by the fit without it, as target values."""
-        y, values = self.coding.columns, self.coding.target.values
-        if len(y) < 2:
-            raise KernelvizError("Leave-one-out needs two rows or more.")
-        fitted, left_out = np.empty_like(values), np.empty_like(values)
-        for rows, within, without in self.factor.residuals(y, np.array([self.lam]), self.intercept):
-            if not np.isfinite(without).all():
-                raise KernelvizError("Leaving a row out makes the system singular. Change λ.")
-            fitted[rows] = self.coding.decoded(y[rows] - within[0])
-            left_out[rows] = self.coding.decoded(y[rows] - without[0])
-        return fitted, left_out
+        is_all = len(self.factor.scored_rows) == len(self.factor)
+        return self.scored if is_all else self._own(np.arange(len(self.factor)))
 
     @property
     def loo_predictions(self) -> np.ndarray:
-        return self.coding.labelled(self.own_rows[1])
+        with single_threaded():
+            return self.coding.labelled(self.own_rows[1])
 
     @property
     def loo_scores(self) -> dict[str, float]:
         """`loo_accuracy` for classes; `loo_rmse` and `loo_r2` for numbers."""
-        actual, predicted = self.coding.target.values, self.own_rows[1]
+        actual, predicted = self.coding.target.values[self.factor.scored_rows], self.scored[1]
         if self.coding.target.classes is not None:
             return {"loo_accuracy": float(np.mean(predicted == actual))}
         unit = _unit(actual)
@@ -124,6 +135,8 @@ def ridge_of(factor: Factor, target: Target, lam: float, intercept: bool) -> Rid
         notes.append("The kernel is not PSD: this solves (K + λI)α = y but may minimise nothing.")
     if factor.gap(lam, intercept) < factor.floor:
         notes.append("λ is below the rounding floor, so the fit has few correct digits.")
+    if (scored := len(factor.scored_rows)) < len(factor):
+        notes.append(f"The fit uses every row; its score is from a sample of {scored:,}.")
     return RidgeFit(lam, intercept, tuple(notes), factor.ridge(y, lam, intercept), coding, factor)
 
 
@@ -138,14 +151,16 @@ def best_lambda(
 ) -> float:
     """The λ with the best leave-one-out score; among equal accuracies, the least squared error."""
     coding = Coding(target)
-    y = coding.columns / _unit(coding.columns)
+    y, rows, unit = coding.columns, factor.scored_rows, _unit(coding.columns)
     tried = [rounded(lam) for lam in np.geomspace(*lambda_range(factor), LAMBDA_COUNT)[::-1]]
     tried += [] if also is None else [also]
     lams = np.array([lam for lam in tried if factor.is_solvable(lam, intercept)])
     squares, mistakes = np.zeros(len(lams)), np.zeros(len(lams))
-    for rows, _, without in factor.residuals(y, lams, intercept):
-        squares += np.einsum("lij,lij->l", without, without)
+    for at, _, without in factor.residuals(y, lams, intercept, rows):
+        squares += np.square(without / unit).sum(axis=(1, 2))
         if target.classes is not None:
-            mistakes += (coding.decoded(y[rows] - without) != target.values[rows]).sum(axis=1)
+            mistakes += (coding.decoded(y[rows[at]] - without) != target.values[rows[at]]).sum(
+                axis=1
+            )
     mistakes[~np.isfinite(squares)] = np.inf
     return float(lams[np.lexsort((squares, mistakes))[0]])

@@ -15,7 +15,7 @@ Validity = Literal["by-construction", "on-this-sample", "not-psd"]
 @dataclass(frozen=True, eq=False)
 class Spectrum:
     eigenvalues: np.ndarray
-    """Of K, descending."""
+    """Of K, descending. They may stop at the numerical rank, or at an approximation's."""
     floor: float
     """Eigenvalues no larger than this, of either sign, are rounding noise."""
     validity: Validity
@@ -27,6 +27,7 @@ class Spectrum:
     """The largest |k(x, z) − k(z, x)|. If it is not zero, the eigenvalues are of (K + Kᵀ)/2."""
     rows: int
     trace: float
+    is_exact: bool = True
 
     @property
     def is_psd(self) -> bool:
@@ -88,6 +89,7 @@ def spectrum_of(factor: Factor) -> Spectrum:
         factor.asymmetry,
         len(factor),
         factor.trace,
+        factor.is_exact,
     )
 
 

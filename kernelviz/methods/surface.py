@@ -1,16 +1,23 @@
 """A fit drawn over a plane, or along a line."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from kernelviz.methods.factor import Expansion
+from kernelviz.methods.interpolation import exact_grid, interpolated_grid
 from kernelviz.methods.plane import Plane, Range
 from kernelviz.methods.ridge import Coding
 from kernelviz.methods.shading import BLANK, STEPS, levels_of, shaded
 
-PIXELS = 257
+PIXELS, DRAFT_PIXELS = 257, 97
 CURVE_POINTS = 1500
+
+_PROBES = 30
+_ROUNDING_SAFETY = 8
+_CHEAP_DRAFT = 1_500_000
+"""Values of the kernel that fit in a frame."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,21 +46,82 @@ def curve_of(function: Expansion, plane: Plane, window: tuple[Range, ...]) -> Cu
 
 
 def surface_of(
-    function: Expansion, coding: Coding, plane: Plane, window: tuple[Range, ...], pixels: int
+    function: Expansion,
+    coding: Coding,
+    plane: Plane,
+    window: tuple[Range, ...],
+    is_draft: bool = False,
 ) -> Surface:
-    x, y = (np.linspace(*along, pixels) for along in window)
-    nodes = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
-    values = _finite_or_nan(function(plane.at(nodes), checked=False)).reshape(pixels, pixels, -1)
+    """Within one colour step of the function, and with its true winner at every node.
+
+    A draft has fewer pixels, and makes no such promise.
+    """
+    pixels = DRAFT_PIXELS if is_draft else PIXELS
+    values = _values(function, coding, plane, np.array(window).T, pixels)
+    x, y = (np.linspace(*along, len(values)) for along in window)
     if coding.target.classes is None:
         steps = shaded(values[..., 0], levels_of(coding.target.values, signed=False)).steps
         return Surface(window, values, steps, 0, np.empty((0, 2)))
-    scores = np.concatenate([-values, values], axis=-1) if values.shape[-1] == 1 else values
+    scores = _scores(values)
     winner, best, second = _two_best(scores)
     shades = STEPS // scores.shape[-1]
     lead = np.nan_to_num(np.clip((best - second) / 2, 0, 1))
     steps = (winner * shades + np.rint(lead * (shades - 1))).astype(np.uint8)
     steps[np.isnan(best)] = BLANK
     return Surface(window, values, steps, shades, _boundary(x, y, scores, winner, best, second))
+
+
+def _values(
+    function: Expansion, coding: Coding, plane: Plane, corners: np.ndarray, pixels: int
+) -> np.ndarray:
+    middle, reach = corners.mean(axis=0), (corners[1] - corners[0]) / 2
+
+    def exact(points: np.ndarray, is_rough: bool = False) -> np.ndarray:
+        return _finite_or_nan(function(plane.at(middle + points * reach), False, is_rough))
+
+    is_classes, is_draft = coding.target.classes is not None, pixels < PIXELS
+    low, high = (0, 2) if is_classes else levels_of(coding.target.values, signed=False)
+    tolerance = 0.8 * (high - low) / STEPS * (5 if is_draft else 1)
+    probes = _probes(function, plane, middle, reach, _PROBES // (3 if is_draft else 1))
+    truth, quick = exact(probes), partial(exact, is_rough=True)
+    rounding = _ROUNDING_SAFETY * np.abs(quick(probes) - truth).max()
+    if not (rounding < tolerance / 4 and function.kernel.valid_by_construction):
+        quick, rounding = partial(exact), 0.0  # Large coefficients cancel.
+    is_cheap = 65**2 * len(function.centres) <= _CHEAP_DRAFT
+    most_side = (65 if is_cheap else 33) if is_draft else 129
+    grid = interpolated_grid(quick, pixels, probes, truth, tolerance - rounding, most_side)
+    if is_draft:  # Large pixels are better than waves that are not there.
+        is_fair = grid is not None and grid.error <= 4 * tolerance
+        return (grid if grid and is_fair else exact_grid(quick, 65 if is_cheap else 41)).values
+    if grid is None or grid.error + rounding > tolerance:
+        grid = exact_grid(quick, pixels)
+    is_doubtful = np.isnan(grid.values).any(axis=-1) & (rounding > 0)
+    if is_classes:
+        _, best, second = _two_best(_scores(grid.values))
+        is_doubtful |= best - second < 2 * (grid.error + rounding)
+    if is_doubtful.any():
+        rows, columns = np.nonzero(is_doubtful)
+        grid.values[is_doubtful] = exact(np.column_stack([columns, rows]) * (2 / (pixels - 1)) - 1)
+    return grid.values
+
+
+def _probes(
+    function: Expansion, plane: Plane, middle: np.ndarray, reach: np.ndarray, count: int
+) -> np.ndarray:
+    """Narrow bumps stand at the centres: so the heaviest in sight, and the nearest to the plane."""
+    centres = function.centres.take(slice(None, None, 1 + len(function.centres) // 50_000))
+    places = plane.coordinates_of(centres)
+    weights = np.abs(function.weights[:: 1 + len(function.centres) // 50_000]).max(axis=1)
+    away = np.square(centres.values - plane.at(places).values).sum(axis=1)
+    places = (places - middle) / reach
+    seen = np.flatnonzero((np.abs(places) < 1).all(axis=1))
+    chosen = [seen[np.argsort(key[seen])[:count]] for key in (-weights, away)]
+    scattered = np.random.default_rng(0).uniform(-1, 1, (count, 2))
+    return np.concatenate([places[np.concatenate(chosen)], scattered])
+
+
+def _scores(values: np.ndarray) -> np.ndarray:
+    return np.concatenate([-values, values], axis=-1) if values.shape[-1] == 1 else values
 
 
 def _finite_or_nan(values: np.ndarray) -> np.ndarray:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from kernelviz.blas import Pacer
 from kernelviz.errors import KernelvizError
 from kernelviz.methods import lapack
 from kernelviz.parallel import parallel_map, spans
@@ -14,6 +16,7 @@ from kernelviz.progress import checkpoint
 
 _REDUCTION_PANEL = 32
 _REFLECTOR_PANEL = 96
+_SHARED_FROM = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,15 +155,16 @@ def reduce_bordered(work: np.ndarray) -> tuple[Tridiagonal, Rotation]:
     work[0], work[:, 0] = 1.0, 1.0
     diagonal, off_diagonal, taus = np.empty(size), np.empty(size), np.empty(size)
     update = np.empty((_REDUCTION_PANEL, size))
-    start, step = 0, _REDUCTION_PANEL
+    start, step, pacer = 0, _REDUCTION_PANEL, Pacer()
     # This is dsytrd's own loop, written out so that it can report progress and be dropped.
     while size - start > 4 * step:
         checkpoint("Factorising", 1 - (1 - start / size) ** 3)
-        corner, after = work[start:, start:], start + step
-        outputs = off_diagonal[start:], taus[start:], update, size
-        lapack.call("dlatrd", "L", size - start, step, corner, size, *outputs)
-        panel, rest = (corner[:, step:], size, update[:, step:], size), work[after:, after:]
-        lapack.call("dsyr2k", "L", "N", size - after, step, -1.0, *panel, 1.0, rest, size)
+        with pacer.step((size - start) ** 2) if size - start > _SHARED_FROM else nullcontext():
+            corner, after = work[start:, start:], start + step
+            outputs = off_diagonal[start:], taus[start:], update, size
+            lapack.call("dlatrd", "L", size - start, step, corner, size, *outputs)
+            panel, rest = (corner[:, step:], size, update[:, step:], size), work[after:, after:]
+            lapack.call("dsyr2k", "L", "N", size - after, step, -1.0, *panel, 1.0, rest, size)
         diagonal[start:after] = work.diagonal()[start:after]
         start = after
     rest_outputs = diagonal[start:], off_diagonal[start:], taus[start:]

@@ -6,7 +6,7 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
@@ -17,12 +17,17 @@ from kernelviz.engine.cache import Cache
 from kernelviz.engine.lanes import LiveLane, Needs, Order, Results, Task, TaskLane
 from kernelviz.engine.plan import Plan, Quality, factorise
 from kernelviz.errors import KernelvizError
+from kernelviz.methods.choosing import DENSE_ROWS
 from kernelviz.progress import Cancelled
 
 Edit = Callable[[Document], Document]
 
-_FRAME_SECONDS = 0.025
+_FRAME_SECONDS, _LONG_SECONDS = 0.012, 1.5
 _log = logging.getLogger("kernelviz")
+
+
+class Stopped(KernelvizError):
+    """The user cancelled the work for a view."""
 
 
 def message_of(error: BaseException) -> str:
@@ -44,6 +49,7 @@ class Watch:
     is_view: bool = False
     wanted: Needs | None = None
     shown: Needs | None = None
+    is_stopped: bool = False
 
     @property
     def is_waiting(self) -> bool:
@@ -142,7 +148,7 @@ class Session(QObject):
     def _announce(self, before: Document) -> None:
         if self.document.table is not before.table:
             self.set_hover(())
-        self.refresh()
+        self.resume()
         self.changed.emit(self.document)
 
     def set_hover(self, rows: tuple[int, ...]) -> None:
@@ -237,6 +243,7 @@ class Session(QObject):
         plan = Plan(self.document)
         for watch in self._watches:
             watch.wanted = watch.needs(plan)
+            watch.is_stopped &= watch.wanted == watch.shown
         waiting = [watch for watch in self._watches if watch.is_waiting]
         finals = [Order(watch, watch.wanted or {}) for watch in waiting]
         self.cache.pin(r for watch in self._watches for r in (watch.wanted or {}).values())
@@ -247,13 +254,37 @@ class Session(QObject):
             watch.set_waiting(watch in waiting)
         self.activity_changed.emit()
 
+    def stop_refresh(self) -> None:
+        """Drop the work for the screen. What waited for it says so, until it is asked for again."""
+        self.live.submit([])
+        stopped = Stopped("Cancelled. Change something, or choose a quicker method below.")
+        for watch in [watch for watch in self._watches if watch.is_waiting]:
+            watch.shown, watch.is_stopped = watch.wanted, True
+            watch.receive(Results(dict.fromkeys(watch.wanted or (), stopped)))
+            watch.set_waiting(False)
+        self.activity_changed.emit()
+
+    def resume(self) -> None:
+        for watch in self._watches:
+            watch.shown = None if watch.is_stopped else watch.shown
+        self.refresh()
+
     def _previews(self, final: Plan, waiting: list[Watch]) -> list[Order]:
-        if self._gesture is None:
+        """In a drag, or before a long wait."""
+        if final.factor in self.cache:
+            expected = 0.0
+        elif len(self.document.table) > DENSE_ROWS * 4:
+            expected = _LONG_SECONDS
+        else:
+            expected = self.live.evaluator.seconds.get(factorise, 0.0)
+        if self._gesture is None and expected < _LONG_SECONDS:
             return []
-        is_slow = self.live.evaluator.seconds.get(factorise, 0.0) > _FRAME_SECONDS
-        is_rough = is_slow and final.factor not in self.cache
+        is_rough = expected > _FRAME_SECONDS
         plan = Plan(self.document, Quality.PREVIEW if is_rough else Quality.DRAFT)
-        return [Order(watch, watch.needs(plan), is_preview=True) for watch in waiting]
+        orders = (Order(watch, watch.needs(plan), is_preview=True) for watch in waiting)
+        return [
+            order for order in orders if order.needs not in ({}, cast(Watch, order.client).shown)
+        ]
 
     @Slot(object, object)
     def _on_answered(self, order: Order, results: Results) -> None:

@@ -1,15 +1,20 @@
 """The status bar: how the numbers were computed, and the progress of long work."""
 
+from dataclasses import replace
+from functools import partial
+
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar
+from PySide6.QtWidgets import QMenu, QProgressBar, QStatusBar, QToolButton
 
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
+from kernelviz.methods.choosing import SAMPLE_ROWS, Method
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.session import Session, Watch
-from kernelviz.ui.widgets.basics import Line, button, label
+from kernelviz.ui.widgets.basics import Line, add_action, button, described, label, with_menu
 
 _PATIENCE_MS = 250
+_RANKS = (100, 250, 500, 1000, 2000)
 
 
 class StatusBar(QStatusBar):
@@ -20,11 +25,16 @@ class StatusBar(QStatusBar):
         self.method, self.activity = Line(), label(style="muted")
         self.progress = QProgressBar(textVisible=False)
         self.progress.setFixedWidth(140)
-        self.cancel = button("Cancel", "Stop this work", session.cancel_tasks)
+        self.cancel = button("Cancel", "Stop this work", self._cancel)
         self.setSizeGripEnabled(False)
         self.setContentsMargins(8, 0, 8, 0)
         self.setFixedHeight(26)
-        self.addWidget(self.method, 1)
+        chooser = described(QToolButton(), "Method", "Exact, approximate or a sample")
+        chooser.setText("Method")
+        chooser.setObjectName("link")
+        self.chooser = with_menu(chooser, self.fill_methods)
+        self.addWidget(self.chooser)
+        self.addWidget(self.method, 2)
         self._busy_parts = self.activity, self.progress, self.cancel
         for widget in self._busy_parts:
             self.addPermanentWidget(widget)
@@ -39,6 +49,23 @@ class StatusBar(QStatusBar):
         self.addWidget(self.news, 2)
         session.informed.connect(self.news.setText)
         session.changed.connect(lambda: self.news.setText(""))
+
+    def fill_methods(self, menu: QMenu) -> None:
+        session, current = self._session, self._session.document.method
+        ranks = sorted({*_RANKS, current.rank})
+        for text, method in (
+            ("Automatic", Method()),
+            ("Exact, however long it takes", Method("exact")),
+            *((f"Approximate at rank {rank:,}", Method("approximate", rank)) for rank in ranks),
+            (f"Exact on a sample of {SAMPLE_ROWS:,} rows", Method("sample")),
+        ):
+            change = partial(replace, method=method)
+            add_action(
+                menu, text, partial(session.edit, "Change method", change), method == current
+            )
+
+    def _cancel(self) -> None:
+        self._session.cancel_tasks() if self._session.tasks else self._session.stop_refresh()
 
     def _needs(self, plan: Plan) -> Needs:
         return {"method": plan.method}
@@ -67,4 +94,4 @@ class StatusBar(QStatusBar):
         self.progress.setValue(round(100 * (fraction or 0)))
         self.activity.show()
         self.progress.show()
-        self.cancel.setVisible(task is not None)
+        self.cancel.show()

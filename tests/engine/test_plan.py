@@ -73,4 +73,4 @@ def test_a_failing_leaf_is_placed_in_the_whole_tree(moons):
 
 def test_a_preview_of_many_rows_says_that_it_is_a_sample(moons):
     plan = Plan(edits.regenerate(moons, Generated("moons", 5000, 0.1)), Quality.PREVIEW)
-    assert f"sample of {PREVIEW_ROWS} of the 5,000" in Evaluator().get(plan.method)
+    assert f"sample of {PREVIEW_ROWS:,} of the 5,000" in Evaluator().get(plan.method)

@@ -1,6 +1,7 @@
 import runpy
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,11 +9,14 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import kernelviz as kv
+from kernelviz.document import edits
+from kernelviz.document.document import Generated
 from kernelviz.document.opening import Choices, open_sample
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
 from kernelviz.export import export
 from kernelviz.kernels.code import source_of
+from kernelviz.methods.choosing import Method
 from tests.random_documents import random_document
 from tests.random_kernels import random_kernel, random_points
 
@@ -74,3 +78,14 @@ def test_the_script_runs_elsewhere_without_kernelviz(tmp_path):
     accuracy = Evaluator().get(Plan(document).ridge_scores)["loo_accuracy"]
     assert float(run.stdout.split()[-1]) == pytest.approx(accuracy)
     assert len(pd.read_csv(tmp_path / "fit.data.csv")) == 342
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_script_reproduces_an_approximation(seed, tmp_path):
+    assert_reproduced(replace(random_document(seed), method=Method("approximate", 12)), tmp_path)
+
+
+def test_a_large_exact_fit_is_scripted_without_its_matrix(tmp_path):
+    document = edits.regenerate(open_sample("wave"), Generated("wave", 6000, 0.2))
+    assert_reproduced(document, tmp_path)
+    assert "kernel(X, X)" not in (tmp_path / "fit.py").read_text()

@@ -54,8 +54,8 @@ def test_slice(row):
     plane = plane_of(data, ("d", "b"), None, row)
     points = np.tile(np.median(X, axis=0) if row is None else X[row], (81, 1))
     points[:, [3, 1]] = nodes(plane.extent, 9)
-    surface = surface_of(fit.function, fit.coding, plane, plane.extent, 9)
-    assert_allclose(surface.values.ravel(), reference(4)(points), atol=1e-8)
+    surface = surface_of(fit.function, fit.coding, plane, plane.extent)
+    assert_allclose(surface.values[::32, ::32].ravel(), reference(4)(points), atol=np.ptp(Y) / 255)
     assert_allclose(plane.coordinates, X[:, [3, 1]])
     assert ("median" if row is None else "row 8") in plane.caption
 
@@ -72,10 +72,10 @@ def test_regions_and_boundary(count):
     codes = np.argsort(np.argsort(X[:, 0] + X[:, 1] / 10)) * count // len(X)
     data, fit = fitted(2, codes, "classification")
     plane, scores = plane_of(data, (), None, None), reference(2, np.eye(count)[codes] * 2 - 1)
-    surface = surface_of(fit.function, fit.coding, plane, plane.extent, 65)
+    surface = surface_of(fit.function, fit.coding, plane, plane.extent)
     grid = nodes(plane.extent, 65)
     winners = scores(grid).argmax(axis=1).reshape(65, 65)
-    assert_array_equal(surface.steps // surface.shades, winners)
+    assert_array_equal(surface.steps[::4, ::4] // surface.shades, winners)
     line = surface.boundary[~np.isnan(surface.boundary[:, 0])]
     ranked = np.sort(scores(line), axis=1)
     assert (ranked[:, -1] - ranked[:, -2]).max() < 0.1
@@ -87,9 +87,9 @@ def test_regions_and_boundary(count):
 def test_a_surface_is_blank_where_the_kernel_has_no_value():
     data, fit = fitted(2, Y.mean() < Y, "classification", "brownian(origin=-3)")
     window = ((-20, 20), (40, 60))
-    surface = surface_of(fit.function, fit.coding, plane_of(data, (), None, None), window, 9)
+    surface = surface_of(fit.function, fit.coding, plane_of(data, (), None, None), window)
     outside = nodes(window, 9)[:, 0] < X[:, 0].mean() - 3 * X[:, 0].std()
-    assert_array_equal(surface.steps.ravel() == BLANK, outside)
+    assert_array_equal(surface.steps[::32, ::32].ravel() == BLANK, outside)
 
 
 @pytest.mark.parametrize("centred", [False, True])

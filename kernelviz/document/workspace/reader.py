@@ -42,6 +42,7 @@ def document_from(archive: ZipFile) -> Document:
         tuple(sorted(saved.options.items())),
         frozenset(saved.guessed),
         None if saved.new_rows is None else _table(saved.new_rows, "new_rows", archive),
+        method=saved.method,
         layout=saved.layout,
     )
     _check(document)

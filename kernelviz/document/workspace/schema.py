@@ -10,6 +10,7 @@ from kernelviz.data.rows import Rows
 from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Kind, Role
 from kernelviz.document.document import Generated, Guess, Layout, Setting
+from kernelviz.methods.choosing import Method
 
 FORMAT = "kernelviz workspace"
 VERSION = 1
@@ -71,4 +72,5 @@ class Saved:
     options: dict[str, Setting] = field(default_factory=dict)
     guessed: tuple[Guess, ...] = ()
     new_rows: SavedTable | None = None
+    method: Method = field(default_factory=Method)
     layout: Layout = field(default_factory=Layout)

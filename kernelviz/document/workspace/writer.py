@@ -30,6 +30,7 @@ def write_document(document: Document, archive: ZipFile) -> None:
         options=dict(document.options),
         guessed=tuple(sorted(document.guessed)),
         new_rows=None if document.new_rows is None else _described(document.new_rows),
+        method=document.method,
         layout=document.layout,
     )
     values = {"format": schema.FORMAT, "version": schema.VERSION}

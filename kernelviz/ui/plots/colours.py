@@ -56,9 +56,11 @@ def region_table(classes: np.ndarray, shades: int) -> np.ndarray:
     return _table((paper + strength * (colours - paper)).reshape(-1, 3), 70)
 
 
-def image_of(steps: np.ndarray, table: np.ndarray) -> QImage:
+def image_of(steps: np.ndarray, table: np.ndarray, opacity: np.ndarray | None = None) -> QImage:
     pixels = np.ascontiguousarray(table).view(np.uint32)[:, 0].take(steps)
     height, width = steps.shape
+    if opacity is not None:
+        pixels.view(np.uint8)[:, 3::4] = opacity
     image = QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGBA8888)
     return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
 

@@ -67,7 +67,8 @@ class Picture(_Unbounded):
         self.update()
 
     def clear(self) -> None:
-        self.show_image(QImage(), (0, 1), (0, 1))
+        if not self.image.isNull():
+            self.show_image(QImage(), (0, 1), (0, 1))
 
     def paint(self, painter: QPainter, *_: object) -> None:
         if self.image.isNull():
@@ -77,6 +78,8 @@ class Picture(_Unbounded):
         if not self._smooth and not _is_raster(painter):  # Many viewers blur a small image.
             width, height = (side * ceil(600 / side) for side in (image.width(), image.height()))
             image = image.scaled(width, height)
+        if right < left:
+            image, left, right = image.flipped(Qt.Orientation.Horizontal), right, left
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self._smooth)
         painter.drawImage(QRectF(left, min(top, bottom), right - left, abs(bottom - top)), image)
 

@@ -168,9 +168,11 @@ class Plot(pg.GraphicsView):
         scale, shift = self._mapping()
         return (np.array([at.x(), at.y()]) - shift) / scale
 
-    def within(self, xy: np.ndarray, at: QPointF, reach: float = 9) -> np.ndarray:
-        """The points within `reach` pixels, nearest first."""
-        centre, radius = self.to_data(at), reach / np.abs(self._mapping()[0])
+    def within(
+        self, xy: np.ndarray, at: QPointF, reach: float = 9, signs: np.ndarray | int = 1
+    ) -> np.ndarray:
+        """The points, drawn at `xy * signs`, within `reach` pixels; nearest first."""
+        centre, radius = self.to_data(at) * signs, reach / np.abs(self._mapping()[0])
         near = np.flatnonzero(np.abs(xy[:, 0] - centre[0]) < radius[0])
         squares = np.square((xy[near] - centre) / radius).sum(axis=1)
         return near[squares < 1][np.argsort(squares[squares < 1], kind="stable")]
@@ -185,8 +187,16 @@ class Plot(pg.GraphicsView):
             painter.setClipRect(self.area())
             painter.drawPolygon(outline, Qt.FillRule.WindingFill)
         filled = np.frombuffer(mask.constBits(), np.uint8).reshape(mask.height(), -1)
-        x, y = np.clip(self.to_pixels(xy), 0, (mask.width() - 1, mask.height() - 1)).astype(int).T
-        return filled[y, x] > 0
+        scale, shift = self._mapping()
+
+        def cells(axis: int, size: int) -> np.ndarray:
+            along = xy[:, axis] * scale[axis]
+            along += shift[axis]
+            return np.clip(along, 0, size - 1, out=along).astype(np.int32)
+
+        return (
+            filled.ravel()[cells(1, mask.height()) * filled.shape[1] + cells(0, mask.width())] > 0
+        )
 
     def show_readout(self, text: str, at: QPointF | None) -> None:
         if text and at is not None:

@@ -8,13 +8,18 @@ from kernelviz.data.preparation import Dataset
 from kernelviz.data.rows import Rows
 from kernelviz.document import edits
 from kernelviz.document.document import Document
+from kernelviz.engine.lanes import Results
+from kernelviz.methods.cloud import MOST_MARKERS, Cloud
 from kernelviz.methods.colouring import Colouring
 from kernelviz.ui.plain_text import shortened
-from kernelviz.ui.plots.colours import table_for
-from kernelviz.ui.plots.items import Markers, MarkerStyle
+from kernelviz.ui.plots.colours import image_of, table_for
+from kernelviz.ui.plots.items import Markers, MarkerStyle, Picture
 from kernelviz.ui.plots.plot import Plot
 from kernelviz.ui.session import Session
 from kernelviz.ui.theme import theme
+
+_UNMIRRORED = np.ones(2)
+_DENSE = "The rows are drawn as a density; zoom in for markers."
 
 
 def select_rows(session: Session, rows: np.ndarray, modifiers: Qt.KeyboardModifier) -> None:
@@ -45,8 +50,9 @@ class RowScatter(QObject):
         super().__init__(plot)
         self._plot, self._session = plot, session
         self.data: Dataset | None = None
-        self.xy = np.empty((0, 2))
+        self._xy, self._signs, self.remark = np.empty((0, 2)), _UNMIRRORED, ""
         self._selection = Rows()
+        self.density, self.selected_density = (plot.add(Picture(smooth=True)) for _ in range(2))
         self.points, self.selected, self.marks, self.rings = (plot.add(Markers()) for _ in range(4))
         plot.pointed.connect(self._point)
         plot.clicked.connect(self._click)
@@ -55,32 +61,69 @@ class RowScatter(QObject):
         session.changed.connect(self._follow)
 
     def show_rows(
-        self, data: Dataset, xy: np.ndarray, colouring: Colouring, on_scale: bool = False
+        self,
+        results: Results,
+        xy: np.ndarray,
+        colouring: Colouring,
+        on_scale: bool = False,
+        signs: np.ndarray = _UNMIRRORED,
     ) -> None:
-        """`on_scale` says that a surface in the same colours lies beneath."""
-        self.data, self.xy = data, xy
-        is_scale = colouring.levels is not None
-        style = MarkerStyle(
+        """`results` holds the data and its clouds. `on_scale` says that a surface in the same
+        colours lies beneath. The rows are drawn at `xy * signs`."""
+        self.data, self._xy, self._signs = results["data"], xy, signs
+        self._steps, self._selected_cloud = colouring.steps, results.get("selected cloud")
+        cloud: Cloud | None = results.get("cloud")
+        count, is_scale = len(cloud.places if cloud else xy), colouring.levels is not None
+        self._style = MarkerStyle(
             table_for(colouring).tobytes(),
-            marker_radius(len(xy)),
+            marker_radius(count),
             "#d0ffffff" if on_scale else "#a0202428" if is_scale else theme().panel,
             "circle" if is_scale else "by class",
-            0.7 if len(xy) <= 1200 else 0.5,
+            0.7 if count <= 1200 else 0.5,
         )
-        self.points.show_points(xy, style, colouring.steps)
+        self._has_clouds = cloud is not None
+        self._show(cloud or slice(None), self.points, self.density, self._style)
+        self.remark = _DENSE * bool(cloud and cloud.density)
         self._show_selection()
         self._show_hover(self._session.hover)
 
+    @property
+    def xy(self) -> np.ndarray:
+        return self._xy if self._signs.min() > 0 else self._xy * self._signs
+
+    def _show(
+        self,
+        rows: Cloud | slice | np.ndarray,
+        markers: Markers,
+        picture: Picture,
+        style: MarkerStyle,
+    ) -> None:
+        places, density = (rows.places, rows.density) if isinstance(rows, Cloud) else (rows, None)
+        markers.show_points(self._xy[places] * self._signs, style, self._steps[places])
+        if density is None:
+            picture.clear()
+            return
+        table = np.frombuffer(style.fills, np.uint8).reshape(-1, 4)
+        x, y = np.array(density.window) * self._signs[:, None]
+        picture.show_image(image_of(density.steps, table, density.opacity), tuple(x), tuple(y))
+
     def clear(self) -> None:
-        self.data, self.xy = None, np.empty((0, 2))
-        for markers in (self.points, self.selected, self.marks, self.rings):
-            markers.clear()
+        self.data, self._xy, self.remark = None, np.empty((0, 2)), ""
+        for item in (
+            self.density,
+            self.selected_density,
+            self.points,
+            self.selected,
+            self.marks,
+            self.rings,
+        ):
+            item.clear()
 
     def rows_near(self, at: QPointF, reach: float = 9) -> np.ndarray:
         """Rows of the current table, nearest first; none while the picture is of another table."""
         if self.data is None or len(self.data.table) != len(self._session.document.table):
             return np.empty(0, int)
-        return self.data.rows[self._plot.within(self.xy, at, reach)]
+        return self.data.rows[self._plot.within(self._xy, at, reach, self._signs)]
 
     def _follow(self, document: Document) -> None:
         if document.selection != self._selection:
@@ -90,16 +133,20 @@ class RowScatter(QObject):
         self._selection = self._session.document.selection
         if self.data is None:
             return
-        places, style = self.data.positions_of(self._selection.positions), self.points.style
+        style, chosen = self._style, self._selection
         bold = MarkerStyle(style.fills, style.radius + 0.6, theme().ink, style.shape, 1.0)
-        self.selected.show_points(self.xy[places], bold, self.points.steps[places])
-        for markers in (self.points, self.marks):
-            markers.setOpacity(0.28 if len(places) else 1.0)
+        if self._has_clouds and len(chosen) > MOST_MARKERS:  # Until its picture arrives.
+            rows = self._selected_cloud or np.empty(0, int)
+        else:
+            rows = self.data.positions_of(chosen.positions)
+        self._show(rows, self.selected, self.selected_density, bold)
+        for item in (self.points, self.marks, self.density):
+            item.setOpacity(0.28 if isinstance(rows, Cloud) or len(rows) else 1.0)
 
     def _show_hover(self, rows: tuple[int, ...]) -> None:
         if self.data is not None:
-            places = self.data.positions_of(np.array(rows, int))
-            self.rings.show_points(self.xy[places], MarkerStyle.plain(theme().ink, 7.5, "ring"))
+            xy = self._xy[self.data.positions_of(np.array(rows, int))] * self._signs
+            self.rings.show_points(xy, MarkerStyle.plain(theme().ink, 7.5, "ring"))
 
     def _point(self, at: QPointF | None) -> None:
         rows = np.empty(0, int) if at is None else self.rows_near(at)[:1]

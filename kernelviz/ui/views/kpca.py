@@ -12,7 +12,7 @@ from kernelviz.document.document import (
     Framing,
     Option,
 )
-from kernelviz.engine import new_rows
+from kernelviz.engine import new_rows, pictures
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
@@ -42,13 +42,14 @@ class KernelPCAView(View):
     def build(self) -> None:
         self.scatter = RowScatter(self.plot, self.session)
         self.new_rows = NewRowMarkers(self.plot)
+        self.plot.zoomed.connect(self.session.refresh)
         self.across = Choice("Component across", lambda n: self.session.set_option(ACROSS, n))
         self.up = Choice("Component up", lambda n: self.session.set_option(UP, n))
         self.colour = Choice("Colour the points by", self._colour_by, letters=9)
         self.ordinary = self.toggle(ORDINARY, "Ordinary", "Show ordinary PCA, for comparison")
         self.add_controls(self.across, self.up, self.colour, self.ordinary)
         self.signs, self._first_signs = np.ones(2), np.ones(2)
-        self._previous: tuple[object, np.ndarray, np.ndarray] | None = None
+        self._previous: tuple[object, np.ndarray, np.ndarray, np.ndarray] | None = None
 
     def _colour_by(self, name: str | None) -> None:
         def change(document: Document) -> Document:
@@ -84,31 +85,37 @@ class KernelPCAView(View):
         document = plan.document
         kpca = plan.kpca(plan.component_count, Linear() if document.option(ORDINARY) else None)
         new = {**self.new_rows.needs(plan), "new scores": new_rows.scores(plan, kpca)}
+        shown = document.option(ACROSS), document.option(UP)
+        xy = Request(pictures.columns_of, kpca.part("scores"), shown)
+        colours = plan.colouring(document.option(COLOUR_COLUMN))
         return {
             **({} if document.new_rows is None else new),
             "data": plan.data,
-            "components": Request(tuple, (document.option(ACROSS), document.option(UP))),
+            "components": Request(tuple, shown),
             "kpca": kpca,
-            "colours": plan.colouring(document.option(COLOUR_COLUMN)),
+            "xy": xy,
+            "colours": colours,
+            **pictures.clouds(plan, xy, colours, self.plot.zoom, tuple(self.signs)),
         }
 
     def draw(self, results: Results) -> None:
         data, colours = results["data"], results["colours"]
         fit: KernelPCAFit = results["kpca"]
         shown = list(results["components"])
-        xy = self._steadied(fit.scores[:, shown], data, shown)
-        self.scatter.show_rows(data, xy, colours)
+        self._steady(results["xy"], data, shown)
+        self.scatter.show_rows(results, results["xy"], colours, signs=self.signs)
         new = results.get("new scores")
         entries = self.new_rows.show_rows(
             new if new is None else new[:, shown] * self.signs, results
         )
         self.plot.key.show_colouring(colours, entries)
-        xy = np.concatenate([xy, self.new_rows.xy]) if entries else xy
         # Negative directions can outweigh the rest, and leave no total to take a share of.
         has_shares = fit.explained[0] > 0 or not fit.eigenvalues[0] > 0
         for axis, place in zip((self.plot.bottom, self.plot.left), shown, strict=True):
             axis.show_title(f"PC{place + 1}" + f" · {fit.explained[place]:.1%}" * bool(has_shares))
-        self.plot.set_home(padded_range(xy[:, 0]), padded_range(xy[:, 1]))
+        corners = np.array(results["extent"]).T * self.signs
+        corners = np.vstack([corners, self.new_rows.xy])
+        self.plot.set_home(*(padded_range(each, 0.02 * bool(entries)) for each in corners.T))
         ties = [
             f"PC{place + 1} and PC{place + 2} are tied, so their directions are arbitrary."
             for place in fit.tied
@@ -121,23 +128,28 @@ class KernelPCAView(View):
             summary = "No shares: this kernel's total variance is not positive"
         ordinary = f"Ordinary PCA, without your kernel: {share:.1%} of the variance"
         self.say(
-            ordinary if is_ordinary else summary, [*ties[:1], *fit.notes, self.new_rows.remark]
+            ordinary if is_ordinary else summary,
+            [*ties[:1], *fit.notes, self.scatter.remark, self.new_rows.remark],
         )
 
-    def _steadied(self, xy: np.ndarray, data: Dataset, shown: list[int]) -> np.ndarray:
+    def _steady(self, xy: np.ndarray, data: Dataset, shown: list[int]) -> None:
         """Mirror a component where that keeps it like the frame before."""
         subject = data.table.name, data.points.features, shown
         self.signs, self._first_signs = self._first_signs, np.ones(2)
         if self._previous and self._previous[0] == subject:
-            _, rows, before = self._previous
-            places = np.minimum(np.searchsorted(data.rows, rows), len(data) - 1)
-            agreement = (xy[places] * before)[data.rows[places] == rows].sum(axis=0)
+            _, rows, before, signs = self._previous
+            agreement = _agreement((rows, before), (data.rows, xy)) * signs
             self.signs = np.where(agreement < 0, -1.0, 1.0)
-        xy = xy * self.signs
-        step = 1 + len(xy) // _COMPARED_ROWS
-        self._previous = subject, data.rows[::step], xy[::step]
-        return xy
+        self._previous = subject, data.rows, xy, self.signs
 
     def clear(self) -> None:
         self.scatter.clear()
         self.new_rows.clear()
+
+
+def _agreement(*frames: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+    """For each axis, the dot product over rows that both frames have. One may be a sample."""
+    (few, first), (many, second) = sorted(frames, key=lambda frame: len(frame[0]))
+    step = 1 + len(few) // _COMPARED_ROWS
+    places = np.minimum(np.searchsorted(many, few[::step]), len(many) - 1)
+    return (second[places] * first[::step])[many[places] == few[::step]].sum(axis=0)

@@ -10,10 +10,10 @@ from kernelviz.document import edits
 from kernelviz.document.document import HELD_ROW, Document, Option
 from kernelviz.engine import new_rows, pictures
 from kernelviz.engine.lanes import Needs, Results
-from kernelviz.engine.plan import Plan
+from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.parameters import Parameter
-from kernelviz.methods.plane import Plane, padded_range, plane_of
+from kernelviz.methods.plane import Plane, plane_of
 from kernelviz.methods.ridge import RidgeFit, lambda_range
 from kernelviz.methods.shading import is_signed, levels_of
 from kernelviz.methods.surface import Curve, Surface
@@ -22,6 +22,7 @@ from kernelviz.ui.plots.colours import CLASS_COLOURS, image_of, region_table, sc
 from kernelviz.ui.plots.items import Lines, MarkerStyle, Picture
 from kernelviz.ui.plots.new_rows import NewRowMarkers
 from kernelviz.ui.plots.row_scatter import RowScatter, marker_radius
+from kernelviz.ui.session import Watch
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views.point_editor import PointEditor
 from kernelviz.ui.views.view import View
@@ -68,6 +69,7 @@ class RidgeView(View):
         self._plane: Plane | None = None
         self._show_axes(None, None)
         plot.zoomed.connect(session.refresh)
+        session.watch(Watch(self._later_needs, lambda _: None, priority=20))
 
     # Controls
 
@@ -149,17 +151,27 @@ class RidgeView(View):
         names = tuple(name for name in (option(ACROSS), option(UP)) if name is not None)
         plane = Request(plane_of, plan.all_data, names, option(PRINCIPAL), option(HELD_ROW))
         new = {**self.new_rows.needs(plan), "new xy": new_rows.plotted(plan, plane)}
+        xy = Request(pictures.plotted_rows, plan.all_data, plan.data, plane)
         return {
             **({} if plan.document.new_rows is None else new),
             "data": plan.data,
             "plane": plane,
-            "xy": Request(pictures.plotted_rows, plan.all_data, plan.data, plane),
+            "xy": xy,
             "colours": plan.colouring(),
             "target colours": plan.column_colouring(),
+            **pictures.clouds(plan, xy, plan.colouring(), self.plot.zoom),
             "ridge": plan.ridge,
             "scores": plan.ridge_scores,
             "picture": pictures.fit_picture(plan, plane, self.plot.zoom or self.editor.window),
         }
+
+    def _later_needs(self, plan: Plan) -> Needs:
+        """Once all is drawn, get ready for λ to move."""
+        return (
+            {"ready": plan.free_lambda}
+            if self.isVisible() and plan.quality is Quality.FINAL
+            else {}
+        )
 
     def draw(self, results: Results) -> None:
         fit: RidgeFit = results["ridge"]
@@ -176,7 +188,12 @@ class RidgeView(View):
         else:
             summary = f"Leave-one-out RMSE {number(scores['loo_rmse'], 4)}"
             summary += f" · R² {_r_squared(scores['loo_r2'])}" if "loo_r2" in scores else ""
-        remarks = [plane.caption and f"{plane.caption}.", *fit.notes, self.new_rows.remark]
+        remarks = [
+            plane.caption and f"{plane.caption}.",
+            *fit.notes,
+            self.scatter.remark,
+            self.new_rows.remark,
+        ]
         summary += f" · ✕ {wrong:,} wrong in the full model" * bool(wrong)
         remarks += ["Grey: the kernel has no value there."] * bool(np.isnan(picture.values).any())
         summary += f" · λ = {number(fit.lam)}" * self.is_figure
@@ -194,26 +211,29 @@ class RidgeView(View):
         colours = results.get("colours") or results["target colours"]
         self._show_axes(data, plane)
         on_scale = fit is not None and data.target.classes is None and len(plane.labels) == 2
-        self.scatter.show_rows(data, xy, colours, on_scale)
+        self.scatter.show_rows(results, xy, colours, on_scale)
         wrong = np.empty(0, int)
         if fit and plane.caption and data.target.classes is not None:
-            wrong = np.flatnonzero(fit.own_rows[0] != data.target.values)
+            rows = fit.factor.scored_rows
+            wrong = rows[fit.scored[0] != data.target.values[rows]]
+        marked = wrong[:0] if self.scatter.remark else wrong  # They would hide a density.
         cross = MarkerStyle.plain(theme().ink, marker_radius(len(xy)) - 0.3, "cross")
         weight = 0.9 if len(wrong) < _MANY_CROSSES else 0.4
-        self.scatter.marks.show_points(xy[wrong], replace(cross, outline_width=weight))
+        self.scatter.marks.show_points(xy[marked], replace(cross, outline_width=weight))
         # Under an eigenvector's colours, the surface's own would be mistaken for them.
-        self.surface.setOpacity(1.0 if colours is results.get("target colours") else 0.25)
+        is_own = colours is results.get("target colours")
+        self.surface.setOpacity(0.25 if not is_own else 0.55 if self.scatter.remark else 1.0)
         entries = self.new_rows.show_rows(results.get("new xy"), results)
-        self.plot.key.show_colouring(colours, [(cross, 0, "wrong")] * bool(len(wrong)) + entries)
+        self.plot.key.show_colouring(colours, [(cross, 0, "wrong")] * bool(len(marked)) + entries)
         is_classes = data.target is not None and data.target.classes is not None
         value = "decision value" if is_classes else data.target.name if data.target else ""
         self.plot.bottom.show_title(plane.labels[0])
         self.plot.left.show_title([*plane.labels, value][1])
-        heights = (-1.8, 1.8) if is_classes else padded_range(xy[:, 1], 0.1)
+        heights = (-1.8, 1.8) if is_classes else results["extent"][1]
         extent = self.editor.window or [*plane.extent, heights]
         self.plot.set_home(extent[0], extent[1])
         self.editor.show_plane(data, plane)
-        return len(wrong)
+        return len(marked)
 
     def _draw_surface(self, surface: Surface, fit: RidgeFit) -> None:
         if surface.shades:

@@ -218,6 +218,8 @@ def _thinned(xy: np.ndarray, x: tuple[float, float], y: tuple[float, float]) -> 
 def _figures(spectrum: Spectrum, document: Document) -> str:
     condition = "∞" if np.isinf(spectrum.condition) else number(spectrum.condition, 2)
     freedom = number(spectrum.degrees_of_freedom(document.lam))
+    if not spectrum.is_exact:
+        return f"The first {spectrum.rank:,}, approximately · about {freedom} degrees of freedom"
     rank = f"Rank {spectrum.rank:,} of {spectrum.rows:,}"
     return f"{rank} · condition {condition} · {freedom} degrees of freedom"
 

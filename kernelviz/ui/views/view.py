@@ -13,7 +13,7 @@ from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.kernels.evaluation import EvaluationError
 from kernelviz.ui.plots.plot import Plot
-from kernelviz.ui.session import Session, Watch, message_of
+from kernelviz.ui.session import Session, Stopped, Watch, message_of
 from kernelviz.ui.tools import Tools
 from kernelviz.ui.widgets.basics import STRETCH, Line, column, described, icon_button, label, row
 from kernelviz.ui.widgets.notice import Notice, Offer
@@ -163,6 +163,8 @@ class View(QFrame):
             self._show_badge("preview")
 
     def _offer(self, error: Exception) -> Offer | None:
+        if isinstance(error, Stopped):
+            return "Resume", self.session.resume
         if not isinstance(error, EvaluationError) or error.offer is None:
             return None
         text, kernel = error.offer

@@ -1,0 +1,49 @@
+"""Cholesky factors of large matrices, in steps that can report progress and be dropped."""
+
+from contextlib import nullcontext
+
+import numpy as np
+
+from kernelviz.blas import Pacer
+from kernelviz.methods import lapack
+from kernelviz.parallel import parallel_map, spans
+from kernelviz.progress import checkpoint
+
+_PANEL = 192
+_SHARED_FROM = 500
+
+
+def factorise_lower(matrix: np.ndarray) -> bool:
+    """The lower triangle becomes L, with A = LLᵀ. False if A is not positive definite.
+
+    The matrix may be a corner of a larger array. Fortran sees it transposed, as upper.
+    """
+    size, stride, pacer = len(matrix), matrix.strides[0] // 8, Pacer()
+    for panel in spans(size, _PANEL):
+        checkpoint()
+        corner, width, rest = matrix[panel, panel], panel.stop - panel.start, size - panel.stop
+        if lapack.call_with_status("dpotrf", "U", width, corner, stride):
+            return False
+        if rest:
+            below, beyond = matrix[panel.stop :, panel], matrix[panel.stop :, panel.stop :]
+            with pacer.step(rest**2) if rest > _SHARED_FROM else nullcontext():
+                lapack.call(
+                    "dtrsm", "L", "U", "T", "N", width, rest, 1.0, corner, stride, below, stride
+                )
+                lapack.call(
+                    "dsyrk", "U", "T", rest, width, -1.0, below, stride, 1.0, beyond, stride
+                )
+    return True
+
+
+def inverse_diagonal(lower: np.ndarray) -> np.ndarray:
+    """The diagonal of (LLᵀ)⁻¹: the squared lengths of the columns of L⁻¹."""
+    size, stride = len(lower), lower.strides[0] // 8
+
+    def lengths(columns: slice) -> np.ndarray:
+        width, rest = columns.stop - columns.start, size - columns.start
+        block, corner = np.eye(width, rest), lower[columns.start :, columns.start :]
+        lapack.call("dtrsm", "L", "U", "T", "N", rest, width, 1.0, corner, stride, block, rest)
+        return np.einsum("ij,ij->i", block, block)
+
+    return np.concatenate(parallel_map(lengths, spans(size, _PANEL), "Leave-one-out"))

@@ -1,0 +1,59 @@
+"""Rows as a picture: markers where they are few, and a density image where they are many."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernelviz.methods.colouring import Colouring
+from kernelviz.methods.plane import Range
+from kernelviz.parallel import spans
+from kernelviz.progress import checkpoint
+
+MOST_MARKERS = 8000
+_HEIGHT, _WIDTH = 240, 360
+_FAINTEST = 110
+_SCRAMBLER = 2_654_435_761
+
+
+@dataclass(frozen=True, eq=False)
+class Density:
+    window: tuple[Range, ...]
+    steps: np.ndarray
+    """The colour step of one of the rows in each cell, so that mixed classes look mixed."""
+    opacity: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """Of the rows in sight: either their places, for markers, or their density."""
+
+    places: np.ndarray
+    density: Density | None = None
+
+
+def cloud_of(
+    xy: np.ndarray, colouring: Colouring, window: tuple[Range, ...], among: np.ndarray | None = None
+) -> Cloud:
+    (left, right), (low, high) = window
+    count = len(xy) if among is None else len(among)
+    counts, steps = np.zeros(_HEIGHT * _WIDTH, int), np.zeros(_HEIGHT * _WIDTH, np.uint8)
+    seen = [np.empty(0, int)]
+    for block in spans(count, 2**16):
+        checkpoint()
+        # In a scrambled order, or the file's last class would cover the others.
+        places = np.arange(block.start, block.stop) * _SCRAMBLER % count
+        places = places if among is None else among[places]
+        x, y = ((xy[places] - (left, low)) * (_WIDTH / (right - left), _HEIGHT / (high - low))).T
+        inside = (x >= 0) & (x < _WIDTH) & (y >= 0) & (y < _HEIGHT)
+        cells = y[inside].astype(int) * _WIDTH + x[inside].astype(int)
+        counts += np.bincount(cells, minlength=len(counts))
+        steps[cells] = colouring.steps[places[inside]]
+        seen += [places[inside]] * (int(counts.sum()) <= MOST_MARKERS)
+    if counts.sum() <= MOST_MARKERS:
+        return Cloud(np.sort(np.concatenate(seen)))
+    depth = np.log(np.maximum(counts, 1)) / np.log(max(np.quantile(counts[counts > 0], 0.9), 2))
+    opacity = ((_FAINTEST + (255 - _FAINTEST) * np.minimum(depth, 1)) * (counts > 0)).astype(
+        np.uint8
+    )
+    shape = _HEIGHT, _WIDTH
+    return Cloud(seen[0], Density(window, steps.reshape(shape), opacity.reshape(shape)))
