@@ -35,8 +35,11 @@ def open_window(arguments: Namespace) -> None:
         raise KernelvizError("There is no display for the window. `kernelviz report` needs none.")
 
     from kernelviz.ui.explorer import open_explorer
+    from kernelviz.ui.files.places import remember
 
     saved_at = Path(arguments.file) if is_workspace(arguments.file) else None
+    if arguments.file and os.path.isfile(arguments.file):
+        remember(Path(arguments.file))
     open_explorer(document, block=True, saved_at=saved_at)
 
 
@@ -52,6 +55,8 @@ def _report(arguments: Namespace) -> None:
 
 
 def _export(arguments: Namespace) -> None:
+    if arguments.view is not None and arguments.what != "figure":
+        raise KernelvizError("--view goes with --what figure.")
     document = open_path(arguments.file, choices_from(arguments))
     _refuse_inputs(arguments.output, [] if arguments.what == "workspace" else [arguments.file])
     if (count := arguments.components) is not None:

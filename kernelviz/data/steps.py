@@ -49,4 +49,5 @@ class Preparation:
         """The unusual steps, in a word or two each."""
         logged = len(set(self.log) & set(self.features))
         derivative = "" if self.derivative is None else DERIVATIVES[self.derivative]
-        return list(filter(None, [f"log of {logged}" * bool(logged), "SNV" * self.snv, derivative]))
+        steps = ["gaps filled" * self.fill, f"log of {logged}" * bool(logged), "SNV" * self.snv]
+        return list(filter(None, [*steps, derivative]))

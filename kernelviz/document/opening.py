@@ -176,6 +176,10 @@ def _check_steps(document: Document, steps: dict[str, object]) -> None:
     for name in preparation.log if "log" in steps else ():
         if table.column(name).kind != "number" or name not in preparation.features:
             raise KernelvizError(f"“{name}” is not a numeric feature, so cannot be put in logs.")
+    if "window" in steps and preparation.derivative is None:
+        raise KernelvizError(
+            "A window belongs to the Savitzky–Golay filter: give a derivative too."
+        )
     if preparation.excluded != preparation.excluded.below(len(table)):
         last = preparation.excluded.positions[-1] + 1
         raise KernelvizError(f"Row {last:,} cannot be excluded: there are {len(table):,} rows.")

@@ -23,6 +23,7 @@ from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.lanes import Results, answers_to
 from kernelviz.engine.plan import Plan
 from kernelviz.errors import KernelvizError, suggestion
+from kernelviz.ui.data.notes import omissions
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.session import Session
 from kernelviz.ui.theme import LIGHT, apply_theme, on_paper
@@ -62,7 +63,7 @@ class Figure:
             self._holder.show()
         plan = Plan(document)
         self._needs = [view.needs(plan) for view in self.views]
-        self._needs.append({"method": plan.method})
+        self._needs.append({"method": plan.method, "data": plan.all_data})
         self._captions: list[str] = []
         self.provenance = ""
 
@@ -84,6 +85,7 @@ class Figure:
         ]
         document = self._document
         facts = [shortened(document.table.name, 60), results[-1].get("method")]
+        facts += omissions(document, results[-1].get("data"))
         facts += ["standardised"] * document.preparation.standardises(document.table)
         facts += [*document.preparation.summary(), shortened(str(document.kernel), 400)]
         self.provenance = " · ".join(filter(None, facts))

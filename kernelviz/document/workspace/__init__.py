@@ -2,11 +2,15 @@
 
 import os
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from kernelviz.atomic import replacing
 from kernelviz.document.document import Document
 from kernelviz.errors import KernelvizError
+
+T = TypeVar("T")
 
 SUFFIX = ".kviz"
 MANIFEST = "workspace.json"
@@ -32,12 +36,25 @@ def is_workspace(path: object) -> bool:
 
 
 def read_workspace(path: str | os.PathLike[str]) -> Document:
-    from kernelviz.document.workspace.reader import DAMAGE, document_from
+    from kernelviz.document.workspace.reader import document_from
+
+    return _taken(document_from, path)
+
+
+def table_name(path: str | os.PathLike[str]) -> str:
+    """Without reading the data."""
+    from kernelviz.document.workspace.reader import saved_from
+
+    return _taken(saved_from, path).table.name
+
+
+def _taken(take: Callable[[zipfile.ZipFile], T], path: str | os.PathLike[str]) -> T:
+    from kernelviz.document.workspace.reader import DAMAGE
 
     file = Path(path).expanduser()
     try:
         with zipfile.ZipFile(file) as archive:
-            return document_from(archive)
+            return take(archive)
     except KernelvizError as error:
         cause = str(error)
     except (FileNotFoundError, PermissionError) as error:

@@ -29,8 +29,12 @@ DAMAGE = (
 """What the libraries raise on bytes that are not what they should be."""
 
 
+def saved_from(archive: ZipFile) -> schema.Saved:
+    return msgspec.convert(_manifest(archive), schema.Saved, dec_hook=_rows)
+
+
 def document_from(archive: ZipFile) -> Document:
-    saved = msgspec.convert(_manifest(archive), schema.Saved, dec_hook=_rows)
+    saved = saved_from(archive)
     document = Document(
         _table(saved.table, "table", archive),
         saved.preparation,

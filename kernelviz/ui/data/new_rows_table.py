@@ -13,12 +13,13 @@ from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.errors import counted
 from kernelviz.export.tables import prediction_column, spread
+from kernelviz.ui.data.notes import NotesLine, Remark
 from kernelviz.ui.data.selection_table import RowsModel, RowsView
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.session import Session, Watch, message_of
-from kernelviz.ui.widgets.basics import Line, button, column, icon_button, label, row
+from kernelviz.ui.widgets.basics import STRETCH, button, column, icon_button, label, row
 
-_FAR = ("", "far from the data")
+_WARNINGS = ("", "far from the data", "cannot be prepared")
 
 
 class NewRowsTable(QFrame):
@@ -34,11 +35,11 @@ class NewRowsTable(QFrame):
         self.model = RowsModel(Table("", ()), Rows())
         self.view = RowsView(self.model)
         self.view.setAccessibleName("The new rows")
-        self.title, self.remarks = label(style="title"), Line("muted")
+        self.title, self.remarks = label(style="title"), NotesLine()
         self.export_button = button("Export…", "Write these rows with their predictions", export)
         closer = icon_button("close", "Close the new rows", close)
-        header = row(self.title, self.remarks, self.export_button, closer)
-        header.setStretch(1, 1)
+        header = row(self.title, self.remarks, STRETCH, self.export_button, closer)
+        header.setStretch(1, 100)
         self.setLayout(column(header, self.view, spacing=2, margin=5))
         self.setFixedHeight(132)
         session.watch(Watch(self._needs, self._receive, self.view.setDisabled, priority=7))
@@ -64,12 +65,14 @@ class NewRowsTable(QFrame):
         new, far, predicted = map(results.get, ("new", "far", "predictions"))
         if new is None or far is None:
             self.model.show_rows(Table("", ()), Rows())
-            self.remarks.setText(" ".join(problems))
+            self.remarks.show_notes([*map(Remark, problems)])
             return
-        ours = [Column("warning", "category", far.astype(np.int32), _FAR)]
+        warnings = np.full(len(new.table), len(_WARNINGS) - 1, np.int32)
+        warnings[new.rows] = far
+        fields = [Column("warning", "category", warnings, _WARNINGS), *new.table.fields]
         if predicted is not None:
-            ours.insert(0, prediction_column("prediction", results["target"], predicted))
-        fields = [*(spread(each, new.rows, len(new.table)) for each in ours), *new.table.fields]
+            prediction = prediction_column("prediction", results["target"], predicted)
+            fields.insert(0, spread(prediction, new.rows, len(new.table)))
         self.model.show_rows(new.table.with_fields(fields), Rows(np.arange(len(new.table))))
         flagged = [f"{int(far.sum()):,} far from the training data."] * bool(far.any())
-        self.remarks.setText(" ".join([*problems, *flagged, *new.notes]))
+        self.remarks.show_notes([*map(Remark, [*problems, *flagged, *new.notes])])

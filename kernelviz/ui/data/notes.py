@@ -1,17 +1,21 @@
 """What was guessed or left out: the first note in sight, and all of them a click away."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QToolButton, QWidget
 
+from kernelviz.data.preparation import Dataset
+from kernelviz.document.document import Document
 from kernelviz.errors import counted
 from kernelviz.ui.plain_text import menu_text
 from kernelviz.ui.widgets.basics import STRETCH, Line, button, column, described, label, row
 from kernelviz.ui.widgets.column_picker import show_below
 
 _WIDTH = 460
+_COLUMNS_FIRST = re.compile(r"(?=[^:]{24})(“.*?(?:”| more)): (.*)\.")
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,15 @@ class Remark:
     text: str
     action: str = ""
     act: Callable[[], object] = field(default=lambda: None, compare=False)
+
+
+def omissions(document: Document, data: Dataset | None) -> list[str]:
+    """How many rows are not in use, by cause."""
+    counts = {
+        "incomplete": data.incomplete if data else 0,
+        "excluded": len(document.preparation.excluded),
+    }
+    return [f"{count:,} {cause}" for cause, count in counts.items() if count]
 
 
 class NotesLine(QWidget):
@@ -42,7 +55,7 @@ class NotesLine(QWidget):
         self._remarks, notes = remarks, [remark.text for remark in remarks]
         if notes != self.notes:
             self.notes = notes
-            self.first.setText(notes[0] if notes else "")
+            self.first.setText(_gist_first(notes[0]) if notes else "", "\n".join(notes[:8]))
             self.opener.setText(counted(len(notes), "note"))
             self.setVisible(bool(notes))
 
@@ -61,6 +74,12 @@ class NotesLine(QWidget):
         area.setFixedSize(_WIDTH, min(contents.heightForWidth(_WIDTH - 12) + 4, 480))
         show_below(popup, self)
         return popup
+
+
+def _gist_first(note: str) -> str:
+    """On one short line, a long list of columns would hide what happened to them."""
+    found = _COLUMNS_FIRST.fullmatch(note)
+    return f"{found[2][:1].upper()}{found[2][1:]}: {found[1]}" if found else note
 
 
 def _line(remark: Remark, popup: QWidget) -> QLayout:

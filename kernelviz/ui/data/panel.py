@@ -16,6 +16,8 @@ from PySide6.QtWidgets import (
 from kernelviz.data import roles
 from kernelviz.data.origin import Note
 from kernelviz.data.samples import MAX_NOISE, MIN_SIZE, SAMPLES
+from kernelviz.data.steps import Preparation
+from kernelviz.data.table import Table
 from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.document.opening import can_read_again, guess_notes
@@ -25,7 +27,7 @@ from kernelviz.engine.requests import Request
 from kernelviz.errors import counted
 from kernelviz.kernels.dot_product import Constant
 from kernelviz.kernels.parameters import Parameter
-from kernelviz.ui.data.notes import NotesLine, Remark
+from kernelviz.ui.data.notes import NotesLine, Remark, omissions
 from kernelviz.ui.data.steps import StepsPopup
 from kernelviz.ui.files.opening import Files
 from kernelviz.ui.plain_text import shortened
@@ -55,8 +57,8 @@ class DataPanel(QFrame):
         super().__init__()
         self.setObjectName("panel")
         self._session, self._files = session, files
-        self._shown: object = None
-        self.name, self.count = Line("title"), Line("muted")
+        self._shown: tuple[Table, Preparation] | None = None
+        self.name, self.count = Line("title"), Line("muted", most=2)
         opener = button("Open…", "Open a file, or drop one on the window", files.choose_file)
         samples = described(QPushButton("Samples"), "Built-in data")
         self.samples = with_menu(samples, self.fill_samples)
@@ -68,6 +70,7 @@ class DataPanel(QFrame):
         self.standardise.clicked.connect(self._set_scale)
         self.target = Choice("The column to predict", self._set_target, letters=8)
         self.task = Choice("Classes or regression", partial(self._prepare, "Change task", "task"))
+        self.task.setMinimumWidth(96)
         self.steps = button("Prepare…", "Missing cells, dates, logs and spectra", self.open_steps)
         self.settings = icon_button("settings", "Import settings", files.import_settings)
         grid = QGridLayout()
@@ -137,6 +140,8 @@ class DataPanel(QFrame):
         table, preparation = document.table, document.preparation
         if (table, preparation) == self._shown:
             return
+        if self._shown is None or self._shown[0].origin is not table.origin:
+            self._receive(Results({}))  # Nothing of another file may stand under this name.
         self._shown = table, preparation
         self.name.setText(table.name)
         self.settings.setVisible(can_read_again(table))
@@ -178,8 +183,7 @@ class DataPanel(QFrame):
         document, data = self._session.document, results.get("data")
         table, excluded = document.table, len(document.preparation.excluded)
         facts = [counted(len(table) if data is None else len(data), "row")]
-        facts += [f"{data.incomplete:,} incomplete"] if data and data.incomplete else []
-        facts += [f"{excluded:,} excluded"] * bool(excluded)
+        facts += omissions(document, data)
         self.count.setText(" · ".join([*facts, *document.preparation.summary()]))
         remarks = [Remark(note) for note in results.get("kernel") or ()]
         if excluded:

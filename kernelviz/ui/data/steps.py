@@ -31,7 +31,7 @@ class StepsPopup(QFrame):
         self.date_unit = Choice("The unit of dates", partial(self._set, "date_unit"))
         self.log = ColumnPicker("Features to put in logs", lambda n: self._set("log", tuple(n)))
         self.snv = described(QCheckBox("Standard normal variate"), "SNV", _SNV)
-        self.snv.clicked.connect(partial(self._set, "snv"))
+        self.snv.clicked.connect(lambda: self._set("snv", self.snv.isChecked()))
         self.derivative = Choice("Savitzky–Golay filter", self._set_derivative)
         self.width_choice = Choice("The filter's window", partial(self._set, "window"))
         self.restore = button("", "Bring the excluded rows back", self._restore)

@@ -3,14 +3,17 @@
 import secrets
 import time
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, Qt, QTimer, Signal, Slot
 
 from kernelviz.document.document import Document
-from kernelviz.document.workspace import SUFFIX, write_workspace
+from kernelviz.document.workspace import SUFFIX, table_name, write_workspace
 from kernelviz.engine.lanes import Task, TaskLane
+from kernelviz.errors import KernelvizError
 from kernelviz.ui.files.saving import Saving
+from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.session import Session, message_of
 
 _LEAST_PAUSE_MS = 2000
@@ -40,6 +43,13 @@ def abandoned() -> list[Path]:
     return sorted(found, key=found.__getitem__, reverse=True)
 
 
+def description(copy: Path) -> str:
+    with suppress(OSError, KernelvizError):
+        kept = datetime.fromtimestamp(copy.stat().st_mtime)
+        return f"work on “{shortened(table_name(copy), 40)}” from {kept:%d %b, %H:%M}"
+    return "work"
+
+
 def discard(copy: Path) -> None:
     with suppress(OSError):
         for file in (copy, *copy.parent.glob(f".{copy.name}.*.part")):
@@ -48,6 +58,7 @@ def discard(copy: Path) -> None:
 
 class Autosave(QObject):
     written = Signal()
+    adopted = Signal()
     _finished = Signal(object, object)
 
     def __init__(self, session: Session, saving: Saving) -> None:
@@ -67,6 +78,7 @@ class Autosave(QObject):
         with suppress(OSError):
             self._lock.tryLock(0)
             copy.replace(self.copy)
+        self.adopted.emit()
 
     def _follow(self) -> None:
         if not self._saving.is_modified:

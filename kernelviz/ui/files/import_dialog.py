@@ -30,6 +30,7 @@ from kernelviz.ui.widgets.basics import Choice, add_action, button, column, desc
 from kernelviz.ui.widgets.notice import Notice
 
 PREVIEW_ROWS = 100
+_MOST_NOTES, _MOST_FITTED = 6, 120
 
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp932", "gbk")
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", ":": "colon"}
@@ -44,21 +45,37 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "row_names": ("Row names", {True: "yes", False: "no"}),
     "percent_as_fraction": ("12% is", {True: "0.12", False: "12"}),
 }
-_COUNTS = {"skip_rows": "Lines above", "unit_rows": "Unit rows", "skip_footer": "Lines at the end"}
+_COUNTS = {"skip_rows": "Lines to skip", "unit_rows": "Unit rows", "skip_footer": "Footer rows"}
+_RENAMING = ("format", "sheet", "encoding", "separator", "header", "skip_rows")
 _CODES = {
     "missing": ("Also missing", "Cells to read as missing, such as -999; n/a"),
     "keep": ("Not missing", "Cells to keep, although they look like a code for missing"),
 }
 
 
+_AS_LINES = ReadOptions(
+    format="text",
+    separator="none",
+    header=False,
+    row_names=False,
+    skip_rows=0,
+    skip_footer=0,
+    skip_comments=False,
+)
+
+
 class _PreviewModel(RowsModel):
+    has_kinds = True
+
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
     ) -> Any:
         title = super().headerData(section, orientation, role)
-        if title is None or orientation == Qt.Orientation.Vertical:
+        if role != Qt.ItemDataRole.DisplayRole or orientation == Qt.Orientation.Vertical:
             return title
-        return f"{title}\n{self.table.fields[section].kind} ▾"
+        if not self.has_kinds:
+            return "The file's first lines, without the empty ones"
+        return f"{shortened(title, 28)}\n{self.table.fields[section].kind} ▾"
 
 
 class ImportDialog(QDialog):
@@ -85,10 +102,12 @@ class ImportDialog(QDialog):
         self.model = _PreviewModel(Table("", ()), Rows())
         self.preview = described(RowsView(self.model), "The first rows")
         self.preview.setToolTip("")
+        # Qt would shorten a heading's two lines as if they were one.
+        self.preview.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
         self.preview.horizontalHeader().sectionClicked.connect(self._offer_kinds)
         self.problem, self.notes = Notice(), label(style="muted", wrap=True)
         kinds = QDialogButtonBox.StandardButton
-        self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+        self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel, self)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         self.accepted.connect(lambda: apply(self.options))
@@ -96,7 +115,9 @@ class ImportDialog(QDialog):
         reset = button("Reset", "Work everything out again", lambda: self._use(NO_OPTIONS))
         reset.setAutoDefault(False)
         parts = self._grid(), self.problem, self.preview, self.notes, row(reset, self.buttons)
-        self.setLayout(column(*parts, spacing=8, margin=10))
+        layout = column(*parts, spacing=8, margin=10)
+        layout.setStretchFactor(self.preview, 1)
+        self.setLayout(layout)
         self.resize(940, 600)
         self._use(options)
         self.open()
@@ -126,13 +147,17 @@ class ImportDialog(QDialog):
         return field
 
     def set_option(self, name: str, value: Any) -> None:
-        self._use(replace(self.options, **{name: value}))
+        # Choices about single columns would name columns that are no longer there.
+        forgotten: dict[str, Any] = {"kinds": (), "merge_labels": ()} if name in _RENAMING else {}
+        self._use(replace(self.options, **forgotten, **{name: value}))
 
     def _offer_kinds(self, place: int) -> None:
+        if not self.model.has_kinds:
+            return
         menu, field = QMenu(self), self.model.table.fields[place]
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for kind in KINDS:
-            kinds = (*self.options.kinds, (field.name, kind))
+            kinds = {**dict(self.options.kinds), field.name: kind}
             add_action(menu, kind, partial(self.set_option, "kinds", kinds), kind == field.kind)
         header = self.preview.horizontalHeader()
         corner = QPoint(header.sectionViewportPosition(place), header.height())
@@ -143,7 +168,7 @@ class ImportDialog(QDialog):
         self._show_options()
         self._stop_reading()
         work = partial(read_source, self._source, options, PREVIEW_ROWS)
-        self._reading = self._session.run("Preview", work, self._show_table, self._show_problem)
+        self._reading = self._session.run("Preview", work, self._show_table, self._fall_back)
 
     def _stop_reading(self) -> None:
         if self._reading:
@@ -174,13 +199,35 @@ class ImportDialog(QDialog):
     def _show_table(self, table: Table) -> None:
         if table.origin:
             self._found, self._sheets = table.origin.found, table.origin.sheets
-        self.model.show_rows(table, Rows(np.arange(min(len(table), PREVIEW_ROWS))))
+        self._show_rows(table, has_kinds=True)
         shown = f"The first {counted(len(self.model.rows), 'row')}."
-        self.notes.setText(shortened(" ".join([shown, *table.notes]), 600))
+        shown += " Click a heading to change the column's kind."
+        notes = [shortened(note, 280) for note in table.notes[:_MOST_NOTES]]
+        more = len(table.notes) - len(notes)
+        notes += [f"…and {counted(more, 'more note')}."] * (more > 0)
+        self.notes.setText("\n".join([shown, *notes]))
         self._show_problem(None)
         self._show_options()
 
+    def _show_rows(self, table: Table, has_kinds: bool) -> None:
+        self.model.has_kinds, header = has_kinds, self.preview.horizontalHeader()
+        header.setStretchLastSection(not has_kinds)
+        self.model.show_rows(table, Rows(np.arange(min(len(table), PREVIEW_ROWS))))
+        for place in range(min(len(table.fields), _MOST_FITTED) * has_kinds):
+            self.preview.resizeColumnToContents(place)
+            header.resizeSection(place, min(header.sectionSize(place) + 8, 260))
+
+    def _fall_back(self, error: Exception) -> None:
+        """The plain lines of a text file show which setting is wrong."""
+        self._show_problem(error)
+        self.notes.clear()
+        show = partial(self._show_rows, has_kinds=False)
+        show(Table("", ()))
+        if self._found.format in (None, "text"):
+            lines = replace(_AS_LINES, encoding=self.options.encoding)
+            work = partial(read_source, self._source, lines, PREVIEW_ROWS)
+            self._reading = self._session.run("Preview", work, show, lambda _: None)
+
     def _show_problem(self, error: Exception | None) -> None:
         self.problem.say("" if error is None else message_of(error))
-        self.preview.setEnabled(error is None)
         self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(error is None)

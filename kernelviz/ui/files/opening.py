@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
 from kernelviz.data.origin import NO_OPTIONS, ReadOptions, Source
-from kernelviz.data.reading import FILE_PATTERNS, pasted_source, read_source
+from kernelviz.data.reading import FILE_PATTERNS, file_source, pasted_source, read_source
 from kernelviz.data.samples import SAMPLES
 from kernelviz.document import opening
 from kernelviz.document.document import Document
@@ -60,14 +59,19 @@ class Files(QObject):
 
     def open_source(self, source: Source, options: ReadOptions = NO_OPTIONS) -> None:
         def work() -> Document:
-            return opening.open_table(read_source(source, options))
+            whole = file_source(source.path) if source.path else source
+            return opening.open_table(read_source(whole, options))
 
-        self._replace_work(f"Open {source.name}", work, source=source)
+        def done(_: Document) -> None:
+            if source.path:
+                places.remember(source.path)
+
+        self._replace_work(f"Open {source.name}", work, done, source, options)
 
     def recover(self, copy: Path) -> None:
         def done(document: Document) -> None:
-            self._saving.opened(document, None, is_recovered=True)
             self.autosave.adopt(copy)
+            self._saving.opened(document, None, is_recovered=True)
 
         self._replace_work("Recover", lambda: read_workspace(copy), done)
 
@@ -77,6 +81,7 @@ class Files(QObject):
         work: Callable[[], Document],
         done: Callable[[Document], None] | None = None,
         source: Source | None = None,
+        options: ReadOptions = NO_OPTIONS,
     ) -> None:
         def adopt(document: Document) -> None:
             self._saving.opened(document, None)
@@ -85,7 +90,7 @@ class Files(QObject):
                 done(document)
 
         def failed(error: Exception) -> None:
-            retry = partial(self.import_settings, source)
+            retry = partial(self.import_settings, source, options)
             self._banner.say(
                 message_of(error), offer=("Import settings…", retry) if source else None
             )
@@ -101,6 +106,7 @@ class Files(QObject):
     ) -> None:
         if self._opening:
             self._opening.is_cancelled = True
+        self._banner.say("")
         self._opening = self._session.run(label, work, then, failed)
 
     # Slow changes to this work
@@ -121,13 +127,15 @@ class Files(QObject):
     def read_again(self, options: ReadOptions) -> None:
         self.change_later("Read again", lambda document: opening.read_again(document, options))
 
-    def import_settings(self, failed: Source | None = None) -> None:
+    def import_settings(
+        self, failed: Source | None = None, tried: ReadOptions = NO_OPTIONS
+    ) -> None:
         """For the open table, or for a source that could not be opened."""
         from kernelviz.ui.files.import_dialog import ImportDialog
 
         origin = self._session.document.table.origin
         if failed:
-            settings = failed, NO_OPTIONS, partial(self.open_source, failed)
+            settings = failed, tried, partial(self.open_source, failed)
             self.dialog = ImportDialog(self._window, self._session, *settings)
         elif origin and opening.can_read_again(self._session.document.table):
             again = origin.source, origin.options, self.read_again
@@ -148,15 +156,13 @@ class Files(QObject):
     # Menus
 
     def fill_recent(self, menu: QMenu) -> None:
-        for path in places.recent_files():
+        recent = places.recent_files()
+        for path in recent:
             action = add_action(menu, menu_text(path.name), partial(self.open_file, path))
             action.setToolTip(rich(str(path)))
             action.setEnabled(path.exists())
         for copy in autosave.abandoned():
-            add_action(menu, f"Unsaved work from {time_of(copy)}", partial(self.recover, copy))
+            title = menu_text(f"Unsaved {autosave.description(copy)}", 90)
+            add_action(menu, title, partial(self.recover, copy))
         menu.addSeparator()
-        add_action(menu, "Clear this list", places.forget_recent)
-
-
-def time_of(copy: Path) -> str:
-    return f"{datetime.fromtimestamp(copy.stat().st_mtime):%d %b, %H:%M}"
+        add_action(menu, "Clear this list", places.forget_recent).setEnabled(bool(recent))

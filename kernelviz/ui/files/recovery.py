@@ -5,7 +5,7 @@ from typing import cast
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from kernelviz.ui.files import autosave
-from kernelviz.ui.files.opening import Files, time_of
+from kernelviz.ui.files.opening import Files
 from kernelviz.ui.widgets.basics import button
 from kernelviz.ui.widgets.notice import Notice
 
@@ -17,17 +17,17 @@ class RecoveryNotice(Notice):
         self._copies = autosave.abandoned()
         self.discard_button = button("Discard", "Delete the unsaved work", self._discard)
         cast(QBoxLayout, self.layout()).insertWidget(2, self.discard_button)
+        files.autosave.adopted.connect(self.hide)
         self._offer_newest()
 
     def _offer_newest(self) -> None:
         if not self._copies:
             self.hide()
             return
-        text = f"kernelviz stopped with unsaved work, last kept on {time_of(self._copies[0])}."
+        text = f"kernelviz stopped with unsaved {autosave.description(self._copies[0])}."
         self.say(text, "warning", ("Recover", self._recover))
 
     def _recover(self) -> None:
-        self.hide()
         self._files.recover(self._copies[0])
 
     def _discard(self) -> None:
