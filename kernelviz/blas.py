@@ -4,12 +4,12 @@ Its own threads spin for a while after each call, which starves ours and the win
 one, and we split the work ourselves, except in the few calls that are large enough to pay.
 """
 
-import sys
 import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import cache
 from typing import Any
 
 _lock = threading.Lock()
@@ -17,7 +17,6 @@ _wishes: Counter[str] = Counter()
 _libraries: dict[str, Any] = {}
 _own_counts: dict[str, int] = {}
 """The user's settings, for the libraries that are now held to one thread."""
-_scanned_with: list[bool] = []
 
 
 def single_threaded() -> AbstractContextManager[None]:
@@ -52,6 +51,7 @@ class Pacer:
 @contextmanager
 def _wishing(wish: str) -> Iterator[None]:
     """The setting belongs to the process, so the wishes of all threads are counted."""
+    _find_libraries_once()
     _change(wish, 1)
     try:
         yield
@@ -62,7 +62,6 @@ def _wishing(wish: str) -> Iterator[None]:
 def _change(wish: str, step: int) -> None:
     with _lock:
         _wishes[wish] += step
-        _find_libraries()
         is_single = _wishes["single"] > 0 and not _wishes["all"]
         for path, library in _libraries.items():
             if is_single and path not in _own_counts:
@@ -79,11 +78,16 @@ def _set(library: Any, count: int) -> None:
         library.clear_controlling_thread()
 
 
-def _find_libraries() -> None:
-    """SciPy brings a BLAS of its own, whenever it is first imported."""
-    if _scanned_with != (state := ["scipy.linalg.cython_lapack" in sys.modules]):
-        from threadpoolctl import ThreadpoolController
+def find_libraries() -> None:
+    """Call this once SciPy is loaded, as it brings a BLAS of its own."""
+    from threadpoolctl import ThreadpoolController
 
-        _scanned_with[:] = state
-        for library in ThreadpoolController().select(user_api="blas").lib_controllers:
-            _libraries.setdefault(library.filepath, library)
+    found = ThreadpoolController().select(user_api="blas").lib_controllers
+    with _lock:
+        _libraries.update({library.filepath: library for library in found})
+    _change("single", 0)
+
+
+@cache
+def _find_libraries_once() -> None:
+    find_libraries()

@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from kernelviz.blas import single_threaded
-from kernelviz.progress import checkpoint
+from kernelviz.progress import Cancelled, checkpoint, watched
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -49,8 +49,16 @@ def parallel_map(
         finally:
             _state.inside = False
 
+    def stop_with_the_others(*_: object) -> None:
+        if failures:
+            raise Cancelled
+
+    def assist() -> None:
+        with watched(stop_with_the_others):
+            drain()
+
     # Threads made per call cost little, and unlike a pool they survive a fork.
-    helpers = [threading.Thread(target=drain) for _ in range(min(core_count(), len(items)) - 1)]
+    helpers = [threading.Thread(target=assist) for _ in range(min(core_count(), len(items)) - 1)]
     with single_threaded():
         for helper in helpers:
             helper.start()

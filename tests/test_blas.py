@@ -1,9 +1,11 @@
+import subprocess
+import sys
 import threading
 
 import numpy  # noqa: F401
 from threadpoolctl import threadpool_info
 
-from kernelviz.blas import all_threads, single_threaded
+from kernelviz.blas import all_threads, find_libraries, single_threaded
 
 
 def counts():
@@ -11,6 +13,7 @@ def counts():
 
 
 def test_any_thread_can_limit_blas_and_the_users_setting_comes_back():
+    find_libraries()
     before, seen = counts(), []
 
     def work():
@@ -25,3 +28,13 @@ def test_any_thread_can_limit_blas_and_the_users_setting_comes_back():
     thread.join()
     assert seen == [{1}, before] * 2
     assert counts() == before
+
+
+def test_scipy_is_whole_after_our_early_use_of_its_lapack():
+    program = (
+        "import kernelviz as kv; kv.spectrum('rbf()', [1, 2, 4])\n"
+        "import scipy.linalg.cython_lapack, scipy.linalg.cython_blas, sklearn.svm\n"
+        "assert scipy.linalg.cython_lapack.__pyx_capi__ and scipy.linalg.cython_blas.__pyx_capi__\n"
+        "assert scipy.linalg.det([[2.0]]) == 2"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)

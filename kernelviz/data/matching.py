@@ -77,6 +77,7 @@ def new_points(data: Dataset, new: Table) -> NewPoints:
         if (low := table.column(name).values[rows] <= 0).any():
             notes.append(f"{counted(int(low.sum()), 'row')} left out: “{name}” has no logarithm.")
             rows = rows[~low]
+    notes = [note.replace(" left out", " without results") for note in notes]
     if not len(rows):
         raise KernelvizError(" ".join([f"No row of “{new.name}” can be used.", *notes]))
     notes += filling_notes(transform, table, rows)

@@ -76,7 +76,7 @@ def prepare(table: Table, preparation: Preparation) -> Dataset:
             *[f"{len(preparation.excluded):,} excluded."] * (len(offered) < len(table)),
         ]
         raise KernelvizError(
-            f"A kernel compares rows, so it needs two; there is {counted(len(rows), 'usable row')}."
+            f"A kernel compares rows, so it needs two; this has {counted(len(rows), 'usable row')}."
             + "".join(f" {cause}" for cause in causes)
         )
     transform, points = fit_transform(table, preparation, rows)

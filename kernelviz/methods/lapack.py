@@ -5,11 +5,22 @@ called through ctypes, do not.
 """
 
 import ctypes
+import os
+import sys
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
+from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import module_from_spec
+from types import ModuleType
 
 import numpy as np
 
+from kernelviz import blas
+
+_loading = threading.Lock()
 _capsule_name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(
     ("PyCapsule_GetName", ctypes.pythonapi)
 )
@@ -18,11 +29,33 @@ _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c
 )
 
 
+def _cython_module(name: str) -> ModuleType:
+    """Without running the rest of scipy.linalg, which would be a tenth of the launch time."""
+    import scipy
+
+    full_name = f"scipy.linalg.{name}"
+    with _loading, suppress(Exception):
+        if "scipy.linalg" not in sys.modules:
+            spec = PathFinder.find_spec(full_name, [os.path.join(scipy.__path__[0], "linalg")])
+            assert spec and spec.loader
+            module = module_from_spec(spec)
+            spec.loader.exec_module(module)
+            if "scipy.linalg" not in sys.modules:
+                sys.modules.pop(full_name, None)  # So that a later, ordinary import is whole.
+            return module
+    return import_module(full_name)
+
+
+@cache
+def _capsules() -> dict[str, object]:
+    modules = [_cython_module(name) for name in ("cython_blas", "cython_lapack")]
+    blas.find_libraries()
+    return {name: capsule for module in modules for name, capsule in module.__pyx_capi__.items()}
+
+
 @cache
 def _routine(name: str, argument_count: int) -> Callable[..., None]:
-    from scipy.linalg import cython_blas, cython_lapack
-
-    capsule = cython_lapack.__pyx_capi__.get(name) or cython_blas.__pyx_capi__[name]
+    capsule = _capsules()[name]
     signature = _capsule_name(capsule)
     assert signature.count(b",") + 1 == argument_count, f"{name} takes {signature}"
     prototype = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * argument_count)

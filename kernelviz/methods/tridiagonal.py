@@ -131,6 +131,7 @@ class Rotation:
         rows = np.array(rows, dtype=float, order="C")
         for start, reflectors, mixing in reversed(self.panels):
             if zero_from is None or start < zero_from:
+                checkpoint()
                 rows[:, start:] -= rows[:, start:] @ reflectors.T @ mixing.T @ reflectors
         return rows
 

@@ -1,7 +1,9 @@
 """From starting Python until a window has painted its picture."""
 
+import compileall
 import subprocess
 import sys
+from pathlib import Path
 
 from tests.benchmarks.problems import median_seconds
 
@@ -18,6 +20,7 @@ def _launch(program):
 
 
 def ours():
+    compileall.compile_dir(Path(__file__).parents[2] / "kernelviz", quiet=1)  # As pip does.
     return _launch(_OURS)
 
 
