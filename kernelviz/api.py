@@ -68,7 +68,7 @@ def fit_ridge(
     points, lam = k.read(X), checked_lambda(lam)
     target = target_from_values(y, task, len(points))
     with single_threaded():
-        return ridge_of(factor_for(k, points, _method(rank)), target, lam, bool(intercept))
+        return ridge_of(factor_for(k, points, _method(rank), target), target, lam, bool(intercept))
 
 
 def fit_kpca(k: Kernel | str, X: Any, components: int = 2, rank: int | None = None) -> KernelPCAFit:

@@ -24,13 +24,17 @@ def core_count() -> int:
 
 
 def parallel_map(
-    work: Callable[[Item], Result], items: Sequence[Item], activity: str = ""
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    activity: str = "",
+    is_small: bool = False,
 ) -> list[Result]:
     """`[work(item) for item in items]`, with a checkpoint between items.
 
-    The calling thread takes its share. A call from inside `work` runs on one thread.
+    The calling thread takes its share. A call from inside `work` runs on one thread, as
+    does work that `is_small`: too little to be worth starting another.
     """
-    if len(items) < 2 or getattr(_state, "inside", False):
+    if is_small or len(items) < 2 or getattr(_state, "inside", False):
         return [work(item) for item in items]
     results: dict[int, Result] = {}
     failures: list[BaseException] = []

@@ -32,8 +32,8 @@ from kernelviz.methods.kpca import KernelPCAFit, kpca_of
 from kernelviz.methods.ridge import RidgeFit, best_lambda, ridge_of
 from kernelviz.methods.spectrum import Eigenvector, Spectrum, eigenvector_of, spectrum_of
 
-PREVIEW_METHOD = Method("approximate", 80)
-PREVIEW_ROWS = 2000
+PREVIEW_METHOD = Method("approximate", 64)
+PREVIEW_ROWS = 600
 DENSE_PREVIEW_ROWS = 300
 """For a kernel with no guarantee, which has no sound approximation."""
 _KEPT_BLOCK_BYTES = 300 * 2**20
@@ -158,7 +158,7 @@ def _lambda_for_fewer(lam: float, some: Dataset, data: Dataset) -> float:
 
 def factorise(data: Dataset, source: Quoted, kernel: Kernel, method: Method) -> Factor:
     known = partial(_kept_blocks, len(data), source.request, kernel)
-    return factor_for(kernel, data.points, method, known)
+    return factor_for(kernel, data.points, method, data.target, known)
 
 
 def _kept_blocks(rows: int, data: Request[Dataset], kernel: Kernel) -> Lookup | None:

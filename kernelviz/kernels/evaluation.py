@@ -14,7 +14,10 @@ from kernelviz.parallel import core_count, parallel_map, spans
 from kernelviz.progress import checkpoint
 
 TILE_ENTRIES = 2**16
-_APPLIED_ROWS = 256
+_APPLIED_ROWS = 128
+# glibc keeps freed blocks up to the largest that it has seen. Without this, it would hand every
+# tile back to the system, and the page faults would double the time.
+np.empty(2**21)
 LARGEST_VALUE = 1e140
 """Beyond this, the squares that a factorisation forms would overflow."""
 
@@ -84,7 +87,7 @@ def gram(
         for rows, columns in _tiles(len(x), len(other))
         if not mirrored or rows.start <= columns.start
     ]
-    parallel_map(fill, tiles)
+    parallel_map(fill, tiles, is_small=matrix.size <= 2 * TILE_ENTRIES)
     return matrix
 
 
@@ -100,7 +103,7 @@ def apply(
     result = np.zeros((len(z), *weights.shape[1:]))
     # Wide tiles would prepare the same centres again for every few rows.
     height = min(max(ceil(len(z) / core_count()), 1), _APPLIED_ROWS)
-    width = 2 * TILE_ENTRIES // height
+    width = 4 * TILE_ENTRIES // height
 
     def fill(rows: slice) -> None:
         for columns in spans(len(x), width):
@@ -112,12 +115,7 @@ def apply(
                 row, column = _first_unusable(values)
                 raise _explained(kernel, z, x, rows.start + row, columns.start + column)
 
-    blocks = spans(len(z), height)
-    if len(z) * len(x) > TILE_ENTRIES:
-        parallel_map(fill, blocks)
-    else:  # Too little to be worth a thread.
-        for rows in blocks:
-            fill(rows)
+    parallel_map(fill, spans(len(z), height), is_small=len(z) * len(x) <= 4 * TILE_ENTRIES)
     return result
 
 
@@ -138,8 +136,8 @@ def _tile_shape(height: int, width: int) -> tuple[int, int]:
     side = isqrt(TILE_ENTRIES)
     if height == width:
         return side, side
-    columns = min(width, max(TILE_ENTRIES // height, 8 * side))
-    return max(1, TILE_ENTRIES // columns), columns
+    columns = min(width, max(2 * TILE_ENTRIES // height, side))
+    return 2 * TILE_ENTRIES // columns, columns
 
 
 def _tiles(height: int, width: int) -> Iterator[tuple[slice, slice]]:

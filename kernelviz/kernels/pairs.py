@@ -86,7 +86,7 @@ class Pairs:
 
 def _as_product(x: np.ndarray, z: np.ndarray, scale: float | np.ndarray) -> list[np.ndarray]:
     """Two matrices whose product is ‖a‖² + ‖b‖² − 2aᵀb."""
-    centre, width = z.mean(axis=0), x.shape[1]
+    centre, width = z[:: 1 + len(z) // 32].mean(axis=0), x.shape[1]
     sides = [np.empty((len(points), width + 2)) for points in (x, z)]
     for place, (points, side) in enumerate(zip((x, z), sides, strict=True)):
         scaled = (points - centre) / scale

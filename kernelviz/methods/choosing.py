@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Literal, get_args
 
+from kernelviz.data.target import Target
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.pairs import Lookup
@@ -14,6 +15,7 @@ from kernelviz.methods.dense import DenseFactor
 from kernelviz.methods.factor import Factor
 from kernelviz.methods.low_rank import low_rank_factor
 from kernelviz.methods.nystrom import DEFAULT_RANK, MAX_RANK, NystromFactor
+from kernelviz.methods.ridge import Coding
 
 Kind = Literal["auto", "exact", "approximate", "sample"]
 METHOD_KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -49,18 +51,26 @@ def factor_for(
     kernel: Kernel,
     points: Points,
     method: Method,
+    target: Target | None = None,
     known: Callable[[], Lookup | None] = lambda: None,
 ) -> Factor:
-    """`known` gives the matrices of parts of the kernel, and is asked only for a dense factor."""
+    """`target` is the one that will be fitted. `known` gives whole matrices of leaves."""
+
+    def approximation() -> Factor:
+        can_fit = target is not None and (target.classes is None or len(target.present()) > 1)
+        return NystromFactor(
+            kernel, points, method.rank, Coding(target).columns if target and can_fit else None
+        )
+
     if method.kind == "approximate":
-        return NystromFactor(kernel, points, method.rank)
+        return approximation()
     if len(points) >= _LEAST_FOR_LOW_RANK:
         is_pressing = method.kind == "exact" and len(points) > DENSE_ROWS
         room = (free_bytes() // 5,) if is_pressing else ()
         if (factor := low_rank_factor(kernel, points, *room)) is not None:
             return factor
     if method.kind == "auto" and len(points) > DENSE_ROWS:
-        return NystromFactor(kernel, points, method.rank)
+        return approximation()
     other = "an approximation of some rank" if kernel.valid_by_construction else "a sample"
     needed = DenseFactor.peak_bytes(len(points), kernel)
     require_memory(needed, f"Exact work on {len(points):,} rows", f"Use {other} instead.")

@@ -10,7 +10,6 @@ from kernelviz.parallel import spans
 from kernelviz.progress import checkpoint
 
 MOST_MARKERS = 8000
-_HEIGHT, _WIDTH = 240, 360
 _FAINTEST = 110
 _SCRAMBLER = 2_654_435_761
 
@@ -36,16 +35,18 @@ def cloud_of(
 ) -> Cloud:
     (left, right), (low, high) = window
     count = len(xy) if among is None else len(among)
-    counts, steps = np.zeros(_HEIGHT * _WIDTH, int), np.zeros(_HEIGHT * _WIDTH, np.uint8)
+    height = int(np.clip(0.7 * len(xy) ** 0.5, 90, 300))
+    width = 3 * height // 2
+    counts, steps = np.zeros(height * width, int), np.zeros(height * width, np.uint8)
     seen = [np.empty(0, int)]
     for block in spans(count, 2**16):
         checkpoint()
         # In a scrambled order, or the file's last class would cover the others.
         places = np.arange(block.start, block.stop) * _SCRAMBLER % count
         places = places if among is None else among[places]
-        x, y = ((xy[places] - (left, low)) * (_WIDTH / (right - left), _HEIGHT / (high - low))).T
-        inside = (x >= 0) & (x < _WIDTH) & (y >= 0) & (y < _HEIGHT)
-        cells = y[inside].astype(int) * _WIDTH + x[inside].astype(int)
+        x, y = ((xy[places] - (left, low)) * (width / (right - left), height / (high - low))).T
+        inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
+        cells = y[inside].astype(int) * width + x[inside].astype(int)
         counts += np.bincount(cells, minlength=len(counts))
         steps[cells] = colouring.steps[places[inside]]
         seen += [places[inside]] * (int(counts.sum()) <= MOST_MARKERS)
@@ -55,5 +56,5 @@ def cloud_of(
     opacity = ((_FAINTEST + (255 - _FAINTEST) * np.minimum(depth, 1)) * (counts > 0)).astype(
         np.uint8
     )
-    shape = _HEIGHT, _WIDTH
+    shape = height, width
     return Cloud(seen[0], Density(window, steps.reshape(shape), opacity.reshape(shape)))

@@ -14,6 +14,7 @@ SIDES = (17, 33, 65, 129)
 """Chebyshev grids, each of which holds the one before."""
 _TAIL = 3
 _SAFETY = 3.0
+_STRIDE, _SPOT_CHECKS = 4, 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +26,9 @@ class Grid:
 
 
 def exact_grid(function: Function, pixels: int) -> Grid:
-    along = np.linspace(-1, 1, pixels)
-    nodes = np.stack(np.meshgrid(along, along), axis=-1).reshape(-1, 2)
-    return Grid(function(nodes).reshape(pixels, pixels, -1), 0.0)
+    return Grid(
+        at_pixels(function, np.ones((pixels, pixels), bool)).reshape(pixels, pixels, -1), 0.0
+    )
 
 
 def interpolated_grid(
@@ -63,6 +64,46 @@ def interpolated_grid(
         before = error
     basis = _synthesis(terms.shape[1], pixels)
     return Grid(np.ascontiguousarray((basis @ terms @ basis.T).transpose(1, 2, 0)), error)
+
+
+def refined_grid(function: Function, pixels: int, spikes: np.ndarray, tolerance: float) -> Grid:
+    """For a function with kinks: computed near the `spikes` and wherever a coarse grid is
+    unsteady, and interpolated elsewhere. If a spot check fails, it is all computed."""
+    side = (pixels - 1) // _STRIDE + 1
+    coarse = exact_grid(function, side).values
+    if np.isnan(coarse).any():
+        return exact_grid(function, pixels)
+    surplus = np.abs(_cubic(coarse[::2, ::2], side) - coarse).max(axis=-1)
+    is_rough = ~(surplus < tolerance / 2)
+    columns, rows = np.rint((spikes + 1) * (side - 1) / 2).astype(int).T
+    is_rough[rows, columns] = True
+    near = np.abs(np.arange(pixels)[:, None] - _STRIDE * np.arange(side)) < 2 * _STRIDE
+    is_computed = near.astype(float) @ is_rough @ near.T > 0
+    values = _cubic(coarse, pixels)
+    if len(smooth := np.flatnonzero(~is_computed)):
+        checked = np.zeros_like(is_computed)
+        checked.flat[np.random.default_rng(0).choice(smooth, _SPOT_CHECKS)] = True
+        is_computed |= (
+            not np.abs(at_pixels(function, checked) - values[checked]).max() < tolerance / 3
+        )
+    if is_computed.any():
+        values[is_computed] = at_pixels(function, is_computed)
+    return Grid(values, 0.0 if is_computed.all() else tolerance)
+
+
+def at_pixels(function: Function, chosen: np.ndarray) -> np.ndarray:
+    return function(np.argwhere(chosen)[:, ::-1] * (2 / (len(chosen) - 1)) - 1)
+
+
+def _cubic(values: np.ndarray, side: int) -> np.ndarray:
+    """Onto a finer grid, by the cubic through the four nearest nodes each way."""
+    places, each = np.linspace(0, len(values) - 1, side), np.arange(side)[:, None]
+    first = np.clip(places.astype(int) - 1, 0, len(values) - 4)
+    weights = np.zeros((side, len(values)))
+    lagrange = np.vander(places - first, 4) @ np.linalg.inv(np.vander(np.arange(4.0)))
+    weights[each, first[:, None] + np.arange(4)] = lagrange
+    finer = weights @ values.transpose(2, 0, 1) @ weights.T
+    return np.ascontiguousarray(finer.transpose(1, 2, 0))
 
 
 def _nodes(side: int) -> np.ndarray:

@@ -10,7 +10,7 @@ from kernelviz.methods.pivoting import Pivoted, pivoted_cholesky
 from kernelviz.parallel import parallel_sum, spans
 
 MOST_BYTES = 256 * 2**20
-_MOST_RANK = 2500
+_LEAST_RANK, _MOST_RANK = 16, 2500
 
 
 class LowRankFactor(FeatureFactor):
@@ -52,7 +52,7 @@ def low_rank_factor(
 ) -> LowRankFactor | None:
     """None where the rank is too high for this to pay, or the kernel has no guarantee."""
     most = min(len(points) // 3, most_bytes // (8 * len(points)), _MOST_RANK)
-    if not kernel.valid_by_construction or most < 1:
+    if not kernel.valid_by_construction or most < _LEAST_RANK:
         return None
     found = pivoted_cholesky(kernel, points, most, hopeful=True)
     if not found.is_complete or not len(found.pivots):

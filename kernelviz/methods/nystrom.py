@@ -1,6 +1,6 @@
 """The Nyström approximation, K ≈ K_nm K_mm⁻¹ K_mn. It never holds n × m where that is large."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,7 +13,8 @@ from kernelviz.methods import lapack
 from kernelviz.methods.factor import Expansion
 from kernelviz.methods.feature_factor import BLOCK_ROWS, FeatureFactor, Some
 from kernelviz.methods.pivoting import pivoted_cholesky
-from kernelviz.parallel import parallel_map, parallel_sum, spans
+from kernelviz.parallel import parallel_sum, spans
+from kernelviz.progress import checkpoint
 
 DEFAULT_RANK = 500
 MAX_RANK = 5000
@@ -21,6 +22,9 @@ HELD_BYTES = 160 * 2**20
 SCORED_ROWS = 20_000
 
 _POOL_PER_LANDMARK = 10
+_MOST_CONDITION = 1e8
+_PROBES, _ROUGH_ERROR = 1000, 1e-5
+"""Scores are summed in single precision where that is far below the approximation's own error."""
 _TOLERANCE = 1e-11
 """Landmarks that add less than this would only add rounding."""
 
@@ -28,7 +32,10 @@ _TOLERANCE = 1e-11
 class NystromFactor(FeatureFactor):
     is_exact = False
 
-    def __init__(self, kernel: Kernel, points: Points, rank: int = DEFAULT_RANK) -> None:
+    def __init__(
+        self, kernel: Kernel, points: Points, rank: int = DEFAULT_RANK, y: np.ndarray | None = None
+    ) -> None:
+        """`y` holds columns that will be fitted, so that their pass over the rows can be shared."""
         if not kernel.valid_by_construction:
             raise KernelvizError(
                 "A low-rank approximation is sound only for a kernel that is valid by construction."
@@ -43,19 +50,26 @@ class NystromFactor(FeatureFactor):
         self.landmarks = points.take(self.pivots)
         shape = len(self.pivots), len(points)
         self.held = np.empty(shape) if 8 * shape[0] * shape[1] <= HELD_BYTES else None
-        sums = parallel_sum(self._sums, spans(len(points), BLOCK_ROWS), "Approximating")
-        self._summarise(sums[:-1], sums[-1])
+        centred = np.empty((len(points), 0)) if y is None else y - y.mean(axis=0)
+        # Whitening the sums instead of each block halves the work, but squares the condition.
+        condition = (np.linalg.norm(self._lower) * np.linalg.norm(self._whitening)) ** 2
+        is_late = self.held is None and condition < _MOST_CONDITION
+        terms = partial(self._sums, centred, is_late)
+        sums = parallel_sum(terms, spans(len(points), BLOCK_ROWS), "Approximating")
+        products, totals, overlaps = np.split(sums, [shape[0], shape[0] + 1], axis=1)
+        if is_late:
+            products, totals, overlaps = (self._whitening @ s for s in (products, totals, overlaps))
+            products = products @ self._whitening.T
+        self._summarise(products.copy(), totals[:, 0])
+        self._keep_overlaps(centred, overlaps.copy())
         self.remainder = max(self.trace - float(np.trace(self._products)), 0.0)
 
-    def _sums(self, rows: slice) -> np.ndarray:
-        """ΦᵀΦ for these rows, above Φᵀ1."""
-        block = self._computed(rows)
+    def _sums(self, y: np.ndarray, is_raw: bool, rows: slice) -> np.ndarray:
+        """ΦᵀΦ, Φᵀ1 and Φᵀy for these rows, side by side."""
+        block = self._columns(rows) if is_raw else self._computed(rows)
         if self.held is not None:
             self.held[:, rows] = block
-        sums = np.empty((len(block) + 1, len(block)))
-        np.matmul(block, block.T, out=sums[:-1])
-        block.sum(axis=1, out=sums[-1])
-        return sums
+        return np.hstack([block @ block.T, block @ np.insert(y[rows], 0, 1.0, axis=1)])
 
     def _columns(self, rows: Some) -> np.ndarray:
         return gram(self.kernel, self.landmarks, self.points.take(rows))
@@ -83,13 +97,18 @@ class NystromFactor(FeatureFactor):
     def _times(self, matrix: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
         if self.held is not None:
             return super()._times(matrix, rows)
-        weights, count = self._whitening.T @ matrix, len(self) if rows is None else len(rows)
-        product = np.empty((count, matrix.shape[1]))
-
-        def fill(at: slice) -> None:
-            product[at] = self._columns(at if rows is None else rows[at]).T @ weights
-
-        parallel_map(fill, spans(count, BLOCK_ROWS // 4), "Projecting")
+        function = self._function(matrix)
+        points = self.points if rows is None else self.points.take(rows)
+        if len(points) <= SCORED_ROWS:
+            return function(points) if len(points) else np.empty((0, matrix.shape[1]))
+        some = self.points.take(self.scored_rows[:: 1 + len(self.scored_rows) // _PROBES])
+        exact = function(some)
+        error = np.abs(function(some, checked=False, is_rough=True) - exact).max(axis=0)
+        is_rough = bool((error < _ROUGH_ERROR * exact.std(axis=0)).all())
+        product = np.empty((len(points), matrix.shape[1]))
+        for at in spans(len(points), 32 * BLOCK_ROWS):
+            checkpoint("Projecting", at.start / len(points))
+            product[at] = function(points.take(at), is_rough=is_rough)
         return product
 
     def _streamed_overlaps(self, y: np.ndarray) -> np.ndarray:

@@ -63,7 +63,7 @@ def pivoted_cholesky(
         features = _with_room(features, rank, min(rank + len(kept), most), most)
         new = features[rank : rank + len(kept)]
         step = kernel, points.take(drawn[kept]), known[:, kept].T, lower, features[:rank]
-        blocks = spans(len(points), min(max(ceil(len(points) / core_count()), 500), 4000))
+        blocks = spans(len(points), min(max(ceil(len(points) / core_count()), 800), 4000))
         parallel_map(partial(_extend, *step, points, new, left), blocks)
         pivots = np.concatenate([pivots, drawn[kept]])
         left[pivots] = 0.0

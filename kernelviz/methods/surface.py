@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from kernelviz.methods.factor import Expansion
-from kernelviz.methods.interpolation import exact_grid, interpolated_grid
+from kernelviz.methods.interpolation import at_pixels, exact_grid, interpolated_grid, refined_grid
 from kernelviz.methods.plane import Plane, Range
 from kernelviz.methods.ridge import Coding
 from kernelviz.methods.shading import BLANK, STEPS, levels_of, shaded
@@ -94,14 +94,15 @@ def _values(
         is_fair = grid is not None and grid.error <= 4 * tolerance
         return (grid if grid and is_fair else exact_grid(quick, 65 if is_cheap else 41)).values
     if grid is None or grid.error + rounding > tolerance:
-        grid = exact_grid(quick, pixels)
+        places = (plane.coordinates_of(function.centres) - middle) / reach
+        spikes = np.clip(places[(np.abs(places) < 1.05).all(axis=1)], -1, 1)
+        grid = refined_grid(quick, pixels, spikes, tolerance - rounding)
     is_doubtful = np.isnan(grid.values).any(axis=-1) & (rounding > 0)
     if is_classes:
         _, best, second = _two_best(_scores(grid.values))
         is_doubtful |= best - second < 2 * (grid.error + rounding)
     if is_doubtful.any():
-        rows, columns = np.nonzero(is_doubtful)
-        grid.values[is_doubtful] = exact(np.column_stack([columns, rows]) * (2 / (pixels - 1)) - 1)
+        grid.values[is_doubtful] = at_pixels(exact, is_doubtful)
     return grid.values
 
 

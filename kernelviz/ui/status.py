@@ -10,7 +10,8 @@ from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.methods.choosing import SAMPLE_ROWS, Method
 from kernelviz.ui.plain_text import shortened
-from kernelviz.ui.session import Session, Watch
+from kernelviz.ui.screen import Watch
+from kernelviz.ui.session import Session
 from kernelviz.ui.widgets.basics import Line, add_action, button, described, label, with_menu
 
 _PATIENCE_MS = 250
@@ -65,7 +66,7 @@ class StatusBar(QStatusBar):
             )
 
     def _cancel(self) -> None:
-        self._session.cancel_tasks() if self._session.tasks else self._session.stop_refresh()
+        self._session.cancel_tasks() if self._session.tasks else self._session.screen.stop()
 
     def _needs(self, plan: Plan) -> Needs:
         return {"method": plan.method}
@@ -80,14 +81,16 @@ class StatusBar(QStatusBar):
             self._ticker.stop()
             for widget in self._busy_parts:
                 widget.hide()
-            text += f" · {session.refresh_seconds * 1000:,.0f} ms" * bool(text)
+            text += f" · {session.screen.refresh_seconds * 1000:,.0f} ms" * bool(text)
         elif not self._ticker.isActive():
             self._ticker.start()
         self.method.setText(text)
 
     def _show_progress(self) -> None:
         task = next(iter(self._session.tasks), None)
-        activity, fraction = (self._session.task_lane if task else self._session.live).progress
+        activity, fraction = (
+            self._session.task_lane if task else self._session.screen.lane
+        ).progress
         words = [shortened(task.label, 50) if task else "", activity]
         self.activity.setText(": ".join(filter(None, words)) or "Computing")
         self.progress.setRange(0, 0 if fraction is None else 100)

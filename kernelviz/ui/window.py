@@ -44,7 +44,6 @@ class MainWindow(QMainWindow):
 
     def __init__(self, document: Document, saved_at: Path | None = None) -> None:
         super().__init__()
-        apply_theme(self)
         self._collector = Collector(self)
         self.session = session = Session(document, self)
         self.banner = Notice(self, closable=True)
@@ -63,6 +62,7 @@ class MainWindow(QMainWindow):
         self._undo = icon_button("undo", "Undo", session.undo)
         self._redo = icon_button("redo", "Redo", session.redo)
         self._lay_out()
+        apply_theme(self)  # Last, or every widget would be styled again at each change of parent.
         self.commands = build_menus(self)
         self.setAcceptDrops(True)
         session.complained.connect(self.banner.say)

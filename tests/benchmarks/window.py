@@ -74,6 +74,8 @@ def drag(rows, seconds=3.0):
     """σ moves 125 times a second, as with a mouse. A frame is a new picture in every view."""
     from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 
+    from tests.ui.gestures import settle
+
     class Frames(QObject):
         def __init__(self, view):
             super().__init__()
@@ -87,6 +89,7 @@ def drag(rows, seconds=3.0):
 
     with opened("moons", rows) as explorer:
         session, loop = explorer.window.session, QEventLoop()
+        settle(explorer.window)
         frames = [Frames(view) for view in explorer.window.page.views.values()]
         mouse, started = (
             QTimer(interval=8, timerType=Qt.TimerType.PreciseTimer),

@@ -103,7 +103,7 @@ def test_nystrom_is_ridge_and_pca_on_its_features(is_streamed, monkeypatch):
     assert fit.scored[1] == pytest.approx(fit.loo_predictions[fit.factor.scored_rows])
     assert any("sample of 300" in note for note in fit.notes) == is_streamed
     scores = kv.fit_kpca(kernel, X, rank=40).scores
-    assert np.abs(scores) == pytest.approx(np.abs(PCA(2).fit_transform(features)), abs=1e-7)
+    assert np.abs(scores) == pytest.approx(np.abs(PCA(2).fit_transform(features)), abs=1e-5)
     assert fit.factor.remainder == pytest.approx(len(X) - np.square(features).sum())
 
 

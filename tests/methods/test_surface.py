@@ -55,7 +55,7 @@ def test_a_density_shows_every_row_and_gives_way_to_markers():
     xy = np.vstack([rng.random((60_000, 2)) / 2, [[0.9, 0.9]]])
     colouring = Colouring("", (np.arange(len(xy)) >= 30_000).astype(np.uint8))
     density = cloud_of(xy, colouring, ((0, 1), (0, 1))).density
-    assert density.opacity[216, 324] > 0 and np.count_nonzero(density.opacity[121:]) == 1
+    assert np.argwhere(density.opacity)[-1] / density.opacity.shape == pytest.approx(0.9, abs=0.01)
     assert density.steps[density.opacity > 0].mean() == pytest.approx(0.5, abs=0.03)
     near = cloud_of(xy, colouring, ((0, 0.1), (0, 0.1)))
     assert near.density is None and len(near.places) < MOST_MARKERS

@@ -79,7 +79,7 @@ def test_markup_in_names_and_labels_stays_text(explore):
     click(ridge.plot, pixel(ridge.plot, x[:2, 0]))
     hover(ridge.plot, pixel(ridge.plot, x[:2, 0]))
     assert ridge.plot.readout.text() == f"row 1 ({label})"
-    assert [axis.label.toPlainText().strip() for axis in (ridge.plot.bottom, ridge.plot.left)] == [
+    assert [axis.title for axis in (ridge.plot.bottom, ridge.plot.left)] == [
         a,
         b,
     ]

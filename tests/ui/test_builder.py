@@ -155,7 +155,7 @@ def test_a_slider_is_logarithmic_and_its_whole_drag_is_one_step(build):
     slider = control(window, ()).slider
     places = [QPoint(round(slider.width() * share), 9) for share in (0.6, 0.75, 0.9)]
     seen = []
-    window.session.changed.connect(lambda document: seen.append(document.kernel.sigma))
+    control(window, ()).edited.connect(seen.append)
     drag(slider, *places)
     assert seen[1] / seen[0] == pytest.approx(seen[2] / seen[1], rel=0.1) and seen[2] > 2 * seen[0]
     assert float(control(window, ()).field.text()) == kernel(window).sigma == seen[-1]

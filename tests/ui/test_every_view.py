@@ -49,7 +49,7 @@ def test_it_says_why_it_cannot_draw_and_then_recovers(explorer, window, key):
 
 def test_it_shows_that_it_is_waiting(explorer, window, key, qtbot):
     view, gate = window.page.views[key], threading.Event()
-    evaluator = window.session.live.evaluator
+    evaluator = window.session.screen.lane.evaluator
     get = evaluator.get
     evaluator.get = lambda request: gate.wait(60) and get(request)
     try:

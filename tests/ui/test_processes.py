@@ -16,7 +16,7 @@ import numpy as np
 import kernelviz as kv
 from kernelviz.engine.requests import Request
 from kernelviz.progress import checkpoint
-from kernelviz.ui.session import Watch
+from kernelviz.ui.screen import Watch
 
 explorer = kv.explore(np.random.default_rng(0).normal(size=(300, 4)), block=False)
 session, all_busy = explorer.window.session, threading.Barrier(3)

@@ -59,7 +59,7 @@ def test_every_gram_order_shows_the_same_matrix(window):
 def test_a_zoomed_gram_matrix_still_names_the_class_in_sight(window):
     plot = window.page.views["gram"].plot
     scroll(plot, pixel(plot, (28, 28)), 9)
-    ((at, name),) = plot.left._tickLevels[0]
+    ((at, name),) = plot.left.ticks()
     assert name == "same" and plot.zoom[1][0] < at < plot.zoom[1][1]
 
 
@@ -134,7 +134,7 @@ def test_any_two_components_and_ordinary_pca(window):
     assert np.abs(view.scatter.xy[:, 1]) == pytest.approx(
         np.abs(vectors[:, -3]) * values[-3] ** 0.5
     )
-    assert f"PC3 · {values[-3] / values.sum():.1%}" in view.plot.left.labelText
+    assert f"PC3 · {values[-3] / values.sum():.1%}" in view.plot.left.title
     assert view.plot.zoom is None
     choose(view.up, "PC2")
     click(checkbox(view, "Ordinary"))
@@ -154,7 +154,7 @@ def test_no_share_is_claimed_when_the_total_variance_is_negative(explorer, windo
     explorer.kernel = "rbf(sigma=2) - rbf(sigma=0.3)"
     settle(window)
     view = window.page.views["kpca"]
-    assert np.ptp(view.scatter.xy) > 0 and "%" not in view.summary.text() + view.plot.left.labelText
+    assert np.ptp(view.scatter.xy) > 0 and "%" not in view.summary.text() + view.plot.left.title
 
 
 def test_a_drag_of_lambda_is_one_step(window):

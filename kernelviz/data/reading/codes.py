@@ -119,4 +119,4 @@ def _judge(code: float, count: int, rest: np.ndarray) -> _Suspect | None:
         )
     if _NINES.fullmatch(spelling):
         return _Suspect(spelling, is_far or count > 1, True)
-    return _Suspect(spelling, is_far and count > 2 and len(rest) >= 10, count > 1)
+    return _Suspect(spelling, is_far and count > 2 and len(rest) >= 10, count > 1 or is_far)

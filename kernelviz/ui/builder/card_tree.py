@@ -17,7 +17,7 @@ from kernelviz.kernels.tree import Path
 from kernelviz.ui.builder.actions import Builder
 from kernelviz.ui.builder.card import Card
 from kernelviz.ui.builder.dragging import Cargo, CargoData, DropZones
-from kernelviz.ui.session import Watch
+from kernelviz.ui.screen import Watch
 from kernelviz.ui.theme import set_state
 from kernelviz.ui.widgets.basics import STRETCH, column, label
 

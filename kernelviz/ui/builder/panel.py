@@ -17,7 +17,8 @@ from kernelviz.ui.builder.card_tree import CardTree
 from kernelviz.ui.builder.palette import Palette
 from kernelviz.ui.builder.text_line import KernelText
 from kernelviz.ui.builder.typeset import FormulaPanel
-from kernelviz.ui.session import Session, Watch
+from kernelviz.ui.screen import Watch
+from kernelviz.ui.session import Session
 from kernelviz.ui.theme import set_state
 from kernelviz.ui.widgets.basics import (
     STRETCH,

@@ -11,7 +11,8 @@ from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.formula import formula_of
-from kernelviz.ui.session import Session, Watch
+from kernelviz.ui.screen import Watch
+from kernelviz.ui.session import Session
 from kernelviz.ui.theme import theme
 from kernelviz.ui.widgets.basics import Line, column
 

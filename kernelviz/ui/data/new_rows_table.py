@@ -15,8 +15,10 @@ from kernelviz.errors import counted
 from kernelviz.export.tables import prediction_column, spread
 from kernelviz.ui.data.notes import NotesLine, Remark
 from kernelviz.ui.data.selection_table import RowsModel, RowsView
+from kernelviz.ui.messages import message_of
 from kernelviz.ui.plain_text import shortened
-from kernelviz.ui.session import Session, Watch, message_of
+from kernelviz.ui.screen import Watch
+from kernelviz.ui.session import Session
 from kernelviz.ui.widgets.basics import STRETCH, button, column, icon_button, label, row
 
 _WARNINGS = ("", "far from the data", "cannot be prepared")

@@ -31,7 +31,8 @@ from kernelviz.ui.data.notes import NotesLine, Remark, omissions
 from kernelviz.ui.data.steps import StepsPopup
 from kernelviz.ui.files.opening import Files
 from kernelviz.ui.plain_text import shortened
-from kernelviz.ui.session import Session, Watch
+from kernelviz.ui.screen import Watch
+from kernelviz.ui.session import Session
 from kernelviz.ui.widgets.basics import (
     Choice,
     Line,

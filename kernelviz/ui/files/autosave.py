@@ -13,8 +13,9 @@ from kernelviz.document.workspace import SUFFIX, table_name, write_workspace
 from kernelviz.engine.lanes import Task, TaskLane
 from kernelviz.errors import KernelvizError
 from kernelviz.ui.files.saving import Saving
+from kernelviz.ui.messages import message_of
 from kernelviz.ui.plain_text import shortened
-from kernelviz.ui.session import Session, message_of
+from kernelviz.ui.session import Session
 
 _LEAST_PAUSE_MS = 2000
 _PAUSE_PER_WRITE = 20

@@ -24,8 +24,9 @@ from kernelviz.data.table import Table
 from kernelviz.engine.lanes import Task
 from kernelviz.errors import counted
 from kernelviz.ui.data.selection_table import RowsModel, RowsView
+from kernelviz.ui.messages import message_of
 from kernelviz.ui.plain_text import shortened
-from kernelviz.ui.session import Session, message_of
+from kernelviz.ui.session import Session
 from kernelviz.ui.widgets.basics import Choice, add_action, button, column, described, label, row
 from kernelviz.ui.widgets.notice import Notice
 

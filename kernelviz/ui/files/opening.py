@@ -18,8 +18,9 @@ from kernelviz.document.workspace import SUFFIX, is_workspace, read_workspace
 from kernelviz.engine.lanes import Task
 from kernelviz.ui.files import autosave, places
 from kernelviz.ui.files.saving import Saving
+from kernelviz.ui.messages import message_of
 from kernelviz.ui.plain_text import menu_text, rich
-from kernelviz.ui.session import Session, message_of
+from kernelviz.ui.session import Session
 from kernelviz.ui.widgets.basics import add_action
 from kernelviz.ui.widgets.notice import Notice
 

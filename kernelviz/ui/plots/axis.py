@@ -1,84 +1,138 @@
-"""An axis with few, readable ticks."""
+"""An axis with few, readable ticks. pyqtgraph's own takes a frame's time, and reads HTML."""
 
-from collections.abc import Sequence
 from math import ceil, floor, log10
 from typing import Literal
 
+import numpy as np
 import pyqtgraph as pg
-from PySide6.QtGui import QFont, QFontMetrics
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
-from kernelviz.ui.plain_text import number, rich, shortened
+from kernelviz.methods.plane import Range
+from kernelviz.ui.plain_text import number, shortened
 from kernelviz.ui.theme import theme
 
 Style = Literal["linear", "powers", "counts"]
 """For the last two the coordinate is a logarithm, shown as 10⁻³ or as 1,000."""
+Tick = tuple[float, str]
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_TICK, _GAP, _OVERHANG = 4, 3, 8
 
 
-class Axis(pg.AxisItem):
-    def __init__(self, side: str, font: QFont) -> None:
+class Axis(pg.GraphicsWidget):
+    def __init__(self, side: str, font: QFont, colour: str = "") -> None:
+        super().__init__()
+        self._side, self._metrics, self._colour = side, QFontMetricsF(font), colour
+        self.title, self.text_font = "", font
         self._style: Style = "linear"
-        pen = pg.mkPen(theme().muted if theme().is_paper else theme().line, cosmetic=False)
-        super().__init__(side, pen=pen, textPen=theme().ink, maxTickLength=4)
-        self._title, self._metrics = "", QFontMetrics(font)
-        self._fixed: list[tuple[float, str]] | None = None
-        self.setStyle(tickFont=font, tickTextOffset=3, hideOverlappingLabels=False, tickAlpha=255)
-        self.label.setFont(font)
-        self.enableAutoSIPrefix(False)
-        self.setWidth(58) if self._is_upright else self.setHeight(36)
+        self._range: Range = (0.0, 1.0)
+        self._fixed: list[Tick] | None = None
+        self._least_width = 3 * self._metrics.height() + 17
+        if self._is_upright:
+            self.setFixedWidth(self._least_width)
+        else:
+            self.setFixedHeight(2 * self._metrics.height() + 9)
+        self.setCacheMode(self.CacheMode.DeviceCoordinateCache)
 
     @property
     def _is_upright(self) -> bool:
-        return self.orientation in ("left", "right")
+        return self._side != "bottom"
 
     def show_title(self, title: str, style: Style = "linear") -> None:
-        if (title, style) != (self._title, self._style):
-            self._title, self._style = title, style
-            text = rich(shortened(title, 38 if self._is_upright else 55))
-            self.setLabel(text, color=theme().muted)
-            self.resizeEvent()  # Centres it.
+        if (title := shortened(title, 200), style) != (self.title, self._style):
+            self.title, self._style = title, style
+            self._refit()
 
-    def show_ticks(self, ticks: list[tuple[float, str]] | None) -> None:
+    def show_ticks(self, ticks: list[Tick] | None) -> None:
         """Named ticks in place of the numbers."""
         if ticks != self._fixed:
             self._fixed = ticks
-            self.setTicks(None if ticks is None else [ticks])
+            self._refit()
 
-    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
-        low, high = sorted((low, high))
-        digits = len(number(max(abs(low), abs(high)), self._digits(high, high - low)))
-        room = 36 if self._is_upright else max(55, 9 * digits)
-        rough = (high - low) / max(size / room, 2)
-        if not rough > 0:
+    def show_range(self, start: float, end: float) -> None:
+        """From its left or bottom end to the other."""
+        if (start, end) != self._range:
+            self._range = start, end
+            self._refit()
+
+    def _refit(self) -> None:
+        """Widen for long numbers; short ones keep one width, so that frames don't jitter."""
+        if self._is_upright:
+            widest = max((self._metrics.horizontalAdvance(t) for _, t in self.ticks()), default=0)
+            width = ceil(max(self._least_width, widest + self._metrics.height() + 11))
+            if width != self.maximumWidth():
+                self.setFixedWidth(width)
+        self.update()
+
+    def ticks(self) -> list[Tick]:
+        low, high = sorted(self._range)
+        if self._fixed is not None:
+            return [tick for tick in self._fixed if low <= tick[0] <= high]
+        if not 0 < high - low < np.inf:
             return []
+        size, line = max(self._length, 100), self._metrics.height()
+        digits = len(number(max(abs(low), abs(high)), _digits(high, high - low)))
+        room = line * (2.7 if self._is_upright else max(4.2, 0.7 * digits))
+        rough = (high - low) / max(size / room, 2)
         unit = 10.0 ** floor(log10(rough))
-        step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= rough)
+        step = next(unit * times for times in (1, 2, 5, 10, 20) if unit * times >= rough)
         if self._style != "linear" and high - low > 1.5:
             step = max(ceil(rough), 1)
-        return [(step, [n * step for n in range(ceil(low / step), floor(high / step) + 1)])]
+        values = (count * step for count in range(ceil(low / step), floor(high / step) + 1))
+        return [(value, self._text(value, step)) for value in values]
 
-    @staticmethod
-    def _digits(value: float, step: float) -> int:
-        return max(3, min(15, ceil(log10(abs(value) / step + 1)) + 1)) if step > 0 else 3
-
-    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+    def _text(self, value: float, step: float) -> str:
         if self._style == "linear":
-            texts = [number(value, self._digits(value, spacing)) for value in values]
-        elif self._style == "powers" and spacing >= 1:
-            texts = ["10" + str(round(value)).translate(_SUPERSCRIPTS) for value in values]
-        else:
-            texts = [number(10.0 ** min(value, 300)) for value in values]
-        return texts
+            return number(value, _digits(value, step))
+        if self._style == "powers" and step >= 1:
+            return "10" + str(round(value)).translate(_SUPERSCRIPTS)
+        return number(10.0 ** min(value, 300))
 
-    def fit_width(self, low: float, high: float) -> None:
-        """Widen for long numbers; narrow numbers keep one width, so that frames don't jitter."""
-        if self._fixed is None:
-            texts = [
-                t for s, v in self.tickValues(low, high, 250) for t in self.tickStrings(v, 1, s)
-            ]
-        else:
-            texts = [text for _, text in self._fixed]
-        width = max(58, 24 + max(map(self._metrics.horizontalAdvance, texts), default=0))
-        if width != self.fixedWidth:
-            self.setWidth(width)
+    @property
+    def _length(self) -> float:
+        return self.height() if self._is_upright else self.width()
+
+    def boundingRect(self) -> QRectF:
+        across, down = (1, _OVERHANG) if self._is_upright else (4 * _OVERHANG, 1)
+        return self.rect().adjusted(-across, -down, across, down)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        colours, metrics, length = theme(), self._metrics, self._length
+        edge, outward = (self.width() - 0.5, -1) if self._side == "left" else (0.5, 1)
+        start, end = self._range
+
+        def at(along: float, away: float) -> QPointF:
+            across = edge + outward * away
+            return QPointF(across, length - along) if self._is_upright else QPointF(along, across)
+
+        ticks = [((value - start) / (end - start) * length, text) for value, text in self.ticks()]
+        painter.setPen(QPen(QColor(colours.muted if colours.is_paper else colours.line), 1))
+        for line in [(at(0, 0), at(length, 0)), *((at(a, 0), at(a, _TICK)) for a, _ in ticks)]:
+            painter.drawLine(QLineF(*line))
+        painter.setFont(self.text_font)
+        painter.setPen(QColor(self._colour or colours.ink))
+        ascent = metrics.ascent()
+        for along, text in ticks:
+            width = metrics.horizontalAdvance(text)
+            shift = QPointF(min(outward, 0) * width, 0.38 * ascent)
+            shift = shift if self._is_upright else QPointF(-width / 2, ascent - 2)
+            painter.drawText(at(along, _TICK + _GAP) + shift, text)
+        self._paint_title(painter, QColor(self._colour or colours.muted))
+
+    def _paint_title(self, painter: QPainter, colour: QColor) -> None:
+        metrics, length = self._metrics, self._length
+        title = metrics.elidedText(self.title, Qt.TextElideMode.ElideMiddle, length + _OVERHANG)
+        baseline = self.height() - metrics.descent() - 1
+        if self._is_upright:
+            painter.translate(0, length)
+            painter.rotate(-90)
+            baseline = (
+                metrics.ascent() if self._side == "left" else self.width() - metrics.descent()
+            )
+        painter.setPen(colour)
+        painter.drawText(QPointF((length - metrics.horizontalAdvance(title)) / 2, baseline), title)
+
+
+def _digits(value: float, step: float) -> int:
+    return max(3, min(15, ceil(log10(abs(value) / step + 1)) + 1)) if step > 0 else 3

@@ -55,8 +55,7 @@ class Plot(pg.GraphicsView):
         cells = {self.left: (0, 0), self.box: (0, 1), self.key: (0, 3), self.bottom: (1, 1)}
         for item, (at_row, at_column) in cells.items():
             self.grid.addItem(item, at_row, at_column)
-        self.left.linkToView(self.box)
-        self.bottom.linkToView(self.box)
+        self.key.setCacheMode(self.key.CacheMode.DeviceCoordinateCache)
         self.setCentralItem(self.grid)
         self._axes = [self.left, self.bottom]
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -87,10 +86,9 @@ class Plot(pg.GraphicsView):
         self.box.addItem(item, ignoreBounds=True)
         return item
 
-    def add_right_axis(self) -> Axis:
-        axis = Axis("right", self.left.style["tickFont"])
+    def add_right_axis(self, colour: str) -> Axis:
+        axis = Axis("right", self.left.text_font, colour)
         self.grid.addItem(axis, 0, 2)
-        axis.linkToView(self.box)
         self._axes.append(axis)
         return axis
 
@@ -147,8 +145,12 @@ class Plot(pg.GraphicsView):
 
     def _apply_range(self) -> None:
         x, y = self.shown_range
-        self.left.fit_width(*y)
+        for axis in self._axes:
+            axis.show_range(
+                *(x if axis is self.bottom else y[:: -1 if self.box.yInverted() else 1])
+            )
         self.box.setRange(xRange=x, yRange=y, padding=0)
+        self.box.updateMatrix()  # Left until the paint, it would ask for a second one.
 
     # Coordinates
 

@@ -73,7 +73,10 @@ class RowScatter(QObject):
         self.data, self._xy, self._signs = results["data"], xy, signs
         self._steps, self._selected_cloud = colouring.steps, results.get("selected cloud")
         cloud: Cloud | None = results.get("cloud")
-        count, is_scale = len(cloud.places if cloud else xy), colouring.levels is not None
+        count, is_scale = (
+            len(cloud.places if cloud and not cloud.density else xy),
+            colouring.levels is not None,
+        )
         self._style = MarkerStyle(
             table_for(colouring).tobytes(),
             marker_radius(count),

@@ -27,7 +27,7 @@ CENTRED = Option("gram.centred", False)
 
 _BAND = 0.028
 """The thickness of the strips along the edges, as a share of the range shown."""
-_DRAFT_PIXELS, _FIGURE_PIXELS = 300, 1200
+_DRAFT_PIXELS, _FIGURE_PIXELS = 200, 1200
 
 
 def order_of(document: Document) -> pictures.RowOrder:
@@ -58,7 +58,7 @@ class GramView(View):
         )
         centred = self.toggle(CENTRED, "Centred", "Subtract the row and column means, as PCA does")
         self.add_controls(self.order, centred)
-        self._pixels = 384
+        self._pixels, self._selection = 384, self.session.document.selection
         plot.zoomed.connect(self._zoomed)
         plot.pointed.connect(self._point)
         plot.clicked.connect(self._click)
@@ -79,7 +79,9 @@ class GramView(View):
         ]
         usable = (choice for choice in choices if choice[1] != "target" or preparation.target)
         self.order.show_choices(usable, order_of(document))
-        self._show_strips()
+        if document.selection is not self._selection:
+            self._selection = document.selection
+            self._show_strips()
 
     def needs(self, plan: Plan) -> Needs:
         order = pictures.row_order(plan, order_of(plan.document))
@@ -145,7 +147,6 @@ class GramView(View):
             lines = _across(ends[:-1], len(order))
         self._borders.show_line(*lines.T)
         self.plot.left.show_ticks(down or None)
-        self.plot.left.fit_width(*self.plot.shown_range[1])
         self.plot.bottom.show_ticks(across or None)
 
     def _show_strips(self) -> None:

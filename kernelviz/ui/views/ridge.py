@@ -22,7 +22,7 @@ from kernelviz.ui.plots.colours import CLASS_COLOURS, image_of, region_table, sc
 from kernelviz.ui.plots.items import Lines, MarkerStyle, Picture
 from kernelviz.ui.plots.new_rows import NewRowMarkers
 from kernelviz.ui.plots.row_scatter import RowScatter, marker_radius
-from kernelviz.ui.session import Watch
+from kernelviz.ui.screen import Watch
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views.point_editor import PointEditor
 from kernelviz.ui.views.view import View

@@ -14,7 +14,7 @@ from kernelviz.errors import counted
 from kernelviz.methods.spectrum import Eigenvector, Spectrum
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.items import Lines, Markers, MarkerStyle, Picture
-from kernelviz.ui.session import Watch
+from kernelviz.ui.screen import Watch
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views.view import View
 from kernelviz.ui.widgets.basics import button
@@ -48,9 +48,8 @@ class SpectrumView(View):
         self._lambda_label.fill = pg.mkBrush(colours.panel)  # The share line may pass behind it.
         markers = [plot.add(Markers()) for _ in range(5)]
         self.noise, self.positive, self.shares, self.negative, self.ring = markers
-        self.share_axis = plot.add_right_axis()
+        self.share_axis = plot.add_right_axis(colours.good)
         self.share_axis.show_title("cumulative share")
-        self.share_axis.setTextPen(colours.good)
         self.uncolour = button(
             "Clear colours",
             "Stop colouring the points by an eigenvector",
@@ -67,7 +66,7 @@ class SpectrumView(View):
 
     def _label(self, text: str, anchor: tuple[int, int]) -> pg.TextItem:
         item = pg.TextItem(text, theme().muted, anchor=anchor)
-        item.setFont(self.plot.left.style["tickFont"])
+        item.setFont(self.plot.left.text_font)
         item.hide()
         return item
 
@@ -139,6 +138,7 @@ class SpectrumView(View):
         has_lambda = is_log and document.preparation.target is not None and y[0] < lam < y[1]
         self._lambda_line.show_line(list(x), [lam, lam])
         self._lambda_label.setPos(x[1], lam)
+        self._lambda_label.setAnchor((1, int(lam < y[0] + 0.85 * (y[1] - y[0]))))
         self._floor_label.setPos(x[0], floor)
         self._lambda_line.setVisible(bool(has_lambda))
         self._lambda_label.setVisible(bool(has_lambda))

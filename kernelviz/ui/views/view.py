@@ -12,8 +12,10 @@ from kernelviz.document.document import Document, Framing, Layout, Option
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.kernels.evaluation import EvaluationError
+from kernelviz.ui.messages import message_of
 from kernelviz.ui.plots.plot import Plot
-from kernelviz.ui.session import Session, Stopped, Watch, message_of
+from kernelviz.ui.screen import Stopped, Watch
+from kernelviz.ui.session import Session
 from kernelviz.ui.tools import Tools
 from kernelviz.ui.widgets.basics import STRETCH, Line, column, described, icon_button, label, row
 from kernelviz.ui.widgets.notice import Notice, Offer

@@ -1,0 +1,166 @@
+"""Keeps whatever shows the document current, through the live lane."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import cast
+
+from PySide6.QtCore import QObject, Qt, Signal, Slot
+
+from kernelviz.document.document import Document
+from kernelviz.engine.cache import Cache
+from kernelviz.engine.lanes import LiveLane, Needs, Order, Results
+from kernelviz.engine.plan import Plan, Quality, factorise
+from kernelviz.errors import KernelvizError
+from kernelviz.methods.choosing import DENSE_ROWS
+from kernelviz.ui.messages import log_if_unexpected
+
+_FRAME_SECONDS, _LONG_SECONDS = 0.008, 1.5
+
+
+class Stopped(KernelvizError):
+    """The user cancelled the work for a view."""
+
+
+@dataclass(eq=False)
+class Watch:
+    """Something on screen: what it needs from a document, and what it does with the answers."""
+
+    needs: Callable[[Plan], Needs]
+    receive: Callable[[Results], None]
+    set_waiting: Callable[[bool], None] = lambda _: None
+    priority: int = 0
+    is_view: bool = False
+    wanted: Needs | None = None
+    shown: Needs | None = None
+    is_stopped: bool = False
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self.wanted) and self.wanted != self.shown
+
+
+class Screen(QObject):
+    progressed = Signal()
+    frame_arrived = Signal()
+    """A drag's previews are in, and about to be drawn; the next can be asked for."""
+    _answered = Signal(object, object)
+
+    def __init__(self, cache: Cache, parent: QObject) -> None:
+        super().__init__(parent)
+        self.lane = LiveLane(cache, self._answered.emit)
+        self.watches: list[Watch] = []
+        self.refresh_seconds = 0.0
+        self._cache, self._is_closed = cache, False
+        self._refresh_started: float | None = None
+        self._frame: list[Order] = []
+        self._held: list[Order] = []
+        self._arrived: list[tuple[Order, Results]] = []
+        self._answered.connect(self._on_answered, Qt.ConnectionType.QueuedConnection)
+
+    def close(self) -> None:
+        self._is_closed = True
+        self.lane.stop()
+
+    def watch(self, watch: Watch) -> Watch:
+        self.watches = sorted([*self.watches, watch], key=lambda each: each.priority)
+        return watch
+
+    @property
+    def views_are_waiting(self) -> bool:
+        return any(watch.is_waiting for watch in self.watches if watch.is_view)
+
+    @property
+    def is_in_frame(self) -> bool:
+        return bool(self._frame)
+
+    def refresh(self, document: Document, is_dragging: bool, is_held: bool) -> None:
+        """Ask for whatever is lacking. While `is_held`, only mark it as waiting."""
+        if self._is_closed:
+            return
+        plan, arrived = Plan(document), self._take_arrived()
+        for watch in self.watches:
+            watch.wanted = watch.needs(plan)
+            watch.is_stopped &= watch.wanted == watch.shown
+        waiting = [watch for watch in self.watches if watch.is_waiting]
+        previews = [] if is_held else self._previews(plan, waiting, is_dragging)
+        finals = [] if is_held else [Order(watch, watch.wanted or {}) for watch in waiting]
+        self._frame = previews if is_dragging else []
+        self._cache.pin(r for watch in self.watches for r in (watch.wanted or {}).values())
+        self._held = finals
+        self.lane.submit(self._frame or [*previews, *finals])
+        if self.views_are_waiting:
+            self._refresh_started = time.perf_counter()
+        for watch in self.watches:
+            watch.set_waiting(watch in waiting)
+        self._show(arrived)
+
+    def stop(self) -> None:
+        """Drop the work. What waited for it says so, until it is asked for again."""
+        self.lane.submit([])
+        self._take_arrived()
+        stopped = Stopped("Cancelled. Change something, or choose a quicker method below.")
+        for watch in [watch for watch in self.watches if watch.is_waiting]:
+            watch.shown, watch.is_stopped = watch.wanted, True
+            watch.receive(Results(dict.fromkeys(watch.wanted or (), stopped)))
+            watch.set_waiting(False)
+        self.progressed.emit()
+
+    def forget_stop(self) -> None:
+        for watch in self.watches:
+            watch.shown = None if watch.is_stopped else watch.shown
+
+    def _previews(self, final: Plan, waiting: list[Watch], is_dragging: bool) -> list[Order]:
+        """In a drag, or before a long wait."""
+        if final.factor in self._cache:
+            expected = 0.0
+        elif len(final.document.table) > DENSE_ROWS * 4:
+            expected = _LONG_SECONDS
+        else:
+            expected = self.lane.evaluator.seconds.get(factorise, 0.0)
+        if not is_dragging and expected < _LONG_SECONDS:
+            return []
+        plan = Plan(final.document, Quality.PREVIEW if expected > _FRAME_SECONDS else Quality.DRAFT)
+        needs = {watch: watch.needs(plan) for watch in waiting}
+        return [Order(w, needs[w], True) for w in waiting if needs[w] not in ({}, w.shown)]
+
+    def _take_arrived(self) -> list[tuple[Order, Results]]:
+        arrived, self._arrived, self._frame = self._arrived, [], []
+        return arrived
+
+    @Slot(object, object)
+    def _on_answered(self, order: Order, results: Results) -> None:
+        """A drag's previews are drawn together, which costs one paint instead of five."""
+        if order not in self._frame:
+            self._show([(order, results)])
+            return
+        self._arrived.append((order, results))
+        if order is self._frame[-1]:
+            arrived = self._take_arrived()
+            held = self._held
+            self.frame_arrived.emit()
+            if self._held is held:  # The mouse has paused.
+                self.lane.submit(held)
+            self._show(arrived)
+
+    def _show(self, answers: list[tuple[Order, Results]]) -> None:
+        for order, results in answers:
+            watch = cast(Watch, order.client)
+            results.is_final = order.needs == watch.wanted
+            if (
+                self._is_closed
+                or not watch.is_waiting
+                or not (results.is_final or order.is_preview)
+            ):
+                continue
+            for error in results.errors():
+                log_if_unexpected(error)
+            watch.shown = order.needs
+            watch.receive(results)
+            watch.set_waiting(watch.is_waiting)
+        if self._refresh_started is not None and not self.views_are_waiting:
+            self.refresh_seconds = time.perf_counter() - self._refresh_started
+            self._refresh_started = None
+        self.progressed.emit()
