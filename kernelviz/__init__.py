@@ -1,6 +1,15 @@
 """kernelviz: build kernels, and see what they do. Importing it does not import Qt."""
 
-from kernelviz.api import explore, fit_kpca, fit_ridge, read_table, spectrum
+from kernelviz.api import (
+    explore,
+    fit_gp,
+    fit_kpca,
+    fit_logistic,
+    fit_ridge,
+    fit_svm,
+    read_table,
+    spectrum,
+)
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.closure import Exp as exp
@@ -11,6 +20,7 @@ from kernelviz.kernels.dot_product import Constant as constant
 from kernelviz.kernels.dot_product import Linear as linear
 from kernelviz.kernels.dot_product import Polynomial as poly
 from kernelviz.kernels.dot_product import Sigmoid as sigmoid
+from kernelviz.kernels.parameters import fixed
 from kernelviz.kernels.stationary import RBF as rbf
 from kernelviz.kernels.stationary import Matern as matern
 from kernelviz.kernels.stationary import Periodic as periodic
@@ -30,8 +40,12 @@ __all__ = [
     "custom",
     "exp",
     "explore",
+    "fit_gp",
     "fit_kpca",
+    "fit_logistic",
     "fit_ridge",
+    "fit_svm",
+    "fixed",
     "linear",
     "matern",
     "mute",

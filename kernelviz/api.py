@@ -21,11 +21,16 @@ from kernelviz.document.opening import Choices, open_path, open_sample, open_tab
 from kernelviz.document.workspace import is_workspace
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.parameters import Fixed
 from kernelviz.kernels.text import as_kernel
 from kernelviz.methods.choosing import EXACT, Method, factor_for
 from kernelviz.methods.kpca import KernelPCAFit, kpca_of
-from kernelviz.methods.ridge import RidgeFit, checked_lambda, ridge_of
+from kernelviz.methods.models.gp import GaussianProcessFit, gp_of
+from kernelviz.methods.models.logistic import LogisticFit, logistic_of
+from kernelviz.methods.models.ridge import RidgeFit, checked_lambda, ridge_of
+from kernelviz.methods.models.svm import SupportVectorFit, svm_of
 from kernelviz.methods.spectrum import Spectrum, spectrum_of
+from kernelviz.methods.tuning.optimiser import Objective, optimise
 
 if TYPE_CHECKING:
     from kernelviz.ui.explorer import Explorer
@@ -69,6 +74,60 @@ def fit_ridge(
     target = target_from_values(y, task, len(points))
     with single_threaded():
         return ridge_of(factor_for(k, points, _method(rank), target), target, lam, bool(intercept))
+
+
+def fit_gp(
+    k: Kernel | str, X: Any, y: Any, noise: float | None = None, optimize: bool = False
+) -> GaussianProcessFit:
+    """Gaussian process regression. `noise` is a variance, and is estimated when None.
+
+    `optimize` maximises the marginal likelihood over the unlocked parameters and the noise.
+    """
+    k = as_kernel(k)
+    points, tunes_noise = k.read(X), not isinstance(noise, Fixed)
+    noise = None if noise is None else checked_lambda(noise, "noise")
+    target = target_from_values(y, None, len(points))
+    with single_threaded():
+        fit = gp_of(factor_for(k, points, EXACT), target, noise)
+        if not optimize:
+            return fit
+        y = target.values[:, None]
+        tuned = optimise(Objective(k, points, y, fit.noise, tunes_noise=tunes_noise))
+        fit = gp_of(factor_for(tuned.kernel, points, EXACT), target, tuned.noise)
+    return replace(fit, notes=(*fit.notes, *tuned.notes))
+
+
+def fit_svm(
+    k: Kernel | str,
+    X: Any,
+    y: Any,
+    c: float = 1.0,
+    *,
+    epsilon: float = 0.1,
+    balanced: bool = False,
+    task: Task | None = None,
+) -> SupportVectorFit:
+    """A support vector machine, with scikit-learn's C and ε. Numbers in y mean regression."""
+    k = as_kernel(k)
+    points, costs = k.read(X), (checked_lambda(c, "C"), checked_lambda(epsilon, "ε"))
+    return svm_of(k, points, target_from_values(y, task, len(points)), *costs, balanced)
+
+
+def fit_logistic(
+    k: Kernel | str,
+    X: Any,
+    y: Any,
+    lam: float = 1.0,
+    *,
+    balanced: bool = False,
+    task: Task = "classification",
+) -> LogisticFit:
+    """Minimise the summed log loss plus λ‖f‖². Whatever y holds, it is taken as classes."""
+    k = as_kernel(k)
+    points = k.read(X)
+    with single_threaded():
+        target = target_from_values(y, task, len(points))
+        return logistic_of(k, points, target, checked_lambda(lam), balanced)
 
 
 def fit_kpca(k: Kernel | str, X: Any, components: int = 2, rank: int | None = None) -> KernelPCAFit:

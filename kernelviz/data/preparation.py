@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kernelviz.data.holdout import held_part
 from kernelviz.data.sampling import sample_rows
 from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Column, Table
@@ -27,6 +28,8 @@ class Dataset:
     target_problem: str = ""
     incomplete: int = 0
     """How many rows were left out for missing cells."""
+    held_out: Dataset | None = None
+    """The test set, prepared with these rows' statistics."""
 
     def __len__(self) -> int:
         return len(self.points)
@@ -70,8 +73,11 @@ def prepare(table: Table, preparation: Preparation) -> Dataset:
     required += [] if target is None else [table.column(target.name)]
     offered = np.delete(np.arange(len(table)), preparation.excluded.positions)
     rows, notes = complete_rows(required, offered)
+    incomplete, is_held = len(offered) - len(rows), preparation.holdout.mask(table)[rows]
+    rows, test_rows = rows[~is_held], rows[is_held]
     if len(rows) < 2:
         causes = [
+            *[f"{len(test_rows):,} held out."] * bool(len(test_rows)),
             *notes,
             *[f"{len(preparation.excluded):,} excluded."] * (len(offered) < len(table)),
         ]
@@ -81,9 +87,28 @@ def prepare(table: Table, preparation: Preparation) -> Dataset:
         )
     transform, points = fit_transform(table, preparation, rows)
     notes += [*filling_notes(transform, table, rows), *_constant_notes(columns, rows)]
-    target = None if target is None else target.take(rows)
-    incomplete = len(offered) - len(rows)
-    return Dataset(table, points, transform, target, tuple(notes), target_problem, incomplete)
+    if target is not None and preparation.log_target and target.classes is None:
+        target, target_problem = _in_logs(target, np.concatenate([rows, test_rows]))
+
+    def dataset(points: Points, rows: np.ndarray) -> Dataset:
+        return Dataset(table, points, transform, target and target.take(rows), (), target_problem)
+
+    test = dataset(transform.points(table, test_rows), test_rows) if len(test_rows) else None
+    if test and (name := preparation.holdout.column) is not None:
+        notes.append(
+            f"The rows whose “{name}” is “{held_part(table.column(name))[1]}” are held out."
+        )
+    return replace(dataset(points, rows), notes=tuple(notes), incomplete=incomplete, held_out=test)
+
+
+def _in_logs(target: Target, rows: np.ndarray) -> tuple[Target | None, str]:
+    """Only the rows in use need a logarithm."""
+    values = np.ones(len(target.values))
+    values[rows] = target.values[rows]
+    try:
+        return replace(target, values=values).in_logs(), ""
+    except KernelvizError as error:
+        return None, str(error)
 
 
 def _target(table: Table, preparation: Preparation) -> tuple[Target | None, str]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
+from kernelviz.data.holdout import Holdout
 from kernelviz.data.rows import Rows
 from kernelviz.data.table import Table
 from kernelviz.data.target import Task
@@ -35,6 +36,8 @@ class Preparation:
     """Of a Savitzky–Golay filter along the spectrum; 0 only smooths."""
     window: int = 11
     excluded: Rows = field(default_factory=Rows)
+    log_target: bool = False
+    holdout: Holdout = field(default_factory=Holdout)
 
     def standardises(self, table: Table) -> bool:
         if self.scale is not None:

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from kernelviz.data.table import Column
-from kernelviz.errors import KernelvizError
+from kernelviz.errors import KernelvizError, counted
 
 Task = Literal["regression", "classification"]
 TASKS: tuple[Task, ...] = ("regression", "classification")
@@ -22,6 +22,31 @@ class Target:
     name: str
     values: np.ndarray
     classes: np.ndarray | None = None
+    is_log: bool = False
+    """Whether `values` are the logarithms of the column's numbers."""
+
+    @property
+    def task(self) -> Task:
+        return "regression" if self.classes is None else "classification"
+
+    @property
+    def label(self) -> str:
+        """What `values` are."""
+        return "ln " * self.is_log + self.name
+
+    def own(self, values: np.ndarray) -> np.ndarray:
+        """Values like these, as the column's own labels or units."""
+        if self.classes is not None:
+            return self.classes[values]
+        return np.exp(np.minimum(values, 300)) if self.is_log else values
+
+    def in_logs(self) -> Target:
+        if len(low := np.flatnonzero(self.values <= 0)):
+            raise KernelvizError(
+                f"“{self.name}” is zero or less in {counted(len(low), 'row')}, so it cannot be"
+                " fitted in logs."
+            )
+        return replace(self, values=np.log(self.values), is_log=True)
 
     @property
     def class_names(self) -> list[str]:

@@ -10,6 +10,8 @@ from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Table
 from kernelviz.kernels.base import Kernel
 from kernelviz.methods.choosing import Method
+from kernelviz.methods.models.recipe import Model, Recipe
+from kernelviz.methods.validation import Validation
 
 Setting = str | int | bool | None
 Guess = Literal["features", "kernel", "lambda"]
@@ -74,9 +76,28 @@ class Document:
     new_rows: Table | None = None
     """A second table, which is projected and predicted but never fitted."""
     method: Method = field(default_factory=Method)
+    model: Model = field(default_factory=Model)
+    validation: Validation = field(default_factory=Validation)
+    is_tuned: bool = False
+    """Whether the kernel or the penalty was fitted to a score on these rows."""
+    horizon: float = 0.0
+    """How far past its last row a series is forecast, in the feature's own units."""
+    pins: tuple[Recipe, ...] = ()
     layout: Layout = field(default=Layout(), compare=False)
     lineage: object = field(default_factory=object, compare=False, repr=False)
     """The same through every edit of one piece of work, and new when something is opened."""
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(self.kernel, self.lam, self.intercept, self.model)
+
+    def with_recipe(self, recipe: Recipe) -> Document:
+        return replace(self, **vars(recipe))
+
+    def bare(self) -> Document:
+        """Only what decides the numbers, so that a request which holds it outlives other edits."""
+        plain = Document(self.table, self.preparation, self.kernel, method=self.method)
+        return replace(plain.with_recipe(self.recipe), validation=self.validation)
 
     def option(self, option: Option) -> Any:
         value = dict(self.options).get(option.key)

@@ -6,13 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from kernelviz.data import roles
+from kernelviz.data.holdout import Holdout
 from kernelviz.data.rows import Rows
 from kernelviz.data.samples import sample_table
 from kernelviz.data.table import Column
 from kernelviz.document.document import HELD_ROW, Document, Generated
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
-from kernelviz.methods.ridge import checked_lambda
+from kernelviz.methods.models.recipe import MODEL_TITLES, Recipe, suits
+from kernelviz.methods.models.ridge import checked_lambda
+
+MOST_PINS = 8
 
 
 def set_kernel(document: Document, kernel: Kernel) -> Document:
@@ -25,8 +29,51 @@ def set_lambda(document: Document, lam: float) -> Document:
     return replace(document, lam=checked_lambda(lam), guessed=document.guessed - {"lambda"})
 
 
+def set_recipe(document: Document, recipe: Recipe, is_tuned: bool = False) -> Document:
+    if not suits(recipe.model.kind, document.preparation.task):
+        title = MODEL_TITLES[recipe.model.kind]
+        raise KernelvizError(f"{title} does not suit {document.preparation.task}.")
+    changed = set_kernel(document, recipe.kernel).with_recipe(recipe)
+    guessed = changed.guessed - {"lambda"}
+    return replace(changed, guessed=guessed, is_tuned=is_tuned or document.is_tuned)
+
+
+def set_penalty(document: Document, value: float, is_tuned: bool = False) -> Document:
+    """λ, the noise or C, whichever the model has."""
+    return set_recipe(document, document.recipe.with_penalty(value), is_tuned)
+
+
+def set_model(document: Document, **changes: object) -> Document:
+    model = replace(document.model, **changes)  # type: ignore[arg-type]
+    changed = set_recipe(document, replace(document.recipe, model=model))
+    return replace(changed, guessed=document.guessed)
+
+
+def set_horizon(document: Document, horizon: float) -> Document:
+    return replace(document, horizon=checked_lambda(horizon, "The horizon"))
+
+
+def set_holdout(document: Document, holdout: Holdout) -> Document:
+    holdout.mask(document.table)
+    features = tuple(name for name in document.preparation.features if name != holdout.column)
+    return set_preparation(document, holdout=holdout, features=features)
+
+
+def pin(document: Document) -> Document:
+    if len(document.pins) >= MOST_PINS:
+        raise KernelvizError(f"{MOST_PINS} kernels can be pinned. Unpin one first.")
+    return replace(document, pins=tuple(dict.fromkeys([*document.pins, document.recipe])))
+
+
+def unpin(document: Document, recipe: Recipe) -> Document:
+    return replace(document, pins=tuple(each for each in document.pins if each != recipe))
+
+
 def set_preparation(document: Document, **changes: object) -> Document:
-    return replace(document, preparation=replace(document.preparation, **changes))  # type: ignore[arg-type]
+    preparation = replace(document.preparation, **changes)  # type: ignore[arg-type]
+    if not suits(document.model.kind, preparation.task):
+        document = replace(document, model=replace(document.model, kind="ridge"))
+    return replace(document, preparation=preparation)
 
 
 def set_features(document: Document, names: Iterable[str]) -> Document:
@@ -41,7 +88,8 @@ def set_target(document: Document, name: str | None) -> Document:
     task = document.preparation.task if name is None else roles.guess_task(table.column(name))
     features = tuple(feature for feature in document.preparation.features if feature != name)
     if ("features" in document.guessed and name is not None) or not features:
-        features = roles.guess_features(table, name)
+        splitter = document.preparation.holdout.column
+        features = tuple(each for each in roles.guess_features(table, name) if each != splitter)
     return set_preparation(document, target=name, task=task, features=features)
 
 
@@ -109,7 +157,13 @@ def erase_points(document: Document, rows: Rows) -> Document:
     if (held := document.option(HELD_ROW)) is not None:
         still_held = Rows([held]).after_removing(rows).positions.tolist()
         document = document.with_option(HELD_ROW, still_held[0] if still_held else None)
-    excluded = document.preparation.excluded.after_removing(rows)
+    excluded, holdout = (
+        document.preparation.excluded.after_removing(rows),
+        document.preparation.holdout,
+    )
+    document = set_preparation(
+        document, holdout=replace(holdout, rows=holdout.rows.after_removing(rows))
+    )
     return select(
         set_preparation(document, excluded=excluded), document.selection.after_removing(rows)
     )

@@ -5,6 +5,7 @@ from os import PathLike
 
 from kernelviz.blas import single_threaded
 from kernelviz.data import roles
+from kernelviz.data.holdout import Holdout
 from kernelviz.data.matching import matched
 from kernelviz.data.origin import NO_OPTIONS, ReadOptions
 from kernelviz.data.preparation import prepare
@@ -21,9 +22,9 @@ from kernelviz.errors import KernelvizError, counted, listing
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.stationary import RBF
 from kernelviz.kernels.text import parse
-from kernelviz.methods.choosing import EXACT, Method, factor_for
-from kernelviz.methods.ridge import best_lambda
-from kernelviz.methods.scales import scales_of
+from kernelviz.methods.choosing import Method
+from kernelviz.methods.tuning.guesses import guessed_recipe
+from kernelviz.methods.validation import Validation
 
 FIRST_SAMPLE = "moons"
 GUESSING_ROWS = 600
@@ -43,6 +44,11 @@ class Choices:
     lam: float | None = None
     intercept: bool | None = None
     method: Method | None = None
+    model: tuple[tuple[str, object], ...] = ()
+    """Fields of the model, with their values."""
+    validation: Validation | None = None
+    holdout: Holdout | None = None
+    horizon: float | None = None
     guess_target: bool = True
     steps: tuple[tuple[str, object], ...] = ()
     """Further fields of the preparation, with their values."""
@@ -59,7 +65,7 @@ def open_path(path: str | PathLike[str], choices: Choices = NO_CHOICES) -> Docum
     saved = read_workspace(path)
     document = saved if choices.reading == NO_OPTIONS else read_again(saved, choices.reading)
     document = _chosen(document, choices)
-    is_same = (document.preparation, document.kernel) == (saved.preparation, saved.kernel)
+    is_same = (document.preparation, document.recipe) == (saved.preparation, saved.recipe)
     return document if is_same else with_guesses(document)
 
 
@@ -81,7 +87,8 @@ def read_again(document: Document, options: ReadOptions) -> Document:
     if before.origin is None or not can_read_again(before):
         raise KernelvizError("This table has no file behind it to read again.")
     table = read_source(before.origin.source, options)
-    used = [*preparation.features, *filter(None, [preparation.target])]
+    named = preparation.target, preparation.holdout.column, document.validation.group
+    used = [*preparation.features, *filter(None, named)]
     is_alike = all(n in table and table.column(n).kind == before.column(n).kind for n in used)
     if not is_alike or ("features" in document.guessed and table.columns != before.columns):
         kernel = None if "kernel" in document.guessed else document.kernel
@@ -89,6 +96,9 @@ def read_again(document: Document, options: ReadOptions) -> Document:
     document = replace(document, table=table)
     if len(table) != len(before):  # The rows have other numbers now.
         document = edits.select(edits.set_preparation(document, excluded=Rows()), Rows())
+        document = edits.set_preparation(
+            document, holdout=replace(preparation.holdout, rows=Rows())
+        )
         document = document.with_option(HELD_ROW, None)
     if "features" in document.guessed:
         document = edits.set_preparation(
@@ -166,6 +176,13 @@ def _chosen(document: Document, choices: Choices) -> Document:
         document = replace(document, kernel=choices.kernel, guessed=document.guessed - {"kernel"})
     if choices.lam is not None:
         document = edits.set_lambda(document, choices.lam)
+    document = edits.set_model(document, **dict(choices.model))
+    if choices.holdout is not None:
+        document = edits.set_holdout(document, choices.holdout)
+    if choices.horizon is not None:
+        document = edits.set_horizon(document, choices.horizon)
+    if choices.validation is not None:
+        document = replace(document, validation=choices.validation)
     if choices.method is not None:
         document = replace(document, method=choices.method)
     return document if choices.intercept is None else replace(document, intercept=choices.intercept)
@@ -191,16 +208,11 @@ def with_guesses(document: Document) -> Document:
         return document
     try:
         data = prepare(document.table, document.preparation).sample(GUESSING_ROWS)
-        if "kernel" in document.guessed:
-            document = replace(document, kernel=scales_of(data.points).new_block(RBF))
-        if "lambda" in document.guessed and data.target is not None:
-            with single_threaded():
-                factor = factor_for(document.kernel, data.points, EXACT)
-                lam = best_lambda(factor, data.target, document.intercept)
-            document = replace(document, lam=lam)
+        with single_threaded():
+            guesses = "kernel" in document.guessed, "lambda" in document.guessed
+            return document.with_recipe(guessed_recipe(document.recipe, data, *guesses))
     except KernelvizError:
-        pass  # The views meet the same problem, and each says so in its own place.
-    return document
+        return document  # The views meet the same problem, and each says so in its own place.
 
 
 def guess_notes(document: Document) -> list[str]:

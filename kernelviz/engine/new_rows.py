@@ -7,9 +7,9 @@ from kernelviz.data.preparation import Dataset
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.methods.kpca import KernelPCAFit
+from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.novelty import far_rows
 from kernelviz.methods.plane import Plane
-from kernelviz.methods.ridge import RidgeFit
 
 
 def prepared(plan: Plan) -> Request[NewPoints]:
@@ -30,14 +30,17 @@ def scores(plan: Plan, kpca: Request[KernelPCAFit]) -> Request[np.ndarray]:
 
 def predictions(plan: Plan) -> Request[np.ndarray]:
     """In the form of the target's values."""
-    return Request(RidgeFit.values_at, plan.ridge, prepared(plan).part("points"))
+    return Request(Fit.values_at, plan.fit, prepared(plan).part("points"))
 
 
 def plotted(plan: Plan, plane: Request[Plane]) -> Request[np.ndarray]:
     """Their places in the picture of the fit. Along a line, they stand on its curve."""
-    return Request(_plotted, plan.ridge, plane, prepared(plan))
+    return Request(_plotted, plan.fit, plane, prepared(plan))
 
 
-def _plotted(fit: RidgeFit, plane: Plane, new: NewPoints) -> np.ndarray:
+def _plotted(fit: Fit, plane: Plane, new: NewPoints) -> np.ndarray:
     xy = plane.coordinates_of(new.points)
-    return xy if xy.shape[1] == 2 else np.column_stack([xy, fit.function(new.points).max(axis=1)])
+    if xy.shape[1] == 2:
+        return xy
+    heights = fit.function(new.points).max(axis=1)
+    return np.column_stack([xy, fit.target.own(heights) if fit.target.is_log else heights])

@@ -20,8 +20,8 @@ from kernelviz.methods.cloud import MOST_MARKERS, cloud_of
 from kernelviz.methods.colouring import Colouring
 from kernelviz.methods.factor import Factor
 from kernelviz.methods.heatmap import Span, Tile, gram_tile, similarity_order
+from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.plane import Plane, Range, extent_of, principal_plane
-from kernelviz.methods.ridge import RidgeFit
 from kernelviz.methods.scales import SAMPLE_SIZE, Scales, scales_of
 from kernelviz.methods.shading import Shading, shaded
 from kernelviz.methods.spectrum import row_shares
@@ -90,11 +90,11 @@ def _tile(
 def fit_picture(
     plan: Plan, plane: Request[Plane], window: tuple[Range, ...] | None
 ) -> Request[Surface | Curve]:
-    return Request(_fit_picture, plan.ridge, plane, window, plan.quality is not Quality.FINAL)
+    return Request(_fit_picture, plan.fit, plane, window, plan.quality is not Quality.FINAL)
 
 
 def _fit_picture(
-    fit: RidgeFit, plane: Plane, window: tuple[Range, ...] | None, is_draft: bool
+    fit: Fit, plane: Plane, window: tuple[Range, ...] | None, is_draft: bool
 ) -> Surface | Curve:
     if len(plane.labels) == 1:
         return curve_of(fit.function, plane, window or plane.extent)
@@ -108,6 +108,8 @@ def plotted_rows(all_data: Dataset, data: Dataset, plane: Plane) -> np.ndarray:
     if xy.shape[1] == 2:
         return xy
     heights = np.zeros(len(data)) if data.target is None else data.target.values
+    if data.target is not None and data.target.is_log:
+        heights = data.target.own(heights)
     if data.target is not None and data.target.classes is not None:
         present = data.target.present()
         heights = (

@@ -29,7 +29,9 @@ from kernelviz.methods.choosing import Method, factor_for
 from kernelviz.methods.colouring import Colouring, column_colouring, eigenvector_colouring
 from kernelviz.methods.factor import Factor
 from kernelviz.methods.kpca import KernelPCAFit, kpca_of
-from kernelviz.methods.ridge import RidgeFit, best_lambda, ridge_of
+from kernelviz.methods.models.fit import Fit
+from kernelviz.methods.models.recipe import Recipe
+from kernelviz.methods.models.ridge import best_lambda
 from kernelviz.methods.spectrum import Eigenvector, Spectrum, eigenvector_of, spectrum_of
 
 PREVIEW_METHOD = Method("approximate", 64)
@@ -84,15 +86,18 @@ class Plan:
         return Request(Dataset.required_target, self.data)
 
     @cached_property
-    def ridge(self) -> Request[RidgeFit]:
-        lam: float | Request[float] = self.document.lam
+    def fit(self) -> Request[Fit]:
+        document = self.document
+        recipe: Recipe | Request[Recipe] = document.recipe
         if self.quality is Quality.PREVIEW:
-            lam = Request(_lambda_for_fewer, lam, self.data, Plan(self.document).data)
-        return Request(_ridge, self.target, self.factor, lam, self.document.intercept)
+            recipe = Request(for_sample, recipe, self.data, Plan(document).data)
+        factor = self.factor if document.model.uses_factor(document.preparation.task) else None
+        # The target comes first, so that a missing one is reported without factorising.
+        return Request(_fit, self.target, self.data, factor, recipe)
 
     @property
-    def ridge_scores(self) -> Request[dict[str, float]]:
-        return self.ridge.part("loo_scores")
+    def fit_scores(self) -> Request[dict[str, float]]:
+        return self.fit.part("scores")
 
     @property
     def free_lambda(self) -> Request[None]:
@@ -151,9 +156,8 @@ def _in_use(data: Dataset, method: Method, is_valid: bool) -> Dataset:
     return data.sample(method.row_limit(len(data), is_valid))
 
 
-def _lambda_for_fewer(lam: float, some: Dataset, data: Dataset) -> float:
-    """The loss is a sum over rows, so an equally smooth fit to fewer has a smaller λ."""
-    return lam * len(some) / len(data)
+def for_sample(recipe: Recipe, some: Dataset, data: Dataset) -> Recipe:
+    return recipe.for_fewer(len(some) / len(data))
 
 
 def factorise(data: Dataset, source: Quoted, kernel: Kernel, method: Method) -> Factor:
@@ -182,9 +186,8 @@ def leaf_gram(data: Dataset, leaf: Kernel) -> np.ndarray:
     return gram(leaf, data.points)
 
 
-def _ridge(target: Target, factor: Factor, lam: float, intercept: bool) -> RidgeFit:
-    """The target comes first, so that a missing one is reported without factorising."""
-    return ridge_of(factor, target, lam, intercept)
+def _fit(target: Target, data: Dataset, factor: Factor | None, recipe: Recipe) -> Fit:
+    return recipe.fit(data.points, target, None if factor is None else lambda: factor)
 
 
 def _free_lambda(_: Target, factor: Factor) -> None:

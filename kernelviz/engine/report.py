@@ -56,8 +56,8 @@ def report(document: Document) -> dict[str, Any]:
     notes += [f"PC{place + 1} and PC{place + 2} are tied." for place in kpca.tied]
     ridge = None
     try:
-        ridge = {**evaluator.get(plan.ridge_scores), "lambda": document.lam}
-        notes += evaluator.get(plan.ridge).notes
+        ridge = {**evaluator.get(plan.fit_scores), "lambda": document.lam}
+        notes += evaluator.get(plan.fit).notes
         if "lambda" in document.guessed:
             notes.append("λ was chosen by leave-one-out, so that score is a little optimistic.")
     except KernelvizError as error:

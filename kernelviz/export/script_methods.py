@@ -1,5 +1,7 @@
 """The part of an exported script that computes the spectrum, kernel PCA and the fit."""
 
+from typing import cast
+
 import numpy as np
 
 from kernelviz.engine.evaluator import Evaluator
@@ -8,8 +10,8 @@ from kernelviz.kernels.evaluation import diagonal
 from kernelviz.methods.choosing import DENSE_ROWS
 from kernelviz.methods.factor import Factor
 from kernelviz.methods.low_rank import LowRankFactor
+from kernelviz.methods.models.ridge import RidgeFit
 from kernelviz.methods.nystrom import NystromFactor
-from kernelviz.methods.ridge import RidgeFit
 
 _FIRM = 1e-12
 
@@ -151,7 +153,9 @@ def sections(plan: Plan, evaluator: Evaluator, landmark_column: str) -> list[str
     found = [_SYMMETRIC] * bool(factor.asymmetry)
     found.append(template.format(count=count, rows=rows, rank=rank, flag=landmark_column))
     if plan.document.preparation.target is not None:
-        found.append(_ridge(evaluator.get(plan.ridge), _FEATURE_RIDGE if rank else _RIDGE))
+        found.append(
+            _ridge(cast(RidgeFit, evaluator.get(plan.fit)), _FEATURE_RIDGE if rank else _RIDGE)
+        )
     return found
 
 

@@ -30,7 +30,7 @@ def write_scores(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
 
 def write_predictions(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
     all_data, data = evaluator.get(plan.all_data), evaluator.get(plan.data)
-    fit = evaluator.get(plan.ridge)
+    fit = evaluator.get(plan.fit)
     target = data.required_target()
     fitted, left_out = fit.own_rows
     if len(data) < len(all_data):  # A row outside the sample is left out already.
@@ -106,7 +106,7 @@ def write_new_rows(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
 
 def prediction_column(name: str, target: Target, values: np.ndarray) -> Column:
     if target.classes is None:
-        return Column(name, "number", values.copy())
+        return Column(name, "number", target.own(values).copy())
     return Column(name, "category", values.astype(np.int32), tuple(target.class_names))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import Field, dataclass, field, fields, replace
 from enum import IntEnum
 from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -14,7 +14,7 @@ import numpy as np
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.inputs import as_points, as_points_like
 from kernelviz.kernels.pairs import Pairs
-from kernelviz.kernels.parameters import Parameter, Value, number_text
+from kernelviz.kernels.parameters import Fixed, Parameter, Value, number_text
 from kernelviz.kernels.points import Points
 
 if TYPE_CHECKING:
@@ -44,9 +44,18 @@ class Kernel:
     binding: ClassVar[Binding] = Binding.ATOM
     __array_ufunc__ = None  # So that numpy leaves `np.float64(2) * kernel` to us.
 
+    locks: frozenset[tuple[str, int]] = field(default=frozenset(), kw_only=True, repr=False)
+    """The locked numbers: a parameter's name, and a place among its values."""
+
     def __post_init__(self) -> None:
+        locks = set()
         for name, spec in self.parameters().items():
-            object.__setattr__(self, name, spec.checked(name, getattr(self, name)))
+            given = getattr(self, name)
+            object.__setattr__(self, name, spec.checked(name, given))
+            for place, item in enumerate(given if np.iterable(given) else [given]):
+                if isinstance(item, Fixed) or (name, place) in self.locks:
+                    locks.add((name, place))
+        object.__setattr__(self, "locks", frozenset(locks))
         if not all(isinstance(child, Kernel) for child in self.children):
             raise KernelvizError(f"{self.name or self.title} needs a kernel, such as rbf().")
         depth = 1 + max((child.__dict__["_depth"] for child in self.children), default=0)
@@ -72,6 +81,31 @@ class Kernel:
     def code(self, coder: Coder) -> str:
         """A numpy expression for the matrix between the arrays X and Z."""
         raise NotImplementedError
+
+    def slopes(
+        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
+    ) -> dict[str, Any]:
+        """Σ weights ∘ ∂values/∂θ for each of its own parameters θ, on a Gram matrix.
+
+        `inner` has its active children's values. This default takes differences.
+        """
+        found = {}
+        for name in (name for name, spec in self.parameters().items() if spec.is_tunable):
+            at = np.array(getattr(self, name))
+            slopes = []
+            for step in np.diag(1e-5 * np.where(at, at, 1.0).ravel()):
+                up, down = (
+                    self.with_value(name, (at + s * step.reshape(at.shape))[()]) for s in (1, -1)
+                )
+                slopes.append(np.vdot(weights, pairs.of(up) - pairs.of(down)) / (2 * step.sum()))
+            found[name] = np.reshape(slopes, at.shape)
+        return found
+
+    def passed_down(
+        self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
+    ) -> list[np.ndarray]:
+        """The weights for each active child, by the chain rule. A sum passes them on."""
+        return [weights] * len(inner)
 
     def magnitude(self, pairs: Pairs) -> np.ndarray:
         """The size of the values before anything in them cancels; rounding errors scale with it."""
@@ -114,6 +148,29 @@ class Kernel:
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
         return {f.name: f.metadata["parameter"] for f in fields(cls) if "parameter" in f.metadata}
+
+    @classmethod
+    def arguments(cls) -> list[Field[Any]]:
+        """The fields that the text form takes, in its order."""
+        return sorted(
+            (f for f in fields(cls) if f.name != "locks"), key=lambda f: f.kw_only is True
+        )
+
+    def is_locked(self, name: str, place: int = 0) -> bool:
+        return (name, place) in self.locks
+
+    def with_lock(self, name: str, place: int, is_locked: bool) -> Kernel:
+        others = self.locks - {(name, place)}
+        return replace(self, locks=others | {(name, place)} if is_locked else others)
+
+    def argument_text(self, name: str) -> str:
+        value = getattr(self, name)
+        items = value if isinstance(value, tuple) else (value,)
+        texts = [
+            f"fixed({value_text(item)})" if self.is_locked(name, place) else value_text(item)
+            for place, item in enumerate(items)
+        ]
+        return f"[{', '.join(texts)}]" if isinstance(value, tuple) else texts[0]
 
     def with_value(self, name: str, value: Any) -> Kernel:
         return replace(self, **{name: value})
@@ -253,9 +310,9 @@ class Block(Kernel):
 
     def text(self) -> str:
         arguments = [
-            f"{f.name}={value_text(getattr(self, f.name))}"
-            for f in sorted(fields(self), key=lambda f: f.name == "on")
-            if getattr(self, f.name) != f.default
+            f"{f.name}={self.argument_text(f.name)}"
+            for f in self.arguments()
+            if getattr(self, f.name) != f.default or self.is_locked(f.name)
         ]
         return f"{self.name}({', '.join(arguments)})"
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -84,6 +86,12 @@ class Product(Group):
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         return self._folded(pairs, np.multiply)
 
+    def passed_down(
+        self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
+    ) -> list[np.ndarray]:
+        others = (inner[:place] + inner[place + 1 :] for place in range(len(inner)))
+        return [reduce(np.multiply, each, weights) for each in others]
+
     def logarithm(self, pairs: Pairs) -> np.ndarray | None:
         logs = [log for part in self.active_children if (log := part.logarithm(pairs)) is not None]
         return np.sum(logs, axis=0) if len(logs) == len(self.active_children) else None
@@ -117,6 +125,16 @@ class Scale(Wrapper):
         values *= self.weight
         return values
 
+    def slopes(
+        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
+    ) -> dict[str, Any]:
+        return {"weight": np.vdot(weights, inner[0])}
+
+    def passed_down(
+        self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
+    ) -> list[np.ndarray]:
+        return [self.weight * weights]
+
     def magnitude(self, pairs: Pairs) -> np.ndarray:
         return abs(self.weight) * self.kernel.magnitude(pairs)
 
@@ -128,7 +146,7 @@ class Scale(Wrapper):
         return "A negative weight subtracts a kernel." if self.weight < 0 else None
 
     def text(self) -> str:
-        return f"{number_text(self.weight)} * {self.kernel.text_within(Binding.POWER)}"
+        return f"{self.argument_text('weight')} * {self.kernel.text_within(Binding.POWER)}"
 
     def latex(self, notation: Notation) -> str:
         return rf"{notation.symbol(self, 'weight')}\,{notation.factor(self.kernel)}"
@@ -147,6 +165,11 @@ class Exp(Wrapper):
 
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         return np.exp(pairs.of(self.kernel))
+
+    def passed_down(
+        self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
+    ) -> list[np.ndarray]:
+        return [weights * values]
 
     def magnitude(self, pairs: Pairs) -> np.ndarray:
         return self.evaluate(pairs) * (1 + self.kernel.magnitude(pairs))
@@ -181,6 +204,14 @@ class Normalize(Wrapper):
             # Asking for the diagonal again would double the work at each level of nesting.
             return np.where(values == 0, 0.0, values / np.square(np.sqrt(values)))
         return self._rescaled(values, pairs)
+
+    def passed_down(
+        self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
+    ) -> list[np.ndarray]:
+        own, through = inner[0].diagonal(), weights * values
+        inverses = np.where(own > 0, 1 / own, 0.0)
+        passed = weights * np.outer(*[np.sqrt(inverses)] * 2)
+        return [passed - np.diag((through.sum(axis=0) + through.sum(axis=1)) * inverses / 2)]
 
     def magnitude(self, pairs: Pairs) -> np.ndarray:
         return self._rescaled(self.kernel.magnitude(pairs), pairs)
@@ -229,6 +260,12 @@ class Power(Wrapper):
             return exp_of_negative(log)
         return power(pairs.of(self.kernel), self.exponent)
 
+    def passed_down(
+        self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
+    ) -> list[np.ndarray]:
+        slope = self.exponent * inner[0] ** (self.exponent - 1)
+        return [weights * np.nan_to_num(slope, posinf=0.0, neginf=0.0)]
+
     def logarithm(self, pairs: Pairs) -> np.ndarray | None:
         log = self.kernel.logarithm(pairs) if self.exponent else None
         return None if log is None else self.exponent * log
@@ -246,7 +283,7 @@ class Power(Wrapper):
         return power_failure(pair.of(self.kernel), self.exponent) or super().failure(pair)
 
     def text(self) -> str:
-        return f"{self.kernel.text_within(Binding.ATOM)} ** {number_text(self.exponent)}"
+        return f"{self.kernel.text_within(Binding.ATOM)} ** {self.argument_text('exponent')}"
 
     def latex(self, notation: Notation) -> str:
         inside = notation.unbroken(self.kernel)
@@ -266,6 +303,11 @@ class Negate(Wrapper):
 
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         return -pairs.of(self.kernel)
+
+    def passed_down(
+        self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
+    ) -> list[np.ndarray]:
+        return [-weights]
 
     def magnitude(self, pairs: Pairs) -> np.ndarray:
         return self.kernel.magnitude(pairs)

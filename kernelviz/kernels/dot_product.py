@@ -1,6 +1,7 @@
 """Blocks that depend on where the points are, and not only on their difference."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -55,6 +56,14 @@ class Linear(Block):
     def values(self, pairs: Pairs) -> np.ndarray:
         return pairs.dot(pairs.x.per_column(self.origin, "origin"))
 
+    def slopes(
+        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
+    ) -> dict[str, Any]:
+        points = self.own(pairs).x
+        shifted = points.values - points.per_column(self.origin, "origin")
+        slopes = -(weights.sum(axis=0) + weights.sum(axis=1)) @ shifted
+        return {"origin": points.gathered(slopes, self.origin)}
+
     def latex(self, notation: Notation) -> str:
         x, z = notation.inputs(self)
         if self.origin == 0:
@@ -73,7 +82,7 @@ class Polynomial(Block):
     source = "return (gamma * X @ Z.T + offset) ** degree"
 
     degree: float = parameter(2.0, DEGREE)
-    offset: float = parameter(1.0, OFFSET)
+    offset: float = parameter(1.0, replace(OFFSET, least=0.0))
     gamma: float = parameter(1.0, GAMMA)
 
     def _base(self, pairs: Pairs) -> np.ndarray:
@@ -81,6 +90,13 @@ class Polynomial(Block):
 
     def values(self, pairs: Pairs) -> np.ndarray:
         return power(self._base(pairs), self.degree)
+
+    def slopes(
+        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
+    ) -> dict[str, Any]:
+        own = self.own(pairs)
+        through = weights * np.nan_to_num(self.degree * self._base(own) ** (self.degree - 1))
+        return {"gamma": np.vdot(through, own.dot()), "offset": through.sum()}
 
     def flaw(self) -> str | None:
         if self.offset < 0 or self.gamma < 0:
@@ -109,6 +125,11 @@ class Constant(Block):
     def values(self, pairs: Pairs) -> np.ndarray:
         return np.full(pairs.shape, self.value)
 
+    def slopes(
+        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
+    ) -> dict[str, Any]:
+        return {"value": weights.sum()}
+
     def columns_used(self) -> set[str] | None:
         return set(self.on or ())
 
@@ -128,7 +149,9 @@ class Brownian(Block):
     title = "Brownian"
     source = "return np.array([np.prod(np.minimum(x, Z) - origin, axis=1) for x in X])"
 
-    origin: Value = parameter(0.0, replace(ORIGIN, meaning="Origin: where the walk starts"))
+    origin: Value = parameter(
+        0.0, replace(ORIGIN, meaning="Origin: where the walk starts", tuned=False)
+    )
 
     def values(self, pairs: Pairs) -> np.ndarray:
         origin = pairs.x.per_column(self.origin, "origin")
@@ -180,6 +203,12 @@ class Sigmoid(Block):
 
     def values(self, pairs: Pairs) -> np.ndarray:
         return np.tanh(self.gamma * pairs.dot() + self.offset)
+
+    def slopes(
+        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
+    ) -> dict[str, Any]:
+        through = weights * (1 - values * values)
+        return {"gamma": np.vdot(through, self.own(pairs).dot()), "offset": through.sum()}
 
     def flaw(self) -> str | None:
         return "tanh of a dot product is not positive semidefinite in general."

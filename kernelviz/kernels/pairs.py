@@ -34,6 +34,8 @@ class Pairs:
     """Gives the values of a part of the kernel on these pairs, where they are already known."""
     is_rough: bool = False
     """Distances come in single precision, where exp is several times quicker: enough for pixels."""
+    memo: dict[str, np.ndarray] | None = None
+    """Where a block may keep what it will need again for its derivatives."""
 
     @classmethod
     def diagonal(cls, points: Points) -> Pairs:
@@ -58,6 +60,13 @@ class Pairs:
     def coordinates(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         for of_x, of_z in zip(self.x.values.T, self.z.values.T, strict=True):
             yield self.spread(np.ascontiguousarray(of_x), np.ascontiguousarray(of_z))
+
+    def summed_squares(self, weights: np.ndarray) -> np.ndarray:
+        """Σ weights ∘ (xⱼ − zⱼ)² for each column j, without a matrix for each."""
+        centre = self.z.values.mean(axis=0)
+        x, z = self.x.values - centre, self.z.values - centre
+        own = weights.sum(axis=1) @ (x * x) + weights.sum(axis=0) @ (z * z)
+        return own - 2 * np.einsum("ij,ij->j", x, weights @ z)
 
     def dot(self, origin: float | np.ndarray = 0.0) -> np.ndarray:
         x, z = self.x.values - origin, self.z.values - origin

@@ -17,6 +17,19 @@ Unit = Literal["none", "length", "position", "per_square"]
 _LARGEST = 1e150
 
 
+class Fixed(float):
+    """A value that is locked, so that an optimiser leaves it alone."""
+
+
+def fixed(value: Any) -> Any:
+    """Lock a parameter: `periodic(period=fixed(1))`, or `fixed(2) * rbf()`."""
+    if isinstance(value, list | tuple | np.ndarray):
+        return tuple(map(fixed, value))
+    if not isinstance(value, Real) or isinstance(value, bool):
+        raise KernelvizError("fixed takes a number, or a list of numbers.")
+    return Fixed(value)
+
+
 @dataclass(frozen=True)
 class Parameter:
     """`low` and `high` are the slider's range; a `unit` lets the data set that range instead."""
@@ -32,6 +45,13 @@ class Parameter:
     positive: bool = False
     per_column: bool = False
     choices: tuple[float, ...] = ()
+    least: float = -math.inf
+    """An optimiser stays above this."""
+    tuned: bool = True
+
+    @property
+    def is_tunable(self) -> bool:
+        return self.tuned and not self.whole and not self.choices
 
     def checked(self, name: str, value: Any) -> Value:
         if self.per_column and isinstance(value, list | tuple | np.ndarray) and np.iterable(value):

@@ -1,6 +1,7 @@
 """Blocks that depend on x − z alone. r is the distance after dividing each column by its σ."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -52,7 +53,29 @@ class Radial(Stationary):
     sigma: Value = parameter(1.0, LENGTH_SCALE)
 
     def squared_radii(self, pairs: Pairs, times: float) -> np.ndarray:
-        return pairs.squared_distances(pairs.x.per_column(self.sigma, "sigma"), times)
+        sigma = pairs.x.per_column(self.sigma, "sigma")
+        if pairs.memo is None:
+            return pairs.squared_distances(sigma, times)
+        if (key := str(self.sigma)) not in pairs.memo:
+            pairs.memo[key] = pairs.squared_distances(sigma)
+        return times * pairs.memo[key]
+
+    def by_squared_radius(self, pairs: Pairs, values: np.ndarray) -> np.ndarray | None:
+        """∂k/∂(r²), as a new array. Without it, the slopes come from differences."""
+        return None
+
+    def slopes(
+        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
+    ) -> dict[str, Any]:
+        own = self.own(pairs)
+        if (through := self.by_squared_radius(own, values)) is None:
+            return super().slopes(pairs, values, weights, inner)
+        through *= weights
+        if not isinstance(self.sigma, tuple):
+            return {"sigma": np.vdot(through, self.squared_radii(own, -2 / self.sigma))}
+        np.fill_diagonal(through, 0.0)
+        slopes = -2 * own.summed_squares(through) / own.x.per_column(self.sigma, "sigma") ** 3
+        return {"sigma": own.x.gathered(slopes, self.sigma)}
 
     def radius_latex(self, notation: Notation) -> str:
         x, z = notation.inputs(self)
@@ -80,6 +103,9 @@ class RBF(Radial):
 
     def log_values(self, pairs: Pairs) -> np.ndarray:
         return self.squared_radii(pairs, -0.5)
+
+    def by_squared_radius(self, pairs: Pairs, values: np.ndarray) -> np.ndarray | None:
+        return -0.5 * values
 
     def latex(self, notation: Notation) -> str:
         return rf"\exp\left(-{self.half_square_latex(notation)}\right)"
@@ -124,6 +150,14 @@ class Matern(Radial):
         polynomial, exponents = self._factors(pairs)
         return np.log(polynomial) + exponents
 
+    def by_squared_radius(self, pairs: Pairs, values: np.ndarray) -> np.ndarray | None:
+        r = np.sqrt(self.squared_radii(pairs, 2 * self.nu))
+        if self.nu == 0.5:
+            return np.where(r > 1e-9, -0.5 * values / r, 0.0)
+        if self.nu == 1.5:
+            return -1.5 * values / (1 + r)
+        return -5 / 6 * values * (1 + r) / (1 + r + r * r / 3)
+
     def latex(self, notation: Notation) -> str:
         r = notation.define_quantity("r", self.radius_latex(notation))
         if self.nu == 0.5:
@@ -151,6 +185,16 @@ class RationalQuadratic(Radial):
         np.log1p(values, out=values)
         values *= -self.alpha
         return values
+
+    def by_squared_radius(self, pairs: Pairs, values: np.ndarray) -> np.ndarray | None:
+        return values / (self.squared_radii(pairs, -1 / self.alpha) - 2)
+
+    def slopes(
+        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
+    ) -> dict[str, Any]:
+        ratio = self.squared_radii(self.own(pairs), 0.5 / self.alpha)
+        by_alpha = np.vdot(weights * values, ratio / (1 + ratio) - np.log1p(ratio))
+        return {**super().slopes(pairs, values, weights, inner), "alpha": by_alpha}
 
     def latex(self, notation: Notation) -> str:
         alpha = notation.symbol(self, "alpha")
@@ -187,6 +231,23 @@ class Periodic(Stationary):
             return Points(np.hstack([np.cos(angles) / sigma, np.sin(angles) / sigma]), ())
 
         return pairs.mapped(on_circles).squared_distances(times=-0.5)
+
+    def slopes(
+        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
+    ) -> dict[str, Any]:
+        # With a = 2πx/period, log k = Σⱼ (cos(aⱼ − bⱼ) − 1)/σⱼ², which splits into products.
+        points, through = self.own(pairs).x, weights * values
+        np.fill_diagonal(through, 0.0)
+        period, sigma = (points.per_column(getattr(self, n), n) for n in ("period", "sigma"))
+        angles = (points.values - points.values.mean(axis=0)) * (2 * np.pi / period)
+        cos, sin = np.cos(angles), np.sin(angles)
+        of_cos, of_sin = (through @ each + through.T @ each for each in (cos, sin))
+        cosines = (cos * of_cos + sin * of_sin).sum(axis=0) / 2
+        sines = (angles * (sin * of_cos - cos * of_sin)).sum(axis=0)
+        return {
+            "sigma": points.gathered(2 * (through.sum() - cosines) / sigma**3, self.sigma),
+            "period": points.gathered(sines / (period * sigma**2), self.period),
+        }
 
     def latex(self, notation: Notation) -> str:
         j, among = notation.index(self)

@@ -4,7 +4,7 @@ import ast
 import math
 import operator
 from collections.abc import Callable
-from dataclasses import MISSING, fields
+from dataclasses import MISSING
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from kernelviz.errors import KernelvizError, listing, suggestion
 from kernelviz.kernels.base import MAX_DEPTH, Kernel
 from kernelviz.kernels.expression import CONSTANTS, FUNCTIONS, Source, TextError
+from kernelviz.kernels.parameters import Fixed, fixed
 from kernelviz.kernels.registry import by_name
 
 _OPERATORS: dict[type, Callable[..., Any]] = {
@@ -96,10 +97,20 @@ def _apply(source: Source, node: ast.expr, operation: Callable[..., Any], *opera
         return result
     if not isinstance(result, float) or not math.isfinite(result):
         raise source.error(node, "This arithmetic has no finite, real result.")
-    return float(result)
+    return Fixed(result) if any(isinstance(each, Fixed) for each in operands) else float(result)
+
+
+def _locked(source: Source, node: ast.Call, depth: int) -> Any:
+    values = [_value(source, argument, depth + 1) for argument in node.args]
+    try:
+        return fixed(values[0] if len(values) == 1 and not node.keywords else None)
+    except KernelvizError as error:
+        raise source.error(node, str(error)) from None
 
 
 def _call(source: Source, node: ast.Call, name: str, depth: int) -> Any:
+    if name == "fixed":
+        return _locked(source, node, depth)
     if name not in by_name() and name not in FUNCTIONS:
         hint = suggestion(name, by_name(), most=40)
         raise source.error(node.func, f"There is no block “{name}”. {hint}")
@@ -110,7 +121,7 @@ def _call(source: Source, node: ast.Call, name: str, depth: int) -> Any:
     if name not in by_name():
         raise source.error(node, f'{name} works on numbers here. For a formula, use custom("…").')
     kind = by_name()[name]
-    known = sorted(fields(kind), key=lambda field: field.kw_only is True)
+    known = kind.arguments()
     names = [field.name for field in known]
     if len(values) > sum(not field.kw_only for field in known):
         raise source.error(node, f"Too many values: {name} takes {listing(names)}.")

@@ -47,3 +47,13 @@ def inverse_diagonal(lower: np.ndarray) -> np.ndarray:
         return np.einsum("ij,ij->i", block, block)
 
     return np.concatenate(parallel_map(lengths, spans(size, _PANEL), "Leave-one-out"))
+
+
+def inverse_from(lower: np.ndarray) -> np.ndarray:
+    """(LLᵀ)⁻¹ in full, in the place of L."""
+    if lapack.call_with_status("dpotri", "U", len(lower), lower, lower.strides[0] // 8):
+        raise np.linalg.LinAlgError
+    for panel in spans(len(lower), _PANEL):
+        lower[panel, panel] = np.tril(lower[panel, panel]) + np.tril(lower[panel, panel], -1).T
+        lower[panel, panel.stop :] = lower[panel.stop :, panel].T
+    return lower

@@ -14,8 +14,8 @@ from kernelviz.memory import free_bytes, require_memory
 from kernelviz.methods.dense import DenseFactor
 from kernelviz.methods.factor import Factor
 from kernelviz.methods.low_rank import low_rank_factor
+from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.nystrom import DEFAULT_RANK, MAX_RANK, NystromFactor
-from kernelviz.methods.ridge import Coding
 
 Kind = Literal["auto", "exact", "approximate", "sample"]
 METHOD_KINDS: tuple[Kind, ...] = get_args(Kind)

@@ -37,7 +37,7 @@ def _by_value(title: str, values: np.ndarray) -> Colouring:
 
 def _by_target(target: Target) -> Colouring:
     if target.classes is None:
-        return _by_value(target.name, target.values)
+        return _by_value(target.label, target.values)
     return _by_class(target.name, target.values, target.class_names)
 
 

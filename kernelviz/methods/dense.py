@@ -109,6 +109,14 @@ class DenseFactor(Factor):
         bias = (y.mean(axis=0) - self._row_means @ weights) * intercept
         return Expansion(self._evaluated, self.points, weights, bias)
 
+    def misfit(self, y: np.ndarray, lam: float) -> float:
+        rotated = self._rotation.into(y[None])
+        return float(np.vdot(rotated, self._whole.solve(lam, rotated)))
+
+    def explained(self, points: Points, lam: float) -> tuple[np.ndarray, np.ndarray]:
+        rotated = self._rotation.into(gram(self.kernel, points, self.points))
+        return rotated.T, self._whole.solve(lam, rotated).T
+
     @cached_property
     def _basis(self) -> np.ndarray:
         self._spare.clear()

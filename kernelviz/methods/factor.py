@@ -112,6 +112,14 @@ class Factor(ABC):
     ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
         """Blocks of `rows`, with their residuals in the fit and left out: each λ × row × column."""
 
+    @abstractmethod
+    def misfit(self, y: np.ndarray, lam: float) -> float:
+        """yᵀ(K + λI)⁻¹y."""
+
+    @abstractmethod
+    def explained(self, points: Points, lam: float) -> tuple[np.ndarray, np.ndarray]:
+        """A and B, a column for each point, where AᵀB = k(Z, X)(K + λI)⁻¹k(X, Z)."""
+
     def free_lambda(self) -> None:  # noqa: B027
         """Do now whatever makes each further λ cheap."""
 

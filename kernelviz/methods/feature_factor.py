@@ -115,6 +115,10 @@ class FeatureFactor(Factor):
         function = self._ridge_function(y - level, lam, intercept)
         return function.plus((level - self._mean @ weights) * intercept)
 
+    def misfit(self, y: np.ndarray, lam: float) -> float:
+        overlaps = self._overlaps(y[:, None])
+        return max(float(y @ y - np.vdot(overlaps, self._solved(overlaps, lam, False))), 0) / lam
+
     def _rotated(self, rows: np.ndarray, intercept: bool) -> np.ndarray:
         """The features of these rows along the eigenvectors, where every λ is a mere scaling."""
         vectors = self._system(intercept)[1]

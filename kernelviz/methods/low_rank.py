@@ -3,6 +3,7 @@
 import numpy as np
 
 from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.points import Points
 from kernelviz.methods.factor import Expansion
 from kernelviz.methods.feature_factor import FeatureFactor, Some
@@ -31,6 +32,9 @@ class LowRankFactor(FeatureFactor):
         return self.held[:, rows]
 
     def _ridge_function(self, y: np.ndarray, lam: float, intercept: bool) -> Expansion:
+        return Expansion(self.kernel, self.points, self._coefficients(y, lam, intercept))
+
+    def _coefficients(self, y: np.ndarray, lam: float, intercept: bool) -> np.ndarray:
         def at_rows(weights: np.ndarray) -> np.ndarray:
             values = self.held.T @ weights
             return values - values.mean(axis=0) * intercept
@@ -40,7 +44,11 @@ class LowRankFactor(FeatureFactor):
         alpha -= alpha.mean(axis=0) * intercept
         # Dividing by λ magnified the rounding; this makes Φᵀα the weights again.
         alpha += at_rows(self._solved(weights - self.held @ alpha, lam, intercept))
-        return Expansion(self.kernel, self.points, alpha)
+        return alpha
+
+    def explained(self, points: Points, lam: float) -> tuple[np.ndarray, np.ndarray]:
+        cross = gram(self.kernel, self.points, points)
+        return cross, self._coefficients(cross, lam, False)
 
     def _projection(self, count: int, scores: np.ndarray) -> Expansion:
         weights = (scores - scores.mean(axis=0)) / self._centred[0][:count]

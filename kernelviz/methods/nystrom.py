@@ -1,5 +1,6 @@
 """The Nyström approximation, K ≈ K_nm K_mm⁻¹ K_mn. It never holds n × m where that is large."""
 
+from collections.abc import Callable
 from functools import cached_property, partial
 
 import numpy as np
@@ -122,6 +123,17 @@ class NystromFactor(FeatureFactor):
 
     def _ridge_function(self, y: np.ndarray, lam: float, intercept: bool) -> Expansion:
         return self._function(self._solved(self._overlaps(y), lam, intercept))
+
+    def explained(self, points: Points, lam: float) -> tuple[np.ndarray, np.ndarray]:
+        """What the landmarks miss of a point stays uncertain."""
+        features = self._whitening @ gram(self.kernel, self.landmarks, points)
+        return features, features - lam * self._solved(features, lam, False)
+
+    def orthogonal_features(self) -> tuple[np.ndarray, Callable[[np.ndarray], Expansion]]:
+        """With the way from their weights to a function."""
+        vectors = self._whole[1]
+        features = self._rotated(np.arange(len(self)), False).T
+        return features, lambda weights: self._function(vectors @ weights)
 
     def _projection(self, count: int, scores: np.ndarray) -> Expansion:
         return self._function(self._centred[1][:, :count])

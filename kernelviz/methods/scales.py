@@ -1,6 +1,7 @@
 """The sizes in the data from which first values and slider ranges are chosen."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -37,7 +38,7 @@ class Scales:
 
     def new_block(self, kind: type[Kernel]) -> Kernel:
         """A block whose parameters suit this data."""
-        values = {}
+        values: dict[str, Any] = {}
         for name, spec in kind.parameters().items():
             if spec.unit == "length":
                 values[name] = rounded(self.median_distance)

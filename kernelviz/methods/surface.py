@@ -7,8 +7,8 @@ import numpy as np
 
 from kernelviz.methods.factor import Expansion
 from kernelviz.methods.interpolation import at_pixels, exact_grid, interpolated_grid, refined_grid
+from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.plane import Plane, Range
-from kernelviz.methods.ridge import Coding
 from kernelviz.methods.shading import BLANK, STEPS, levels_of, shaded
 
 PIXELS, DRAFT_PIXELS = 257, 97
@@ -62,7 +62,7 @@ def surface_of(
     if coding.target.classes is None:
         steps = shaded(values[..., 0], levels_of(coding.target.values, signed=False)).steps
         return Surface(window, values, steps, 0, np.empty((0, 2)))
-    scores = _scores(values)
+    scores = coding.scores(values)
     winner, best, second = _two_best(scores)
     shades = STEPS // scores.shape[-1]
     lead = np.nan_to_num(np.clip((best - second) / 2, 0, 1))
@@ -99,7 +99,7 @@ def _values(
         grid = refined_grid(quick, pixels, spikes, tolerance - rounding)
     is_doubtful = np.isnan(grid.values).any(axis=-1) & (rounding > 0)
     if is_classes:
-        _, best, second = _two_best(_scores(grid.values))
+        _, best, second = _two_best(coding.scores(grid.values))
         is_doubtful |= best - second < 2 * (grid.error + rounding)
     if is_doubtful.any():
         grid.values[is_doubtful] = at_pixels(exact, is_doubtful)
@@ -119,10 +119,6 @@ def _probes(
     chosen = [seen[np.argsort(key[seen])[:count]] for key in (-weights, away)]
     scattered = np.random.default_rng(0).uniform(-1, 1, (count, 2))
     return np.concatenate([places[np.concatenate(chosen)], scattered])
-
-
-def _scores(values: np.ndarray) -> np.ndarray:
-    return np.concatenate([-values, values], axis=-1) if values.shape[-1] == 1 else values
 
 
 def _finite_or_nan(values: np.ndarray) -> np.ndarray:

@@ -32,6 +32,6 @@ def nystrom(rows=10**6):
 
     plan, evaluator = _plan(*problem("random", rows, 10), MILLION_SIGMA, "approximate"), Evaluator()
     started = time.perf_counter()
-    evaluator.get(plan.ridge)
+    evaluator.get(plan.fit)
     assert len(evaluator.get(plan.kpca()).scores) == rows
     return time.perf_counter() - started, evaluator.get(plan.method)

@@ -27,7 +27,7 @@ def test_the_first_guess_on_a_real_file_fits(shared_data, name, target, count, s
     fit = kv.fit_ridge(
         document.kernel, X, data.target.values, document.lam, task=document.preparation.task
     )
-    assert fit.loo_scores[score] > least
+    assert fit.scores[score] > least
 
 
 def test_row_numbers_are_left_out_with_a_note(shared_data):

@@ -16,7 +16,7 @@ def test_every_preset_fits_and_only_the_invalid_one_is_not_psd(key):
         expected = "not-psd" if name.startswith("Invalid") else "by-construction"
         assert kv.spectrum(document.kernel, data.points).validity == expected, name
         fit = kv.fit_ridge(document.kernel, data.points, data.target.values, document.lam)
-        assert fit.loo_scores["loo_rmse"] < 1.1 * data.target.values.std(), name
+        assert fit.scores["loo_rmse"] < 1.1 * data.target.values.std(), name
 
 
 def test_trend_and_seasons_finds_the_year():

@@ -35,7 +35,7 @@ def evaluated(monkeypatch):
 
 def compute(evaluator, document):
     plan = Plan(document)
-    return [evaluator.get(request) for request in (plan.spectrum, plan.kpca(), plan.ridge_scores)]
+    return [evaluator.get(request) for request in (plan.spectrum, plan.kpca(), plan.fit_scores)]
 
 
 def test_moving_lambda_or_one_leaf_recomputes_nothing_else(moons, evaluated):

@@ -42,7 +42,7 @@ def test_typed_formulas_keep_their_meaning():
 def assert_reproduced(document, folder):
     export("code", document, folder / "fit.py")
     theirs, plan, get = runpy.run_path(str(folder / "fit.py")), Plan(document), Evaluator().get
-    fit, points, kpca = get(plan.ridge), get(plan.data).points, get(plan.shown_kpca)
+    fit, points, kpca = get(plan.fit), get(plan.data).points, get(plan.shown_kpca)
     assert theirs["X"] == pytest.approx(points.values, abs=1e-8)
     count, size = theirs["scores"].shape[1], np.abs(kpca.scores).max()
     if not kpca.tied:
@@ -75,7 +75,7 @@ def test_the_script_runs_elsewhere_without_kernelviz(tmp_path):
     assert imported <= {"pathlib", "numpy", "scipy", "pandas", "sklearn"}
     assert len(text.splitlines()) < 100
     run = subprocess.run([sys.executable, tmp_path / "fit.py"], capture_output=True, text=True)
-    accuracy = Evaluator().get(Plan(document).ridge_scores)["loo_accuracy"]
+    accuracy = Evaluator().get(Plan(document).fit_scores)["loo_accuracy"]
     assert float(run.stdout.split()[-1]) == pytest.approx(accuracy)
     assert len(pd.read_csv(tmp_path / "fit.data.csv")) == 342
 

@@ -121,7 +121,7 @@ def test_mutated_text_gives_a_kernel_or_a_plain_error():
             formula_of(k)
             assert np.isfinite(kv.spectrum(k, X).eigenvalues).all()
             assert np.isfinite(kv.fit_kpca(k, X).scores).all()
-            assert np.isfinite(kv.fit_ridge(k, X, X[:, 0]).loo_scores["loo_rmse"])
+            assert np.isfinite(kv.fit_ridge(k, X, X[:, 0]).scores["loo_rmse"])
             worked += 1
         except TextError as error:
             assert 0 <= error.start < len(text)

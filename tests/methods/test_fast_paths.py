@@ -14,9 +14,9 @@ from kernelviz.methods.dense import DenseFactor
 from kernelviz.methods.factor import EPSILON
 from kernelviz.methods.kpca import kpca_of
 from kernelviz.methods.low_rank import LowRankFactor, low_rank_factor
+from kernelviz.methods.models.ridge import best_lambda, ridge_of
 from kernelviz.methods.nystrom import NystromFactor
 from kernelviz.methods.pivoting import pivoted_cholesky
-from kernelviz.methods.ridge import best_lambda, ridge_of
 from tests.random_kernels import random_kernel, random_points
 
 

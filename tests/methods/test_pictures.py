@@ -15,8 +15,8 @@ from kernelviz.data.preparation import prepare
 from kernelviz.data.steps import Preparation
 from kernelviz.methods.dense import DenseFactor
 from kernelviz.methods.heatmap import gram_tile, similarity_order
+from kernelviz.methods.models.ridge import ridge_of
 from kernelviz.methods.plane import plane_of
-from kernelviz.methods.ridge import ridge_of
 from kernelviz.methods.shading import BLANK, shaded
 from kernelviz.methods.surface import curve_of, surface_of
 from tests.random_kernels import random_points

@@ -7,7 +7,7 @@ from sklearn.linear_model import Ridge, RidgeClassifier
 import kernelviz as kv
 from kernelviz.data.target import Target
 from kernelviz.methods.dense import DenseFactor
-from kernelviz.methods.ridge import best_lambda
+from kernelviz.methods.models.ridge import best_lambda
 from tests.random_kernels import random_points
 
 X, Z = random_points(0, 160, 3), random_points(1, 20, 3)
@@ -63,10 +63,10 @@ def test_leave_one_out_against_refitting(text, classes, intercept):
     if classes:
         expected = np.unique(y)[outputs.argmax(axis=1)]
         assert_array_equal(fit.loo_predictions, expected)
-        assert fit.loo_scores == {"loo_accuracy": np.mean(expected == y)}
+        assert fit.scores["loo_accuracy"] == np.mean(expected == y)
     else:
         assert_allclose(fit.loo_predictions, outputs[:, 0], rtol=1e-8)
-        assert fit.loo_scores["loo_rmse"] == pytest.approx(np.mean((outputs - coded) ** 2) ** 0.5)
+        assert fit.scores["loo_rmse"] == pytest.approx(np.mean((outputs - coded) ** 2) ** 0.5)
         alpha, b = solved(K, coded, 0.3, intercept)
         assert_allclose(fit.predict(X[:n]), (K @ alpha + b)[:, 0], rtol=1e-8)
     assert bool(fit.notes) != k.valid_by_construction
@@ -96,8 +96,8 @@ def test_zero_lambda_interpolates():
 def test_best_lambda_and_scores_in_any_unit(unit):
     k = kv.rbf()
     lam = best_lambda(DenseFactor(k, k.read(X)), Target("y", Y * unit), True)
-    errors = [kv.fit_ridge(k, X, Y, lam * f).loo_scores["loo_rmse"] for f in (1, 0.2, 5, 1e-3, 1e3)]
+    errors = [kv.fit_ridge(k, X, Y, lam * f).scores["loo_rmse"] for f in (1, 0.2, 5, 1e-3, 1e3)]
     assert np.argmin(errors) == 0
-    scores = kv.fit_ridge(k, X, Y * unit, lam).loo_scores
+    scores = kv.fit_ridge(k, X, Y * unit, lam).scores
     assert scores["loo_rmse"] / unit == pytest.approx(errors[0])
     assert scores["loo_r2"] == pytest.approx(1 - errors[0] ** 2 / Y.var())

@@ -10,8 +10,8 @@ from kernelviz.data.steps import Preparation
 from kernelviz.methods.cloud import MOST_MARKERS, cloud_of
 from kernelviz.methods.colouring import Colouring
 from kernelviz.methods.dense import DenseFactor
+from kernelviz.methods.models.ridge import ridge_of
 from kernelviz.methods.plane import plane_of
-from kernelviz.methods.ridge import ridge_of
 from kernelviz.methods.shading import STEPS, levels_of
 from kernelviz.methods.surface import PIXELS, surface_of
 from tests.random_kernels import random_kernel, random_points

@@ -19,7 +19,8 @@ from kernelviz.document.document import Document
 from kernelviz.document.workspace import MANIFEST, schema
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.text import parse
-from kernelviz.methods.ridge import checked_lambda
+from kernelviz.methods.models.recipe import Recipe
+from kernelviz.methods.models.ridge import checked_lambda
 from kernelviz.progress import checkpoint
 
 DAMAGE = (
@@ -47,6 +48,14 @@ def document_from(archive: ZipFile) -> Document:
         frozenset(saved.guessed),
         None if saved.new_rows is None else _table(saved.new_rows, "new_rows", archive),
         method=saved.method,
+        model=saved.model,
+        validation=saved.validation,
+        is_tuned=saved.is_tuned,
+        horizon=checked_lambda(saved.horizon, "The horizon"),
+        pins=tuple(
+            Recipe(parse(pin.kernel), checked_lambda(pin.ridge), pin.intercept, pin.model)
+            for pin in saved.pins
+        ),
         layout=saved.layout,
     )
     _check(document)

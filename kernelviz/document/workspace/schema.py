@@ -11,6 +11,8 @@ from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Kind, Role
 from kernelviz.document.document import Generated, Guess, Layout, Setting
 from kernelviz.methods.choosing import Method
+from kernelviz.methods.models.recipe import Model
+from kernelviz.methods.validation import Validation
 
 FORMAT = "kernelviz workspace"
 VERSION = 1
@@ -61,6 +63,14 @@ class SavedTable:
 
 
 @dataclass
+class SavedPin:
+    kernel: str
+    ridge: float
+    intercept: bool
+    model: Model
+
+
+@dataclass
 class Saved:
     table: SavedTable
     preparation: Preparation
@@ -73,4 +83,9 @@ class Saved:
     guessed: tuple[Guess, ...] = ()
     new_rows: SavedTable | None = None
     method: Method = field(default_factory=Method)
+    model: Model = field(default_factory=Model)
+    validation: Validation = field(default_factory=Validation)
+    is_tuned: bool = False
+    horizon: float = 0.0
+    pins: list[SavedPin] = field(default_factory=list)
     layout: Layout = field(default_factory=Layout)

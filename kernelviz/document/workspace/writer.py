@@ -31,6 +31,11 @@ def write_document(document: Document, archive: ZipFile) -> None:
         guessed=tuple(sorted(document.guessed)),
         new_rows=None if document.new_rows is None else _described(document.new_rows),
         method=document.method,
+        model=document.model,
+        validation=document.validation,
+        is_tuned=document.is_tuned,
+        horizon=document.horizon,
+        pins=[schema.SavedPin(str(p.kernel), p.lam, p.intercept, p.model) for p in document.pins],
         layout=document.layout,
     )
     values = {"format": schema.FORMAT, "version": schema.VERSION}

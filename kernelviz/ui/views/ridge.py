@@ -13,8 +13,8 @@ from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.parameters import Parameter
+from kernelviz.methods.models.ridge import RidgeFit, lambda_range
 from kernelviz.methods.plane import Plane, plane_of
-from kernelviz.methods.ridge import RidgeFit, lambda_range
 from kernelviz.methods.shading import is_signed, levels_of
 from kernelviz.methods.surface import Curve, Surface
 from kernelviz.ui.plain_text import number
@@ -160,8 +160,8 @@ class RidgeView(View):
             "colours": plan.colouring(),
             "target colours": plan.column_colouring(),
             **pictures.clouds(plan, xy, plan.colouring(), self.plot.zoom),
-            "ridge": plan.ridge,
-            "scores": plan.ridge_scores,
+            "ridge": plan.fit,
+            "scores": plan.fit_scores,
             "picture": pictures.fit_picture(plan, plane, self.plot.zoom or self.editor.window),
         }
 

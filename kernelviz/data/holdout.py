@@ -1,0 +1,56 @@
+"""Rows that are set aside as a test set, and never fitted or tuned on."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from kernelviz.data.rows import Rows
+from kernelviz.data.table import Column, Table
+from kernelviz.data.target import classes_of
+from kernelviz.errors import KernelvizError
+
+_TEST = re.compile(r"(?i)test\w*|hold.?out|held.?out|val(id\w*)?|eval\w*")
+_MOST_PARTS = 3
+
+
+@dataclass(frozen=True)
+class Holdout:
+    """The last rows of the file, the test rows of a column, and chosen rows: any that are set."""
+
+    last: int = 0
+    column: str | None = None
+    rows: Rows = field(default_factory=Rows)
+
+    def __post_init__(self) -> None:
+        if self.last < 0:
+            raise KernelvizError("The number of rows to hold out cannot be negative.")
+
+    def mask(self, table: Table) -> np.ndarray:
+        is_held = np.zeros(len(table), bool)
+        is_held[max(len(table) - self.last, 0) :] = True
+        is_held[self.rows.below(len(table)).positions] = True
+        if self.column is not None:
+            is_held |= held_part(table.column(self.column))[0]
+        return is_held
+
+
+def can_split(column: Column) -> bool:
+    if column.is_labels:
+        return 2 <= len(column.levels) <= _MOST_PARTS
+    return column.kind == "number" and set(np.unique(column.values[:50_000])) == {0, 1}
+
+
+def held_part(column: Column) -> tuple[np.ndarray, str]:
+    """The rows whose label says "test", or else those with the rarest label; and that label."""
+    if not can_split(column):
+        raise KernelvizError(
+            f"“{column.name}” cannot split the rows: it needs two or three labels, such as train"
+            " and test, or 0 and 1."
+        )
+    codes, labels = classes_of(column)
+    names = [f"{label:g}" if isinstance(label, float) else label for label in labels]
+    named = sorted((n for n in names if _TEST.fullmatch(n)), key=lambda n: "test" not in n.lower())
+    counts = np.bincount(codes[codes >= 0], minlength=len(names))
+    place = names.index(named[0]) if named else len(names) - 1 - int(counts[::-1].argmin())
+    return codes == place, names[place]

@@ -1,0 +1,49 @@
+"""Derivatives of a Gram matrix by its kernel's parameters, in reverse mode.
+
+A criterion L gives W = ∂L/∂K, and one pass down the tree gives every ∂L/∂θ = Σ W ∘ ∂K/∂θ. No
+matrix is formed for each parameter, so one σ for each of many columns costs little more than one.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.evaluation import unchecked
+from kernelviz.kernels.pairs import Pairs
+from kernelviz.kernels.points import Points
+from kernelviz.kernels.tree import Path
+
+Slopes = dict[tuple[Path, str], float | np.ndarray]
+
+
+@dataclass(frozen=True, eq=False)
+class Tape:
+    """A kernel's Gram matrix, with those of its parts."""
+
+    kernel: Kernel
+    pairs: Pairs
+    values: np.ndarray
+    inner: dict[int, Tape]
+
+    def slopes(self, weights: np.ndarray, path: Path = ()) -> Slopes:
+        inner = [tape.values for tape in self.inner.values()]
+        with np.errstate(all="ignore"):
+            own = self.kernel.slopes(self.pairs, self.values, weights, inner)
+            passed = self.kernel.passed_down(self.values, weights, inner)
+        found: Slopes = {(path, name): slope for name, slope in own.items()}
+        for (place, tape), share in zip(self.inner.items(), passed, strict=True):
+            found |= tape.slopes(share, (*path, place))
+        return found
+
+
+def tape_of(kernel: Kernel, points: Points) -> Tape:
+    seen, pairs = kernel.seen_by_children(points), Pairs(points, points, memo={})
+    children = enumerate(kernel.children)
+    inner = {place: tape_of(child, seen) for place, child in children if not child.is_muted}
+    if seen is not points:
+        return Tape(kernel, pairs, inner[0].values, inner)
+    known = {tape.kernel: tape.values for tape in inner.values()}
+    return Tape(kernel, pairs, unchecked(kernel, replace(pairs, lookup=known.get)), inner)

@@ -1,0 +1,1 @@
+"""The models that can be fitted to a target."""

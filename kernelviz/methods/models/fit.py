@@ -1,0 +1,97 @@
+"""What every fitted model is: a sum of kernels, and a reading of its outputs."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from kernelviz.blas import single_threaded
+from kernelviz.data.target import Target
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.points import Points
+from kernelviz.methods.factor import Expansion, Factor
+from kernelviz.methods.models.coding import Coding
+from kernelviz.methods.scores import scores_of
+
+Outputs = tuple[np.ndarray, np.ndarray]
+"""Of the fit, and of the fits that each leave one row out."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    title: ClassVar[str]
+    has_loo: ClassVar[bool] = False
+    """Whether leave-one-out has a closed form."""
+
+    function: Expansion = field(repr=False)
+    coding: Coding = field(repr=False)
+    points: Points = field(repr=False)
+    scored_rows: np.ndarray = field(repr=False)
+    """The rows that its scores are for: all of them, unless a note says otherwise."""
+    notes: tuple[str, ...]
+
+    @property
+    def kernel(self) -> Kernel:
+        return self.function.kernel
+
+    @property
+    def target(self) -> Target:
+        return self.coding.target
+
+    def decision_function(self, Z: Any) -> np.ndarray:
+        """f(z) + b: one value a row, or with three or more classes one for each class."""
+        outputs = self.function.of_rows(Z)
+        return outputs[:, 0] if outputs.shape[1] == 1 else self.coding.scores(outputs)
+
+    def predict(self, Z: Any) -> np.ndarray:
+        return self.target.own(self.values_at(Z))
+
+    def values_at(self, Z: Any) -> np.ndarray:
+        """Predictions in the form of the target's values."""
+        return self.coding.decoded(self.function.of_rows(Z))
+
+    def outputs_at(self, rows: np.ndarray) -> Outputs:
+        """Without a closed form, both are those of the fit itself."""
+        outputs = self.function(self.points.take(rows))
+        return outputs, outputs
+
+    @cached_property
+    def scored_outputs(self) -> Outputs:
+        return self.outputs_at(self.scored_rows)
+
+    @cached_property
+    def scored(self) -> list[np.ndarray]:
+        return [self.coding.decoded(outputs) for outputs in self.scored_outputs]
+
+    @cached_property
+    def own_rows(self) -> list[np.ndarray]:
+        """Each row's prediction by the fit and by the fit without it, as target values."""
+        if len(self.scored_rows) == len(self.points):
+            return self.scored
+        return [self.coding.decoded(each) for each in self.outputs_at(np.arange(len(self.points)))]
+
+    @property
+    def loo_predictions(self) -> np.ndarray:
+        if not self.has_loo:
+            raise AttributeError(f"{self.title} has no closed form for leave-one-out.")
+        with single_threaded():
+            return self.target.own(self.own_rows[1])
+
+    @property
+    def scores(self) -> dict[str, float]:
+        """Such as `loo_rmse`; or `training_accuracy`, without a closed form."""
+        found = scores_of(self.target.take(self.scored_rows), self.scored[1])
+        return {f"{'loo' if self.has_loo else 'training'}_{name}": v for name, v in found.items()}
+
+
+def require_valid(factor: Factor, model: str) -> list[str]:
+    """Returns a note where validity is only seen, and not proved."""
+    if factor.asymmetry or factor.is_indefinite:
+        flaw = "not symmetric" if factor.asymmetry else "not PSD on these rows"
+        raise KernelvizError(
+            f"{model} needs a valid kernel, and this one is {flaw}. Mend it, or use kernel ridge."
+        )
+    unproved = f"{model} needs a valid kernel; this one is only PSD on these rows."
+    return [unproved] * (not factor.kernel.valid_by_construction)

@@ -1,0 +1,77 @@
+"""Kernel logistic regression: the summed log loss plus λ‖f‖², with an unpenalised intercept."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kernelviz.data.target import Target
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.points import Points
+from kernelviz.methods.models.basis import basis_of
+from kernelviz.methods.models.coding import Coding
+from kernelviz.methods.models.fit import Fit
+from kernelviz.progress import checkpoint
+
+_MOST_STEPS = 3000
+
+
+@dataclass(frozen=True, eq=False)
+class LogisticFit(Fit):
+    title = "Logistic regression"
+
+    @property
+    def classes(self) -> np.ndarray:
+        """The labels, in the order of the probabilities' columns."""
+        return self.target.own(self.coding.present)
+
+    def probabilities(self, Z: Any) -> np.ndarray:
+        return np.exp(log_probabilities(self.function.of_rows(Z)))
+
+
+def log_probabilities(logits: np.ndarray) -> np.ndarray:
+    """Two classes have one logit, that of the second against the first."""
+    logits = np.insert(logits, 0, 0.0, axis=1) if logits.shape[1] == 1 else logits
+    shifted = logits - logits.max(axis=1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+
+
+def logistic_of(
+    kernel: Kernel, points: Points, target: Target, lam: float, balanced: bool = False
+) -> LogisticFit:
+    from scipy.optimize import minimize
+
+    if target.classes is None:
+        raise KernelvizError("Logistic regression fits classes, and this target holds numbers.")
+    if not lam > 0:
+        raise KernelvizError(
+            "Logistic regression needs λ above zero, or its weights grow for ever."
+        )
+    coding = Coding(target)
+    outputs = coding.columns.shape[1]
+    basis = basis_of(kernel, points, target, LogisticFit.title)
+    weights = Coding(target.take(basis.rows)).row_weights(balanced)[:, None]
+    is_class = target.values[basis.rows, None] == coding.present
+    centre = basis.features.mean(axis=0)
+    design = np.insert(basis.features - centre, 0, 1.0, axis=1)
+    penalties = np.insert(np.full(len(centre), lam), 0, 0.0)[:, None]
+    # The features are orthogonal, so this scaling leaves the loss nearly round.
+    units = (0.05 * np.square(design).sum(axis=0)[:, None] + 2 * penalties) ** -0.5
+
+    def loss(position: np.ndarray) -> tuple[float, np.ndarray]:
+        checkpoint()
+        slopes = position.reshape(-1, outputs) * units
+        logs = log_probabilities(design @ slopes)
+        misses = (weights * (np.exp(logs) - is_class))[:, -outputs:]
+        value = (penalties * slopes**2).sum() - (weights * logs)[is_class].sum()
+        return value, ((design.T @ misses + 2 * penalties * slopes) * units).ravel()
+
+    options = {"maxiter": _MOST_STEPS, "ftol": 1e-14, "gtol": 1e-7}
+    found = minimize(
+        loss, np.zeros(len(units) * outputs), jac=True, method="L-BFGS-B", options=options
+    )
+    slopes = found.x.reshape(-1, outputs) * units
+    notes = basis.notes + ("The fit has not fully converged; raise λ.",) * (found.status == 1)
+    function = basis.function(slopes[1:]).plus(slopes[0] - centre @ slopes[1:])
+    return LogisticFit(function, coding, points, basis.rows, notes)

@@ -1,0 +1,98 @@
+"""Support vector classification and regression: libsvm, on our Gram matrix."""
+
+import warnings
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from kernelviz.data.sampling import sample_rows
+from kernelviz.data.target import Target
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.evaluation import gram
+from kernelviz.kernels.points import Points
+from kernelviz.memory import require_memory
+from kernelviz.methods.dense import DenseFactor
+from kernelviz.methods.factor import Expansion
+from kernelviz.methods.models.basis import sample_note
+from kernelviz.methods.models.coding import Coding, DuelCoding
+from kernelviz.methods.models.fit import Fit, require_valid
+
+MOST_CLASSES = 20
+_WORK = 2_000_000_000
+"""Steps times rows. libsvm cannot be cancelled, so it must end by itself within seconds."""
+
+
+@dataclass(frozen=True, eq=False)
+class SupportVectorFit(Fit):
+    title = "SVM"
+
+    support: np.ndarray = field(repr=False)
+    """The positions of the support vectors among the rows, ascending."""
+    c: float
+    epsilon: float
+    """For regression, the half-width of the tube in which errors cost nothing."""
+    steps: int = field(repr=False)
+
+
+def svm_of(
+    kernel: Kernel,
+    points: Points,
+    target: Target,
+    c: float,
+    epsilon: float = 0.1,
+    balanced: bool = False,
+    most_rows: int | None = None,
+) -> SupportVectorFit:
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.svm import SVC, SVR
+
+    if not c > 0:
+        raise KernelvizError("C must be above zero.")
+    coding = Coding(target)
+    if coding.columns.shape[1] > MOST_CLASSES:
+        raise KernelvizError(
+            f"An SVM may have {MOST_CLASSES} classes; this has {len(coding.present)}."
+        )
+    rows = sample_rows(points.values, most_rows or len(points), target)
+    some, notes = (
+        points.take(rows),
+        [sample_note(len(rows), len(points))] * (len(rows) < len(points)),
+    )
+    require_memory(9 * len(rows) ** 2, f"An SVM on {len(rows):,} rows")
+    if not kernel.valid_by_construction:
+        notes += require_valid(DenseFactor(kernel, some), "An SVM")
+    matrix, steps = gram(kernel, some), min(_WORK // len(rows), 3_000_000)
+    if matrix.max() > 1e30:
+        raise KernelvizError("This kernel's values are too large for libsvm. Scale it down.")
+    shared = {"kernel": "precomputed", "C": c, "max_iter": steps}
+    if target.classes is None:
+        model = SVR(epsilon=epsilon, **shared)
+    else:
+        model = SVC(class_weight="balanced" if balanced else None, **shared)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        model.fit(matrix, target.values[rows])
+    notes += ["libsvm stopped before it converged; lower C."] * bool(model.fit_status_)
+    weights, centres = model.dual_coef_.T, some.take(model.support_)
+    if len(model.intercept_) > 1:
+        weights, coding = _duel_weights(model), DuelCoding(target)
+    if not len(centres):  # Every row lies inside the tube.
+        weights, centres = np.zeros((1, 1)), some.take(slice(0, 1))
+    function, support = Expansion(kernel, centres, weights, model.intercept_), rows[model.support_]
+    return SupportVectorFit(
+        function, coding, points, rows, tuple(notes), np.sort(support), c, epsilon, steps
+    )
+
+
+def _duel_weights(model: Any) -> np.ndarray:
+    """libsvm keeps a support vector's coefficients only for the duels of its own class."""
+    owners = np.repeat(np.arange(len(model.n_support_)), model.n_support_)
+    columns = [
+        model.dual_coef_[second - 1] * (owners == first)
+        + model.dual_coef_[first] * (owners == second)
+        for first, second in combinations(range(len(model.n_support_)), 2)
+    ]
+    return np.column_stack(columns)

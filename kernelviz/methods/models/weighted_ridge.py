@@ -1,0 +1,46 @@
+"""Kernel ridge in which every class weighs the same."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from kernelviz.data.target import Target
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.points import Points
+from kernelviz.methods.models.basis import basis_of
+from kernelviz.methods.models.coding import Coding
+from kernelviz.methods.models.fit import Fit, Outputs
+
+
+@dataclass(frozen=True, eq=False)
+class WeightedRidgeFit(Fit):
+    title = "Kernel ridge"
+    has_loo = True
+
+    left_out: np.ndarray = field(repr=False)
+
+    def outputs_at(self, rows: np.ndarray) -> Outputs:
+        """A row outside the sample that was fitted is left out already."""
+        fitted = self.function(self.points.take(rows))
+        left_out, is_fitted = fitted.copy(), np.isin(rows, self.scored_rows)
+        left_out[is_fitted] = self.left_out[np.searchsorted(self.scored_rows, rows[is_fitted])]
+        return fitted, left_out
+
+
+def weighted_ridge_of(
+    kernel: Kernel, points: Points, target: Target, lam: float, intercept: bool
+) -> WeightedRidgeFit:
+    coding, basis = Coding(target), basis_of(kernel, points, target, "Weighting the classes")
+    y, weights = coding.columns[basis.rows], Coding(target.take(basis.rows)).row_weights(True)
+    if not lam > 1e-13 * np.square(basis.features).sum():
+        raise KernelvizError(f"The system is singular: λ = {lam:g} is lost in rounding. Raise λ.")
+    centre, level = (intercept * weights @ each / len(y) for each in (basis.features, y))
+    design = basis.features - centre
+    system = design.T * weights @ design + lam * np.eye(len(centre))
+    solved = np.linalg.solve(system, design.T) * weights
+    slopes = solved @ (y - level)
+    leverage = np.einsum("ij,ji->i", design, solved) + intercept * weights / len(y)
+    left_out = y - (y - level - design @ slopes) / (1 - leverage)[:, None]
+    function = basis.function(slopes).plus(level - centre @ slopes)
+    return WeightedRidgeFit(function, coding, points, basis.rows, basis.notes, left_out)

@@ -1,0 +1,1 @@
+"""Choosing a kernel's parameters, and its form, by evidence."""

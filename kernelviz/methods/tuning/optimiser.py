@@ -1,0 +1,163 @@
+"""Tunes a kernel's unlocked parameters and the noise, by gradients and restarts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernelviz.errors import KernelvizError, listing
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.evaluation import diagonal
+from kernelviz.kernels.gradient import tape_of
+from kernelviz.kernels.points import Points
+from kernelviz.kernels.tree import walk
+from kernelviz.memory import require_memory
+from kernelviz.methods.tuning.criteria import CRITERIA, Criterion
+from kernelviz.methods.tuning.knobs import Travel, knobs_of
+from kernelviz.progress import checkpoint
+
+RESTARTS = 3
+
+_LEAST_NOISE, _MOST_NOISE = 1e-10, 1e4
+"""As shares of the target's variance."""
+_RESTART_SPREAD = 1.2
+
+
+@dataclass(frozen=True)
+class Tuned:
+    kernel: Kernel
+    noise: float
+    score: float
+    on_bounds: tuple[str, ...] = ()
+    """The parameters that ended on a bound."""
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"Ended on a bound: {listing(self.on_bounds)}."] * bool(self.on_bounds)
+
+
+class Objective:
+    """The criterion as a function of one vector: the kernel's free numbers, then the noise."""
+
+    def __init__(
+        self,
+        kernel: Kernel,
+        points: Points,
+        y: np.ndarray,
+        noise: float,
+        criterion: Criterion = "likelihood",
+        tunes_noise: bool = True,
+    ) -> None:
+        matrices = 4 + 2 * len(list(walk(kernel, muted=False)))
+        require_memory(8 * matrices * len(points) ** 2, f"Optimising on {len(points):,} rows")
+        self.kernel, self.points, self.y = kernel, points, y - y.mean(axis=0)
+        self._criterion, self.knobs = CRITERIA[criterion], list(knobs_of(kernel))
+        starts = [knob.value(kernel) for knob in self.knobs]
+        specs = (knob.spec(kernel, points) for knob in self.knobs)
+        self.travels = [Travel.of(spec, start) for spec, start in zip(specs, starts, strict=True)]
+        size = float(self.y.var()) or 1.0
+        noise = noise if noise > 0 or not tunes_noise else _LEAST_NOISE * size
+        reach = min(_LEAST_NOISE * size, noise), max(_MOST_NOISE * size, noise)
+        self.travels.append(Travel(*reach) if tunes_noise else Travel(noise, noise, 1.0))
+        self.start = np.array(
+            [t.inward(v) for t, v in zip(self.travels, [*starts, noise], strict=True)]
+        )
+        self.bounds = np.array([(t.inward(t.low), t.inward(t.high)) for t in self.travels])
+
+    def settings(self, position: np.ndarray) -> tuple[Kernel, float]:
+        *values, noise = (t.outward(at) for t, at in zip(self.travels, position, strict=True))
+        kernel = self.kernel
+        for knob, value in zip(self.knobs, values, strict=True):
+            kernel = knob.turned(kernel, value)
+        return kernel, noise
+
+    def __call__(self, position: np.ndarray) -> tuple[float, np.ndarray]:
+        """The value and its gradient; −∞ where K + noise·I is not positive definite."""
+        try:
+            kernel, noise = self.settings(position)
+            tape = tape_of(kernel, self.points)
+            matrix = tape.values.copy()
+            matrix.flat[:: len(matrix) + 1] += noise
+            with np.errstate(all="ignore"):
+                value, weights = self._criterion(matrix, self.y)
+                slopes = tape.slopes(weights)
+        except (np.linalg.LinAlgError, KernelvizError):
+            return -np.inf, np.zeros(len(position))
+        raw = [np.ravel(slopes[k.path, k.name])[k.place or 0] for k in self.knobs] + [
+            np.trace(weights)
+        ]
+        rates = [t.rate(t.outward(at)) for t, at in zip(self.travels, position, strict=True)]
+        gradient = np.multiply(raw, rates)
+        is_finite = np.isfinite(value) and np.isfinite(gradient).all()
+        return (value, gradient) if is_finite else (-np.inf, np.zeros(len(position)))
+
+    def tuned(self, position: np.ndarray, score: float) -> Tuned:
+        titles = [*(knob.title(self.kernel) for knob in self.knobs), "the noise"]
+        gaps = np.abs(self.bounds - position[:, None])
+        is_on_bound = (gaps.min(axis=1) < 1e-2) & (gaps.max(axis=1) > 0)
+        on_bounds = tuple(title for title, is_on in zip(titles, is_on_bound, strict=True) if is_on)
+        return Tuned(*self.settings(position), score, on_bounds)
+
+
+def optimise(
+    objective: Objective,
+    restarts: int = RESTARTS,
+    report: Callable[[Tuned], object] | None = None,
+    most_steps: int = 300,
+    seed: int = 0,
+) -> Tuned:
+    """The best point seen. `report` gets each one that is better than all before it."""
+    diagonal(objective.kernel, objective.points)  # A kernel with no value says why.
+    best, rng = (-np.inf, objective.start), np.random.default_rng(seed)
+
+    def evaluate(position: np.ndarray) -> tuple[float, np.ndarray]:
+        nonlocal best
+        checkpoint()
+        value, gradient = objective(position)
+        if value > best[0]:
+            best = value, position.copy()
+            if report:
+                report(objective.tuned(position, value))
+        return value, gradient
+
+    for attempt in range(restarts + 1):
+        checkpoint(f"start {attempt + 1} of {restarts + 1}", attempt / (restarts + 1))
+        # Restarts take turns: near where the user began, and near the best so far.
+        origin = objective.start if attempt % 2 else best[1]
+        start = origin + _RESTART_SPREAD * rng.normal(size=len(origin)) * (attempt > 0)
+        _climb(evaluate, np.clip(start, *objective.bounds.T), objective.bounds, most_steps)
+    if not np.isfinite(best[0]):
+        raise KernelvizError(
+            "The Gram matrix plus the noise is not positive definite, so there is nothing to"
+            " optimise from. Use a valid kernel, or more noise."
+        )
+    return objective.tuned(best[1], best[0])
+
+
+def _climb(
+    evaluate: Callable[[np.ndarray], tuple[float, np.ndarray]],
+    start: np.ndarray,
+    bounds: np.ndarray,
+    most_steps: int,
+) -> None:
+    from scipy.optimize import minimize
+
+    first = evaluate(start)
+    while not np.isfinite(first[0]) and start[-1] + 3 < bounds[-1, 1]:
+        start = np.append(start[:-1], start[-1] + 3)  # More noise may make it definite.
+        first = evaluate(start)
+    if not np.isfinite(first[0]) or np.array_equal(*bounds.T):
+        return
+    # L-BFGS-B's first step is the whole gradient, which would fling it to a corner of wide bounds.
+    unit = max(float(np.linalg.norm(first[1])), 1.0) ** -0.5
+    wall = -first[0] + 1e3 + abs(first[0])
+
+    def loss(scaled: np.ndarray) -> tuple[float, np.ndarray]:
+        value, gradient = evaluate(start + unit * scaled) if scaled.any() else first
+        return -value if np.isfinite(value) else wall, -unit * gradient
+
+    options = {"maxfun": most_steps, "maxcor": 30, "ftol": 1e-8, "gtol": 1e-3 * unit}
+    limits = (bounds - start[:, None]) / unit
+    minimize(
+        loss, np.zeros(len(start)), jac=True, method="L-BFGS-B", bounds=limits, options=options
+    )

@@ -1,0 +1,101 @@
+"""Optimises a recipe of any model on the rows of a table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from kernelviz.data.preparation import Dataset
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.closure import Negate, Product, Scale, Sum
+from kernelviz.kernels.dot_product import Constant
+from kernelviz.kernels.evaluation import diagonal
+from kernelviz.kernels.parameters import rounded
+from kernelviz.methods.models.coding import Coding
+from kernelviz.methods.models.recipe import Recipe
+from kernelviz.methods.tuning.criteria import Criterion
+from kernelviz.methods.tuning.knobs import knobs_of
+from kernelviz.methods.tuning.optimiser import RESTARTS, Objective, Tuned, optimise
+
+Aim = Literal["likelihood", "loo"]
+
+TUNED_ROWS = 1200
+_DIGITS = 5
+
+
+@dataclass(frozen=True)
+class TunedRecipe:
+    recipe: Recipe
+    summary: str
+    notes: tuple[str, ...]
+
+
+def _has_weight(kernel: Kernel) -> bool:
+    if isinstance(kernel, Sum):
+        return all(map(_has_weight, kernel.active_children))
+    if isinstance(kernel, Product | Negate):
+        return any(map(_has_weight, kernel.active_children))
+    return isinstance(kernel, Scale | Constant)
+
+
+def with_weights(kernel: Kernel) -> Kernel:
+    """Every term of a sum gets a weight, or the optimiser could not set its say."""
+    if isinstance(kernel, Sum):
+        return kernel.with_children([with_weights(part) for part in kernel.parts])
+    return kernel if kernel.is_muted or _has_weight(kernel) else Scale(kernel)
+
+
+def tidied(kernel: Kernel) -> Kernel:
+    """With no more digits than matter."""
+    for knob in knobs_of(kernel):
+        kernel = knob.turned(kernel, rounded(knob.value(kernel), _DIGITS))
+    return kernel
+
+
+def tune_recipe(
+    recipe: Recipe,
+    all_data: Dataset,
+    aim: Aim = "likelihood",
+    report: Callable[[TunedRecipe], object] = lambda _: None,
+    restarts: int = RESTARTS,
+) -> TunedRecipe:
+    """Models other than a Gaussian process are tuned as one, with classes as ±1.
+
+    Their kernel keeps its overall size, and λ becomes the noise over the size that was found.
+    """
+    data, kind = all_data.sample(TUNED_ROWS), recipe.model.kind
+    y, is_gp = Coding(data.required_target()).columns, kind == "gp"
+    kernel = (
+        with_weights(recipe.kernel) if is_gp or isinstance(recipe.kernel, Sum) else recipe.kernel
+    )
+    size = (
+        float(y.var(axis=0).mean() / (np.abs(diagonal(kernel, data.points)).mean() or 1.0)) or 1.0
+    )
+    noise = recipe.lam if kind in ("ridge", "gp") else 0.1 * y.var() / size
+    criterion: Criterion = "loo-error" if aim == "loo" and not is_gp else aim
+    if is_gp and kernel != recipe.kernel and isinstance(kernel, Scale):
+        kernel, noise = replace(kernel, weight=size), noise * size
+    notes = [f"Tuned on a sample of {len(data):,} rows."] * (len(data) < len(all_data))
+    if kind in ("svm", "logistic"):
+        notes.append(
+            f"The kernel was tuned by least squares; set {recipe.model.penalty_symbol} next."
+        )
+
+    def finished(tuned: Tuned) -> TunedRecipe:
+        found, lam = tuned.kernel, tuned.noise
+        if not is_gp and isinstance(found, Scale):
+            lam /= found.weight
+            found = found.kernel
+        lam = rounded(lam, _DIGITS) if recipe.model.has_loo else recipe.lam
+        summary = {
+            "likelihood": f"log likelihood {tuned.score:.2f}",
+            "loo": f"leave-one-out log density {tuned.score:.2f}",
+            "loo-error": f"leave-one-out RMSE {np.exp(-tuned.score / y.size):.4g}",
+        }[criterion]
+        result = replace(recipe, kernel=tidied(found), lam=lam)
+        return TunedRecipe(result, summary.replace(" -", " −"), (*tuned.notes, *notes))
+
+    start = (kernel, noise) if is_gp else (Scale(kernel, size), noise * size)
+    objective = Objective(start[0], data.points, y, start[1], criterion)
+    return finished(optimise(objective, restarts, lambda tuned: report(finished(tuned))))
