@@ -8,6 +8,7 @@ from kernelviz.api import (
     fit_ridge,
     fit_svm,
     read_table,
+    search,
     spectrum,
 )
 from kernelviz.errors import KernelvizError
@@ -56,6 +57,7 @@ __all__ = [
     "rbf",
     "read_table",
     "rq",
+    "search",
     "sigmoid",
     "spectrum",
     "warp",

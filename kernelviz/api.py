@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from concurrent.futures import Executor
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
@@ -21,6 +22,7 @@ from kernelviz.document.opening import Choices, open_path, open_sample, open_tab
 from kernelviz.document.workspace import is_workspace
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.inputs import as_points
 from kernelviz.kernels.parameters import Fixed
 from kernelviz.kernels.text import as_kernel
 from kernelviz.methods.choosing import EXACT, Method, factor_for
@@ -31,6 +33,8 @@ from kernelviz.methods.models.ridge import RidgeFit, checked_lambda, ridge_of
 from kernelviz.methods.models.svm import SupportVectorFit, svm_of
 from kernelviz.methods.spectrum import Spectrum, spectrum_of
 from kernelviz.methods.tuning.optimiser import Objective, optimise
+from kernelviz.methods.tuning.search import Candidate
+from kernelviz.methods.tuning.search import search as search_points
 
 if TYPE_CHECKING:
     from kernelviz.ui.explorer import Explorer
@@ -138,6 +142,24 @@ def fit_kpca(k: Kernel | str, X: Any, components: int = 2, rank: int | None = No
         raise KernelvizError(f"components must be a whole number from 1 to {len(points):,}.")
     with single_threaded():
         return kpca_of(factor_for(k, points, _method(rank)), int(components))
+
+
+def search(
+    X: Any,
+    y: Any,
+    seconds: float = 30,
+    executor: Executor | None = None,
+    *,
+    task: Task | None = None,
+    most_candidates: int | None = None,
+) -> list[Candidate]:
+    """Kernels that suit the data, best first, each with its noise, score and description.
+
+    A large table is searched on a sample, whose size is each candidate's `rows`.
+    """
+    points = as_points(X)
+    target = target_from_values(y, task, len(points))
+    return search_points(points, target, seconds, executor, most_candidates=most_candidates)
 
 
 def explore(

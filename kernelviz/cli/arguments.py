@@ -11,6 +11,7 @@ _SUMMARIES = {
     "report": "give the four views in numbers",
     "export": "write a table, a figure, a script or a workspace",
     "predict": "predict and project the rows of a second file",
+    "search": "rank kernels that suit the data",
 }
 
 
@@ -30,6 +31,9 @@ def parse_arguments(words: list[str]) -> tuple[str | None, Namespace]:
         parser.add_argument("--what", required=True, choices=[*EXPORTS, "figure"])
         parser.add_argument("--view", help="for a figure: one view, such as kpca, or a page")
         parser.add_argument("--components", type=int, metavar="N", help="for scores")
+    if command == "search":
+        parser.add_argument("--seconds", type=float, default=30, metavar="N", help="to spend (30)")
+        parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     if command in ("export", "predict"):
         help_text = "its ending sets the format"
         parser.add_argument("-o", "--output", required=True, metavar="OUT", help=help_text)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from kernelviz.cli.choices import choices_from, reading_from
+from kernelviz.cli.searching import search_facts, search_lines
 from kernelviz.data.origin import NO_OPTIONS
 from kernelviz.document.document import COMPONENT_COUNT, Document
 from kernelviz.document.opening import open_path, open_sample, table_at, with_new_rows
@@ -87,6 +88,10 @@ def _predict(arguments: Namespace) -> None:
     _print_notes(export("new-rows", document, arguments.output))
 
 
+def _search(arguments: Namespace) -> None:
+    _print(search_facts(arguments), arguments.json, search_lines)
+
+
 def _refuse_inputs(output: str, inputs: list[str]) -> None:
     if os.path.isfile(output) and any(
         os.path.realpath(output) == os.path.realpath(i) for i in inputs
@@ -99,6 +104,7 @@ COMMANDS: dict[str, Callable[[Namespace], None]] = {
     "report": _report,
     "export": _export,
     "predict": _predict,
+    "search": _search,
 }
 
 

@@ -1,0 +1,52 @@
+"""The kernels that the search moves among: sums of weighted products of blocks."""
+
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add, mul
+
+from kernelviz.kernels.base import Block, Kernel
+from kernelviz.kernels.closure import Scale, Sum
+from kernelviz.kernels.tree import walk
+
+Structure = tuple[tuple[tuple[str, tuple[str, ...], bool], ...], ...]
+
+
+@dataclass(frozen=True)
+class Term:
+    weight: float
+    blocks: tuple[Block, ...]
+
+    @property
+    def kernel(self) -> Kernel:
+        first: Kernel = Scale(self.blocks[0], self.weight)
+        return reduce(mul, self.blocks[1:], first)
+
+    def without(self, place: int) -> "Term":
+        return replace(self, blocks=self.blocks[:place] + self.blocks[place + 1 :])
+
+
+Form = tuple[Term, ...]
+
+
+def kernel_of(form: Form) -> Kernel:
+    return reduce(add, (term.kernel for term in form))
+
+
+def form_of(kernel: Kernel) -> Form:
+    """The reverse of `kernel_of`."""
+
+    def term_of(part: Kernel) -> Term:
+        nodes = [node for _, node in walk(part)]
+        weight = next(node.weight for node in nodes if isinstance(node, Scale))
+        return Term(weight, tuple(node for node in nodes if isinstance(node, Block)))
+
+    return tuple(map(term_of, kernel.parts if isinstance(kernel, Sum) else [kernel]))
+
+
+def structure_of(form: Form) -> Structure:
+    """What is left of a form without its numbers, and without the order of its parts."""
+
+    def kind(block: Block) -> tuple[str, tuple[str, ...], bool]:
+        return block.name, block.on or (), isinstance(getattr(block, "sigma", None), tuple)
+
+    return tuple(sorted(tuple(sorted(map(kind, term.blocks))) for term in form))
