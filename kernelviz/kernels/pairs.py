@@ -80,7 +80,8 @@ class Pairs:
         if self.is_rough:
             left, right = _as_product(x, z, scale)
             squares = (left @ right.T).astype(np.float32)
-            return np.multiply(np.abs(squares, out=squares), times, out=squares)
+            np.abs(squares, out=squares)
+            return squares if times == 1 else np.multiply(squares, times, out=squares)
         if x.shape[1] > _DIRECT_COLUMNS:
             return _distances_by_product(x, z, scale, times)
         weights = times / np.square(np.broadcast_to(scale, x.shape[1]))

@@ -67,28 +67,62 @@ def interpolated_grid(
 
 
 def refined_grid(function: Function, pixels: int, spikes: np.ndarray, tolerance: float) -> Grid:
-    """For a function with kinks: computed near the `spikes` and wherever a coarse grid is
-    unsteady, and interpolated elsewhere. If a spot check fails, it is all computed."""
-    side = (pixels - 1) // _STRIDE + 1
-    coarse = exact_grid(function, side).values
+    """For a function with kinks. Every fourth pixel is computed; then every second, near the
+    `spikes` and wherever that grid is unsteady; then every one, where it still is.
+
+    If a spot check fails, the pixels that it stands for are all computed.
+    """
+    coarse = exact_grid(function, (pixels - 1) // _STRIDE + 1).values
     if np.isnan(coarse).any():
         return exact_grid(function, pixels)
-    surplus = np.abs(_cubic(coarse[::2, ::2], side) - coarse).max(axis=-1)
-    is_rough = ~(surplus < tolerance / 2)
-    columns, rows = np.rint((spikes + 1) * (side - 1) / 2).astype(int).T
-    is_rough[rows, columns] = True
-    near = np.abs(np.arange(pixels)[:, None] - _STRIDE * np.arange(side)) < 2 * _STRIDE
-    is_computed = near.astype(float) @ is_rough @ near.T > 0
-    values = _cubic(coarse, pixels)
-    if len(smooth := np.flatnonzero(~is_computed)):
-        checked = np.zeros_like(is_computed)
-        checked.flat[np.random.default_rng(0).choice(smooth, _SPOT_CHECKS)] = True
-        is_computed |= (
-            not np.abs(at_pixels(function, checked) - values[checked]).max() < tolerance / 3
-        )
-    if is_computed.any():
-        values[is_computed] = at_pixels(function, is_computed)
-    return Grid(values, 0.0 if is_computed.all() else tolerance)
+    values, is_known = _cubic(coarse, pixels), np.zeros((pixels, pixels), bool)
+    is_known[::_STRIDE, ::_STRIDE] = True
+
+    def compute(wanted: np.ndarray) -> np.ndarray:
+        """Returns how far each value moved."""
+        moved, new = np.zeros(wanted.shape), wanted & ~is_known
+        if new.any():
+            found = at_pixels(function, new)
+            moved[new] = np.abs(found - values[new]).max(axis=-1)
+            values[new], is_known[new] = found, True
+        return np.nan_to_num(moved, nan=np.inf)
+
+    def spot_check(among: np.ndarray) -> None:
+        if len(unknown := np.flatnonzero(among & ~is_known)):
+            checked = np.zeros_like(among)
+            checked.flat[np.random.default_rng(0).choice(unknown, _SPOT_CHECKS)] = True
+            compute(among & (compute(checked).max() > tolerance / 3))
+
+    surplus = np.abs(_cubic(coarse[::2, ::2], len(coarse)) - coarse).max(axis=-1)
+    is_rough = ~(surplus < tolerance / 2) | _nearest(spikes, len(coarse))
+    is_close = _around(is_rough, pixels, 2 * _STRIDE)
+    spot_check(~is_close)
+    is_even = np.zeros_like(is_known)
+    is_even[::2, ::2] = True
+    is_rough = compute(is_close & is_even) > tolerance / 2
+    if np.isfinite(values).all():
+        is_open = is_close & ~is_known
+        values[is_open] = _cubic(values[::2, ::2], pixels)[is_open]
+        is_rough |= compute(_nearest(spikes, pixels)) > tolerance / 4
+        compute(_around(is_rough, pixels, _STRIDE))
+        spot_check(is_close)
+    else:
+        compute(is_close)
+    return Grid(values, 0.0 if is_known.all() else tolerance)
+
+
+def _nearest(places: np.ndarray, side: int) -> np.ndarray:
+    columns, rows = np.rint((places + 1) * (side - 1) / 2).astype(int).T
+    is_nearest = np.zeros((side, side), bool)
+    is_nearest[rows, columns] = True
+    return is_nearest
+
+
+def _around(is_marked: np.ndarray, pixels: int, reach: int) -> np.ndarray:
+    """The pixels closer than `reach` to a marked node, of this grid or of a coarser one."""
+    nodes = np.linspace(0, pixels - 1, len(is_marked))
+    near = (np.abs(np.arange(pixels)[:, None] - nodes) < reach).astype(np.float32)
+    return near @ is_marked @ near.T > 0
 
 
 def at_pixels(function: Function, chosen: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from kernelviz.data.sampling import sample_rows
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.points import Points
@@ -12,6 +13,7 @@ from kernelviz.parallel import parallel_sum, spans
 
 MOST_BYTES = 256 * 2**20
 _LEAST_RANK, _MOST_RANK = 16, 2500
+_LEAST_TRIED = 2000
 
 
 class LowRankFactor(FeatureFactor):
@@ -62,6 +64,11 @@ def low_rank_factor(
     most = min(len(points) // 3, most_bytes // (8 * len(points)), _MOST_RANK)
     if not kernel.valid_by_construction or most < _LEAST_RANK:
         return None
+    # The rank of a sample is no higher, and finding that it is too high takes little memory.
+    if len(points) > 10 * (tried := max(3 * most, _LEAST_TRIED)):
+        some = points.take(sample_rows(points.values, tried))
+        if not pivoted_cholesky(kernel, some, most, hopeful=True).is_complete:
+            return None
     found = pivoted_cholesky(kernel, points, most, hopeful=True)
     if not found.is_complete or not len(found.pivots):
         return None

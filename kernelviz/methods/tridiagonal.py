@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -170,8 +171,12 @@ def reduce_bordered(work: np.ndarray) -> tuple[Tridiagonal, Rotation]:
         start = after
     rest_outputs = diagonal[start:], off_diagonal[start:], taus[start:]
     lapack.call_with_status("dsytd2", "L", size - start, work[start:, start:], size, *rest_outputs)
-    panels = parallel_map(lambda rows: _panel(work, taus, rows), spans(size - 1, _REFLECTOR_PANEL))
-    return Tridiagonal(diagonal[1:], off_diagonal[1:-1]), Rotation(size - 1, tuple(panels))
+    reduced = Tridiagonal(diagonal[1:], off_diagonal[1:-1])
+    jobs = [partial(_panel, work, taus, rows) for rows in spans(size - 1, _REFLECTOR_PANEL)]
+    # The eigenvalues can use only one core, so they are found while the others make panels.
+    first: list[Callable] = [lambda: reduced.eigenvalues] * (size > _SHARED_FROM)
+    panels = parallel_map(lambda job: job(), [*first, *jobs])[len(first) :]
+    return reduced, Rotation(size - 1, tuple(panels))
 
 
 def _panel(work: np.ndarray, taus: np.ndarray, rows: slice) -> tuple[int, np.ndarray, np.ndarray]:

@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kernelviz.data.reading.context import Reading, Remark
+from kernelviz.data.reading.limits import SHARED_FROM_ROWS
 from kernelviz.data.table import Column
+from kernelviz.parallel import parallel_map
 
 _NINES = re.compile(r"-?9{2,}(?:\.9+)?|-999\.25|-32768|-?1e\+(?:20|3[0-9])|-?9\.9[0-9]*e\+3[0-9]")
 _ROUND = re.compile(r"-(?:1|9|9\.9+|[1-9]0{2,}|7{2,}|8{2,}|9+[78])")
@@ -26,10 +28,12 @@ def apply_codes(
 ) -> Iterator[tuple[Column, list[Remark]]]:
     """Each column without its codes and infinities. `asked` has the codes given for a column."""
     options = reading.options
-    suspects = []
-    for column in columns:
-        reading.progress("Checking the numbers", 0.9)
-        suspects.append(_suspects(column.values) if column.kind == "number" else ([], False))
+    reading.progress("Checking the numbers", 0.9)
+    suspects = parallel_map(
+        lambda column: _suspects(column.values) if column.kind == "number" else ([], False),
+        columns,
+        is_small=len(columns[0].values) < SHARED_FROM_ROWS,
+    )
     sure = {each.code for found, _ in suspects for each in found if each.is_sure}
     kept = _numbers(options.keep, reading)
     everywhere = _numbers(options.missing, reading)

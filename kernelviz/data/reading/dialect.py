@@ -17,6 +17,9 @@ _CELLS_TO_JUDGE = 5000
 _CLOCK = re.compile(r"[0-9]:[0-9]{2}\b")
 # Excel's way to name the separator, on the first line.
 DECLARATION = re.compile(r'"?sep=([\t;|,:])"?\r?\n', re.IGNORECASE)
+_ONLY_BY_POINT = re.compile(r"-?[0-9]+\.[0-9]{4}")
+_UNBEATABLE = 1.45
+"""Spaces must score 0.05 more than a separator, and no score is over 1.5."""
 
 Rows = list[list[str]]
 
@@ -42,6 +45,8 @@ def detect_separator(sample: str) -> str:
     scores = {separator: _score(rows) for separator, rows in splits.items()}
     best = max(scores, key=scores.__getitem__, default="")
     score = scores.get(best, 0.0)
+    if score >= _UNBEATABLE:
+        return best
     splitter = choose_splitter(every_line)
     spaced = [splitter(line) for line in _judged(lines)]
     if _score(spaced) > score + 0.05 and _is_spaced(spaced, splits[best] if score else []):
@@ -129,7 +134,7 @@ def detect_decimal(records: list[Record], separator: str, reading: Reading) -> N
         islice((cell for cell in every_cell if "." in cell or "," in cell), _CELLS_TO_JUDGE)
     )
     by_point = {cell for cell in cells if is_number(cell, ".")}
-    by_comma = {cell for cell in cells if is_number(cell, ",")}
+    by_comma = {cell for cell in cells if not _ONLY_BY_POINT.match(cell) and is_number(cell, ",")}
     either_way = "".join(by_point & by_comma)
     options = reading.options
     if len(by_point) != len(by_comma):

@@ -7,7 +7,7 @@ from kernelviz.data.reading import arff, arrays, delimited, libsvm, orange, parq
 from kernelviz.data.reading.context import RawColumn, Reading
 from kernelviz.data.reading.encoding import to_utf8
 from kernelviz.data.reading.records import sample_text
-from kernelviz.data.reading.source import open_source
+from kernelviz.data.reading.source import open_source, whole_content
 from kernelviz.data.reading.unpacking import chosen_member, decompress, is_compressed, open_archive
 from kernelviz.errors import KernelvizError
 
@@ -64,13 +64,12 @@ def read_columns(source: Source, reading: Reading) -> list[RawColumn]:
 
 def _load(source: Source, reading: Reading) -> bytes:
     reading.progress("Opening the file", 0.0)
-    with open_source(source) as file:
-        if reading.preview_rows is not None:
+    if reading.preview_rows is not None:
+        with open_source(source) as file:
             start = file.read(PREVIEW_BYTES + 1)
-            if not (is_compressed(start) or start.startswith((*_ZIP, *_BINARY_SIGNATURES))):
-                return start
-            file.seek(0)
-        return file.read()
+        if not (is_compressed(start) or start.startswith((*_ZIP, *_BINARY_SIGNATURES))):
+            return start
+    return whole_content(source)
 
 
 def _binary_format(data: bytes) -> str | None:

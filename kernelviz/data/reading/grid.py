@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -12,10 +13,10 @@ from kernelviz.data.reading.layout import Layout
 from kernelviz.data.reading.limits import check_shape
 from kernelviz.data.reading.records import BLANKS, is_comment, lines_from, split_records
 from kernelviz.errors import KernelvizError, counted, listing
-from kernelviz.parallel import spans
+from kernelviz.parallel import parallel_map, spans
 
 _BLANK_LINE = re.compile(rb"\n(?=\r?\n)")
-_PIECE_BYTES = 1 << 24
+_PIECE_BYTES = 1 << 23
 _CACHE_BYTES = 1 << 18
 _BATCH_CELLS = 200_000
 
@@ -28,7 +29,8 @@ def count_byte(data: bytes, character: str, start: int, end: int) -> int:
     """As `bytes.count`, but several times quicker, and without holding the GIL."""
     codes = np.frombuffer(data, np.uint8)[start:end]
     code = ord(character)
-    return sum(int(np.count_nonzero(codes[at] == code)) for at in spans(len(codes), _CACHE_BYTES))
+    parts = spans(len(codes), 4 * _CACHE_BYTES)
+    return sum(parallel_map(lambda at: int(np.count_nonzero(codes[at] == code)), parts))
 
 
 @dataclass
@@ -50,9 +52,9 @@ class Grid:
         if (self.end - self.start) * self.layout.width > 1 << 20:
             check_shape(count_byte(self.data, "\n", self.start, self.end), self.layout.width)
         try:
-            pieces = list(self._pieces(plain))
+            pieces = self._plain_pieces(plain) if plain else list(self._text_pieces())
         except _NotNumbers:
-            pieces = list(self._pieces(set()))
+            pieces = list(self._text_pieces())
         if lines := self._short_lines:
             self.reading.note(
                 f"Too few cells on {'line' if len(lines) == 1 else 'lines'} "
@@ -61,19 +63,36 @@ class Grid:
         check_shape(sum(piece.height for piece in pieces), max(piece.width for piece in pieces))
         return pl.concat(pieces, how="diagonal", rechunk=False)
 
-    def _pieces(self, plain: set[int]) -> Iterator[pl.DataFrame]:
-        schema = {
+    def _schema(self, plain: set[int]) -> dict:
+        return {
             str(at): pl.Float64 if at in plain else pl.String for at in range(self.layout.width)
         }
-        start = self.start
+
+    def _report(self, place: int) -> None:
+        done = (place - self.start) / (self.end - self.start)
+        self.reading.progress("Reading rows", 0.2 + 0.4 * done)
+
+    def _plain_pieces(self, plain: set[int]) -> list[pl.DataFrame]:
+        """Several at once, so that polars is never left waiting for the next."""
+        schema, edges = self._schema(plain), [self.start]
+        while edges[-1] < self.end:
+            edges.append(self._piece_end(edges[-1]))
+
+        def piece(ends: tuple[int, int]) -> pl.DataFrame:
+            self._report(ends[0])
+            if (found := self._read_regular(*ends, schema)) is None:
+                raise _NotNumbers
+            return found
+
+        return parallel_map(piece, list(pairwise(edges)))
+
+    def _text_pieces(self) -> Iterator[pl.DataFrame]:
+        schema, start = self._schema(set()), self.start
         while start < self.end:
-            done = (start - self.start) / (self.end - self.start)
-            self.reading.progress("Reading rows", 0.2 + 0.4 * done)
+            self._report(start)
             stop = self._piece_end(start)
             if (piece := self._read_regular(start, stop, schema)) is not None:
                 yield piece
-            elif plain:
-                raise _NotNumbers
             else:
                 pieces, stop = self._read_irregular(start, stop)
                 yield from pieces

@@ -7,6 +7,8 @@ MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_COLUMNS = 100_000
 MAX_CELLS = 250_000_000
 MAX_SHEET_CELLS = 50_000_000
+SHARED_FROM_ROWS = 50_000
+"""Columns this long are worth sharing among the cores."""
 
 
 def check_file_size(size: int) -> None:

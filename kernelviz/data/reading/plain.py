@@ -8,9 +8,9 @@ from kernelviz.data.reading.context import RawColumn
 from kernelviz.data.reading.grid import Grid
 from kernelviz.data.reading.numbers import EXACT_DIGITS
 from kernelviz.data.reading.spellings import is_number
-from kernelviz.parallel import spans
+from kernelviz.parallel import parallel_map, spans
 
-_STEP_BYTES = 1 << 18
+_STEP_BYTES = 1 << 20
 
 
 def plain_columns(grid: Grid) -> set[int]:
@@ -46,12 +46,18 @@ def _has_padded_cells(grid: Grid) -> bool:
     codes = np.frombuffer(grid.data, np.uint8)[grid.start : grid.end]
     if re.match(rb"0[0-9]", grid.data[grid.start : grid.start + 2]):
         return True
-    for span in spans(len(codes) - 2, _STEP_BYTES):
+
+    def is_padded(span: slice) -> bool:
+        found = codes[1:][span] == ord("0")
+        found &= codes[span] <= max(ord(grid.separator), ord('"'))
+        found &= codes[2:][span] >= ord("0")
+        if not found.any():
+            return False
         before = codes[span]
-        starts = (before == ord(grid.separator)) | (before <= ord('"'))
-        if (starts & (codes[1:][span] == ord("0")) & (codes[2:][span] - ord("0") < 10)).any():
-            return True
-    return False
+        found &= (before == ord(grid.separator)) | (before <= ord('"'))
+        return bool((found & (codes[2:][span] <= ord("9"))).any())
+
+    return any(parallel_map(is_padded, spans(len(codes) - 2, _STEP_BYTES)))
 
 
 def lost_nothing(column: RawColumn) -> bool:

@@ -1,12 +1,13 @@
 """Leaves out the rows of a grid that are not data, and hands over its columns."""
 
-from collections.abc import Iterator
-
+import numpy as np
 import polars as pl
 
 from kernelviz.data.reading.context import RawColumn, Reading
 from kernelviz.data.reading.layout import Layout
+from kernelviz.data.reading.limits import SHARED_FROM_ROWS
 from kernelviz.errors import counted
+from kernelviz.parallel import parallel_map
 
 
 def grid_columns(
@@ -24,14 +25,18 @@ def grid_columns(
                 skip_comments=False,
             )
             grid = grid.filter(~is_other)
-    return list(_columns(grid, layout, reading))
+    reading.progress("Reading rows", 0.6)
+    columns = parallel_map(_cells, grid.get_columns(), is_small=grid.height < SHARED_FROM_ROWS)
+    return list(map(RawColumn, [*(layout.headings or ()), *[""] * grid.width], columns))
 
 
-def _columns(grid: pl.DataFrame, layout: Layout, reading: Reading) -> Iterator[RawColumn]:
-    headings = [*(layout.headings or ()), *[""] * grid.width]
-    for heading, cells in zip(headings, grid.get_columns(), strict=False):
-        reading.progress("Reading rows", 0.6)
-        yield RawColumn(heading, cells if cells.dtype == pl.String else cells.to_numpy())
+def _cells(column: pl.Series) -> pl.Series | np.ndarray:
+    if column.dtype == pl.String:
+        return column
+    if len(column) < SHARED_FROM_ROWS:
+        return column.to_numpy()
+    # numpy asks for large pages, so it joins the chunks several times quicker than polars.
+    return np.concatenate([chunk.to_numpy() for chunk in column.get_chunks()])
 
 
 def _without_empty_rows(grid: pl.DataFrame, reading: Reading) -> pl.DataFrame:

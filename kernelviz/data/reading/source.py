@@ -9,6 +9,7 @@ from typing import IO
 from kernelviz.data.origin import Source
 from kernelviz.data.reading.limits import check_file_size
 from kernelviz.errors import KernelvizError
+from kernelviz.parallel import parallel_map, spans
 from kernelviz.progress import checkpoint
 
 KEPT_BYTES = 32 << 20
@@ -37,6 +38,24 @@ def open_source(source: Source) -> Iterator[IO[bytes]]:
     else:
         with _opened(source.path) as file:
             yield file
+
+
+def whole_content(source: Source) -> bytes:
+    """A large file is read in parts on every core, since the time goes in mapping fresh memory."""
+    with open_source(source) as file:
+        size = file.seek(0, io.SEEK_END)
+        if size > KEPT_BYTES and source.content is None:
+            content = io.BytesIO(bytes(size))  # It lends its buffer, and hands it over, uncopied.
+
+            def fill(part: slice) -> bool:
+                with open_source(source) as own, content.getbuffer() as buffer:
+                    own.seek(part.start)
+                    return own.readinto(buffer[part]) == part.stop - part.start  # type: ignore[attr-defined]
+
+            if all(parallel_map(fill, spans(size, _STEP_BYTES // 2))):
+                return content.getvalue()
+        file.seek(0)
+        return file.read()
 
 
 @contextmanager

@@ -27,6 +27,7 @@ CENTRED = Option("gram.centred", False)
 
 _BAND = 0.028
 """The thickness of the strips along the edges, as a share of the range shown."""
+_FAINTEST = 50
 _DRAFT_PIXELS, _FIGURE_PIXELS = 200, 1200
 
 
@@ -158,17 +159,18 @@ class GramView(View):
             data.positions_of(self.session.document.selection.positions)
         ]
         mark = QColor(_mark_colour(self.result()))
-        marks = np.array([[0, 0, 0, 0], mark.getRgb()], np.uint8)
+        marks = np.array([mark.getRgb()] * 256, np.uint8)
+        marks[:, 3] = np.arange(256)
         for axis, (low, high) in enumerate(self.plot.shown_range):
             start, stop = min(max(floor(low), 0), len(order) - 1), min(ceil(high), len(order))
             count = max(min(stop - start, self._pixels), 1)
             rows = order[start + np.arange(count) * (stop - start) // count]
-            seen = np.histogram(chosen + 0.5, count, (start, max(stop, start + 1)))[0] > 0
+            seen = _selected_shares(chosen, start, max(stop, start + 1), count)
             edge, far = self.plot.shown_range[1 - axis]
             thickness = _BAND * (far - edge)
             bands = [
                 (colours.steps[rows], table_for(colours), (edge, edge + 0.75 * thickness)),
-                (seen.astype(np.uint8), marks, (edge + 0.75 * thickness, edge + 2 * thickness)),
+                (seen, marks, (edge + 0.75 * thickness, edge + 2 * thickness)),
             ]
             for strip, (steps, table, across) in zip(self._strips[axis::2], bands, strict=True):
                 if axis == 0:
@@ -236,6 +238,15 @@ class GramView(View):
         parts = [order[max(floor(low), 0) : max(ceil(high), 0)] for low, high in corners.T]
         if self.results["data"].table is self.session.document.table:
             select_rows(self.session, self.results["data"].rows[np.concatenate(parts)], modifiers)
+
+
+def _selected_shares(chosen: np.ndarray, start: int, stop: int, count: int) -> np.ndarray:
+    """The opacity of each cell of a strip. A cell may stand for thousands of rows, so it follows
+    how many are selected, against the fullest cell; a single one still shows."""
+    counts = np.histogram(chosen + 0.5, count, (start, stop))[0]
+    return ((_FAINTEST + (255 - _FAINTEST) * counts / max(counts.max(), 1)) * (counts > 0)).astype(
+        np.uint8
+    )
 
 
 def _mark_colour(tile: Tile) -> str:

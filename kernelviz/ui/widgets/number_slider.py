@@ -70,6 +70,11 @@ class GestureSlider(QSlider):
         self._session = session
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
+    @property
+    def is_held(self) -> bool:
+        """By the mouse or by a key."""
+        return self.isSliderDown() or (self.hasFocus() and self._session.is_in_gesture)
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._session.begin_gesture()
         span, at = self.width() - _HANDLE_WIDTH, round(event.position().x() - _HANDLE_WIDTH / 2)
@@ -108,7 +113,7 @@ class NumberSlider(QWidget):
         super().__init__()
         self._spec, self._value = spec, math.nan
         self._range = spec.low, spec.high
-        self._has_moved = False
+        self._session, self._has_moved = session, False
         title = title or spec.symbol
         self.slider = described(GestureSlider(session), title, spec.meaning)
         self.field = NumberField(f"{title}: {spec.meaning}", session, self.edited.emit)
@@ -121,7 +126,7 @@ class NumberSlider(QWidget):
         """`spec` brings a new range. It is widened to hold the value, but never in mid-drag."""
         self._spec, self._value = spec or self._spec, value
         self.field.show_value(value)
-        if self.slider.isSliderDown() or self._has_moved:
+        if self.slider.is_held or self._has_moved:
             return
         low, high = self._spec.low, self._spec.high
         size = (abs(value) or low) if self._spec.log else value
@@ -159,6 +164,10 @@ class NumberSlider(QWidget):
         return float(round(value)) if self._spec.whole else value
 
     def _moved(self, position: int) -> None:
+        value, before = self._value_at(position), self._session.document
         self._has_moved = True
-        self.edited.emit(self._value_at(position))
+        self.edited.emit(value)
         self._has_moved = False
+        # In a drag, an edit is announced only with the next frame, which may be slow.
+        if self._session.is_in_gesture and self._session.document is not before:
+            self.field.show_value(value)

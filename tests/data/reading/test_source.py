@@ -124,3 +124,14 @@ def test_pasted_cells():
 
 def test_mixed_line_ends_lose_no_row(read):
     assert list(read("a,b\r1,2\n3,4\r\n5,6\n")["a"]) == [1, 3, 5]
+
+
+def test_a_large_file_read_in_parts_keeps_its_rows_in_order(tmp_path, monkeypatch):
+    monkeypatch.setattr("kernelviz.data.reading.source.KEPT_BYTES", 0)
+    monkeypatch.setattr("kernelviz.data.reading.source._STEP_BYTES", 100_001)
+    monkeypatch.setattr("kernelviz.data.reading.grid._PIECE_BYTES", 70_001)
+    path, rows = tmp_path / "long.csv", range(60_000)
+    path.write_text("a,b\n" + "".join(f"{row}.5,{row if row % 7 else ''}\n" for row in rows))
+    table = read_table(path)
+    assert table["a"].tolist() == [row + 0.5 for row in rows]
+    assert np.array_equal(table["b"], [row if row % 7 else np.nan for row in rows], equal_nan=True)

@@ -1,0 +1,106 @@
+"""The window on more rows than it can draw as markers, or factorise whole."""
+
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QPushButton
+
+from kernelviz import memory
+from kernelviz.kernels.stationary import RBF
+from kernelviz.ui.views.gram import _selected_shares
+from tests.ui.gestures import LEFT, click, drag, mouse, pick, pixel, scroll, settle
+
+ROWS = 9000
+X = np.random.default_rng(0).normal(size=(ROWS, 6))
+
+
+@pytest.fixture
+def large(explore):
+    return explore(X, X[:, 0] * X[:, 1] > 0, "rbf(sigma=3)", scale="none")
+
+
+@pytest.fixture
+def held_up(monkeypatch):
+    """Call it to stop the kernel from giving values, until the event that it returns is set."""
+    gate, values = threading.Event(), RBF.values
+
+    def hold():
+        monkeypatch.setattr(RBF, "values", lambda *both: gate.wait(60) and values(*both))
+        return gate
+
+    yield hold
+    gate.set()
+
+
+def test_a_density_selects_among_all_rows_and_zooms_into_markers(large):
+    view = large.window.page.views["ridge"]
+    assert "density" in view.scatter.remark
+    corners = [pixel(view.plot, xy).toPoint() for xy in ((-2, -2), (1, 2))]
+    low, high = np.sort([view.plot.to_data(corner) for corner in corners], axis=0)
+    drag(view.plot, corners[0], (corners[0] + corners[1]) / 2, corners[1])
+    inside = ((view.scatter.xy > low) & (view.scatter.xy < high)).all(axis=1)
+    assert inside.sum() > ROWS / 2
+    assert np.array_equal(large.selection, np.flatnonzero(inside))
+    scroll(view.plot, pixel(view.plot, (0, 0)), 12)
+    assert not view.scatter.remark
+
+
+def test_the_status_bar_names_each_method_and_exact_work_must_fit(large, monkeypatch, tmp_path):
+    status = large.window.status
+    assert status.method.text().startswith("9,000 rows, approximate at rank 500, error")
+    pick(status.chooser.menu(), "Approximate at rank 100")
+    assert len(large.results["spectrum"].eigenvalues) == 100
+    assert any("rank 100" in note for note in large.export("predictions", tmp_path / "fit.csv"))
+    monkeypatch.setattr(memory, "free_bytes", lambda: 5 * 10**8)
+    pick(status.chooser.menu(), "Exact, however")
+    (error, *_) = large.window.page.views["spectrum"].results.errors()
+    assert "9,000 rows needs 1.1 GB" in str(error)
+
+
+def test_a_kernel_with_no_guarantee_gets_a_sample_and_says_so(explore, monkeypatch):
+    monkeypatch.setattr("kernelviz.methods.choosing.SAMPLE_ROWS", 300)
+    explorer = explore(X, X[:, 0], "sigmoid()")
+    assert "sample of 300 of the 9,000 rows" in explorer.window.status.method.text()
+    assert not explorer.results["spectrum"].is_psd
+
+
+def test_cancelled_work_can_be_resumed(explorer, held_up, qtbot):
+    window, gate = explorer.window, held_up()
+    explorer.kernel = "rbf(sigma=0.3)"
+    qtbot.waitUntil(window.status.cancel.isVisible, timeout=60_000)
+    window.status.cancel.click()
+    gate.set()
+    settle(window)
+    assert explorer.results["spectrum"] is None
+    buttons = window.page.views["spectrum"].findChildren(QPushButton)
+    click(next(button for button in buttons if button.text() == "Resume"))
+    assert explorer.results["spectrum"].eigenvalues.sum() == pytest.approx(40)
+
+
+@pytest.mark.parametrize("by_key", [False, True])
+def test_the_field_keeps_up_with_a_held_slider_while_frames_lag(explorer, held_up, qtbot, by_key):
+    window, gate = explorer.window, held_up()
+    control = window.kernel.tree.cards[()].controls[0].control
+    slider = control.slider
+    slider.setFocus()
+    if by_key:
+        QTest.keyPress(slider, Qt.Key.Key_Right)
+    else:
+        mouse(slider, QEvent.Type.MouseButtonPress, QPoint(20, 9), LEFT, LEFT)
+    for position in (301, 502, 703):
+        with qtbot.waitSignal(window.session.changed):
+            slider.setValue(position)
+            assert float(control.field.text()) == explorer.kernel.sigma
+        assert slider.value() == position
+    gate.set()
+    window.session.end_gesture()
+    settle(window)
+
+
+def test_the_selection_strip_tells_a_few_rows_from_many():
+    chosen = np.array([5, *range(2000, 2500), *range(3000, 4000)])
+    one, none, half, whole = _selected_shares(chosen, 0, 4000, 4)
+    assert 0 == none < one < half < whole == 255
