@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -172,10 +173,12 @@ def reduce_bordered(work: np.ndarray) -> tuple[Tridiagonal, Rotation]:
     rest_outputs = diagonal[start:], off_diagonal[start:], taus[start:]
     lapack.call_with_status("dsytd2", "L", size - start, work[start:, start:], size, *rest_outputs)
     reduced = Tridiagonal(diagonal[1:], off_diagonal[1:-1])
-    jobs = [partial(_panel, work, taus, rows) for rows in spans(size - 1, _REFLECTOR_PANEL)]
+    jobs: list[Callable] = [
+        partial(_panel, work, taus, rows) for rows in spans(size - 1, _REFLECTOR_PANEL)
+    ]
     # The eigenvalues can use only one core, so they are found while the others make panels.
     first: list[Callable] = [lambda: reduced.eigenvalues] * (size > _SHARED_FROM)
-    panels = parallel_map(lambda job: job(), [*first, *jobs])[len(first) :]
+    panels = parallel_map(operator.call, first + jobs)[len(first) :]
     return reduced, Rotation(size - 1, tuple(panels))
 
 
