@@ -24,6 +24,8 @@ def seconds(value):
 
 def line(name):
     case = CASES[name]
+    if case.skipped:
+        return f"| {case.title} {'| ' * 6}{case.skipped} |"
     ours = measured(name, "ours")
     peer = measured(name, "peer") if case.peer else None
     cells = [seconds(ours["seconds"]), seconds(peer["seconds"]) if peer else ""]
@@ -37,7 +39,8 @@ def line(name):
     else:
         cells += ["", ""]
     memory = " / ".join(f"{side['megabytes']:,.0f}" for side in (ours, peer) if side)
-    return f"| {' | '.join([case.title, *cells, memory, ours['remark']])} |"
+    remark = ours["remark"] + (f", the peer's {peer['remark']}" if peer and peer["remark"] else "")
+    return f"| {' | '.join([case.title, *cells, memory, remark])} |"
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from tests.benchmarks import large, launch, peers, window
+from tests.benchmarks import large, launch, peers, tuning, window
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,18 @@ class Case:
     peer: Callable | None = None
     at_least: float = 0
     at_most: float = 0
+    skipped: str = ""
+    """Why it cannot run here, if so."""
 
 
 def refresh(title, data, rows, kernel, at_least):
     sides = (partial(side.refresh, data, rows, kernel) for side in (window, peers))
     return Case(title, *sides, at_least=at_least)
+
+
+def optimising(title, name):
+    sides = (partial(side, name) for side in (tuning.ours, tuning.peer))
+    return Case(title, *sides, at_least=3, skipped=tuning.absent())
 
 
 def loading(side):
@@ -54,6 +61,8 @@ CASES = {
         partial(peers.grid_search, "random"),
         15,
     ),
+    "optimise-co2": optimising("Optimise: Mauna Loa, four parts", "mauna_loa"),
+    "optimise-concrete": optimising("Optimise: concrete, one σ per column", "concrete"),
     "million": Case("Ridge and KPCA: 1,000,000 × 10, rank 500", large.nystrom, peers.nystrom, 2),
     "growth": Case("The same on 250,000 rows", partial(large.nystrom, 250_000)),
     "pause": Case("Longest pause: exact, 4,000 rows", partial(window.longest_pause, 4000, 20)),

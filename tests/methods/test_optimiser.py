@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
@@ -6,6 +8,7 @@ import kernelviz as kv
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.gradient import tape_of
 from kernelviz.kernels.pairs import Pairs
+from kernelviz.methods.tuning.lags import taping
 from kernelviz.methods.tuning.optimiser import Objective, optimise
 from tests.random_kernels import random_kernel, random_points
 
@@ -79,3 +82,21 @@ def test_a_parameter_on_its_bound_is_flagged():
     X = np.linspace(0, 1, 12)
     objective = Objective(1.0 * kv.linear(kv.fixed(0.5)), kv.linear().read(X), 3 * X[:, None], 0.1)
     assert optimise(objective, restarts=0).on_bounds == ("the noise",)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2*rbf(3) + 1*rbf(9)*periodic(1.3, 1.1) + 0.5*rq(1.2, 0.7) + mute(rbf())",
+        "2*matern(2, 0.5) + 0.1*periodic(0.8, 2)*matern(4)*linear(1990) + exp(rbf([2]))",
+    ],
+)
+def test_a_series_on_a_grid_has_the_same_tape_by_its_distinct_distances(text):
+    kernel, rng = kv.parse(text), np.random.default_rng(0)
+    points, weights = kernel.read(2000 + rng.integers(90, size=70) / 12), rng.normal(size=(70, 70))
+    quick, plain = taping(points)(kernel), tape_of(kernel, points)
+    assert not isinstance(taping(points), partial)
+    assert quick.values == pytest.approx(plain.values, rel=1e-10)
+    slopes = quick.slopes(weights)
+    for key, slope in plain.slopes(weights).items():
+        assert slopes[key] == pytest.approx(slope, rel=1e-7)

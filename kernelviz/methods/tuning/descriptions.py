@@ -10,12 +10,14 @@ from kernelviz.kernels.dot_product import Linear
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import Matern, Periodic, Radial
+from kernelviz.methods.tuning.cycles import can_show
 from kernelviz.methods.tuning.forms import Form, Term, kernel_of
 
 NOTHING = "no pattern, only noise"
 
 _LEAST_OF_NOISE, _LEAST_OF_TARGET = 0.05, 1e-6
 """A part whose variance is below either share goes unmentioned."""
+_LEAST_TREND = 1e-3
 _GROWTH = 1.3
 _NAMED = 3
 
@@ -37,6 +39,7 @@ class _Reading:
         self._points, self._axes = points, axes
         self._alpha = np.linalg.solve(gram(kernel_of(form), points) + noise * np.eye(len(y)), y)
         self._least = max(_LEAST_OF_NOISE * noise, _LEAST_OF_TARGET * float(y.var()))
+        self._least_trend = _LEAST_TREND * float(y.var())
         self._is_series = len(points.features) == 1 and not points.features[0].levels
         self._trend = sum(
             (self._split(term)[0] for term in form if self._is_series and self._is_slow(term)),
@@ -56,10 +59,9 @@ class _Reading:
             manner = "rough" if self._is_rough(term) else "smooth"
             length = self._length(self._reach(term, self._points.names[0]), None, 2)
             yield 2, f"{manner} variation over about {length}"
-        elif self._matters(self._trend):  # Slow parts trade places freely, so are read as one.
-            line = np.polynomial.polynomial.polyvander(self._unit(self._points.names[0]), 1)
-            bend = self._trend - line @ np.linalg.lstsq(line, self._trend)[0]
-            is_straight = _variance(bend) < 2e-3 * _variance(self._trend)
+        elif _variance(self._trend) > max(self._least, self._least_trend):
+            # Slow parts trade places freely, so they are read as one.
+            is_straight = self._beyond_polynomial(self._trend, 1) < 2e-3
             yield 0, "a straight trend" if is_straight else "a smooth trend"
 
     def _matters(self, part: np.ndarray) -> bool:
@@ -80,9 +82,8 @@ class _Reading:
         for block in term.blocks:
             if isinstance(block, Periodic):
                 name, period = self._names(block)[0], float(np.mean(block.period))
-                x = np.unique(self._column(name))
                 fading = self._reach(term.without(term.blocks.index(block)), name)
-                if 1.9 * np.diff(x).min() < period < min(np.ptp(x) / 1.5, 1.5 * fading):
+                if period < 1.5 * fading and can_show(self._column(name), period):
                     return block
         return None
 
@@ -100,7 +101,15 @@ class _Reading:
 
     def _is_slow(self, term: Term) -> bool:
         name = self._points.names[0]
-        return bool(self._reach(term, name) > np.ptp(self._column(name)) / 6)
+        if self._reach(term, name) > np.ptp(self._column(name)) / 6:
+            return True
+        return self._beyond_polynomial(self._split(term)[0], 3) < 0.05
+
+    def _beyond_polynomial(self, part: np.ndarray, degree: int) -> float:
+        """The share of a part's variance that no polynomial along the series explains."""
+        powers = np.polynomial.polynomial.polyvander(self._unit(self._points.names[0]), degree)
+        left = part - powers @ np.linalg.lstsq(powers, part)[0]
+        return _variance(left) / (_variance(part) or 1.0)
 
     def _is_rough(self, term: Term) -> bool:
         return any(isinstance(block, Matern) for block in term.blocks)

@@ -10,10 +10,11 @@ from kernelviz.data.sampling import sample_rows
 from kernelviz.kernels.base import Block
 from kernelviz.kernels.dot_product import Linear
 from kernelviz.kernels.evaluation import diagonal
-from kernelviz.kernels.parameters import Fixed, rounded
+from kernelviz.kernels.parameters import Fixed
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import RBF, Matern, Periodic, Radial, RationalQuadratic
-from kernelviz.methods.scales import scales_of, strongest_period
+from kernelviz.methods.scales import scales_of
+from kernelviz.methods.tuning.cycles import periods_in
 from kernelviz.methods.tuning.forms import Form, Term
 
 MOST_TERMS, MOST_FACTORS = 5, 3
@@ -23,7 +24,6 @@ OWN_TERMS = 6
 """How many columns may get terms of their own."""
 
 _PERIODOGRAM_ROWS = 1200
-_HARMONICS = 4
 
 
 class Grammar:
@@ -56,6 +56,7 @@ class Grammar:
         kinds = [self._multiplied(form, names), self._swapped(form), self._pruned(form)]
         if len(form) < MOST_TERMS:
             kinds.insert(0, ((*form, term) for term in self._additions(names, noise)))
+            kinds.insert(0, self._straightened(form, noise))
         return filter(None, chain.from_iterable(zip_longest(*kinds)))
 
     def _additions(self, names: list[str], noise: float) -> Iterator[Term]:
@@ -77,6 +78,14 @@ class Grammar:
         yield self._term(self.variance, RBF(2 * self._distance))
         yield self._term(size, RBF(self._distance / 8))
 
+    def _straightened(self, form: Form, noise: float) -> Iterator[Form]:
+        """A trend as a line and departures from it. Adding a line would leave the trend as is."""
+        if self._is_wide or any(_is_only(term, Linear) for term in form):
+            return
+        line, size = self._term(self.variance, self._linear()), np.sqrt(noise * self.variance)
+        for place in (place for place, term in enumerate(form) if _is_only(term, Radial)):
+            yield (line, *_with(form, place, self._term(size / 3, Matern(self._distance / 8))))
+
     def _multiplied(self, form: Form, names: list[str]) -> Iterator[Form]:
         # A cycle that changes is the likeliest product.
         for place in sorted(range(len(form)), key=lambda at: not _has(form[at], Periodic)):
@@ -92,7 +101,8 @@ class Grammar:
                 if not _has(term, Periodic) and name in names:
                     factors += [Periodic(2.0, p, on=on) for p in self._periods_of(name)[:1]]
                 for factor in factors:
-                    grown = self._term(self._size(term), *term.blocks, factor)
+                    blocks = term.blocks if isinstance(factor, Linear) else map(_freed, term.blocks)
+                    grown = self._term(self._size(term), *blocks, factor)
                     yield _with(form, place, grown)
 
     def _swapped(self, form: Form) -> Iterator[Form]:
@@ -135,23 +145,8 @@ class Grammar:
             yield self._term(size, Periodic(1.0, period, on=on), slow)
 
     def _periods_of(self, name: str) -> list[float]:
-        """The periodogram's peak, and the peak of what that cycle leaves, if they stand out."""
         if name not in self._periods:
-            x, found = self._points.select((name,)).values[:, 0], []
-            if len(np.unique(x)) >= 8:
-                trend = np.polynomial.legendre.legvander(2 * (x - x.min()) / np.ptp(x) - 1, 3)
-                left = _unexplained(trend, self._y[:, 0])
-                for _ in range(2):
-                    period = strongest_period(x, left)
-                    angles = np.outer(x - x.min(), np.arange(1, _HARMONICS + 1)) * 2 * np.pi
-                    waves = np.hstack([trend, np.cos(angles / period), np.sin(angles / period)])
-                    before, left = left.var(), _unexplained(waves, left)
-                    # Noise alone gives its strongest cycle about this share.
-                    by_chance = (2 * np.log(len(x)) + 4 * _HARMONICS) / len(x)
-                    if before - left.var() <= min(by_chance, 0.5) * before:
-                        break
-                    found.append(period)
-            self._periods[name] = found
+            self._periods[name] = periods_in(self._points.select((name,)).values[:, 0], self._y)
         return self._periods[name]
 
     def _leading(self, form: Form) -> list[str]:
@@ -182,15 +177,11 @@ class Grammar:
         return (name,) if self._is_wide else None
 
     def _linear(self, name: str | None = None) -> Linear:
-        """Through the middle of the data. Over many columns, that is not worth tuning."""
+        """Through the middle of the data. The target is centred, so that needs no tuning."""
         on = None if name is None else self._on(name)
         seen = self._points.select(on)
-        if len(seen.features) == 1:
-            return Linear(float(seen.values.mean()), on=on)
-        means = [float(seen.select((name,)).values.mean()) for name in seen.names]
-        if all(abs(m) < s / 2 for m, s in zip(means, self._spreads.values(), strict=True)):
-            return Linear(Fixed(0.0))
-        return Linear(tuple(Fixed(rounded(mean, 6)) for mean in means))
+        middles = [Fixed(_middle(seen.select((name,)))) for name in seen.names]
+        return Linear(tuple(middles) if len(set(middles)) > 1 else middles[0], on=on)
 
     def _growth(self, name: str) -> Linear:
         """With its origin outside the data, so that the term it multiplies is nowhere zero."""
@@ -205,13 +196,27 @@ class Grammar:
         return Term(size / (self._size(Term(1.0, blocks)) or 1.0), blocks)
 
 
+def _middle(column: Points) -> float:
+    """Its mean, to a hundredth of its spread. A category's indicators are left where they are."""
+    if column.features[0].levels:
+        return 0.0
+    digits = 2 - int(np.floor(np.log10(column.values.std() or 1.0)))
+    return round(float(column.values.mean()), digits) + 0.0
+
+
+def _freed(block: Block) -> Block:
+    """In a product, a line's origin is where the term vanishes, which has to be found."""
+    is_line = isinstance(block, Linear) and not isinstance(block.origin, tuple)
+    return replace(block, locks=frozenset()) if is_line else block
+
+
 def _has(term: Term, kind: type[Block]) -> bool:
     return any(isinstance(block, kind) for block in term.blocks)
 
 
+def _is_only(term: Term, kind: type[Block]) -> bool:
+    return all(isinstance(block, kind) for block in term.blocks)
+
+
 def _with(form: Form, place: int, term: Term) -> Form:
     return (*form[:place], term, *form[place + 1 :])
-
-
-def _unexplained(columns: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return y - columns @ np.linalg.lstsq(columns, y)[0]

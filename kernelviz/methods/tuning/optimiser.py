@@ -2,18 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from kernelviz.errors import KernelvizError, listing
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import diagonal
-from kernelviz.kernels.gradient import tape_of
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.tree import walk
 from kernelviz.memory import require_memory
 from kernelviz.methods.tuning.criteria import CRITERIA, Criterion
 from kernelviz.methods.tuning.knobs import Travel, knobs_of
+from kernelviz.methods.tuning.lags import taping
 from kernelviz.progress import checkpoint
 
 RESTARTS = 3
@@ -52,6 +53,7 @@ class Objective:
         require_memory(8 * matrices * len(points) ** 2, f"Optimising on {len(points):,} rows")
         self.kernel, self.points, self.y = kernel, points, y - y.mean(axis=0)
         self._criterion, self.knobs = CRITERIA[criterion], list(knobs_of(kernel))
+        self._tape_of = taping(points)
         starts = [knob.value(kernel) for knob in self.knobs]
         specs = (knob.spec(kernel, points) for knob in self.knobs)
         self.travels = [Travel.of(spec, start) for spec, start in zip(specs, starts, strict=True)]
@@ -75,7 +77,7 @@ class Objective:
         """The value and its gradient; −∞ where K + noise·I is not positive definite."""
         try:
             kernel, noise = self.settings(position)
-            tape = tape_of(kernel, self.points)
+            tape = self._tape_of(kernel)
             matrix = tape.values.copy()
             matrix.flat[:: len(matrix) + 1] += noise
             with np.errstate(all="ignore"):
@@ -92,10 +94,10 @@ class Objective:
         return (value, gradient) if is_finite else (-np.inf, np.zeros(len(position)))
 
     def tuned(self, position: np.ndarray, score: float) -> Tuned:
-        titles = [*(knob.title(self.kernel) for knob in self.knobs), "the noise"]
         gaps = np.abs(self.bounds - position[:, None])
         is_on_bound = (gaps.min(axis=1) < 1e-2) & (gaps.max(axis=1) > 0)
-        on_bounds = tuple(title for title, is_on in zip(titles, is_on_bound, strict=True) if is_on)
+        knobs = compress(self.knobs, is_on_bound)
+        on_bounds = (*(k.title(self.kernel) for k in knobs), *["the noise"] * int(is_on_bound[-1]))
         return Tuned(*self.settings(position), score, on_bounds)
 
 

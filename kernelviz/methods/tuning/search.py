@@ -58,7 +58,7 @@ def search(
     rows = sample_rows(points.values, SEARCH_ROWS, target)
     least_noise = _LEAST_NOISE[target.task] * float(y.var())
     centred = y[rows] - y[rows].mean(axis=0)
-    problem = Problem(points.take(rows), centred, dict(axes), least_noise, began + seconds)
+    problem = Problem(points.take(rows), centred, dict(axes), len(y), least_noise, began + seconds)
     caller, count = copy_context(), 0
 
     def pulse() -> None:
@@ -88,8 +88,8 @@ def search(
 
 
 def _checked_columns(points: Points, target: Target, seconds: float) -> np.ndarray:
-    if not isinstance(seconds, Real) or not seconds > 0:
-        raise KernelvizError("The search needs a number of seconds above zero.")
+    if not isinstance(seconds, Real) or not 0 < float(seconds) < np.inf:
+        raise KernelvizError("The search needs a finite number of seconds above zero.")
     if len(points) < _LEAST_ROWS:
         raise KernelvizError(f"The search needs {_LEAST_ROWS} rows; this has {len(points)}.")
     y = Coding(target).columns

@@ -11,8 +11,10 @@ from kernelviz.blas import single_threaded
 from kernelviz.data.transform import Axis
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.points import Points
+from kernelviz.methods.tuning.criteria import likelihood
 from kernelviz.methods.tuning.descriptions import described
 from kernelviz.methods.tuning.forms import Form, form_of, kernel_of
 from kernelviz.methods.tuning.optimiser import Objective, Tuned, optimise
@@ -20,6 +22,7 @@ from kernelviz.methods.tuning.recipes import tidied
 from kernelviz.progress import watched
 
 _MOST_STEPS = 80
+_ROUNDING = 128 * float(np.finfo(float).eps)
 _PATIENCE, _LEAST_GAIN = 10, 0.1
 """A fit ends when this many improvements together gain less log likelihood than this."""
 
@@ -46,6 +49,8 @@ class Problem:
     y: np.ndarray
     """The centred target, as columns."""
     axes: Mapping[str, Axis]
+    all_rows: int
+    """How many rows the points were sampled from."""
     least_noise: float
     deadline: float
     """By `time.time`, the one clock that other processes and machines share."""
@@ -75,9 +80,21 @@ def tried(
         objective.bounds[-1, 0] = np.log(problem.least_noise)
         with suppress(_Enough), watched(watch):
             optimise(objective, 0, path.append, _MOST_STEPS)
-        best, count = path[-1], len(objective.start)
-        kernel, noise = tidied(best.kernel), rounded(best.noise, 5)
+        kernel, noise, value = _finished(problem, path[-1])
         description = described(form_of(kernel), noise, points, y, problem.axes)
-        score = best.score - count * float(np.log(len(y))) / 2
-        return Candidate(kernel, noise, score, description, best.score, count, len(y))
+        count = len(objective.start)
+        score = value - count * float(np.log(len(y))) / 2
+        return Candidate(kernel, noise, score, description, value, count, len(y))
     return None
+
+
+def _finished(problem: Problem, best: Tuned) -> tuple[Kernel, float, float]:
+    """With few digits if that costs nothing, and enough noise to be solved on all the rows."""
+    for kernel in (tidied(best.kernel), best.kernel):
+        matrix = gram(kernel, problem.points)
+        least = _ROUNDING * problem.all_rows * float(matrix.diagonal().mean())
+        noise = rounded(max(best.noise, least), 5)
+        value = likelihood(matrix + noise * np.eye(len(matrix)), problem.y)[0]
+        if value > best.score - _LEAST_GAIN:
+            break
+    return kernel, noise, value

@@ -1,0 +1,97 @@
+"""Tapes for a series on a grid, whose n² pairs of rows have only a few distinct distances.
+
+A stationary part of the kernel is evaluated, and differentiated, once for each distance.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.closure import Product, Scale, Sum
+from kernelviz.kernels.evaluation import unchecked
+from kernelviz.kernels.gradient import Slopes, Tape, tape_of
+from kernelviz.kernels.pairs import Pairs
+from kernelviz.kernels.points import Points
+from kernelviz.kernels.stationary import Periodic, Radial
+from kernelviz.kernels.tree import Path
+
+_STEPS = 2.0**46
+"""Distances closer than the span over this differ by rounding alone."""
+_LEAST_ROWS, _LEAST_SAVING = 50, 3
+
+
+def taping(points: Points) -> Callable[[Kernel], Tape]:
+    """The quickest way to make tapes on these points."""
+    if points.values.shape[1] == 1 and len(points) >= _LEAST_ROWS:
+        x = points.values[:, 0]
+        if 0 < (span := np.ptp(x)) < np.inf:
+            distances = np.abs(x[:, None] - x).ravel()
+            keys, places = np.unique(np.rint(distances / span * _STEPS), return_inverse=True)
+            if _LEAST_SAVING * len(keys) < len(distances):
+                lags = np.empty((len(keys), 1))
+                lags[places, 0] = distances
+                pairs = Pairs(points.with_values(lags), points.with_values(np.zeros((1, 1))))
+                return _Lags(points, pairs, places.reshape(len(x), len(x))).tape
+    return partial(tape_of, points=points)
+
+
+def _is_stationary(kernel: Kernel) -> bool:
+    if isinstance(kernel, Sum | Product | Scale):
+        return all(map(_is_stationary, kernel.active_children))
+    values = (getattr(kernel, name) for name in kernel.parameters())
+    return isinstance(kernel, Radial | Periodic) and not any(isinstance(v, tuple) for v in values)
+
+
+def _joined(kernel: Kernel, pairs: Pairs, tape_for: Callable[[Kernel], Tape]) -> Tape:
+    inner = {at: tape_for(child) for at, child in enumerate(kernel.children) if not child.is_muted}
+    known, pairs = {tape.kernel: tape.values for tape in inner.values()}, replace(pairs, memo={})
+    kind = _PeriodicTape if isinstance(kernel, Periodic) else Tape
+    return kind(kernel, pairs, unchecked(kernel, replace(pairs, lookup=known.get)), inner)
+
+
+@dataclass(frozen=True, eq=False)
+class _Lags:
+    points: Points
+    pairs: Pairs
+    """Each distinct distance, paired with zero."""
+    places: np.ndarray
+    """Which of them each pair of rows has."""
+
+    def tape(self, kernel: Kernel) -> Tape:
+        pairs = Pairs(self.points, self.points)
+        if _is_stationary(kernel):
+            short = self._short_tape(kernel)
+            return _SpreadTape(
+                kernel, pairs, short.values.take(self.places), {}, short, self.places
+            )
+        if isinstance(kernel, Sum | Product | Scale):
+            return _joined(kernel, pairs, self.tape)
+        return tape_of(kernel, self.points)
+
+    def _short_tape(self, kernel: Kernel) -> Tape:
+        return _joined(kernel, self.pairs, self._short_tape)
+
+
+@dataclass(frozen=True, eq=False)
+class _SpreadTape(Tape):
+    short: Tape
+    places: np.ndarray
+
+    def slopes(self, weights: np.ndarray, path: Path = ()) -> Slopes:
+        return self.short.slopes(np.bincount(self.places.ravel(), weights.ravel())[:, None], path)
+
+
+class _PeriodicTape(Tape):
+    """The block's own slopes are for a Gram matrix. Along distances, log k = (cos a − 1)/σ²."""
+
+    def slopes(self, weights: np.ndarray, path: Path = ()) -> Slopes:
+        assert isinstance(self.kernel, Periodic)
+        sigma, period = np.array([self.kernel.sigma, self.kernel.period])
+        angles, through = self.pairs.x.values * (2 * np.pi / period), weights * self.values
+        return {
+            (path, "sigma"): np.vdot(through, np.sin(angles / 2) ** 2) * 4 / sigma**3,
+            (path, "period"): np.vdot(through, angles * np.sin(angles)) / (period * sigma**2),
+        }
