@@ -80,6 +80,13 @@ def test_it_names_the_columns_that_matter():
     assert best.kernel.columns_used() == {"x3"}
 
 
+def test_it_finds_a_cycle_in_one_of_several_columns():
+    other = np.random.default_rng(3).normal(size=(len(X), 2))
+    table = {"t": X, "load": other[:, 0], "idle": other[:, 1]}
+    best = kv.search(table, WAVE + other[:, 0] / 2 + NOISE, LONG, most_candidates=30)[0]
+    assert best.description.endswith("effect of load, plus a cycle of 2.50 in t")
+
+
 def test_classes_get_a_kernel_and_lambda_for_ridge():
     table = np.random.default_rng(2).uniform(-1, 1, size=(300, 4))
     labels = np.array(["a", "b", "c"])[np.digitize(np.hypot(*table.T[:2]), [0.6, 0.95])]

@@ -45,7 +45,8 @@ class Grammar:
             blocks += [RBF(self._sigmas()), Matern(self._sigmas())]
         blocks.append(Matern(self._distance))
         yield from ((self._term(self.variance, block),) for block in blocks)
-        for name in self._leading(())[:3]:
+        # Among many columns, a periodogram's peak is often chance, so cycles wait for a later step.
+        for name in [] if self._is_wide else self._leading(()):
             for cycle in self._cycles(name, self.variance / 4):
                 for trend in blocks[:2]:
                     yield self._term(self.variance, trend), cycle
@@ -197,8 +198,8 @@ class Grammar:
 
 
 def _middle(column: Points) -> float:
-    """Its mean, to a hundredth of its spread. A category's indicators are left where they are."""
-    if column.features[0].levels:
+    """Its mean, to a hundredth of its spread. Indicators and centred columns stay as they are."""
+    if column.features[0].levels or abs(column.values.mean()) < column.values.std() / 10:
         return 0.0
     digits = 2 - int(np.floor(np.log10(column.values.std() or 1.0)))
     return round(float(column.values.mean()), digits) + 0.0
