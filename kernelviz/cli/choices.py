@@ -7,6 +7,7 @@ from dataclasses import fields
 
 import numpy as np
 
+from kernelviz.data.holdout import Holdout
 from kernelviz.data.origin import DATE_ORDERS, FORMATS, KINDS, ReadOptions
 from kernelviz.data.rows import Rows
 from kernelviz.data.steps import DATE_UNITS, DERIVATIVES, SCALES
@@ -15,9 +16,11 @@ from kernelviz.document.opening import Choices
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.text import parse
 from kernelviz.methods.choosing import METHOD_KINDS, Method
+from kernelviz.methods.models.recipe import MODEL_TITLES
+from kernelviz.methods.validation import SCHEMES, Scheme, Validation
 
 _ROW_RANGE = re.compile(r"([1-9][0-9]{0,7})(?:-([1-9][0-9]{0,7}))?")
-_STEPS = ("fill", "snv", "derivative", "window", "date_unit")
+_STEPS = ("fill", "snv", "derivative", "window", "date_unit", "log_target")
 
 
 def add_choices(parser: ArgumentParser) -> None:
@@ -30,6 +33,18 @@ def add_choices(parser: ArgumentParser) -> None:
     add("--no-intercept", action="store_true")
     add("--method", choices=METHOD_KINDS, help="how the Gram matrix is factorised")
     add("--rank", type=int, metavar="N", help="approximate at this rank")
+    add = parser.add_argument_group("model and validation").add_argument
+    add("--model", choices=MODEL_TITLES, help="for gp, --ridge is the variance of the noise")
+    add("--cost", type=float, metavar="C", dest="c", help="of an SVM")
+    add("--epsilon", type=float, help="of SVM regression, in deviations of the target")
+    add("--balanced", action=BooleanOptionalAction, help="weigh all classes the same")
+    add("--log-target", action=BooleanOptionalAction)
+    add("--validation", choices=SCHEMES)
+    add("--folds", type=int, metavar="N")
+    add("--group", metavar="COLUMN", help="its equal cells stay in one fold")
+    add("--hold-out", metavar="N|COLUMN", help="the last N rows, or a train/test column")
+    add("--horizon", type=float, help="how far to forecast a series")
+    add("--optimise", choices=("likelihood", "loo"), nargs="?", const="likelihood")
     add = parser.add_argument_group("preparation").add_argument
     add("--scale", choices=SCALES)
     add("--fill", action=BooleanOptionalAction, help="fill missing cells, and keep their rows")
@@ -76,6 +91,8 @@ def choices_from(arguments: Namespace) -> Choices:
         steps["log"] = _names(arguments.log)
     if arguments.exclude is not None:
         steps["excluded"] = _rows(arguments.exclude)
+    model = {name: getattr(arguments, name) for name in ("c", "epsilon", "balanced")}
+    model["kind"], held = arguments.model, arguments.hold_out or None
     return Choices(
         kernel=None if arguments.kernel is None else parse(arguments.kernel),
         features=None if arguments.features is None else _names(arguments.features),
@@ -85,9 +102,21 @@ def choices_from(arguments: Namespace) -> Choices:
         lam=arguments.ridge,
         intercept=False if arguments.no_intercept else None,
         method=_method(arguments),
+        model=tuple((name, value) for name, value in model.items() if value is not None),
+        validation=_validation(arguments),
+        holdout=held and (Holdout(int(held)) if held.isdecimal() else Holdout(column=held)),
+        horizon=arguments.horizon,
+        optimise=arguments.optimise,
         steps=tuple(steps.items()),
         reading=reading_from(arguments),
     )
+
+
+def _validation(arguments: Namespace) -> Validation | None:
+    if (arguments.validation, arguments.folds, arguments.group) == (None, None, None):
+        return None
+    scheme: Scheme = arguments.validation or ("grouped" if arguments.group else "k-fold")
+    return Validation(scheme, 5 if arguments.folds is None else arguments.folds, arguments.group)
 
 
 def _method(arguments: Namespace) -> Method | None:

@@ -147,10 +147,20 @@ def _report_lines(facts: dict[str, Any]) -> Iterable[str]:
     yield f"rank         {facts['rank']:,}"
     yield f"kernel PCA   {', '.join(shares)}"
     if ridge := facts["ridge"]:
-        is_classes = "loo_accuracy" in ridge
-        score = (
-            f"accuracy {ridge['loo_accuracy']:.1%}"
-            if is_classes
-            else f"RMSE {ridge['loo_rmse']:.6g}"
-        )
-        yield f"ridge        {facts['target']}, λ = {ridge['lambda']:g}: leave-one-out {score}"
+        how = "leave-one-out" if any(name.startswith("loo") for name in ridge) else "training"
+        scores = {name.split("_", 1)[-1]: value for name, value in ridge.items()}
+        model = ridge.get("model", "ridge")
+        penalty = f", λ = {ridge['lambda']:g}" * (model != "svm")
+        yield f"{model:13}{facts['target']}{penalty}: {how} {_score(scores)}"
+        if "log_likelihood" in ridge:
+            yield f"likelihood   {ridge['log_likelihood']:.3f}, as its logarithm"
+        if found := ridge.get("validation"):
+            yield f"validation   {found['scheme']}: {_score(found)}"
+        if found := ridge.get("held_out"):
+            yield f"held out     {found['rows']:,} rows: {_score(found)}"
+
+
+def _score(scores: dict[str, float]) -> str:
+    return (
+        f"RMSE {scores['rmse']:.6g}" if "rmse" in scores else f"accuracy {scores['accuracy']:.1%}"
+    )

@@ -26,6 +26,10 @@ class Holdout:
         if self.last < 0:
             raise KernelvizError("The number of rows to hold out cannot be negative.")
 
+    @property
+    def is_set(self) -> bool:
+        return self != Holdout()
+
     def mask(self, table: Table) -> np.ndarray:
         is_held = np.zeros(len(table), bool)
         is_held[max(len(table) - self.last, 0) :] = True

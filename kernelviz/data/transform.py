@@ -122,9 +122,19 @@ def spectrum_of(columns: list[Column]) -> tuple[str, ...]:
 
 def numbers_of(column: Column, unit: DateUnit = "years") -> np.ndarray:
     """Dates become calendar years with a fraction, or a count since the start of 1970."""
-    if column.kind != "date":
-        return column.values
-    dates = column.values
+    return numbers_of_dates(column.values, unit) if column.kind == "date" else column.values
+
+
+def dates_of(numbers: np.ndarray, unit: DateUnit) -> np.ndarray:
+    """The reverse of `numbers_of_dates`, within some thousands of years."""
+    if unit != "years":
+        return np.rint(np.clip(numbers * MILLISECONDS[unit], -3e14, 3e14)).astype("M8[ms]")
+    whole, fraction = np.divmod(np.clip(numbers, -8000, 12_000) - 1970, 1)
+    start, end = ((whole + ahead).astype("M8[Y]").astype("M8[ms]") for ahead in (0, 1))
+    return start + (end - start) * fraction
+
+
+def numbers_of_dates(dates: np.ndarray, unit: DateUnit) -> np.ndarray:
     if unit != "years":
         return (dates - np.datetime64("1970-01-01")) / np.timedelta64(MILLISECONDS[unit], "ms")
     year = dates.astype("datetime64[Y]")

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+import numpy as np
+
 from kernelviz.data.rows import Rows
 from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Table
@@ -13,7 +15,7 @@ from kernelviz.methods.choosing import Method
 from kernelviz.methods.models.recipe import Model, Recipe
 from kernelviz.methods.validation import Validation
 
-Setting = str | int | bool | None
+Setting = str | int | float | bool | tuple[float, ...] | None
 Guess = Literal["features", "kernel", "lambda"]
 
 
@@ -23,11 +25,12 @@ class Option:
 
     key: str
     default: Setting
-    choices: tuple[Setting, ...] | range | type[str] | type[int] = (False, True)
+    choices: tuple[Setting, ...] | range | type = (False, True)
 
     def allows(self, value: object) -> bool:
         if isinstance(self.choices, type):
-            return type(value) is self.choices
+            is_finite = not isinstance(value, float | tuple) or np.isfinite(value).all()
+            return type(value) is self.choices and bool(is_finite)
         return any(type(value) is type(choice) and value == choice for choice in self.choices)
 
 
@@ -62,6 +65,14 @@ class Layout:
 
 
 @dataclass(frozen=True)
+class Suggestion:
+    kernel: Kernel
+    noise: float
+    score: float
+    description: str
+
+
+@dataclass(frozen=True)
 class Document:
     table: Table
     preparation: Preparation
@@ -83,6 +94,8 @@ class Document:
     horizon: float = 0.0
     """How far past its last row a series is forecast, in the feature's own units."""
     pins: tuple[Recipe, ...] = ()
+    suggestions: tuple[Suggestion, ...] = ()
+    """From the last search on these rows, as they are prepared."""
     layout: Layout = field(default=Layout(), compare=False)
     lineage: object = field(default_factory=object, compare=False, repr=False)
     """The same through every edit of one piece of work, and new when something is opened."""
@@ -90,6 +103,10 @@ class Document:
     @property
     def recipe(self) -> Recipe:
         return Recipe(self.kernel, self.lam, self.intercept, self.model)
+
+    @property
+    def has_been_tuned(self) -> bool:
+        return self.is_tuned or ("lambda" in self.guessed and self.model.kind != "svm")
 
     def with_recipe(self, recipe: Recipe) -> Document:
         return replace(self, **vars(recipe))

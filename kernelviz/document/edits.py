@@ -10,7 +10,7 @@ from kernelviz.data.holdout import Holdout
 from kernelviz.data.rows import Rows
 from kernelviz.data.samples import sample_table
 from kernelviz.data.table import Column
-from kernelviz.document.document import HELD_ROW, Document, Generated
+from kernelviz.document.document import HELD_ROW, Document, Generated, Suggestion
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.methods.models.recipe import MODEL_TITLES, Recipe, suits
@@ -49,6 +49,14 @@ def set_model(document: Document, **changes: object) -> Document:
     return replace(changed, guessed=document.guessed)
 
 
+def use_suggestion(document: Document, suggestion: Suggestion) -> Document:
+    """It was found as a Gaussian process, so a regression by ridge becomes one."""
+    is_gp = document.preparation.task == "regression" and document.model.kind == "ridge"
+    model = replace(document.model, kind="gp") if is_gp else document.model
+    lam = suggestion.noise if model.has_loo else document.lam
+    return set_recipe(document, Recipe(suggestion.kernel, lam, document.intercept, model), True)
+
+
 def set_horizon(document: Document, horizon: float) -> Document:
     return replace(document, horizon=checked_lambda(horizon, "The horizon"))
 
@@ -73,7 +81,8 @@ def set_preparation(document: Document, **changes: object) -> Document:
     preparation = replace(document.preparation, **changes)  # type: ignore[arg-type]
     if not suits(document.model.kind, preparation.task):
         document = replace(document, model=replace(document.model, kind="ridge"))
-    return replace(document, preparation=preparation)
+    suggestions = document.suggestions if preparation == document.preparation else ()
+    return replace(document, preparation=preparation, suggestions=suggestions)
 
 
 def set_features(document: Document, names: Iterable[str]) -> Document:

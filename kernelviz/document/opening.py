@@ -24,6 +24,7 @@ from kernelviz.kernels.stationary import RBF
 from kernelviz.kernels.text import parse
 from kernelviz.methods.choosing import Method
 from kernelviz.methods.tuning.guesses import guessed_recipe
+from kernelviz.methods.tuning.recipes import Aim, tune_recipe
 from kernelviz.methods.validation import Validation
 
 FIRST_SAMPLE = "moons"
@@ -49,6 +50,7 @@ class Choices:
     validation: Validation | None = None
     holdout: Holdout | None = None
     horizon: float | None = None
+    optimise: Aim | None = None
     guess_target: bool = True
     steps: tuple[tuple[str, object], ...] = ()
     """Further fields of the preparation, with their values."""
@@ -66,7 +68,7 @@ def open_path(path: str | PathLike[str], choices: Choices = NO_CHOICES) -> Docum
     document = saved if choices.reading == NO_OPTIONS else read_again(saved, choices.reading)
     document = _chosen(document, choices)
     is_same = (document.preparation, document.recipe) == (saved.preparation, saved.recipe)
-    return document if is_same else with_guesses(document)
+    return _optimised(document if is_same else with_guesses(document), choices.optimise)
 
 
 def table_at(path: str | PathLike[str], options: ReadOptions = NO_OPTIONS) -> Table:
@@ -135,7 +137,16 @@ def open_table(table: Table, choices: Choices = NO_CHOICES) -> Document:
             f"“{table.name}” has no column of numbers, dates or categories to use as a feature."
             f" It has {listing(f'“{c.name}” ({c.kind})' for c in table.fields)}."
         )
-    return with_guesses(document)
+    return _optimised(with_guesses(document), choices.optimise)
+
+
+def _optimised(document: Document, aim: Aim | None) -> Document:
+    if aim is None:
+        return document
+    with single_threaded():
+        tuned = tune_recipe(document.recipe, prepare(document.table, document.preparation), aim)
+    table = replace(document.table, notes=(*document.table.notes, *tuned.notes))
+    return edits.set_recipe(replace(document, table=table), tuned.recipe, is_tuned=True)
 
 
 def open_sample(key: str = FIRST_SAMPLE, choices: Choices = NO_CHOICES) -> Document:
@@ -145,7 +156,7 @@ def open_sample(key: str = FIRST_SAMPLE, choices: Choices = NO_CHOICES) -> Docum
     document = Document(table, preparation, RBF(), generated=generated, guessed=_EVERYTHING)
     if sample.kernel:
         document = replace(document, kernel=parse(sample.kernel), guessed=_EVERYTHING - {"kernel"})
-    return with_guesses(_chosen(document, choices))
+    return _optimised(with_guesses(_chosen(document, choices)), choices.optimise)
 
 
 def _chosen(document: Document, choices: Choices) -> Document:

@@ -14,7 +14,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.closure import Normalize, Sum
 from kernelviz.kernels.dot_product import Linear, Polynomial
 from kernelviz.kernels.parameters import rounded
-from kernelviz.kernels.stationary import RBF, Matern, Periodic
+from kernelviz.kernels.stationary import RBF, Matern, Periodic, RationalQuadratic
 from kernelviz.methods.scales import Scales, scales_of, strongest_period
 
 Preset = Callable[[Dataset, Scales], Kernel]
@@ -24,7 +24,8 @@ def _rbf(scales: Scales, times: float) -> Kernel:
     return RBF(rounded(times * scales.median_distance))
 
 
-def _trend_and_seasons(data: Dataset, scales: Scales) -> Kernel:
+def _series(data: Dataset) -> tuple[tuple[str, ...] | None, float, float]:
+    """The column that time runs along, its span, and its strongest period."""
     if not data.axes:
         raise KernelvizError("Trend + seasons needs a numeric feature or a date to run along.")
     dates = (name for name in data.axes if data.table.column(name).kind == "date")
@@ -34,9 +35,26 @@ def _trend_and_seasons(data: Dataset, scales: Scales) -> Kernel:
     period = span / 4
     if data.target is not None and data.target.classes is None:
         period = strongest_period(time, data.target.values)
-    on = (name,) if len(data.points.features) > 1 else None
-    seasons = RBF(rounded(span), on=on) * Periodic(period=rounded(period, 3), on=on)
-    return _rbf(scales, 1) + 0.1 * seasons
+    return (name,) if len(data.points.features) > 1 else None, span, rounded(period, 3)
+
+
+def _trend_and_seasons(data: Dataset, scales: Scales) -> Kernel:
+    on, span, period = _series(data)
+    return _rbf(scales, 1) + 0.1 * (RBF(rounded(span), on=on) * Periodic(period=period, on=on))
+
+
+def _four_parts(data: Dataset, _: Scales) -> Kernel:
+    on, span, period = _series(data)
+    size = float(np.var(data.target.values)) or 1.0 if data.target else 1.0
+    trend, slow = (RBF(rounded(times * span), on=on) for times in (1, 2))
+    return Sum(
+        (
+            rounded(10 * size) * trend,
+            rounded(size / 50) * slow * Periodic(period=period, on=on),
+            rounded(size / 500) * RationalQuadratic(period, on=on),
+            rounded(size / 5000) * RBF(rounded(period / 8), on=on),
+        )
+    )
 
 
 PRESETS: dict[str, Preset] = {
@@ -48,6 +66,7 @@ PRESETS: dict[str, Preset] = {
     ),
     "Linear × RBF": lambda _, scales: scales.new_block(Linear) * _rbf(scales, 1),
     "Trend + seasons": _trend_and_seasons,
+    "Trend + seasons + medium and short wiggles": _four_parts,
     "Rough: Matérn ½": lambda _, scales: scales.new_block(Matern).with_value("nu", 0.5),
     "Cosine similarity": lambda _, scales: Normalize(Linear()),
     "Invalid: a difference of RBFs": lambda _, scales: _rbf(scales, 1) - 0.5 * _rbf(scales, 0.3),

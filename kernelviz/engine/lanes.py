@@ -15,7 +15,7 @@ from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.requests import Request, with_dependencies
 from kernelviz.progress import Cancelled, watched
 
-Needs = Mapping[Hashable, Request]
+Needs = Mapping[Any, Request]
 
 _PREVIEW_SECONDS = 0.5
 _log = logging.getLogger("kernelviz")
@@ -68,6 +68,7 @@ class Task:
     label: str
     work: Callable[[], Any]
     is_cancelled: bool = False
+    is_long: bool = False
 
 
 class Lane:

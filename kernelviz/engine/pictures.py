@@ -8,7 +8,7 @@ import numpy as np
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.rows import Rows
 from kernelviz.engine.lanes import Needs
-from kernelviz.engine.plan import Plan, Quality
+from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.dot_product import Constant
@@ -20,12 +20,10 @@ from kernelviz.methods.cloud import MOST_MARKERS, cloud_of
 from kernelviz.methods.colouring import Colouring
 from kernelviz.methods.factor import Factor
 from kernelviz.methods.heatmap import Span, Tile, gram_tile, similarity_order
-from kernelviz.methods.models.fit import Fit
-from kernelviz.methods.plane import Plane, Range, extent_of, principal_plane
+from kernelviz.methods.plane import Range, extent_of, principal_plane
 from kernelviz.methods.scales import SAMPLE_SIZE, Scales, scales_of
 from kernelviz.methods.shading import Shading, shaded
 from kernelviz.methods.spectrum import row_shares
-from kernelviz.methods.surface import Curve, Surface, curve_of, surface_of
 
 RowOrder = Literal["file", "target", "position", "similarity"]
 
@@ -87,43 +85,13 @@ def _tile(
     return gram_tile(kernel, data.points, order, (rows, columns), pixels, centring, levels)
 
 
-def fit_picture(
-    plan: Plan, plane: Request[Plane], window: tuple[Range, ...] | None
-) -> Request[Surface | Curve]:
-    return Request(_fit_picture, plan.fit, plane, window, plan.quality is not Quality.FINAL)
-
-
-def _fit_picture(
-    fit: Fit, plane: Plane, window: tuple[Range, ...] | None, is_draft: bool
-) -> Surface | Curve:
-    if len(plane.labels) == 1:
-        return curve_of(fit.function, plane, window or plane.extent)
-    return surface_of(fit.function, fit.coding, plane, window or plane.extent, is_draft)
-
-
-def plotted_rows(all_data: Dataset, data: Dataset, plane: Plane) -> np.ndarray:
-    """Where the rows in use stand on the plane. Along a line, their height is their target."""
-    xy = plane.coordinates
-    xy = xy if data is all_data else xy[all_data.positions_of(data.rows)]
-    if xy.shape[1] == 2:
-        return xy
-    heights = np.zeros(len(data)) if data.target is None else data.target.values
-    if data.target is not None and data.target.is_log:
-        heights = data.target.own(heights)
-    if data.target is not None and data.target.classes is not None:
-        present = data.target.present()
-        heights = (
-            np.where(heights == present[0], -1.0, 1.0) if len(present) == 2 else heights * 0 + 1
-        )
-    return np.column_stack([xy, heights])
-
-
 def clouds(
     plan: Plan,
     xy: Request[np.ndarray],
     colours: Request[Colouring],
     zoom: tuple[Range, ...] | None,
     signs: tuple[float, ...] = (1, 1),
+    data: Request[Dataset] | None = None,
 ) -> Needs:
     """What a scatter needs beyond its rows' places: their extent, and for many rows pictures."""
     needs: dict[Hashable, Request] = {"extent": Request(extent_of, xy)}
@@ -134,7 +102,7 @@ def clouds(
         )
         needs["cloud"] = Request(cloud_of, xy, colours, window)
         if plan.document.selection:
-            chosen = Request(_places, plan.data, plan.document.selection)
+            chosen = Request(_places, data or plan.data, plan.document.selection)
             needs["selected cloud"] = Request(cloud_of, xy, colours, window, chosen)
     return needs
 

@@ -9,7 +9,7 @@ from kernelviz.document.workspace import SUFFIX, write_workspace
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
 from kernelviz.errors import KernelvizError, suggestion
-from kernelviz.export import script, tables
+from kernelviz.export import forecast, script, tables
 from kernelviz.export.cells import TABLE_SUFFIXES
 
 Writer = Callable[[Plan, Evaluator, Path], list[str]]
@@ -31,6 +31,7 @@ def _workspace(plan: Plan, _: Evaluator, path: Path) -> list[str]:
 EXPORTS = {
     "scores": Export("Kernel PCA scores", TABLE_SUFFIXES, tables.write_scores),
     "predictions": Export("Predictions", TABLE_SUFFIXES, tables.write_predictions),
+    "forecast": Export("Forecast", TABLE_SUFFIXES, forecast.write_forecast),
     "eigenvalues": Export("Eigenvalues", TABLE_SUFFIXES, tables.write_eigenvalues),
     "gram": Export("Gram matrix", (*TABLE_SUFFIXES, ".npy"), tables.write_gram),
     "selection": Export("Selected rows", TABLE_SUFFIXES, tables.write_selection),

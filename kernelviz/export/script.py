@@ -15,8 +15,11 @@ from kernelviz.engine.report import data_notes
 from kernelviz.errors import KernelvizError
 from kernelviz.export import script_data, script_methods
 from kernelviz.export.cells import write_columns
+from kernelviz.export.forecast import future_times, is_series
+from kernelviz.export.script_models import forecast_section, model_sections
 from kernelviz.kernels.code import source_of
 from kernelviz.kernels.formula import formula_of
+from kernelviz.methods.models.ridge import RidgeFit
 
 _IMPORTS = {
     "Path(": "from pathlib import Path\n",
@@ -26,6 +29,10 @@ _IMPORTS = {
     "savgol_filter(": "from scipy.signal import savgol_filter",
     "cdist(": "from scipy.spatial.distance import cdist",
     "KernelCenterer(": "from sklearn.preprocessing import KernelCenterer",
+    "LogisticRegression(": "from sklearn.linear_model import LogisticRegression",
+    "SVC(": "from sklearn.svm import SVC",
+    "SVR(": "from sklearn.svm import SVR",
+    "compute_sample_weight(": "from sklearn.utils.class_weight import compute_sample_weight",
     "StandardScaler(": "from sklearn.preprocessing import StandardScaler",
 }
 
@@ -57,12 +64,43 @@ def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
         source_of(document.kernel, data.points),
         *script_methods.sections(plan, evaluator, numbered),
     ]
+    if document.preparation.target is not None:
+        fit = evaluator.get(plan.fit)
+        picks = [
+            _picker(name, rows, all_data, columns) if not isinstance(fit, RidgeFit) else ""
+            for name, rows in (
+                ("fitted", data.rows[fit.scored_rows]),
+                ("centre", fit.function.centres.source_rows),
+            )
+        ]
+        sections += model_sections(fit, document, landmarks is not None, *picks)
+        if document.horizon and is_series(data):
+            times = future_times(all_data, document.horizon)
+            first, last = (times.cell_text(at) for at in (0, -1))
+            spaced = (
+                "pd.date_range({!r}, {!r}, periods={})"
+                if times.kind == "date"
+                else "np.linspace({}, {}, {})"
+            )
+            sections.insert(
+                -1, forecast_section(fit, spaced.format(first, last, len(times.values)))
+            )
     _write_text(_assembled(sections, data), path)
     write_columns(columns, data_path)
     return [
         *data_notes(plan, evaluator),
         f"The script reads its rows from “{data_path.name}”, which was written beside it.",
     ]
+
+
+def _picker(name: str, rows: np.ndarray | None, data: Dataset, columns: list[Column]) -> str:
+    """Source that picks these rows. Unless they are all, a column is added to mark them."""
+    if rows is None or len(rows) == len(data):
+        return "slice(None)"
+    columns.append(
+        Column(script_data.unused_name(name, columns), "number", np.isin(data.rows, rows))
+    )
+    return f"data[{columns[-1].name!r}].to_numpy()"
 
 
 def _assembled(sections: list[str], data: Dataset) -> str:

@@ -1,6 +1,4 @@
-"""The part of an exported script that computes the spectrum, kernel PCA and the fit."""
-
-from typing import cast
+"""The part of an exported script that computes the spectrum and kernel PCA."""
 
 import numpy as np
 
@@ -10,7 +8,6 @@ from kernelviz.kernels.evaluation import diagonal
 from kernelviz.methods.choosing import DENSE_ROWS
 from kernelviz.methods.factor import Factor
 from kernelviz.methods.low_rank import LowRankFactor
-from kernelviz.methods.models.ridge import RidgeFit
 from kernelviz.methods.nystrom import NystromFactor
 
 _FIRM = 1e-12
@@ -41,28 +38,6 @@ def project(rows):
     return centerer.transform(kernel(prepare(rows), X)) @ vectors / np.sqrt(values)
 """
 
-_RIDGE = """
-# Kernel ridge{remark}.
-lam, n = {lam!r}, len(X)
-{coding}
-{solving}
-loo_predictions = decoded(Y - alpha / np.diag(inverse)[:n, None])  # exact leave-one-out
-
-
-def predict(rows):
-    return decoded(kernel(prepare(rows), X) @ alpha{bias})
-
-
-predictions = predict(data)
-{score}
-"""
-_WITH_INTERCEPT = """\
-inverse = np.linalg.inv(np.block([[K + lam * np.eye(n), np.ones((n, 1))], [np.ones(n), 0]]))
-alpha, intercept = inverse[:n, :n] @ Y, inverse[n, :n] @ Y"""
-_WITHOUT_INTERCEPT = """\
-inverse = np.linalg.inv(K + lam * np.eye(n))
-alpha = inverse @ Y"""
-
 _FEATURES = """
 # K is never formed: K ≈ ΦΦᵀ, with features from the kernel's values at {rank} landmark rows.
 landmarks = X[np.argsort(data[{flag!r}].to_numpy())[:{rank}]]  # the others have no number
@@ -89,48 +64,6 @@ def project(rows):
     return (features_of(prepare(rows)) - mean) @ vectors
 """
 
-_FEATURE_RIDGE = """
-# Ridge on those features{remark}.
-lam = {lam!r}
-{coding}
-A = {centred}
-inverse = np.linalg.inv(A.T @ A + lam * np.eye(A.shape[1]))
-weights = inverse @ (A.T @ Y)
-intercept = {intercept}
-leverage = np.sum(A @ inverse * A, axis=1, keepdims=True){share}
-loo_predictions = decoded(Y - (Y - Phi @ weights - intercept) / (1 - leverage))
-
-
-def predict(rows):
-    return decoded(features_of(prepare(rows)) @ weights + intercept)
-
-
-predictions = predict(data)
-{score}
-"""
-
-_NUMBERS = """\
-y = data[target].to_numpy(float)
-Y = y[:, None]
-
-
-def decoded(outputs):
-    return outputs[:, 0]
-
-"""
-_CLASSES = """\
-y = data[target].to_numpy()
-classes = np.unique(y)
-Y = np.where(y[:, None] == classes, 1.0, -1.0)  # each class against the rest
-
-
-def decoded(outputs):
-    return classes[outputs.argmax(axis=1)]
-
-"""
-_RMSE = 'print("leave-one-out RMSE:", np.sqrt(np.mean((loo_predictions - y) ** 2)))'
-_ACCURACY = 'print("leave-one-out accuracy:", np.mean(loo_predictions == y))'
-
 
 def landmarks_of(factor: Factor) -> np.ndarray | None:
     """The rows that the script's features stand on; None where it forms the whole matrix."""
@@ -152,23 +85,4 @@ def sections(plan: Plan, evaluator: Evaluator, landmark_column: str) -> list[str
     rows = kpca.scores.argmax(axis=0)[:count].tolist()
     found = [_SYMMETRIC] * bool(factor.asymmetry)
     found.append(template.format(count=count, rows=rows, rank=rank, flag=landmark_column))
-    if plan.document.preparation.target is not None:
-        found.append(
-            _ridge(cast(RidgeFit, evaluator.get(plan.fit)), _FEATURE_RIDGE if rank else _RIDGE)
-        )
     return found
-
-
-def _ridge(fit: RidgeFit, template: str) -> str:
-    is_classes = fit.coding.target.classes is not None
-    return template.format(
-        remark=", with an intercept that is not penalised" * fit.intercept,
-        lam=fit.lam,
-        coding=_CLASSES if is_classes else _NUMBERS,
-        solving=_WITH_INTERCEPT if fit.intercept else _WITHOUT_INTERCEPT,
-        bias=" + intercept" * fit.intercept,
-        centred="Phi - mean" if fit.intercept else "Phi",
-        intercept="Y.mean(axis=0) - mean @ weights" if fit.intercept else "0",
-        share=" + 1 / len(A)" * fit.intercept,
-        score=_ACCURACY if is_classes else _RMSE,
-    )

@@ -16,6 +16,10 @@ from kernelviz.engine.report import data_notes
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.export.cells import write_columns
 from kernelviz.kernels.evaluation import gram
+from kernelviz.kernels.points import Points
+from kernelviz.methods.models.fit import Fit
+from kernelviz.methods.models.gp import GaussianProcessFit
+from kernelviz.methods.models.logistic import LogisticFit
 
 MAX_GRAM_ROWS = 10_000
 
@@ -38,12 +42,32 @@ def write_predictions(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]
         fitted = fit.values_at(all_data.points)
         left_out = fitted.copy()
         left_out[places] = own
-    results = [
-        prediction_column("prediction", target, fitted),
-        prediction_column("loo_prediction", target, left_out),
-    ]
-    _write_beside(all_data.table, all_data.rows, results, path)
+    rows, points = all_data.rows, all_data.points
+    if test := all_data.held_out:
+        predicted = fit.values_at(test.points)
+        fitted, left_out = np.append(fitted, predicted), np.append(left_out, predicted)
+        rows = np.append(rows, test.rows)
+        points = points.with_values(np.vstack([points.values, test.points.values]))
+    results = [prediction_column("prediction", target, fitted)]
+    results += [prediction_column("loo_prediction", target, left_out)] * fit.has_loo
+    results += _confidence(fit, points)
+    if test:
+        is_held = (np.arange(len(rows)) >= len(all_data)).astype(int)
+        results.append(Column("held_out", "category", is_held, ("false", "true")))
+    order = np.argsort(rows)
+    _write_beside(all_data.table, rows[order], [each.take(order) for each in results], path)
     return [*data_notes(plan, evaluator), *fit.notes]
+
+
+def _confidence(fit: Fit, points: Points) -> list[Column]:
+    """What a model can say beyond its prediction."""
+    if isinstance(fit, GaussianProcessFit):
+        return [Column("log_std" if fit.target.is_log else "std", "number", fit.std(points))]
+    if isinstance(fit, LogisticFit):
+        names = (fit.target.class_names[code] for code in fit.coding.present)
+        pairs = zip(names, fit.probabilities(points).T, strict=True)
+        return [Column(f"probability of {name}", "number", each) for name, each in pairs]
+    return []
 
 
 def write_eigenvalues(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
@@ -94,6 +118,7 @@ def write_new_rows(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
     else:
         predicted = evaluator.get(new_rows.predictions(plan))
         results.append(prediction_column("prediction", evaluator.get(plan.target), predicted))
+        results += _confidence(evaluator.get(plan.fit), new.points)
     results += _components(evaluator.get(new_rows.scores(plan, plan.shown_kpca)))
     results.append(Column("far_from_training", "category", far.astype(int), ("false", "true")))
     everything = np.arange(len(new.table))

@@ -5,8 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from kernelviz.errors import counted
+from kernelviz.errors import KernelvizError, counted
+from kernelviz.kernels.evaluation import diagonal
+from kernelviz.kernels.inputs import as_points
 from kernelviz.methods.factor import Expansion, Factor
+from kernelviz.methods.preimage import preimages
 from kernelviz.methods.signs import data_signs
 
 _TIE = 0.01
@@ -24,10 +27,36 @@ class KernelPCAFit:
     """The components whose eigenvalue is within 1% of the next one's."""
     notes: tuple[str, ...]
     projection: Expansion = field(repr=False)
+    factor: Factor = field(repr=False)
 
     def transform(self, Z: Any) -> np.ndarray:
         """The scores of new rows."""
         return self.projection.of_rows(Z)
+
+    @property
+    def t_squared(self) -> np.ndarray:
+        """Each row's squared distance from the mean, in deviations along the components."""
+        variances = np.where(self.eigenvalues > 0, self.eigenvalues, np.inf) / max(
+            len(self.scores) - 1, 1
+        )
+        return np.square(self.scores) @ (1 / variances)
+
+    @property
+    def reconstruction_error(self) -> np.ndarray:
+        """Each row's squared distance from the components' span, in feature space."""
+        means, mean = self.factor.row_means(np.arange(len(self.factor)))
+        centred = diagonal(self.factor.kernel, self.factor.points) - 2 * means + mean
+        return np.maximum(centred - np.square(self.scores).sum(axis=1), 0.0)
+
+    def preimage(self, scores: Any) -> np.ndarray:
+        """For each row of scores, the input that lies nearest to it in feature space."""
+        count = len(self.eigenvalues)
+        is_one = count > 1 and np.ndim(scores) == 1
+        values = as_points([scores] if is_one else scores).values
+        if values.shape[1] != count:
+            raise KernelvizError(f"Each row of scores needs {counted(count, 'value')}.")
+        found = preimages(self.projection, self.factor.points, values)
+        return found[0] if is_one else found
 
 
 def kpca_of(factor: Factor, components: int) -> KernelPCAFit:
@@ -55,4 +84,5 @@ def kpca_of(factor: Factor, components: int) -> KernelPCAFit:
         tied,
         tuple(notes),
         replace(projection, weights=padded(projection.weights), bias=padded(projection.bias)),
+        factor,
     )

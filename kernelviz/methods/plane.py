@@ -37,6 +37,10 @@ class Plane:
     def at(self, coordinates: np.ndarray) -> Points:
         return self.space.with_values(self.origin + (coordinates - self.offsets) @ self.directions)
 
+    def titles(self, height: str) -> tuple[str, str]:
+        """Of the two axes of its plot. Over a line, the upright one is `height`."""
+        return self.labels[0], [*self.labels, height][1]
+
     def coordinates_of(self, points: Points) -> np.ndarray:
         lengths = np.square(self.directions).sum(axis=1)
         return self.offsets + (points.values - self.origin) @ self.directions.T / lengths

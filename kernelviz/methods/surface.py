@@ -1,5 +1,6 @@
 """A fit drawn over a plane, or along a line."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -58,7 +59,6 @@ def surface_of(
     """
     pixels = DRAFT_PIXELS if is_draft else PIXELS
     values = _values(function, coding, plane, np.array(window).T, pixels)
-    x, y = (np.linspace(*along, len(values)) for along in window)
     if coding.target.classes is None:
         steps = shaded(values[..., 0], levels_of(coding.target.values, signed=False)).steps
         return Surface(window, values, steps, 0, np.empty((0, 2)))
@@ -68,7 +68,7 @@ def surface_of(
     lead = np.nan_to_num(np.clip((best - second) / 2, 0, 1))
     steps = (winner * shades + np.rint(lead * (shades - 1))).astype(np.uint8)
     steps[np.isnan(best)] = BLANK
-    return Surface(window, values, steps, shades, _boundary(x, y, scores, winner, best, second))
+    return Surface(window, values, steps, shades, _boundary(window, scores, winner, best, second))
 
 
 def _values(
@@ -137,21 +137,39 @@ def _two_best(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def _boundary(
-    x: np.ndarray,
-    y: np.ndarray,
+    window: tuple[Range, ...],
     scores: np.ndarray,
     winner: np.ndarray,
     best: np.ndarray,
     second: np.ndarray,
 ) -> np.ndarray:
-    from contourpy import LineType, contour_generator
-
     pieces = [np.empty((0, 2))]
     # The last class's border is the others' borders, so it needs no lines of its own.
     for place in np.flatnonzero(np.bincount(winner.ravel()))[:-1]:
         margin = scores[..., place] - np.where(winner == place, second, best)
-        generator = contour_generator(x, y, margin, line_type=LineType.ChunkCombinedNan)
-        for line in generator.lines(0.0)[0]:
-            if line is not None:
-                pieces += [np.asarray(line), np.full((1, 2), np.nan)]
+        pieces.append(contour_lines(window, margin, [0.0]))
     return np.concatenate(pieces)
+
+
+def contour_lines(
+    window: tuple[Range, ...], values: np.ndarray, levels: Iterable[float]
+) -> np.ndarray:
+    """The points of a grid's contours, with NaN between one line and the next."""
+    from contourpy import LineType, contour_generator
+
+    x, y = (np.linspace(*along, len(values)) for along in window)
+    generator = contour_generator(x, y, values, line_type=LineType.ChunkCombinedNan)
+    lines = (line for level in levels for line in generator.lines(level)[0] if line is not None)
+    pieces = (piece for line in lines for piece in (np.asarray(line), np.full((1, 2), np.nan)))
+    return np.concatenate([np.empty((0, 2)), *pieces])
+
+
+def grid_nodes(window: tuple[Range, ...], side: int) -> np.ndarray:
+    """Row after row, from the bottom left."""
+    return np.stack(np.meshgrid(*(np.linspace(*each, side) for each in window)), -1).reshape(-1, 2)
+
+
+def pixel_edges(window: tuple[Range, ...], side: int) -> tuple[Range, Range]:
+    """The nodes of a grid are the centres of its image's pixels."""
+    x, y = ((a - (b - a) / (2 * side - 2), b + (b - a) / (2 * side - 2)) for a, b in window)
+    return x, y

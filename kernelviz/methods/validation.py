@@ -51,6 +51,10 @@ class Fold:
     test_places: np.ndarray
 
 
+Split = tuple[str, tuple[Fold, ...]]
+"""Its name, and its folds."""
+
+
 @dataclass(frozen=True, eq=False)
 class Validated:
     title: str
@@ -133,7 +137,7 @@ def _grouped(data: Dataset, name: str | None, count: int) -> np.ndarray:
     return folds
 
 
-def folds_of(data: Dataset, validation: Validation) -> tuple[str, tuple[Fold, ...]]:
+def folds_of(data: Dataset, validation: Validation) -> Split:
     title, masks = _splits(data, validation)
     folds = []
     for train, test in ((np.flatnonzero(a), np.flatnonzero(b)) for a, b in masks if b.any()):
@@ -175,9 +179,7 @@ def held_out(data: Dataset, fit: Fit) -> Validated | None:
     return from_outputs("held out", test, fit, fit.function(test.points), np.zeros(len(test), int))
 
 
-def validate(
-    data: Dataset, split: tuple[str, tuple[Fold, ...]] | None, recipes: Sequence[Recipe]
-) -> list[Validated]:
+def validate(data: Dataset, split: Split | None, recipes: Sequence[Recipe]) -> list[Validated]:
     """For recipes with one kernel, which share each fold's factor. No split means closed form."""
     target, kernel = data.required_target(), recipes[0].kernel
     if split is None:

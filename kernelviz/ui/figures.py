@@ -24,11 +24,11 @@ from kernelviz.engine.lanes import Results, answers_to
 from kernelviz.engine.plan import Plan
 from kernelviz.errors import KernelvizError, suggestion
 from kernelviz.ui.data.notes import omissions
+from kernelviz.ui.pages.catalogue import all_keys, find_section, find_view
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.session import Session
 from kernelviz.ui.theme import LIGHT, apply_theme, on_paper
 from kernelviz.ui.tools import Tools
-from kernelviz.ui.views import PAGES, VIEWS
 
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 
@@ -52,7 +52,7 @@ class Figure:
         tools = Tools(session)
         with on_paper():
             apply_theme(self._holder)
-            self.views = [VIEWS[key](session, tools) for key in keys]
+            self.views = [kind(session, tools) for key in keys if (kind := find_view(key))]
             for widget in (tools, *self.views):
                 widget.setParent(self._holder)
             for view in self.views:
@@ -199,14 +199,16 @@ def export_figure(
 ) -> list[str]:
     """One view, or a page of them; with no name, what the document's layout shows."""
     checked_suffix(path)
-    if name is None:
-        shown = document.layout.maximised or document.layout.page
-        name = shown if shown in (*VIEWS, *PAGES) else next(iter(PAGES))
-    if name not in (*VIEWS, *PAGES):
-        raise KernelvizError(f"There is no view “{name}”. {suggestion(name, [*PAGES, *VIEWS], 40)}")
+    layout = document.layout
+    shown = name or next(
+        (key for key in (layout.maximised, layout.page) if key in all_keys()), "explore"
+    )
+    section = find_section(str(shown))
+    if not section and not find_view(str(shown)):
+        raise KernelvizError(f"There is no view “{name}”. {suggestion(str(name), all_keys(), 90)}")
     if QApplication.instance() is None:
         QApplication(["kernelviz"])
-    figure = Figure(document, [view.key for view in PAGES[name]] if name in PAGES else [name])
+    figure = Figure(document, [view.key for view in section.views] if section else [str(shown)])
     try:
         figure.draw(figure.compute(evaluator or Evaluator()))
         figure.save(path)

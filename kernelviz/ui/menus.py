@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QMenu, QMessageBox
 from kernelviz.data.rows import Rows
 from kernelviz.document import edits
 from kernelviz.document.document import Document
+from kernelviz.ui.pages.catalogue import PAGES
 from kernelviz.ui.widgets.basics import add_action, fill_on_opening
 from kernelviz.version import VERSION
 
@@ -36,7 +37,7 @@ The wheel zooms, the right button pans, and a double-click resets.
 
 
 def _table(window: MainWindow) -> dict[str, list[Entry]]:
-    session, files, page = window.session, window.files, window.page
+    session, files, pages = window.session, window.files, window.pages
     standard = QKeySequence.StandardKey
 
     def select(label: str, rows: Callable[[Rows, Rows], Rows]) -> Callable[[], object]:
@@ -88,8 +89,15 @@ def _table(window: MainWindow) -> dict[str, list[Entry]]:
             ("Go to the kernel's &text", "Ctrl+L", window.kernel.text.setFocus),
         ],
         "&View": [
-            (f"Maximise {view.title}", f"Ctrl+{number}", partial(page.toggle_maximised, view))
-            for number, view in enumerate(page.views.values(), 1)
+            *(
+                (f"&{page}", f"F{5 + n}", partial(pages.show_page, page))
+                for n, page in enumerate(PAGES)
+            ),
+            None,
+            *(
+                (f"Maximise the {place} view", f"Ctrl+{n + 1}", partial(pages.maximise_nth, n))
+                for n, place in enumerate(("first", "second", "third", "fourth"))
+            ),
         ],
         "&Help": [
             ("&Mouse and keys", "F1", partial(_tell, window, "Mouse and keys", _HELP)),

@@ -3,6 +3,11 @@
 import re
 from html import escape
 
+from kernelviz.kernels.base import Kernel
+
+SCORE_NAMES = {"rmse": "RMSE", "r2": "R²", "accuracy": "accuracy", "balanced_accuracy": "balanced"}
+
+_QUOTED_OR_NUMBER = re.compile(r'("(?:\\.|[^"\\])*")|\b[0-9]+\.[0-9]+(?:e[-+][0-9]+)?')
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -26,3 +31,17 @@ def number(value: float, digits: int = 3) -> str:
     """A figure for reading: no exponent at everyday sizes, and a true minus sign."""
     text = f"{value:,.0f}" if 10**digits <= abs(value) < 1e7 else f"{value:.{digits}g}"
     return text.replace("e+0", "e").replace("e+", "e").replace("e-0", "e-").replace("-", "−")
+
+
+def score_text(name: str, value: float, named: bool = False, digits: int = 4) -> str:
+    if name == "r2":
+        text = f"{value:.3f}" if value >= 0 else number(value)
+    else:
+        text = number(value, digits) if name == "rmse" else f"{value:.1%}"
+    return f"{SCORE_NAMES[name]} " * named + text
+
+
+def brief(kernel: Kernel, most: int = 48) -> str:
+    """A kernel's text, with three digits to a number."""
+    text = _QUOTED_OR_NUMBER.sub(lambda found: found[1] or f"{float(found[0]):.3g}", str(kernel))
+    return shortened(text.replace("sigma=", "σ="), most)

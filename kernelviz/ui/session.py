@@ -21,6 +21,7 @@ from kernelviz.ui.screen import Screen, Watch
 Edit = Callable[[Document], Document]
 
 _LONGEST_FRAME_MS = 120
+_POST_MS, _MOST_PUT_OFF = 200, 15
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,9 @@ class Session(QObject):
     """A message for the user; empty once an edit has succeeded."""
     informed = Signal(str)
     """Good news, such as that a file was written."""
+    warned = Signal(str)
     activity_changed = Signal()
+    _posted = Signal()
     _finished = Signal(object, object)
 
     def __init__(self, document: Document, parent: QObject | None = None) -> None:
@@ -57,11 +60,19 @@ class Session(QObject):
         self._lag = QTimer(self, singleShot=True, interval=_LONGEST_FRAME_MS)
         self._lag.timeout.connect(self._catch_up)
         self.task_lane = TaskLane(self.cache, self._finished.emit)
+        self.job_lane = TaskLane(self.cache, self._finished.emit)
+        """For searches and optimisers, so that saving and loading never wait behind them."""
+        self._posts: dict[Callable[[Any], object], Any] = {}
+        self._pace = QTimer(self, singleShot=True, interval=_POST_MS)
+        self._pace.timeout.connect(self._deliver_posts)
+        self._posts_put_off = 0
+        self._posted.connect(self._on_posted, Qt.ConnectionType.QueuedConnection)
 
     def close(self) -> None:
         self._is_closed = True
         self.screen.close()
         self.task_lane.stop()
+        self.job_lane.stop()
 
     # The document
 
@@ -69,8 +80,8 @@ class Session(QObject):
     def document(self) -> Document:
         return self.history.current
 
-    def edit(self, label: str, change: Edit) -> bool:
-        """Apply an edit as one undo step. A refused edit is reported, and changes nothing."""
+    def edit(self, label: str, change: Edit, step: object = None) -> bool:
+        """Apply an edit as one undo step, or as part of `step`. A refused one is reported."""
         before = self.document
         try:
             after = change(before)
@@ -78,15 +89,24 @@ class Session(QObject):
             self.complained.emit(str(error))
             return False
         if after != before:
-            self.history.push(after, label, self._gesture)
+            self.history.push(after, label, step or self._gesture)
             self.complained.emit("")
-            if after.table is before.table and after.preparation != before.preparation:
+            is_other = (after.preparation, after.model.kind) != (
+                before.preparation,
+                before.model.kind,
+            )
+            if after.table is before.table and is_other:
                 self._guess_again()
             if not (self.is_in_gesture and self.screen.is_in_frame):
                 self._announce()
             elif not self._lag.isActive():  # The mouse is quicker than the frames.
                 self._lag.start()
         return True
+
+    def amend(self, document: Document) -> None:
+        """Change the document without an undo step, as when a result arrives."""
+        self.history.amend(document)
+        self._announce()
 
     def set_option(self, option: Option, value: Setting) -> None:
         self.edit("Change view", lambda document: document.with_option(option, value))
@@ -146,8 +166,7 @@ class Session(QObject):
                 asked.kernel,
             ):
                 lam = guess.lam if "lambda" in now.guessed else now.lam
-                self.history.amend(replace(now, kernel=guess.kernel, lam=lam))
-                self._announce()
+                self.amend(replace(now, kernel=guess.kernel, lam=lam))
 
         if self._guessing:
             self._guessing.is_cancelled = True
@@ -162,16 +181,38 @@ class Session(QObject):
         then: Callable[[Any], object],
         failed: Callable[[Exception], object] | None = None,
         at_end: Callable[[], object] | None = None,
+        is_long: bool = False,
     ) -> Task:
         """Do `work` in the background, and hand its result to `then` on this thread.
 
         An error goes to `failed`, or else to the user. `at_end` is called even after Cancel.
         """
-        task = Task(label, work)
+        task = Task(label, work, is_long=is_long)
         self.tasks[task] = _Sequel(then, failed, at_end)
-        self.task_lane.submit(task)
+        (self.job_lane if is_long else self.task_lane).submit(task)
         self.activity_changed.emit()
         return task
+
+    def post(self, receive: Callable[[Any], object], news: object) -> None:
+        """From any thread: hand a partial result to `receive`. Only the newest gets there."""
+        self._posts[receive] = news
+        self._posted.emit()
+
+    @Slot()
+    def _on_posted(self) -> None:
+        if not self._pace.isActive():
+            self._pace.start()
+
+    def _deliver_posts(self, at_once: bool = False) -> None:
+        """They wait for the views to draw the last one, or nothing would ever be drawn."""
+        if not at_once and self.screen.views_are_waiting and self._posts_put_off < _MOST_PUT_OFF:
+            self._posts_put_off += 1
+            self._pace.start()
+            return
+        self._posts_put_off = 0
+        while self._posts and not self._is_closed:
+            receive, news = self._posts.popitem()
+            receive(news)
 
     def cancel_tasks(self) -> None:
         for task in self.tasks:
@@ -180,6 +221,8 @@ class Session(QObject):
     @Slot(object, object)
     def _on_finished(self, task: Task, outcome: object) -> None:
         sequel = self.tasks.pop(task)
+        if task.is_long:
+            self._deliver_posts(at_once=True)
         if task is self._guessing:
             self._guessing = None
         if not (self._is_closed or task.is_cancelled or isinstance(outcome, Cancelled)):
@@ -205,11 +248,13 @@ class Session(QObject):
 
     @property
     def views_are_current(self) -> bool:
-        return not (self.tasks or self._lag.isActive() or self.screen.views_are_waiting)
+        is_busy = any(not task.is_long for task in self.tasks)
+        return not (is_busy or self._lag.isActive() or self.screen.views_are_waiting)
 
     @property
     def is_idle(self) -> bool:
-        return self.views_are_current and not any(w.is_waiting for w in self.screen.watches)
+        is_waiting = any(watch.is_waiting for watch in self.screen.watches)
+        return self.views_are_current and not (self.tasks or is_waiting)
 
     def refresh(self) -> None:
         """Ask for whatever the screen lacks. Call it when a need changes outside the document."""

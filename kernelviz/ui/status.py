@@ -77,7 +77,7 @@ class StatusBar(QStatusBar):
 
     def _follow(self) -> None:
         session, text = self._session, self._method[:1].upper() + self._method[1:]
-        if session.views_are_current:
+        if session.views_are_current and not session.tasks:
             self._ticker.stop()
             for widget in self._busy_parts:
                 widget.hide()
@@ -87,10 +87,16 @@ class StatusBar(QStatusBar):
         self.method.setText(text)
 
     def _show_progress(self) -> None:
-        task = next(iter(self._session.tasks), None)
-        activity, fraction = (
-            self._session.task_lane if task else self._session.screen.lane
-        ).progress
+        session = self._session
+        task = min(session.tasks, key=lambda each: each.is_long, default=None)
+        lane = (
+            session.screen.lane
+            if task is None
+            else session.job_lane
+            if task.is_long
+            else session.task_lane
+        )
+        activity, fraction = lane.progress
         words = [shortened(task.label, 50) if task else "", activity]
         self.activity.setText(": ".join(filter(None, words)) or "Computing")
         self.progress.setRange(0, 0 if fraction is None else 100)

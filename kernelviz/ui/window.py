@@ -8,18 +8,19 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QSplitter, QWidget
 
 from kernelviz.document import edits
-from kernelviz.document.document import Document, Layout
+from kernelviz.document.document import Document
 from kernelviz.ui.builder.panel import KernelPanel
 from kernelviz.ui.collector import Collector
 from kernelviz.ui.data.new_rows_table import NewRowsTable
 from kernelviz.ui.data.panel import DataPanel
 from kernelviz.ui.data.selection_table import SelectionTable
-from kernelviz.ui.explore_page import ExplorePage
 from kernelviz.ui.files.exporting import Exporting
 from kernelviz.ui.files.opening import Files
 from kernelviz.ui.files.recovery import RecoveryNotice
 from kernelviz.ui.files.saving import Saving
 from kernelviz.ui.menus import build_menus
+from kernelviz.ui.pages.grid import ViewGrid
+from kernelviz.ui.pages.pages import Pages
 from kernelviz.ui.plain_text import menu_text, shortened
 from kernelviz.ui.session import Session
 from kernelviz.ui.status import StatusBar
@@ -47,13 +48,16 @@ class MainWindow(QMainWindow):
         self._collector = Collector(self)
         self.session = session = Session(document, self)
         self.banner = Notice(self, closable=True)
-        self.saving = Saving(session, self, self.current_layout)
+        self.saving = Saving(session, self, lambda: self.pages.current_layout())
         self.files = Files(session, self, self.saving, self.banner)
         self.exporting = Exporting(session, self, self.saving)
         self.recovery = RecoveryNotice(self, self.files)
         self.data, self.kernel = DataPanel(session, self.files), KernelPanel(session)
         self.tools = Tools(session)
-        self.page = ExplorePage(session, self.tools)
+        self.pages = Pages(session, self.tools)
+        self.page = self.pages.current
+        self._offer_exports(self.page)
+        self.pages.grid_built.connect(self._offer_exports)
         self.selection = SelectionTable(session, self)
         export_new = partial(self.exporting.choose, "new-rows")
         self.new_rows = NewRowsTable(session, self, export_new, self.files.close_new_rows)
@@ -66,6 +70,7 @@ class MainWindow(QMainWindow):
         self.commands = build_menus(self)
         self.setAcceptDrops(True)
         session.complained.connect(self.banner.say)
+        session.warned.connect(lambda text: self.banner.say(text, "warning"))
         session.changed.connect(self._follow)
         self.saving.state_changed.connect(self._show_title)
         self.saving.opened(document, saved_at and saved_at.absolute())
@@ -80,12 +85,19 @@ class MainWindow(QMainWindow):
         side.setMinimumWidth(_SIDE_WIDTH)
         exports = described(QPushButton("Export"), "Export", "Figures, tables and code")
         self.export_button = with_menu(exports, self.fill_exports)
-        bar = row(self.tools, STRETCH, self._undo, self._redo, self.export_button, spacing=2)
+        bar = row(
+            self.pages.tabs,
+            STRETCH,
+            self.tools,
+            STRETCH,
+            self._undo,
+            self._redo,
+            self.export_button,
+            spacing=2,
+        )
         tables = row(self.selection, self.new_rows, spacing=6)
-        right = column(bar, self.recovery, self.banner, self.page, tables, spacing=5)
+        right = column(bar, self.recovery, self.banner, self.pages, tables, spacing=5)
         right.setStretch(3, 1)
-        for view in self.page.views.values():
-            with_menu(view.export_button, partial(self.exporting.fill_view_menu, view))
         exclude = button("Exclude", "Leave these rows out of every view", self.exclude_selection)
         export = button("Export…", "Write these rows", partial(self.exporting.choose, "selection"))
         for place, control in enumerate((exclude, export), 2):
@@ -102,21 +114,15 @@ class MainWindow(QMainWindow):
         room = self.screen().availableGeometry()
         self.resize(max(min(room.width(), 1500), 1200), max(min(room.height(), 900), 700))
 
-    def current_layout(self) -> Layout:
-        maximised = self.page.maximised
-        framings = tuple(view.framing() for view in self.page.views.values())
-        return Layout(maximised=maximised.key if maximised else None, framings=framings)
-
-    def _restore(self, layout: Layout) -> None:
-        self.page.maximise(self.page.views.get(layout.maximised or ""))
-        for view in self.page.views.values():
-            view.restore(layout)
+    def _offer_exports(self, grid: ViewGrid) -> None:
+        for view in grid.views.values():
+            with_menu(view.export_button, partial(self.exporting.fill_view_menu, view))
 
     def fill_exports(self, menu: QMenu) -> None:
-        self.exporting.fill_menu(menu, self.page.shown_views)
+        self.exporting.fill_menu(menu, self.pages.current.shown_views)
 
     def copy_page(self) -> None:
-        self.exporting.copy_figure([view.key for view in self.page.shown_views])
+        self.exporting.copy_figure([view.key for view in self.pages.current.shown_views])
 
     def exclude_selection(self) -> None:
         self.session.edit("Exclude rows", edits.exclude_selection)
@@ -131,7 +137,7 @@ class MainWindow(QMainWindow):
         if document.lineage is not self._lineage:
             self._lineage = document.lineage
             if document.layout.framings:
-                self._restore(document.layout)
+                self.pages.restore(document.layout)
         history = self.session.history
         steps = ("Undo", self._undo, history.undo_label), ("Redo", self._redo, history.redo_label)
         for name, control, label in steps:

@@ -46,7 +46,7 @@ def move_lambda():
     with opened("moons", 2000) as explorer:
 
         def work(factor):
-            explorer.window.page.views["ridge"].lam.edited.emit(LAMBDA * factor**20)
+            explorer.window.page.views["ridge"].penalty.lam.edited.emit(LAMBDA * factor**20)
             explorer.wait()
 
         return median_seconds(work, 21)

@@ -9,6 +9,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import kernelviz as kv
+from kernelviz.data.holdout import Holdout
 from kernelviz.document import edits
 from kernelviz.document.document import Generated
 from kernelviz.document.opening import Choices, open_sample
@@ -89,3 +90,31 @@ def test_a_large_exact_fit_is_scripted_without_its_matrix(tmp_path):
     document = edits.regenerate(open_sample("wave"), Generated("wave", 6000, 0.2))
     assert_reproduced(document, tmp_path)
     assert "kernel(X, X)" not in (tmp_path / "fit.py").read_text()
+
+
+@pytest.mark.parametrize("sample", ["wave", "iris"])
+@pytest.mark.parametrize("kind", ["ridge", "gp or logistic", "svm", "approximate"])
+def test_the_script_reproduces_every_model(sample, kind, tmp_path):
+    is_series = sample == "wave"
+    model = kind if kind in ("ridge", "svm") else "gp" if is_series else "logistic"
+    method = Method("approximate", 9) if kind == "approximate" else None
+    settings = ("kind", model), ("balanced", True)
+    document = open_sample(
+        sample, Choices(model=settings, method=method, holdout=Holdout(10), horizon=2.0)
+    )
+    export("code", document, tmp_path / "fit.py")
+    theirs, fit = runpy.run_path(str(tmp_path / "fit.py")), Evaluator().get(Plan(document).fit)
+    ours = fit.predict(fit.points)
+    assert list(theirs["predictions"]) == (
+        pytest.approx(ours, abs=1e-6) if is_series else list(ours)
+    )
+    if model == "logistic":
+        assert theirs["probabilities"](theirs["data"]) == pytest.approx(
+            fit.probabilities(fit.points), abs=1e-4
+        )
+    if model == "gp":
+        assert theirs["std"](theirs["data"]) == pytest.approx(fit.std(fit.points), abs=1e-6)
+    if is_series:
+        export("forecast", document, tmp_path / "ahead.csv")
+        ahead = pd.read_csv(tmp_path / "ahead.csv")["prediction"].to_numpy()
+        assert theirs["forecast"]["prediction"].to_numpy() == pytest.approx(ahead, abs=1e-6)

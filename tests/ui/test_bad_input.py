@@ -54,9 +54,9 @@ def test_an_odd_table_draws_or_says_why_not(window, drop_file, content, failing,
 
 def test_a_singular_system_stops_only_the_ridge_view(explorer, window):
     explorer.kernel = "linear()"
-    enter(window.page.views["ridge"].lam.field, "0")
+    enter(window.page.views["ridge"].penalty.lam.field, "0")
     assert list(messages(window)) == ["ridge"] and "λ" in messages(window)["ridge"]
-    click(window.page.views["ridge"].best)
+    click(window.page.views["ridge"].penalty.best)
     assert not messages(window)
 
 
@@ -74,8 +74,8 @@ def test_markup_in_names_and_labels_stays_text(explore):
     table = {a: x[0], b: x[1], "c": x[2], target: [label, "R&D"] * 10}
     window = explore(table, target, f'rbf(on=["{a}"]) + rbf(sigma=[1, 2, 3])').window
     ridge = window.page.views["ridge"]
-    choose(ridge.across, a)
-    choose(ridge.up, b)
+    choose(ridge.slice.across, a)
+    choose(ridge.slice.up, b)
     click(ridge.plot, pixel(ridge.plot, x[:2, 0]))
     hover(ridge.plot, pixel(ridge.plot, x[:2, 0]))
     assert ridge.plot.readout.text() == f"row 1 ({label})"

@@ -90,7 +90,7 @@ def test_negative_eigenvalues_show_on_both_scales_and_give_a_witness(explorer, w
 def test_lambda_sets_the_score_and_the_degrees_of_freedom(window):
     ridge, y = window.page.views["ridge"], np.where(LABELS == "same", 1.0, -1.0)
     pick(ridge.more.menu(), "Fit an intercept")
-    enter(ridge.lam.field, "30")
+    enter(ridge.penalty.lam.field, "30")
 
     def left_out(lam):
         rests = [np.arange(30) != row for row in range(30)]
@@ -100,8 +100,8 @@ def test_lambda_sets_the_score_and_the_degrees_of_freedom(window):
     assert f"{np.mean(np.sign(left_out(30)) == y):.1%}" in ridge.summary.text()
     freedom = np.trace(K @ np.linalg.inv(K + 30 * np.eye(30)))
     assert f"{freedom:.3g} degrees" in window.page.views["spectrum"].summary.text()
-    click(ridge.best)
-    best = float(ridge.lam.field.text())
+    click(ridge.penalty.best)
+    best = float(ridge.penalty.lam.field.text())
     assert np.mean((left_out(best) - y) ** 2) < np.mean((left_out(30) - y) ** 2)
 
 
@@ -120,8 +120,8 @@ def test_one_feature_gives_a_curve_and_three_a_labelled_slice(explore):
     assert heights == pytest.approx(ridge.result().predict(x[:, None]))
     columns = {"a": X[:, 0], "b": X[:, 1], "c": X[::-1, 0], "y": X.sum(axis=1)}
     ridge = explore(columns, "y").window.page.views["ridge"]
-    choose(ridge.across, "c")
-    choose(ridge.up, "a")
+    choose(ridge.slice.across, "c")
+    choose(ridge.slice.up, "a")
     assert ridge.scatter.xy == pytest.approx(np.column_stack([columns["c"], columns["a"]]))
     assert ridge.remarks.text().startswith("Slice: 1 other feature")
 
@@ -158,7 +158,7 @@ def test_no_share_is_claimed_when_the_total_variance_is_negative(explorer, windo
 
 
 def test_a_drag_of_lambda_is_one_step(window):
-    slider, before = window.page.views["ridge"].lam.slider, window.session.document.lam
+    slider, before = window.page.views["ridge"].penalty.lam.slider, window.session.document.lam
     middle = slider.rect().center()
     drag(slider, middle * 0.2, middle * 0.4, middle * 0.6)
     assert window.session.document.lam != before

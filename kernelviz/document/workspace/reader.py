@@ -15,7 +15,7 @@ from kernelviz.data.origin import Note, Origin, ReadOptions, Source
 from kernelviz.data.rows import Rows
 from kernelviz.data.samples import SAMPLES
 from kernelviz.data.table import Column, Table
-from kernelviz.document.document import Document
+from kernelviz.document.document import Document, Suggestion
 from kernelviz.document.workspace import MANIFEST, schema
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.text import parse
@@ -55,6 +55,10 @@ def document_from(archive: ZipFile) -> Document:
         pins=tuple(
             Recipe(parse(pin.kernel), checked_lambda(pin.ridge), pin.intercept, pin.model)
             for pin in saved.pins
+        ),
+        suggestions=tuple(
+            Suggestion(parse(each.kernel), checked_lambda(each.noise), each.score, each.description)
+            for each in saved.suggestions
         ),
         layout=saved.layout,
     )

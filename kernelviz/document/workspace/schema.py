@@ -71,6 +71,14 @@ class SavedPin:
 
 
 @dataclass
+class SavedSuggestion:
+    kernel: str
+    noise: float
+    score: float
+    description: str
+
+
+@dataclass
 class Saved:
     table: SavedTable
     preparation: Preparation
@@ -88,4 +96,5 @@ class Saved:
     is_tuned: bool = False
     horizon: float = 0.0
     pins: list[SavedPin] = field(default_factory=list)
+    suggestions: list[SavedSuggestion] = field(default_factory=list)
     layout: Layout = field(default_factory=Layout)

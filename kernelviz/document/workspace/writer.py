@@ -36,6 +36,10 @@ def write_document(document: Document, archive: ZipFile) -> None:
         is_tuned=document.is_tuned,
         horizon=document.horizon,
         pins=[schema.SavedPin(str(p.kernel), p.lam, p.intercept, p.model) for p in document.pins],
+        suggestions=[
+            schema.SavedSuggestion(str(each.kernel), each.noise, each.score, each.description)
+            for each in document.suggestions
+        ],
         layout=document.layout,
     )
     values = {"format": schema.FORMAT, "version": schema.VERSION}

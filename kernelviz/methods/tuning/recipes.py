@@ -29,6 +29,7 @@ class TunedRecipe:
     recipe: Recipe
     summary: str
     notes: tuple[str, ...]
+    is_on_bound: bool
 
 
 def _has_weight(kernel: Kernel) -> bool:
@@ -94,7 +95,9 @@ def tune_recipe(
             "loo-error": f"leave-one-out RMSE {np.exp(-tuned.score / y.size):.4g}",
         }[criterion]
         result = replace(recipe, kernel=tidied(found), lam=lam)
-        return TunedRecipe(result, summary.replace(" -", " −"), (*tuned.notes, *notes))
+        return TunedRecipe(
+            result, summary.replace(" -", " −"), (*tuned.notes, *notes), bool(tuned.on_bounds)
+        )
 
     start = (kernel, noise) if is_gp else (Scale(kernel, size), noise * size)
     objective = Objective(start[0], data.points, y, start[1], criterion)

@@ -4,13 +4,14 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from kernelviz.data.preparation import Axis
+from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.tree import Path
 from kernelviz.methods.scales import Scales
 from kernelviz.ui.builder.actions import Builder
 from kernelviz.ui.theme import set_state
-from kernelviz.ui.widgets.basics import Line, column, described, row
+from kernelviz.ui.widgets.basics import Line, column, described, icon, icon_button, row
 from kernelviz.ui.widgets.number_slider import NumberField, NumberSlider, is_undo_or_redo
 
 
@@ -33,7 +34,11 @@ class ParameterRow(QWidget):
         self.control = NumberSlider(builder.session, self._spec, title)
         self.control.edited.connect(self._set)
         self._axis: Axis | None = None
-        self.setLayout(column(self.control, spacing=1))
+        self._is_locked = False
+        self.lock = icon_button("unlocked", "Lock: Optimise leaves it alone", self._toggle_lock)
+        self.lock.setCheckable(True)
+        self.lock.setEnabled(self._spec.is_tunable)
+        self.setLayout(column(row(self.control, self.lock, spacing=1), spacing=1))
         self.own_units: NumberField | None = None
         self._own_row: QWidget | None = None
 
@@ -43,6 +48,13 @@ class ParameterRow(QWidget):
             value = (*value[: self._place], number, *value[self._place + 1 :])
         self._builder.set_value(self._path, self.name, number if self._place is None else value)
 
+    def _toggle_lock(self) -> None:
+        def change(node: Kernel) -> Kernel:
+            return node.with_lock(self.name, place, not node.is_locked(self.name, place))
+
+        place = self._place or 0
+        self._builder.edit("Lock", tree.change, self._builder.inner(self._path), change)
+
     def _set_own(self, number: float) -> None:
         if self._axis:
             self._set(rounded(number / self._axis.spread, 10))
@@ -51,6 +63,10 @@ class ParameterRow(QWidget):
         value = getattr(node, self.name)
         value = value if self._place is None else value[self._place]
         self.control.show_value(value, scales.suited(self._spec) if scales else None)
+        if (is_locked := node.is_locked(self.name, self._place or 0)) != self._is_locked:
+            self._is_locked = is_locked
+            self.lock.setIcon(icon("locked" if is_locked else "unlocked"))
+        self.lock.setChecked(is_locked)
         axis = axes.get(self._column or "") if self._spec.unit == "length" else None
         self._axis = axis if axis and axis.spread != 1 else None
         if self._axis and self._own_row is None:

@@ -31,6 +31,7 @@ def omissions(document: Document, data: Dataset | None) -> list[str]:
     """How many rows are not in use, by cause."""
     counts = {
         "incomplete": data.incomplete if data else 0,
+        "held out": len(data.held_out) if data and data.held_out else 0,
         "excluded": len(document.preparation.excluded),
     }
     return [f"{count:,} {cause}" for cause, count in counts.items() if count]

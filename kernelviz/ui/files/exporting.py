@@ -34,6 +34,7 @@ class Exporting(QObject):
         menu.addSeparator()
         is_possible = {
             "predictions": document.preparation.target is not None,
+            "forecast": document.horizon > 0 and len(document.preparation.features) == 1,
             "selection": bool(document.selection),
             "new-rows": document.new_rows is not None,
         }

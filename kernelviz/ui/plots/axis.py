@@ -1,19 +1,21 @@
 """An axis with few, readable ticks. pyqtgraph's own takes a frame's time, and reads HTML."""
 
 from math import ceil, floor, log10
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
+from kernelviz.data.steps import DateUnit
 from kernelviz.methods.plane import Range
 from kernelviz.ui.plain_text import number, shortened
+from kernelviz.ui.plots.dates import date_ticks
 from kernelviz.ui.theme import theme
 
-Style = Literal["linear", "powers", "counts"]
-"""For the last two the coordinate is a logarithm, shown as 10⁻³ or as 1,000."""
+Style = Literal["linear", "powers", "counts"] | DateUnit
+"""For powers and counts the coordinate is a logarithm, shown as 10⁻³ or as 1,000."""
 Tick = tuple[float, str]
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -58,7 +60,7 @@ class Axis(pg.GraphicsWidget):
 
     def _refit(self) -> None:
         """Widen for long numbers; short ones keep one width, so that frames don't jitter."""
-        if self._is_upright:
+        if self._is_upright and self.isVisible():
             widest = max((self._metrics.horizontalAdvance(t) for _, t in self.ticks()), default=0)
             width = ceil(max(self._least_width, widest + self._metrics.height() + 11))
             if width != self.maximumWidth():
@@ -72,6 +74,9 @@ class Axis(pg.GraphicsWidget):
         if not 0 < high - low < np.inf:
             return []
         size, line = max(self._length, 100), self._metrics.height()
+        if self._style not in ("linear", "powers", "counts"):
+            letters = size / self._metrics.averageCharWidth() * (1 + self._is_upright)
+            return date_ticks(low, high, cast(DateUnit, self._style), letters)
         digits = len(number(max(abs(low), abs(high)), _digits(high, high - low)))
         room = line * (2.7 if self._is_upright else max(4.2, 0.7 * digits))
         rough = (high - low) / max(size / room, 2)
@@ -84,7 +89,8 @@ class Axis(pg.GraphicsWidget):
 
     def _text(self, value: float, step: float) -> str:
         if self._style == "linear":
-            return number(value, _digits(value, step))
+            text = number(value, _digits(value, step))
+            return text.replace(",", "") if max(map(abs, self._range)) < 1e4 else text  # As years.
         if self._style == "powers" and step >= 1:
             return "10" + str(round(value)).translate(_SUPERSCRIPTS)
         return number(10.0 ** min(value, 300))

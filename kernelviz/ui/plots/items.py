@@ -25,14 +25,16 @@ from PySide6.QtWidgets import QWidget
 
 from kernelviz.ui.plots.colours import CLASS_COLOURS
 
-Shape = Literal["circle", "square", "up", "down", "diamond", "cross", "ring", "by class"]
+Shape = Literal[
+    "circle", "square", "up", "down", "diamond", "dash", "dashes", "cross", "ring", "by class"
+]
 
-_FAR_PIXELS = 20_000
+FAR_PIXELS = 20_000
 """Qt draws badly, and slowly, farther outside the plot."""
 _CLASS_SHAPES: tuple[Shape, ...] = ("circle", "square", "up", "down")
 
 
-class _Unbounded(pg.GraphicsObject):
+class Unbounded(pg.GraphicsObject):
     """Covers whatever its plot shows, and is drawn in pixels, so no range is too odd for it."""
 
     def boundingRect(self) -> QRectF:
@@ -43,7 +45,7 @@ class _Unbounded(pg.GraphicsObject):
         self.prepareGeometryChange()
 
 
-def _in_pixels(painter: QPainter, xy: np.ndarray) -> np.ndarray:
+def in_pixels(painter: QPainter, xy: np.ndarray) -> np.ndarray:
     """Map points as the painter would, and leave it drawing in pixels."""
     to = painter.worldTransform()
     painter.setWorldTransform(QTransform())
@@ -54,11 +56,11 @@ def _is_raster(painter: QPainter) -> bool:
     return painter.paintEngine().type() == QPaintEngine.Type.Raster
 
 
-class Picture(_Unbounded):
+class Picture(Unbounded):
     def __init__(self, smooth: bool) -> None:
         super().__init__()
         self.image = QImage()
-        self._smooth = smooth
+        self.is_smooth = smooth
         self._corners = np.zeros((2, 2))
 
     def show_image(self, image: QImage, x: tuple[float, float], y: tuple[float, float]) -> None:
@@ -73,14 +75,14 @@ class Picture(_Unbounded):
     def paint(self, painter: QPainter, *_: object) -> None:
         if self.image.isNull():
             return
-        (left, top), (right, bottom) = _in_pixels(painter, self._corners)
+        (left, top), (right, bottom) = in_pixels(painter, self._corners)
         image = self.image.flipped(Qt.Orientation.Vertical) if bottom < top else self.image
-        if not self._smooth and not _is_raster(painter):  # Many viewers blur a small image.
+        if not self.is_smooth and not _is_raster(painter):  # Many viewers blur a small image.
             width, height = (side * ceil(600 / side) for side in (image.width(), image.height()))
             image = image.scaled(width, height)
         if right < left:
             image, left, right = image.flipped(Qt.Orientation.Horizontal), right, left
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self._smooth)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self.is_smooth)
         painter.drawImage(QRectF(left, min(top, bottom), right - left, abs(bottom - top)), image)
 
 
@@ -113,6 +115,9 @@ class MarkerStyle:
             painter.drawEllipse(QPointF(x, y), r, r)
         elif shape == "square":
             painter.drawRect(QRectF(x - 0.9 * r, y - 0.9 * r, 1.8 * r, 1.8 * r))
+        elif shape in ("dash", "dashes"):
+            for left, width in [(-6, 12)] if shape == "dash" else [(-6, 5), (1, 5)]:
+                painter.drawRect(QRectF(x + left, y - 0.8, width, 1.6))
         elif shape == "diamond":
             steps = ((0, -1.2 * r), (1.2 * r, 0), (0, 1.2 * r), (-1.2 * r, 0))
             painter.drawPolygon(QPolygonF([QPointF(x + dx, y + dy) for dx, dy in steps]))
@@ -139,7 +144,7 @@ def _sprites(style: MarkerStyle, ratio: float) -> QPixmap:
     return sheet
 
 
-class Markers(_Unbounded):
+class Markers(Unbounded):
     """A scatter that does no Python work for each point; pyqtgraph's own takes a frame's time."""
 
     def __init__(self) -> None:
@@ -163,7 +168,7 @@ class Markers(_Unbounded):
         if not len(self.xy):
             return
         room = painter.worldTransform().mapRect(self.boundingRect()).adjusted(-9, -9, 9, 9)
-        x, y = _in_pixels(painter, self.xy).T
+        x, y = in_pixels(painter, self.xy).T
         seen = (x > room.left()) & (x < room.right()) & (y > room.top()) & (y < room.bottom())
         x, y, steps = x[seen], y[seen], self.steps[seen]
         if _is_raster(painter):
@@ -187,17 +192,21 @@ class Markers(_Unbounded):
         painter.drawPixmapFragments(*self._fragments.drawargs(), sheet)  # type: ignore[call-arg]
 
 
-class Lines(_Unbounded):
+class Lines(Unbounded):
     """Lines that break at NaN. Their pen is not a cosmetic one, which figures would lose."""
 
     def __init__(self, colour: str | QColor, width: float = 1.5, dashed: bool = False) -> None:
         super().__init__()
-        style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-        self._pen = QPen(QColor(colour), width, style, Qt.PenCapStyle.FlatCap)
+        self.set_pen(colour, width, dashed)
         self.xy = np.empty((0, 2))
         self._segments = PrimitiveArray(QLineF, 4)
 
-    def set_colour(self, colour: str | QColor) -> None:
+    def set_pen(self, colour: str | QColor, width: float, dashed: bool = False) -> None:
+        style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+        self._pen = QPen(QColor(colour), width, style, Qt.PenCapStyle.FlatCap)
+        self.update()
+
+    def set_colour(self, colour: str) -> None:
         self._pen.setColor(QColor(colour))
         self.update()
 
@@ -212,7 +221,7 @@ class Lines(_Unbounded):
     def paint(self, painter: QPainter, *_: object) -> None:
         if len(self.xy) < 2:
             return
-        xy = np.clip(_in_pixels(painter, self.xy), -_FAR_PIXELS, _FAR_PIXELS)
+        xy = np.clip(in_pixels(painter, self.xy), -FAR_PIXELS, FAR_PIXELS)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(self._pen)
         painter.setBrush(Qt.BrushStyle.NoBrush)

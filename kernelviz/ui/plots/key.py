@@ -30,6 +30,7 @@ class Key(pg.GraphicsWidget):
     def show_key(
         self, title: str, entries: list[Entry], levels: tuple[float, float] | None = None
     ) -> None:
+        title = shortened(title, 60)
         if (title, entries, levels) == (self.title, self.entries, self.levels):
             return
         self.title, self.entries, self.levels = title, entries, levels
@@ -45,10 +46,13 @@ class Key(pg.GraphicsWidget):
             self.setFixedWidth(width)
         self.update()
 
-    def show_colouring(self, colouring: Colouring, extra: list[Entry] | None = None) -> None:
+    @staticmethod
+    def entries_of(colouring: Colouring) -> list[Entry]:
         style = MarkerStyle(class_table().tobytes(), 4, theme().panel, "by class")
-        entries = [(style, step, shortened(name, 40)) for step, name in colouring.classes]
-        self.show_key(shortened(colouring.title, 60), entries + (extra or []), colouring.levels)
+        return [(style, step, shortened(name, 40)) for step, name in colouring.classes]
+
+    def show_colouring(self, colouring: Colouring, extra: list[Entry] | None = None) -> None:
+        self.show_key(colouring.title, self.entries_of(colouring) + (extra or []), colouring.levels)
 
     def paint(self, painter: QPainter, *_: object) -> None:
         painter.setFont(self._font)

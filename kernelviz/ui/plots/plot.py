@@ -25,11 +25,12 @@ from kernelviz.ui.plots.key import Key
 from kernelviz.ui.theme import FONT_PIXELS, theme
 from kernelviz.ui.widgets.basics import button, label
 
-Drag = Literal["box", "lasso", "pan", "stroke"]
+Drag = Literal["box", "lasso", "pan", "stroke", "click"]
 Phase = Literal["start", "move", "end"]
 
 _CLICK_PIXELS = 4
-_CURSORS = {"pan": Qt.CursorShape.OpenHandCursor, "stroke": Qt.CursorShape.PointingHandCursor}
+_CURSORS = dict.fromkeys(("stroke", "click"), Qt.CursorShape.PointingHandCursor)
+_CURSORS["pan"] = Qt.CursorShape.OpenHandCursor
 
 
 class Plot(pg.GraphicsView):
@@ -41,6 +42,7 @@ class Plot(pg.GraphicsView):
     enclosed = Signal(object, object)
     stroked = Signal(object, str)
     zoomed = Signal()
+    scrolled = Signal(int)
 
     def __init__(self) -> None:
         super().__init__(background=theme().panel)
@@ -57,7 +59,9 @@ class Plot(pg.GraphicsView):
             self.grid.addItem(item, at_row, at_column)
         self.key.setCacheMode(self.key.CacheMode.DeviceCoordinateCache)
         self.setCentralItem(self.grid)
-        self._axes = [self.left, self.bottom]
+        self.axes = [self.bottom, self.left]
+        self.is_equal = self._is_page = False
+        self.box.sigResized.connect(self._keep_equal)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMinimumSize(200, 120)
         self.setAcceptDrops(False)
@@ -89,12 +93,20 @@ class Plot(pg.GraphicsView):
     def add_right_axis(self, colour: str) -> Axis:
         axis = Axis("right", self.left.text_font, colour)
         self.grid.addItem(axis, 0, 2)
-        self._axes.append(axis)
+        self.axes.append(axis)
         return axis
+
+    def become_page(self) -> None:
+        """For a table or text: there are no axes, and the wheel scrolls."""
+        self._is_page, self.limits = True, self._home
+        for axis in self.axes:
+            axis.hide()
+        self.left.setFixedWidth(0)
+        self.bottom.setFixedHeight(0)
 
     def show_axes(self, are_shown: bool) -> None:
         """An empty plot has none, as they would describe an earlier picture. Their room is kept."""
-        for axis in self._axes:
+        for axis in self.axes:
             axis.setOpacity(float(are_shown))
 
     def set_drag(self, drag: Drag) -> None:
@@ -121,11 +133,22 @@ class Plot(pg.GraphicsView):
 
     @property
     def shown_range(self) -> tuple[Range, Range]:
-        return self.zoom or self._home
+        if self.zoom or not self.is_equal:
+            return self.zoom or self._home
+        size = np.maximum([self.box.width(), self.box.height()], 1)
+        reach = (np.ptp(self._home, axis=1) / size).max() * size / 2
+        x, y = (
+            (at - by, at + by) for at, by in zip(np.mean(self._home, axis=1), reach, strict=True)
+        )
+        return x, y
+
+    def _keep_equal(self) -> None:
+        if self.is_equal:
+            self._apply_range()
 
     def set_home(self, x: Range, y: Range) -> None:
         """The range shown unless the user has zoomed."""
-        if (x, y) != self._home:
+        if (x, y) != self._home or self.is_equal:
             self._home = x, y
             self._apply_range()
 
@@ -145,7 +168,7 @@ class Plot(pg.GraphicsView):
 
     def _apply_range(self) -> None:
         x, y = self.shown_range
-        for axis in self._axes:
+        for axis in self.axes:
             axis.show_range(
                 *(x if axis is self.bottom else y[:: -1 if self.box.yInverted() else 1])
             )
@@ -233,7 +256,7 @@ class Plot(pg.GraphicsView):
         self._trail.append(at)
         if self._dragging == "stroke":
             self.stroked.emit(at, "move")
-        elif self._dragging != "pan":
+        elif self._dragging not in ("pan", "click"):
             path = QPainterPath()
             path.addPolygon(self._enclosure())
             path.closeSubpath()
@@ -256,7 +279,7 @@ class Plot(pg.GraphicsView):
             self.stroked.emit(event.position(), "end")
         elif reach <= _CLICK_PIXELS and event.button() == Qt.MouseButton.LeftButton:
             self.clicked.emit(event.position(), event.modifiers())
-        elif dragging != "pan":
+        elif dragging not in ("pan", "click"):
             self.enclosed.emit(outline, event.modifiers())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -264,6 +287,9 @@ class Plot(pg.GraphicsView):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if not self.area().contains(event.position()):
+            return
+        if self._is_page:
+            self.scrolled.emit(-int(np.sign(event.angleDelta().y())))
             return
         factor = 0.8 ** (event.angleDelta().y() / 120)
         x, y = (

@@ -7,5 +7,4 @@ from kernelviz.ui.views.spectrum import SpectrumView
 
 EXPLORE_VIEWS = (GramView, SpectrumView, RidgeView, KernelPCAView)
 
-PAGES = {"explore": EXPLORE_VIEWS}
-VIEWS = {view.key: view for views in PAGES.values() for view in views}
+SECTIONS = {"Explore": EXPLORE_VIEWS}

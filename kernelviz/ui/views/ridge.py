@@ -1,77 +1,77 @@
-"""The kernel ridge fit: a decision surface, a regression surface or a curve."""
+"""The fit of any model: a decision surface, a regression surface or a curve."""
 
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtWidgets import QMenu
 
-from kernelviz.data.preparation import Dataset
-from kernelviz.document import edits
-from kernelviz.document.document import HELD_ROW, Document, Option
-from kernelviz.engine import new_rows, pictures
+from kernelviz.document.document import Document, Option
+from kernelviz.engine import evidence, fit_pictures, new_rows, pictures
+from kernelviz.engine.fit_pictures import Doubt
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.requests import Request
-from kernelviz.kernels.parameters import Parameter
+from kernelviz.methods.colouring import Colouring
+from kernelviz.methods.models.fit import Fit
+from kernelviz.methods.models.gp import Z_95, GaussianProcessFit
+from kernelviz.methods.models.recipe import MODEL_TITLES
 from kernelviz.methods.models.ridge import RidgeFit, lambda_range
-from kernelviz.methods.plane import Plane, plane_of
+from kernelviz.methods.models.svm import SupportVectorFit
+from kernelviz.methods.plane import Plane
 from kernelviz.methods.shading import is_signed, levels_of
-from kernelviz.methods.surface import Curve, Surface
-from kernelviz.ui.plain_text import number
-from kernelviz.ui.plots.colours import CLASS_COLOURS, image_of, region_table, scale_table
+from kernelviz.methods.surface import Curve, Surface, pixel_edges
+from kernelviz.ui.plain_text import number, score_text
+from kernelviz.ui.plots.colours import image_of, region_table, scale_table
 from kernelviz.ui.plots.items import Lines, MarkerStyle, Picture
 from kernelviz.ui.plots.new_rows import NewRowMarkers
 from kernelviz.ui.plots.row_scatter import RowScatter, marker_radius
+from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.screen import Watch
 from kernelviz.ui.theme import theme
+from kernelviz.ui.views.fit_controls import PenaltyControls, SliceControls, fill_model_menu
 from kernelviz.ui.views.point_editor import PointEditor
 from kernelviz.ui.views.view import View
-from kernelviz.ui.widgets.basics import Choice, add_action, button, icon_button, row, with_menu
-from kernelviz.ui.widgets.number_slider import NumberSlider
+from kernelviz.ui.widgets.basics import add_action, icon_button, with_menu
 
-ACROSS = Option("ridge.across", None, str)
-UP = Option("ridge.up", None, str)
-PRINCIPAL = Option("ridge.principal", None, (False, True))
+SHOW = Option("gp.show", "mean", ("mean", "uncertainty", "posterior", "prior"))
 
-LAMBDA = Parameter("λ", r"\lambda", "Ridge penalty: larger values give smoother fits", 1e-6, 1e3)
-_MANY_CROSSES = 100
+_SHOWN = {
+    "mean": "Show the mean",
+    "uncertainty": "Show the uncertainty as a map",
+    "posterior": "Show draws from the posterior",
+    "prior": "Show draws from the prior",
+}
+_MANY_CROSSES, _MOST_MARKS = 100, 3000
 _LEAVE_ONE_OUT = (
-    "Each row is predicted by the fit to all the others. This is computed exactly, in closed form,"
-    " for the features as prepared on all rows."
+    "Leave-one-out predicts each row by the fit to all the others. It is computed exactly, in"
+    " closed form, for the features as prepared on all rows."
 )
 
 
 class RidgeView(View):
     key = "ridge"
     title = "Kernel ridge"
-    explanation = "What the kernel learns about the target: least squares with a penalty λ‖f‖²."
+    explanation = "What the kernel learns about the target. The ⋯ menu has other models."
     priority = 4
     tables = ("predictions",)
 
     def build(self) -> None:
         plot, session = self.plot, self.session
         self.surface = plot.add(Picture(smooth=True))
+        self.surface.setZValue(-2000)
         self.boundary = plot.add(Lines(theme().ink, 1.4))
         self.scatter = RowScatter(plot, session)
-        self.new_rows = NewRowMarkers(plot)
-        self.curves: list[Lines] = []
+        self.new_rows, self.sketch = NewRowMarkers(plot), Sketch(plot)
         self.editor = PointEditor(plot, self.scatter, session, self.tools)
-        self.across = Choice("Feature across", lambda name: self._choose_axis(0, name), letters=11)
-        self.up = Choice("Feature up", lambda name: self._choose_axis(1, name), letters=11)
-        self.more = with_menu(
-            icon_button("more", "Intercept, and where the slice lies"), self._fill_menu
-        )
-        self.add_controls(self.across, self.up, self.more)
-        self.lam = NumberSlider(session, LAMBDA)
-        self.lam.edited.connect(self._set_lambda)
-        self.best = button("Best λ", "The λ with the best leave-one-out score", self._find_best)
-        self.footer.insertLayout(0, row(self.lam, self.best))
-        self._plane: Plane | None = None
-        self._show_axes(None, None)
+        self.slice, self.penalty = SliceControls(session), PenaltyControls(session)
+        self.more = with_menu(icon_button("more", "The model, and the slice"), self._fill_menu)
+        self.add_controls(self.slice.across, self.slice.up, self.more)
+        self.footer.insertWidget(0, self.penalty)
+        self.slice.show_plane(None, None)
         plot.zoomed.connect(session.refresh)
         session.watch(Watch(self._later_needs, lambda _: None, priority=20))
-
-    # Controls
 
     def use_tool(self) -> None:
         self.plot.set_drag(self.tools.drag(can_edit=True))
@@ -82,122 +82,97 @@ class RidgeView(View):
         return (preparation.target, preparation.task) if len(preparation.features) == 1 else None
 
     def follow(self, document: Document) -> None:
-        self.lam.show_value(document.lam)
-        self.best.setEnabled(document.preparation.target is not None)
-
-    def _set_lambda(self, lam: float) -> None:
-        self.session.edit("Change λ", lambda document: edits.set_lambda(document, lam))
-
-    def _find_best(self) -> None:
-        request = Plan(self.session.document).best_lambda
-
-        def adopt(lam: float) -> None:
-            if Plan(self.session.document).best_lambda == request:
-                self._set_lambda(lam)
-
-        evaluator = self.session.task_lane.evaluator
-        self.session.run("Finding the best λ", lambda: evaluator.get(request), adopt)
-
-    def _choose_axis(self, place: int, name: str | None) -> None:
-        """None asks for the principal plane. Taking the other axis's feature swaps the two."""
-        axes = self._plane.axes if self._plane else ()
-        names: list[str | None] = [*(axis.name for axis in axes), None, None][:2]
-        names[1 - place] = names[place] if names[1 - place] == name else names[1 - place]
-        names[place] = name
-
-        def change(document: Document) -> Document:
-            document = document.with_option(ACROSS, names[0]).with_option(UP, names[1])
-            return document.with_option(PRINCIPAL, name is None)
-
-        self.session.edit("Change slice", change)
+        self.retitle(MODEL_TITLES[document.model.kind])
+        self.penalty.follow(document)
 
     def _fill_menu(self, menu: QMenu) -> None:
-        session, document = self.session, self.session.document
-        flipped = replace(document, intercept=not document.intercept)
-        label = "Fit an intercept"
-        add_action(menu, label, lambda: session.edit(label, lambda _: flipped), document.intercept)
-        if self._plane and self._plane.axes and self._plane.caption:
+        session, plane = self.session, self.slice.plane
+        fill_model_menu(session, menu)
+        if session.document.model.kind == "gp":
             menu.addSeparator()
-            held, chosen = document.option(HELD_ROW), document.selection.positions[:1].tolist()
-            text = "Hold the other features at"
-            add_action(
-                menu,
-                f"{text} their medians",
-                lambda: session.set_option(HELD_ROW, None),
-                held is None,
-            )
-            at_row = add_action(
-                menu,
-                f"{text} the selected row",
-                lambda: session.set_option(HELD_ROW, chosen[0]),
-                held is not None,
-            )
-            at_row.setEnabled(bool(chosen))
-
-    def _show_axes(self, data: Dataset | None, plane: Plane | None) -> None:
-        if self._plane and plane and plane.labels != self._plane.labels:
-            self.plot.reset_zoom()
-        self._plane = plane
-        for place, choice in enumerate((self.across, self.up)):
-            choice.setVisible(data is not None and len(data.axes) > 2)
-            if data and plane and len(data.axes) > 2:
-                choices = [*((name, name) for name in data.axes), (f"PC{place + 1}", None)]
-                choice.show_choices(choices, plane.axes[place].name if plane.axes else None)
-
-    # Drawing
+            for show, text in _SHOWN.items():
+                if show != "uncertainty" or (plane and len(plane.labels) == 2):
+                    is_on = show == session.document.option(SHOW)
+                    add_action(menu, text, partial(session.set_option, SHOW, show), is_on)
+        self.slice.fill_menu(menu)
 
     def needs(self, plan: Plan) -> Needs:
-        option = plan.document.option
-        names = tuple(name for name in (option(ACROSS), option(UP)) if name is not None)
-        plane = Request(plane_of, plan.all_data, names, option(PRINCIPAL), option(HELD_ROW))
-        new = {**self.new_rows.needs(plan), "new xy": new_rows.plotted(plan, plane)}
-        xy = Request(pictures.plotted_rows, plan.all_data, plan.data, plane)
-        return {
-            **({} if plan.document.new_rows is None else new),
+        document, plane, xy = plan.document, fit_pictures.plane(plan), fit_pictures.rows(plan)
+        window = self.plot.zoom or self.editor.window or fit_pictures.home(plan)
+        picture = fit_pictures.picture(plan, window)
+        needs = {
             "data": plan.data,
             "plane": plane,
+            "home": fit_pictures.home(plan),
             "xy": xy,
             "colours": plan.colouring(),
             "target colours": plan.column_colouring(),
             **pictures.clouds(plan, xy, plan.colouring(), self.plot.zoom),
             "ridge": plan.fit,
             "scores": plan.fit_scores,
-            "picture": pictures.fit_picture(plan, plane, self.plot.zoom or self.editor.window),
+            "picture": picture,
         }
+        if document.new_rows is not None:
+            needs |= {**self.new_rows.needs(plan), "new xy": new_rows.plotted(plan, plane)}
+        if document.preparation.holdout.is_set:
+            needs |= {"held": fit_pictures.held_rows(plan), "test": evidence.held_out(plan)}
+        if document.model.kind == "gp":
+            needs["doubt"] = fit_pictures.doubt(plan, window, document.option(SHOW))
+            needs["likelihood"] = plan.fit.part("log_likelihood")
+        if document.model.kind == "svm":
+            needs["margins"] = Request(fit_pictures.margins, plan.fit, picture)
+        return needs
 
     def _later_needs(self, plan: Plan) -> Needs:
         """Once all is drawn, get ready for λ to move."""
-        return (
-            {"ready": plan.free_lambda}
-            if self.isVisible() and plan.quality is Quality.FINAL
-            else {}
-        )
+        is_wanted = plan.document.model.uses_factor(plan.document.preparation.task)
+        is_wanted &= self.isVisible() and plan.quality is Quality.FINAL
+        return {"ready": plan.free_lambda} if is_wanted else {}
 
     def draw(self, results: Results) -> None:
-        fit: RidgeFit = results["ridge"]
+        fit: Fit = results["ridge"]
         picture, scores, plane = results["picture"], results["scores"], results["plane"]
-        wrong = self._draw_rows(results, fit)
-        self._draw_surface(picture, fit) if isinstance(picture, Surface) else self.surface.clear()
-        self._draw_curves(picture if isinstance(picture, Curve) else None, fit)
+        doubt = results["doubt"] if isinstance(fit, GaussianProcessFit) else None
+        self.sketch.clear()
         self.boundary.show_line(*getattr(picture, "boundary", np.empty((0, 2))).T)
+        remark = self._draw_surface(picture, fit, doubt) if isinstance(picture, Surface) else ""
+        if isinstance(picture, Curve):
+            remark = self._draw_curves(picture, fit, doubt)
+        if isinstance(fit, SupportVectorFit):
+            self._draw_support(fit, results)
+        wrong = self._draw_rows(results, fit)
         if results.is_final:
-            low, high = lambda_range(fit.factor)
-            self.lam.show_value(self.session.document.lam, replace(LAMBDA, low=low, high=high))
-        if "loo_accuracy" in scores:
-            summary = f"Leave-one-out accuracy {scores['loo_accuracy']:.1%}"
-        else:
-            summary = f"Leave-one-out RMSE {number(scores['loo_rmse'], 4)}"
-            summary += f" · R² {_r_squared(scores['loo_r2'])}" if "loo_r2" in scores else ""
-        remarks = [
-            plane.caption and f"{plane.caption}.",
-            *fit.notes,
-            self.scatter.remark,
-            self.new_rows.remark,
-        ]
-        summary += f" · ✕ {wrong:,} wrong in the full model" * bool(wrong)
+            is_series = isinstance(picture, Curve) and fit.target.classes is None
+            span = float(np.ptp(plane.extent[0])) / 1.14 if is_series else None
+            self.penalty.show_ranges(
+                lambda_range(fit.factor) if isinstance(fit, RidgeFit) else None, span
+            )
+        facts = [self._score_text(scores), *self._further_facts(fit, results)]
+        facts += [f"✕ {wrong:,} wrong in the full model"] * bool(wrong)
+        remarks = [plane.caption and f"{plane.caption}.", remark, *fit.notes, self.scatter.remark]
         remarks += ["Grey: the kernel has no value there."] * bool(np.isnan(picture.values).any())
-        summary += f" · λ = {number(fit.lam)}" * self.is_figure
-        self.say(summary, remarks, _LEAVE_ONE_OUT)
+        self.say(" · ".join(facts), [*remarks, self.new_rows.remark], _LEAVE_ONE_OUT * fit.has_loo)
+
+    def _score_text(self, scores: dict[str, float]) -> str:
+        (key, value), document = next(iter(scores.items())), self.session.document
+        how, name = key.split("_")
+        text = f"{'Leave-one-out' if how == 'loo' else 'Training'} {score_text(name, value, True)}"
+        text += " (tuned on)" * (how == "loo" and document.has_been_tuned)
+        return text + "".join(
+            f" · {score_text('r2', v, True)}" for k, v in scores.items() if "r2" in k
+        )
+
+    def _further_facts(self, fit: Fit, results: Results) -> list[str]:
+        document, facts = self.session.document, []
+        if test := results.get("test"):
+            name, value = next(iter(test.scores.items()))
+            facts.append(f"held-out {score_text(name, value, True)}")
+        if isinstance(fit, GaussianProcessFit):
+            facts.append(f"log likelihood {results['likelihood']:.2f}".replace("-", "−"))
+        if isinstance(fit, SupportVectorFit):
+            facts.append(f"{len(fit.support):,} support vectors")
+        penalty = f"{document.model.penalty_symbol} = {number(document.recipe.penalty)}"
+        return facts + [penalty] * self.is_figure
 
     def draw_without(self, results: Results) -> None:
         """The points stay, so that a second class can still be drawn."""
@@ -205,69 +180,88 @@ class RidgeView(View):
             self._draw_rows(results, None)
             self.plot.show_axes(True)
 
-    def _draw_rows(self, results: Results, fit: RidgeFit | None) -> int:
+    def _draw_rows(self, results: Results, fit: Fit | None) -> int:
         """Returns how many are marked as wrongly classified."""
-        data, plane, xy = results["data"], results["plane"], results["xy"]
+        data, xy, sketch = results["data"], results["xy"], self.sketch
+        plane: Plane = results["plane"]
         colours = results.get("colours") or results["target colours"]
-        self._show_axes(data, plane)
-        on_scale = fit is not None and data.target.classes is None and len(plane.labels) == 2
-        self.scatter.show_rows(results, xy, colours, on_scale)
+        if self.slice.plane and plane.labels != self.slice.plane.labels:
+            self.plot.reset_zoom()
+        self.slice.show_plane(data, plane)
+        is_classes = data.target is not None and data.target.classes is not None
+        is_flat = len(plane.labels) == 2
+        if not (is_flat or is_classes) and colours is results.get("target colours"):
+            colours = Colouring("", np.zeros(len(xy), np.uint8))  # Their height says it all.
+        self.scatter.show_rows(results, xy, colours, fit is not None and is_flat and not is_classes)
         wrong = np.empty(0, int)
-        if fit and plane.caption and data.target.classes is not None:
-            rows = fit.factor.scored_rows
-            wrong = rows[fit.scored[0] != data.target.values[rows]]
-        marked = wrong[:0] if self.scatter.remark else wrong  # They would hide a density.
+        if fit and plane.caption and is_classes and not self.scatter.remark:
+            wrong = fit.scored_rows[fit.scored[0] != data.target.values[fit.scored_rows]]
         cross = MarkerStyle.plain(theme().ink, marker_radius(len(xy)) - 0.3, "cross")
         weight = 0.9 if len(wrong) < _MANY_CROSSES else 0.4
-        self.scatter.marks.show_points(xy[marked], replace(cross, outline_width=weight))
+        self.scatter.marks.show_points(xy[wrong], replace(cross, outline_width=weight))
         # Under an eigenvector's colours, the surface's own would be mistaken for them.
         is_own = colours is results.get("target colours")
         self.surface.setOpacity(0.25 if not is_own else 0.55 if self.scatter.remark else 1.0)
-        entries = self.new_rows.show_rows(results.get("new xy"), results)
-        self.plot.key.show_colouring(colours, [(cross, 0, "wrong")] * bool(len(marked)) + entries)
-        is_classes = data.target is not None and data.target.classes is not None
+        sketch.above_rows()
+        if (held := results.get("held")) is not None:
+            some = held[:: 1 + len(held) // _MOST_MARKS]
+            sketch.dots(some, theme().bad, "held out", marker_radius(len(xy)) - 0.6, "square")
+        sketch.entries[:0] = self.plot.key.entries_of(colours) + [(cross, 0, "wrong")] * bool(
+            len(wrong)
+        )
+        sketch.entries += self.new_rows.show_rows(results.get("new xy"), results)
+        sketch.scale = sketch.scale if sketch.scale[1] else (colours.title, colours.levels)
+        sketch.include(*results["extent"])
+        x, y, *_ = self.editor.window or [*results["home"], (-1.8, 1.8) if is_classes else None]
         value = "decision value" if is_classes else data.target.name if data.target else ""
-        self.plot.bottom.show_title(plane.labels[0])
-        self.plot.left.show_title([*plane.labels, value][1])
-        heights = (-1.8, 1.8) if is_classes else results["extent"][1]
-        extent = self.editor.window or [*plane.extent, heights]
-        self.plot.set_home(extent[0], extent[1])
+        styles: list[Any] = [
+            *(axis.date_unit or "linear" for axis in plane.axes),
+            "linear",
+            "linear",
+        ]
+        sketch.axes(*plane.titles(value), (styles[0], styles[1]), x, y, margin=0.02)
         self.editor.show_plane(data, plane)
-        return len(marked)
+        return len(wrong)
 
-    def _draw_surface(self, surface: Surface, fit: RidgeFit) -> None:
+    def _draw_surface(self, surface: Surface, fit: Fit, doubt: Doubt | None) -> str:
+        if doubt and doubt.shading:
+            show, side = self.session.document.option(SHOW), len(doubt.shading.steps)
+            title = "standard deviation" if show == "uncertainty" else f"a draw from the {show}"
+            self.sketch.image(doubt.shading, *pixel_edges(surface.window, side), title, smooth=True)
+            self.surface.clear()
+            return f"The map is smoothed from {side} × {side} points."
         if surface.shades:
             table = region_table(fit.coding.present, surface.shades)
         else:
-            table = scale_table(is_signed(levels_of(fit.coding.target.values, signed=False)))
-        # The grid's nodes are the centres of the image's pixels.
-        half = 0.5 / (len(surface.steps) - 1)
-        x, y = (
-            (low - half * (high - low), high + half * (high - low)) for low, high in surface.window
-        )
-        self.surface.show_image(image_of(surface.steps, table), x, y)
+            table = scale_table(is_signed(levels_of(fit.target.values, signed=False)))
+        edges = pixel_edges(surface.window, len(surface.steps))
+        self.surface.show_image(image_of(surface.steps, table), *edges)
+        return ""
 
-    def _draw_curves(self, curve: Curve | None, fit: RidgeFit | None) -> None:
-        outputs = curve.values.T if curve else np.empty((0, 0))
-        while len(self.curves) < len(outputs):
-            self.curves.append(self.plot.add(Lines(theme().ink, 1.8)))
-        for line in self.curves[len(outputs) :]:
-            line.clear()
-        for place, heights in enumerate(outputs):
-            assert curve and fit
-            colour = theme().ink
-            if len(outputs) > 1:
-                colour = CLASS_COLOURS[fit.coding.present[place] % len(CLASS_COLOURS)]
-            self.curves[place].set_colour(colour)
-            self.curves[place].show_line(curve.x, heights)
+    def _draw_curves(self, curve: Curve, fit: Fit, doubt: Doubt | None) -> str:
+        sketch, target, colours = self.sketch, fit.target, theme()
+        own = target.own if target.classes is None else np.asarray
+        is_forecast = bool(self.session.document.horizon) and self.plot.zoom is None
+        self.surface.clear()
+        if doubt and isinstance(fit, GaussianProcessFit):
+            for std in (np.hypot(doubt.std, fit.noise**0.5), doubt.std):
+                low, high = (own(doubt.mean + sign * Z_95 * std) for sign in (-1, 1))
+                sketch.band(doubt.x, low, high, colours.accent, in_sight=is_forecast)
+        sketch.above_rows()
+        for place, heights in enumerate(doubt.draws[1].T if doubt and doubt.draws else ()):
+            assert doubt and doubt.draws
+            sketch.line(doubt.draws[0], own(heights), nth_colour(place + 1), width=1)
+        outputs = curve.values if curve.values.shape[1] == 1 else fit.coding.scores(curve.values)
+        for place, heights in enumerate(outputs.T):
+            colour = nth_colour(fit.coding.present[place]) if outputs.shape[1] > 1 else colours.ink
+            sketch.line(curve.x, own(heights), colour, width=1.5, in_sight=is_forecast)
+        return "Bands: 95% for the function, and with the noise." * bool(doubt)
+
+    def _draw_support(self, fit: SupportVectorFit, results: Results) -> None:
+        self.sketch.path(results["margins"], theme().ink, width=1, dashed=True, in_sight=False)
+        radius = marker_radius(len(results["xy"])) + 2
+        self.sketch.dots(results["xy"][fit.support], theme().muted, "support", radius, "ring")
 
     def clear(self) -> None:
-        self.surface.clear()
-        self.boundary.clear()
-        self.scatter.clear()
-        self.new_rows.clear()
-        self._draw_curves(None, None)
-
-
-def _r_squared(value: float) -> str:
-    return f"{value:.3f}" if value >= 0 else number(value)
+        for part in (self.surface, self.boundary, self.scatter, self.new_rows, self.sketch):
+            part.clear()

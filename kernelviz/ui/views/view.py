@@ -1,9 +1,11 @@
 """What every view is: it declares what it needs, and draws what it gets."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, ClassVar
 
-from PySide6.QtCore import QTimer, Signal
+import numpy as np
+from PySide6.QtCore import QPointF, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 
@@ -12,20 +14,31 @@ from kernelviz.document.document import Document, Framing, Layout, Option
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.kernels.evaluation import EvaluationError
+from kernelviz.kernels.parameters import Parameter
 from kernelviz.ui.messages import message_of
-from kernelviz.ui.plots.plot import Plot
+from kernelviz.ui.plots.plot import Phase, Plot
 from kernelviz.ui.screen import Stopped, Watch
 from kernelviz.ui.session import Session
 from kernelviz.ui.tools import Tools
-from kernelviz.ui.widgets.basics import STRETCH, Line, column, described, icon_button, label, row
+from kernelviz.ui.widgets.basics import (
+    STRETCH,
+    Choice,
+    Line,
+    column,
+    described,
+    icon_button,
+    label,
+    row,
+)
 from kernelviz.ui.widgets.notice import Notice, Offer
+from kernelviz.ui.widgets.number_slider import NumberSlider
 
 _PATIENCE_MS = 120
 
 
 class View(QFrame):
     key: ClassVar[str]
-    title: ClassVar[str]
+    title: str
     explanation: ClassVar[str]
     priority: ClassVar[int] = 5
     """Lower numbers are computed first."""
@@ -33,6 +46,8 @@ class View(QFrame):
     """The exports that hold its numbers."""
     is_figure = False
     """Whether it is drawn for paper, where a hint about the mouse has no place."""
+
+    _has_strokes = False
 
     maximise_asked = Signal()
 
@@ -78,13 +93,15 @@ class View(QFrame):
         self.badge.hide()
         self.maximise_button = icon_button("maximise", "Maximise", self.maximise_asked.emit)
         self.export_button = icon_button("export", "Export this view")
-        title = described(label(self.title, "title"), self.title, self.explanation)
-        self._header = row(title, STRETCH, self.export_button, self.maximise_button, spacing=3)
+        self._heading = described(label(self.title, "title"), self.title, self.explanation)
+        self._header = row(
+            self._heading, STRETCH, self.export_button, self.maximise_button, spacing=3
+        )
         self.footer = column(self.summary, self.remarks, spacing=1)
         layout = column(self._header, self.plot, self.footer, spacing=2, margin=6)
         layout.setStretch(1, 1)
         self.setLayout(layout)
-        self._toggles: dict[Option, QCheckBox] = {}
+        self._followers: list[tuple[Option, Callable[[Any], object]]] = []
         self._coordinates: object = None
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._patience.timeout.connect(lambda: self._show_badge("updating…"))
@@ -104,16 +121,56 @@ class View(QFrame):
 
     def toggle(self, option: Option, text: str, tip: str) -> QCheckBox:
         """A check box that is kept in step with a true-or-false option."""
-        box = self._toggles[option] = described(QCheckBox(text), text, tip)
+        box = described(QCheckBox(text), text, tip)
+        self._followers.append((option, box.setChecked))
         box.clicked.connect(lambda checked: self.session.set_option(option, checked))
         return box
+
+    def add_choice(self, option: Option, name: str, texts: Mapping[Any, str]) -> Choice:
+        """A drop-down list in the header, kept in step with an option."""
+        choice = Choice(name, partial(self.session.set_option, option))
+        items = [(text, value) for value, text in texts.items()]
+        self._followers.append((option, partial(choice.show_choices, items)))
+        self.add_controls(choice)
+        return choice
+
+    def add_slider(self, option: Option, spec: Parameter) -> NumberSlider:
+        """A slider under the plot, kept in step with an option, and within its range."""
+        slider, kind = NumberSlider(self.session, spec), int if spec.whole else float
+        slider.edited.connect(
+            lambda value: self.session.set_option(
+                option, kind(min(max(value, spec.low), spec.high))
+            )
+        )
+        self._followers.append((option, slider.show_value))
+        self.footer.insertWidget(self.footer.count() - 2, slider)
+        return slider
+
+    def on_stroke(self, act: Callable[[np.ndarray, Phase], object]) -> None:
+        """A drag in the plot is one gesture, and `act` gets its places in the data's units."""
+
+        def stroke(at: QPointF, phase: Phase) -> None:
+            if phase == "start":
+                self.session.begin_gesture()
+            if self.result() is not None:
+                act(self.plot.to_data(at), phase)
+            if phase == "end":
+                self.session.end_gesture()
+
+        self._has_strokes = True
+        self.plot.stroked.connect(stroke)
+
+    def retitle(self, title: str) -> None:
+        self.title = title
+        self._heading.setText(title)
+        self.setAccessibleName(title)
 
     def say(self, summary: str, remarks: Iterable[str] = (), tip: str = "") -> None:
         self.summary.setText(summary, tip)
         self.remarks.setText(" ".join(filter(None, remarks)))
 
     def use_tool(self) -> None:
-        self.plot.set_drag(self.tools.drag(can_edit=False))
+        self.plot.set_drag("stroke" if self._has_strokes else self.tools.drag(can_edit=False))
 
     def framing(self) -> Framing:
         return Framing(self.key, self.plot.zoom)
@@ -132,8 +189,8 @@ class View(QFrame):
         return self.results.get(self.key) if self.results else None
 
     def _follow(self, document: Document) -> None:
-        for option, box in self._toggles.items():
-            box.setChecked(document.option(option))
+        for option, show in self._followers:
+            show(document.option(option))
         coordinates = document.table.name, document.preparation.features, self.coordinates(document)
         if coordinates != self._coordinates:
             self._coordinates = coordinates

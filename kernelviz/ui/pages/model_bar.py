@@ -1,0 +1,154 @@
+"""The Model page's own controls: the model, how it is validated, and the optimiser."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QInputDialog, QMenu, QPushButton, QWidget
+
+from kernelviz.data.holdout import Holdout, can_split
+from kernelviz.document import edits
+from kernelviz.document.document import Document, Option
+from kernelviz.engine.lanes import Task
+from kernelviz.engine.plan import Plan
+from kernelviz.methods.models.recipe import MODEL_TITLES, Recipe
+from kernelviz.methods.tuning.recipes import TunedRecipe, tune_recipe
+from kernelviz.methods.validation import Validation
+from kernelviz.ui.plain_text import menu_text
+from kernelviz.ui.session import Session
+from kernelviz.ui.views.fit_controls import fill_model_menu
+from kernelviz.ui.widgets.basics import add_action, button, described, icon_button, row, with_menu
+
+AIM = Option("optimise.aim", "likelihood", ("likelihood", "loo"))
+RESTARTS = Option("optimise.restarts", 3, (0, 3, 10))
+
+_MOST_GROUPINGS = 40
+
+
+class ModelBar(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._task: Task | None = None
+        self.model = with_menu(
+            described(QPushButton(), "The model"), partial(fill_model_menu, session)
+        )
+        validation = described(QPushButton(), "How the fit is scored, and which rows are held out")
+        self.validation = with_menu(validation, self._fill_validation)
+        tip = "Tune every unlocked parameter, and the noise"
+        self.optimise = button("Optimise", tip, self._optimise_or_stop)
+        self.optimise.setObjectName("primary")
+        self.more = with_menu(icon_button("more", "What to optimise"), self._fill_aims)
+        self.setLayout(row(self.model, self.validation, self.optimise, self.more, spacing=4))
+        session.changed.connect(self._follow)
+        self._follow(session.document)
+
+    def _follow(self, document: Document) -> None:
+        validation = document.validation
+        names = {"loo": "Leave-one-out", "forward": "Forward split"}
+        text = names.get(validation.scheme, f"{validation.folds}-fold")
+        self.validation.setText(text + " + test" * document.preparation.holdout.is_set + "  ")
+        self.model.setText(MODEL_TITLES[document.model.kind] + "  ")
+        self.optimise.setEnabled(document.preparation.target is not None or self._task is not None)
+
+    def _fill_validation(self, menu: QMenu) -> None:
+        session, document = self._session, self._session.document
+
+        def offer(where: QMenu, text: str, validation: Validation) -> None:
+            change = partial(
+                session.edit, "Change validation", partial(replace, validation=validation)
+            )
+            add_action(where, text, change, validation == document.validation)
+
+        offer(menu, "Leave-one-out", Validation())
+        for folds in (5, 10):
+            offer(menu, f"{folds}-fold, stratified", Validation("k-fold", folds))
+        groups = menu.addMenu("5-fold, grouped by")
+        used = {*document.preparation.features, document.preparation.target}
+        for name in sorted(document.table.columns, key=used.__contains__)[:_MOST_GROUPINGS]:
+            offer(groups, menu_text(name), Validation("grouped", group=name))
+        offer(menu, "Forward split, for a series", Validation("forward"))
+        menu.addSeparator()
+        self._fill_holdouts(menu, document)
+
+    def _fill_holdouts(self, menu: QMenu, document: Document) -> None:
+        now = document.preparation.holdout
+        add_action(menu, "Hold out nothing", partial(self._hold_out, Holdout()), not now.is_set)
+        last = f"Hold out the last {now.last:,} rows…" if now.last else "Hold out the last rows…"
+        add_action(menu, last, self.ask_for_last, bool(now.last))
+        chosen = partial(self._hold_out, Holdout(rows=document.selection))
+        action = add_action(menu, "Hold out the selected rows", chosen, bool(now.rows))
+        action.setEnabled(bool(document.selection))
+        columns = menu.addMenu("Hold out by a train/test column")
+        for column in filter(can_split, document.table.fields):
+            if column.name != document.preparation.target:
+                by_column = partial(self._hold_out, Holdout(column=column.name))
+                add_action(columns, menu_text(column.name), by_column, column.name == now.column)
+        columns.setEnabled(not columns.isEmpty())
+
+    def ask_for_last(self) -> QInputDialog:
+        document, dialog = self._session.document, QInputDialog(self)
+        dialog.setWindowTitle("Hold out")
+        dialog.setLabelText("How many of the file's last rows are the test set?")
+        dialog.setIntRange(1, max(len(document.table) - 2, 1))
+        dialog.setIntValue(document.preparation.holdout.last or len(document.table) // 5)
+        dialog.intValueSelected.connect(lambda count: self._hold_out(Holdout(count)))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+        return dialog
+
+    def _hold_out(self, holdout: Holdout) -> None:
+        self._session.edit("Hold out", partial(edits.set_holdout, holdout=holdout))
+
+    def _fill_aims(self, menu: QMenu) -> None:
+        session = self._session
+        for option, texts in (
+            (AIM, {"likelihood": "By marginal likelihood", "loo": "By leave-one-out"}),
+            (RESTARTS, {0: "No restarts", 3: "3 restarts", 10: "10 restarts"}),
+        ):
+            for value, text in texts.items():
+                is_on = session.document.option(option) == value
+                add_action(menu, text, partial(session.set_option, option, value), is_on)
+            menu.addSeparator()
+
+    def _optimise_or_stop(self) -> None:
+        if self._task:
+            self._task.is_cancelled = True
+            return
+        session, asked, step = self._session, self._session.document, object()
+        ours: list[Recipe] = [asked.recipe]
+        best: list[TunedRecipe] = []
+
+        def adopt(tuned: TunedRecipe) -> None:
+            now = session.document
+            if (now.table, now.preparation, now.recipe) != (
+                asked.table,
+                asked.preparation,
+                ours[0],
+            ):
+                task.is_cancelled = True  # The user has taken over.
+                best.clear()
+                return
+            ours[0], best[:] = tuned.recipe, [tuned]
+            change = partial(edits.set_recipe, recipe=tuned.recipe, is_tuned=True)
+            session.edit("Optimise", change, step)
+
+        def work() -> TunedRecipe:
+            data = session.job_lane.evaluator.get(Plan(asked).all_data)
+            report = partial(session.post, adopt)
+            return tune_recipe(
+                asked.recipe, data, asked.option(AIM), report, asked.option(RESTARTS)
+            )
+
+        def end() -> None:
+            self._task = None
+            self.optimise.setText("Optimise")
+            for tuned in best:
+                how = "Stopped at" if task.is_cancelled else "Optimised:"
+                session.informed.emit(" ".join([f"{how} {tuned.summary}.", *tuned.notes]))
+                if tuned.is_on_bound:
+                    session.warned.emit(
+                        f"{tuned.notes[0]} The data may not settle such a parameter."
+                    )
+
+        task = self._task = session.run("Optimising", work, adopt, at_end=end, is_long=True)
+        self.optimise.setText("Stop")

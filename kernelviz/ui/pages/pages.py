@@ -1,0 +1,105 @@
+"""The tabs, and the grids that they switch between. A grid is built when it is first shown."""
+
+from collections.abc import Callable, Iterable
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QToolButton, QWidget
+
+from kernelviz.document.document import Layout
+from kernelviz.ui.pages.catalogue import PAGES, Section, find_section, sections_of
+from kernelviz.ui.pages.grid import ViewGrid
+from kernelviz.ui.session import Session
+from kernelviz.ui.tools import Tools
+from kernelviz.ui.widgets.basics import STRETCH, column, described, row
+
+
+class Tabs(QWidget):
+    def __init__(self, titles: Iterable[str], style: str, chosen: Callable[[str], object]) -> None:
+        super().__init__()
+        self.buttons = {title: described(QToolButton(), title) for title in titles}
+        group = QButtonGroup(self)
+        for title, made in self.buttons.items():
+            made.setText(title)
+            made.setToolTip("")
+            made.setObjectName(style)
+            made.setCheckable(True)
+            made.clicked.connect(lambda _=False, title=title: chosen(title))
+            group.addButton(made)
+        self.setLayout(row(*self.buttons.values(), spacing=1))
+
+
+class Pages(QWidget):
+    grid_built = Signal(object)
+
+    def __init__(self, session: Session, tools: Tools) -> None:
+        super().__init__()
+        self._session, self._tools = session, tools
+        self.tabs = Tabs(PAGES, "page", self.show_page)
+        self.grids: dict[str, ViewGrid] = {}
+        self.section_tabs: dict[str, Tabs] = {}
+        self._bars: dict[str, QWidget] = {}
+        self._last: dict[str, Section] = {}
+        self._layout = Layout()
+        self._stack = QStackedWidget()
+        self._column = column(self._stack, spacing=4)
+        self.setLayout(self._column)
+        self.show_page(next(iter(PAGES)))
+
+    def show_page(self, page: str) -> None:
+        self.show_section(self._last.get(page, sections_of(page)[0]))
+
+    def show_section(self, section: Section) -> None:
+        self.section = self._last[section.page] = section
+        if section.key not in self.grids:
+            grid = self.grids[section.key] = ViewGrid(self._session, self._tools, section.views)
+            self._stack.addWidget(grid)
+            self.grid_built.emit(grid)
+            for view in grid.views.values():
+                view.restore(self._layout)
+        if section.page not in self._bars and len(sections_of(section.page)) > 1:
+            self._add_bar(section.page)
+        for page, bar in self._bars.items():
+            bar.setVisible(page == section.page)
+        self.tabs.buttons[section.page].setChecked(True)
+        if tabs := self.section_tabs.get(section.page):
+            tabs.buttons[section.title].setChecked(True)
+        self._stack.setCurrentWidget(self.current)
+
+    def _add_bar(self, page: str) -> None:
+        by_title = {section.title: section for section in sections_of(page)}
+        tabs = Tabs(by_title, "section", lambda title: self.show_section(by_title[title]))
+        self.section_tabs[page], bar = tabs, QWidget()
+        layout = row(tabs, STRETCH)
+        if page == "Model":
+            from kernelviz.ui.pages.model_bar import ModelBar
+
+            self.model_bar = ModelBar(self._session)
+            layout.addWidget(self.model_bar)
+        bar.setLayout(layout)
+        self._bars[page] = bar
+        self._column.insertWidget(0, bar)
+
+    @property
+    def current(self) -> ViewGrid:
+        return self.grids[self.section.key]
+
+    def maximise_nth(self, place: int) -> None:
+        for view in list(self.current.views.values())[place : place + 1]:
+            self.current.toggle_maximised(view)
+
+    def current_layout(self) -> Layout:
+        grids = [*self.grids.values(), self.current]  # A view in two grids is saved as last seen.
+        framings = {framing.view: framing for framing in self._layout.framings}
+        framings |= {key: view.framing() for grid in grids for key, view in grid.views.items()}
+        maximised = self.current.maximised
+        return Layout(
+            self.section.key, maximised.key if maximised else None, tuple(framings.values())
+        )
+
+    def restore(self, layout: Layout) -> None:
+        self._layout = layout
+        self.show_section(find_section(layout.page) or self.section)
+        self.current.maximise(self.current.views.get(layout.maximised or ""))
+        for grid in self.grids.values():
+            for view in grid.views.values():
+                view.restore(layout)

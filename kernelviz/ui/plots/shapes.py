@@ -1,0 +1,162 @@
+"""Filled shapes, text and tables inside a plot."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPolygonF
+
+from kernelviz.ui.plain_text import shortened
+from kernelviz.ui.plots.items import FAR_PIXELS, Unbounded, in_pixels
+from kernelviz.ui.theme import theme
+
+_WRAPPED = int(Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignVCenter)
+
+
+def washed(colour: str, opacity: float) -> QColor:
+    faint = QColor(colour)
+    faint.setAlphaF(opacity)
+    return faint
+
+
+class Polygons(Unbounded):
+    def __init__(self) -> None:
+        super().__init__()
+        self.outlines: Sequence[np.ndarray] = ()
+        self._colour = QColor()
+
+    def show_polygons(self, outlines: Sequence[np.ndarray], colour: str | QColor) -> None:
+        self.outlines, self._colour = outlines, QColor(colour)
+        self.update()
+
+    def show_band(self, x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: QColor) -> None:
+        outline = np.column_stack([np.append(x, x[::-1]), np.append(low, high[::-1])])
+        self.show_polygons([outline[np.isfinite(outline).all(axis=1)]], colour)
+
+    def clear(self) -> None:
+        if self.outlines:
+            self.show_polygons((), self._colour)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        if not self.outlines:
+            return
+        xy = np.clip(in_pixels(painter, np.concatenate(self.outlines)), -FAR_PIXELS, FAR_PIXELS)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(self._colour)
+        for each in np.split(xy, np.cumsum([len(outline) for outline in self.outlines])[:-1]):
+            painter.drawPolygon(QPolygonF([QPointF(x, y) for x, y in each.tolist()]))
+
+
+class Label(Unbounded):
+    """`anchor` is the share of its width and height that lies left of and above its place."""
+
+    def __init__(self, font: QFont) -> None:
+        super().__init__()
+        self.text, self._font = "", font
+
+    def show_text(
+        self, text: str, at: Sequence[float], colour: str, anchor: tuple[float, float]
+    ) -> None:
+        self.text, self._at = shortened(text, 120), np.array(at, float)
+        self._colour, self._anchor = colour, anchor
+        self.update()
+
+    def clear(self) -> None:
+        self.text = ""
+        self.update()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        if self.text:
+            metrics = QFontMetricsF(self._font)
+            size = np.array([metrics.horizontalAdvance(self.text) + 6, metrics.height()])
+            left, top = in_pixels(painter, self._at) - size * self._anchor
+            painter.setFont(self._font)
+            painter.setPen(QColor(self._colour))
+            painter.drawText(QPointF(left + 3, top + metrics.ascent()), self.text)
+
+
+@dataclass(frozen=True)
+class Line:
+    """A row of a table. Its first cell may wrap; the others are short."""
+
+    cells: tuple[str, ...]
+    is_current: bool = False
+    colour: str = ""
+    detail: str = ""
+
+
+class Sheet(Unbounded):
+    """A table that fills the plot, so that it goes into figures like any other view."""
+
+    def __init__(self, font: QFont) -> None:
+        super().__init__()
+        self.lines: Sequence[Line] = ()
+        self.first = 0
+        self._font, self._metrics = font, QFontMetricsF(font)
+        self._bottoms: list[float] = []
+
+    def show_lines(self, header: Sequence[str], lines: Sequence[Line]) -> None:
+        self._header, self.lines = Line(tuple(header), colour=theme().muted), lines
+        self.scroll(0)
+
+    def clear(self) -> None:
+        self.lines = ()
+        self.update()
+
+    def scroll(self, steps: int) -> None:
+        self.first = max(min(self.first + steps, len(self.lines) - 1), 0)
+        self.update()
+
+    def line_at(self, y: float) -> int | None:
+        """`y` counts from the top of the plot's area."""
+        place = int(np.searchsorted(self._bottoms, y))
+        return self.first + place - 1 if self.lines and 0 < place < len(self._bottoms) else None
+
+    def middle_of(self, place: int) -> float:
+        return float(np.mean(self._bottoms[place - self.first :][:2]))
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        if not self.lines:
+            return
+        room = painter.worldTransform().mapRect(self.boundingRect())
+        in_pixels(painter, np.zeros(2))
+        painter.setFont(self._font)
+        rows, step = [self._header, *self.lines[self.first :]], self._metrics.height()
+        columns = list(zip(*(row.cells for row in (self._header, *self.lines)), strict=True))[1:]
+        widths = [max(map(self._metrics.horizontalAdvance, cells)) + 14 for cells in columns]
+        first_width, top = max(room.width() - sum(widths) - 10, 40), room.top()
+        self._bottoms = []
+        for place, row in enumerate(rows):
+            text = shortened(row.cells[0], 400)
+            needed = self._metrics.boundingRect(QRectF(0, 0, first_width, 0), _WRAPPED, text)
+            height = min(needed.height(), 6 * step) + 7 + step * bool(row.detail)
+            if place > 1 and top + height > room.bottom() - step * (place + 1 < len(rows)):
+                painter.setPen(QColor(theme().muted))
+                more = f"{len(rows) - place} more: scroll, or maximise"
+                painter.drawText(QPointF(room.left() + 5, room.bottom() - 3), more)
+                return
+            self._paint_row(painter, row, QRectF(room.left(), top, room.width(), height), widths)
+            top += height
+            self._bottoms.append(top - room.top())
+
+    def _paint_row(self, painter: QPainter, row: Line, area: QRectF, widths: list[float]) -> None:
+        colours, step = theme(), self._metrics.height()
+        if row.is_current:
+            painter.fillRect(area, QColor(colours.accent_wash))
+        painter.fillRect(
+            QRectF(area.left(), area.bottom() - 1, area.width(), 1), QColor(colours.line)
+        )
+        first = area.adjusted(5, 2, -sum(widths) - 5, -3 - step * bool(row.detail))
+        painter.setPen(QColor(row.colour or colours.ink))
+        painter.drawText(first, _WRAPPED, shortened(row.cells[0], 400))
+        right = first.right()
+        for cell, width in zip(row.cells[1:], widths, strict=True):
+            flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            painter.drawText(QRectF(right, first.top(), width, first.height()), int(flags), cell)
+            right += width
+        detail = shortened(row.detail, 400)
+        painter.setPen(QColor(colours.muted))
+        detail = self._metrics.elidedText(detail, Qt.TextElideMode.ElideRight, area.width() - 10)
+        painter.drawText(QPointF(first.left(), area.bottom() - 6), detail)

@@ -1,0 +1,21 @@
+"""The views of the Model page."""
+
+from kernelviz.ui.views.kpca import KernelPCAView
+from kernelviz.ui.views.model.components import ContourView, OutlierView, ScreeView
+from kernelviz.ui.views.model.errors import PredictedView, ResidualView
+from kernelviz.ui.views.model.parts import ImportanceView, PartsView
+from kernelviz.ui.views.model.pins import PinsView, SpectraView
+from kernelviz.ui.views.model.preimages import DenoisingView, PickerView, PreimageView
+from kernelviz.ui.views.model.scoreboard import ScoreboardView
+from kernelviz.ui.views.model.suggestions import SuggestionsView
+from kernelviz.ui.views.model.sweeps import PenaltyCurveView, ScoreMapView
+from kernelviz.ui.views.ridge import RidgeView
+
+SECTIONS = {
+    "Fit": (RidgeView, ScoreboardView, PredictedView, ResidualView),
+    "Tune": (PenaltyCurveView, ScoreMapView, PinsView, SpectraView),
+    "Suggest": (SuggestionsView, RidgeView, ScoreboardView),
+    "Parts": (PartsView, RidgeView, ImportanceView),
+    "Outliers": (OutlierView, KernelPCAView, ScreeView, ContourView),
+    "Pre-images": (DenoisingView, PickerView, PreimageView),
+}

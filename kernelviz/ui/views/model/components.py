@@ -1,0 +1,153 @@
+"""Kernel PCA as a model of the rows: its outliers, its scree plot, and a component's contours."""
+
+from typing import cast
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+
+from kernelviz.document.document import Option
+from kernelviz.engine import fit_pictures
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import Request
+from kernelviz.errors import counted
+from kernelviz.kernels.parameters import Parameter
+from kernelviz.methods.kpca import KernelPCAFit
+from kernelviz.methods.plane import Plane, Range
+from kernelviz.methods.shading import shaded
+from kernelviz.methods.surface import contour_lines, grid_nodes, pixel_edges
+from kernelviz.ui.plain_text import number
+from kernelviz.ui.plots.row_scatter import select_rows
+from kernelviz.ui.plots.sketch import Sketch
+from kernelviz.ui.theme import theme
+from kernelviz.ui.views.sketch_view import SketchView
+from kernelviz.ui.widgets.basics import button
+
+KEPT = Option("kpca.kept", 4, range(1, 61))
+KEPT_SPEC = Parameter("Components", "", "How many describe an ordinary row", 1, 60, False, True)
+CONTOURED = Option("kpca.contoured", 0, range(30))
+
+_QUANTILE, _SCREE, _SIDE = 0.99, 20, 81
+
+
+def _distances(fit: KernelPCAFit) -> np.ndarray:
+    return np.column_stack([fit.t_squared, fit.reconstruction_error])
+
+
+def _limits(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    limits = np.quantile(distances, _QUANTILE, axis=0)
+    return limits, np.flatnonzero((distances > limits).any(axis=1))
+
+
+class OutlierView(SketchView):
+    key = "distances"
+    title = "Outliers"
+    explanation = (
+        "T² is a row's distance from the mean along the kept components. The reconstruction error"
+        " is the squared distance that they leave unexplained, in the kernel's feature space."
+    )
+    has_rows = True
+
+    def set_up(self) -> None:
+        self.select = button("Select", "Select the rows beyond either line", self._select)
+        self.add_controls(self.select)
+        self.kept = self.add_slider(KEPT, KEPT_SPEC)
+
+    def needs(self, plan: Plan) -> Needs:
+        xy = Request(_distances, plan.kpca(plan.document.option(KEPT)))
+        return {"distances": Request(_limits, xy), **self.row_needs(plan, plan.data, xy)}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        limits, beyond = results["distances"]
+        sketch.guide(x=limits[0])
+        sketch.guide(y=limits[1])
+        self.draw_rows(results)
+        sketch.axes("T²", "reconstruction error", margin=0)
+        lines = (
+            f"The lines are the {_QUANTILE:.0%} points of these rows, so some always lie beyond."
+        )
+        self.say(f"{counted(len(beyond), 'row')} beyond a line", [lines, self.scatter.remark])
+
+    def _select(self) -> None:
+        if self.results and self.result() is not None:
+            rows = self.results["data"].rows[self.result()[1]]
+            select_rows(self.session, rows, Qt.KeyboardModifier.NoModifier)
+
+
+class ScreeView(SketchView):
+    key = "scree"
+    title = "Scree plot"
+    explanation = "Each component's share of the variance. Keep those before the elbow."
+
+    def set_up(self) -> None:
+        self.plot.clicked.connect(self._click)
+
+    def use_tool(self) -> None:
+        self.plot.set_drag("click")
+
+    def needs(self, plan: Plan) -> Needs:
+        kept = plan.document.option(KEPT)
+        return {"scree": plan.kpca(_SCREE if kept < _SCREE else 60), "kept": Request(int, kept)}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        shares, kept = 100 * results["scree"].explained, results["kept"]
+        places = np.arange(1, len(shares) + 1)
+        sketch.bars(places[:kept], shares[:kept], theme().accent, "kept")
+        sketch.bars(places[kept:], shares[kept:], theme().muted, "left")
+        sketch.line(places, np.cumsum(shares), theme().good, "in all", 1.2)
+        sketch.axes("component", "% of the variance", margin=0.03)
+        hint = "Click a bar to keep up to it." * (not self.is_figure)
+        self.say(
+            f"The first {kept} hold {shares[:kept].sum():.1f}%", [*results["scree"].notes, hint]
+        )
+
+    def _click(self, at: QPointF) -> None:
+        self.session.set_option(KEPT, int(np.clip(round(self.plot.to_data(at)[0]), 1, 60)))
+
+
+def _component(
+    fit: KernelPCAFit, place: int, plane: Plane, window: tuple[Range, ...]
+) -> np.ndarray:
+    is_flat = len(plane.labels) == 2
+    nodes = grid_nodes(window, _SIDE) if is_flat else np.linspace(*window[0], 600)[:, None]
+    values = fit.projection(plane.at(nodes), checked=False)[:, place]
+    return np.nan_to_num(values.reshape(_SIDE, _SIDE) if is_flat else values, posinf=0, neginf=0)
+
+
+def _at_rows(fit: KernelPCAFit, place: int, xy: np.ndarray, plane: Plane) -> np.ndarray:
+    return xy if len(plane.labels) == 2 else np.column_stack([xy[:, 0], fit.scores[:, place]])
+
+
+class ContourView(SketchView):
+    key = "contours"
+    title = "A component over the input"
+    explanation = "A kernel principal component is a function of the input, with contours."
+    has_rows = True
+
+    def set_up(self) -> None:
+        self.component = self.add_choice(
+            CONTOURED, "Component", {n: f"PC{n + 1}" for n in range(30)}
+        )
+
+    def needs(self, plan: Plan) -> Needs:
+        place, plane = plan.document.option(CONTOURED), fit_pictures.plane(plan)
+        fit, window = plan.kpca(max(place + 1, 2)), fit_pictures.home(plan)
+        xy = Request(_at_rows, fit, place, fit_pictures.rows(plan), plane)
+        needs = {"contours": Request(_component, fit, place, plane, window), "window": window}
+        return {**needs, "plane": plane, **self.row_needs(plan, plan.data, xy)}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        values, plane = results["contours"], cast(Plane, results["plane"])
+        window: tuple[Range, ...] = results["window"]
+        name = f"PC{self.session.document.option(CONTOURED) + 1}"
+        reach = float(np.abs(values).max()) or 1.0
+        if values.ndim == 1:
+            sketch.line(np.linspace(*window[0], len(values)), values)
+        else:
+            sketch.image(shaded(values, (-reach, reach)), *pixel_edges(window, _SIDE), name, True)
+            lines = contour_lines(window, values, np.linspace(-reach, reach, 11)[1:-1])
+            sketch.path(lines, "#5d6877", width=0.8)
+        self.draw_rows(results, in_key=False)
+        sketch.axes(*plane.titles(name), x=window[0], y=[*window, None][1])
+        summary = f"{name} runs from {number(values.min())} to {number(values.max())} here"
+        self.say(summary, [plane.caption and f"{plane.caption}.", self.scatter.remark])

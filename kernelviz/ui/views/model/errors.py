@@ -1,0 +1,186 @@
+"""Where the fit goes wrong: predictions and residuals, or a confusion matrix and ROC curves."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+
+from kernelviz.data.rows import Rows
+from kernelviz.document.document import Document, Option
+from kernelviz.engine import evidence
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import Request
+from kernelviz.methods.scores import confusion, roc_curve
+from kernelviz.methods.shading import shaded
+from kernelviz.methods.validation import Validated
+from kernelviz.ui.plain_text import number, score_text, shortened
+from kernelviz.ui.plots.row_scatter import select_rows
+from kernelviz.ui.plots.sketch import Sketch, nth_colour
+from kernelviz.ui.theme import theme
+from kernelviz.ui.views.sketch_view import SketchView
+
+HELD_OUT = Option("errors.held_out", True)
+
+
+class _ErrorView(SketchView):
+    has_rows = True
+    titles: dict[str, str]
+
+    def set_up(self) -> None:
+        self.held_out = self.toggle(
+            HELD_OUT, "Held-out rows", "Show the test set, not the validation"
+        )
+        self.add_controls(self.held_out)
+
+    def follow(self, document: Document) -> None:
+        self.retitle(self.titles[document.preparation.task])
+        self.held_out.setVisible(document.preparation.holdout.is_set)
+
+    def coordinates(self, document: Document) -> object:
+        return document.preparation.target, document.preparation.task
+
+    def shown(self, plan: Plan) -> Request[Validated]:
+        return evidence.shown(plan, plan.document.option(HELD_OUT))
+
+
+def _against_actual(found: Validated) -> np.ndarray:
+    return np.column_stack(
+        [found.target.own(each) for each in (found.target.values, found.predicted)]
+    )
+
+
+def _cell_counts(found: Validated, chosen: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    classes, counts = confusion(found.target, found.predicted)
+    places = found.data.positions_of(chosen.positions)
+    marked = np.zeros_like(counts)
+    cells = (
+        np.searchsorted(classes, each[places]) for each in (found.target.values, found.predicted)
+    )
+    np.add.at(marked, tuple(cells), 1)
+    return classes, counts, marked
+
+
+class PredictedView(_ErrorView):
+    key = "predicted"
+    title = "Predicted against actual"
+    titles = {"regression": title, "classification": "Confusion matrix"}  # noqa: RUF012
+    explanation = "Each row as predicted by a fit that has not seen it."
+    tables = ("predictions",)
+
+    def set_up(self) -> None:
+        super().set_up()
+        self.plot.clicked.connect(self._click)
+
+    def needs(self, plan: Plan) -> Needs:
+        found = self.shown(plan)
+        if plan.document.preparation.task == "classification":
+            return {
+                "predicted": found,
+                "cells": Request(_cell_counts, found, plan.document.selection),
+            }
+        rows = self.row_needs(plan, found.part("data"), Request(_against_actual, found))
+        return {"predicted": found, **rows}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        found: Validated = results["predicted"]
+        facts = " · ".join(score_text(*score, True) for score in found.scores.items())
+        if found.target.classes is None:
+            ends = [np.min(results["extent"]), np.max(results["extent"])]
+            sketch.line(ends, ends, theme().muted, width=1, dashed=True)
+            self.draw_rows(results, in_key=False)
+            sketch.axes(f"actual {found.target.name}", "predicted", margin=0)
+            self.say(f"{found.title.capitalize()}: {facts}", [self.scatter.remark])
+            return
+        classes, counts, marked = results["cells"]
+        size, shares = len(classes), counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        sketch.image(shaded(shares, (0, 1)), (0, size), (size, 0), "share of the class")
+        for (down, across), count in np.ndenumerate(counts if size <= 12 else counts[:0]):
+            text = f"{count:,}" + f" ({marked[down, across]:,})" * bool(marked[down, across])
+            colour = "#1c2430" if shares[down, across] > 0.55 else "white"
+            sketch.text(across + 0.5, size - down - 0.5, text * bool(count), colour)
+        names = [found.target.class_names[code] for code in classes][: 20 * (size <= 20)]
+        across_ticks = [(at + 0.5, shortened(n, max(44 // size, 2))) for at, n in enumerate(names)]
+        up_ticks = [(size - at - 0.5, shortened(n, 12)) for at, n in enumerate(names)]
+        sketch.axes("predicted", "actual", ticks=(across_ticks, up_ticks), margin=0)
+        hint = "In brackets: selected rows." if marked.any() else "Click a cell to select its rows."
+        self.say(
+            f"{found.title.capitalize()}: {facts}", [hint * (marked.any() or not self.is_figure)]
+        )
+
+    def _click(self, at: QPointF, modifiers: Qt.KeyboardModifier) -> None:
+        if self.results and self.results.get("cells") is not None:
+            found, classes = self.result(), self.results["cells"][0]
+            across, up = np.clip(self.plot.to_data(at), 0, len(classes) - 0.5).astype(int)
+            is_in = (found.target.values == classes[-1 - up]) & (found.predicted == classes[across])
+            select_rows(self.session, found.data.rows[is_in], modifiers)
+
+
+def _residuals(found: Validated) -> np.ndarray:
+    """Against the only feature, where there is one, and otherwise against the prediction."""
+    actual, predicted = _against_actual(found).T
+    axes = list(found.data.axes.values())
+    along = (
+        axes[0].own(found.data.points.values[:, axes[0].column]) if len(axes) == 1 else predicted
+    )
+    return np.column_stack([along, actual - predicted])
+
+
+def _curves(found: Validated) -> dict[int, tuple[np.ndarray, np.ndarray, float]]:
+    present = found.target.present()
+    fitted = present[1:] if len(present) == 2 else present
+    return {int(c): roc_curve(found.target.values == c, found.class_scores[:, c]) for c in fitted}
+
+
+def _on_curves(
+    found: Validated, curves: dict[int, tuple[np.ndarray, np.ndarray, float]]
+) -> np.ndarray:
+    """Each row stands where its score becomes the threshold, on its own class's curve."""
+    corners, places, _ = next(iter(curves.values()))
+    xy = corners[places]
+    for code, (corners, places, _) in curves.items():
+        xy[found.target.values == code] = corners[places[found.target.values == code]]
+    return xy
+
+
+class ResidualView(_ErrorView):
+    key = "residuals"
+    title = "Residuals"
+    titles = {"regression": title, "classification": "ROC"}  # noqa: RUF012
+    explanation = "Residuals should show no pattern. A ROC curve should hug the top left corner."
+
+    def needs(self, plan: Plan) -> Needs:
+        found = self.shown(plan)
+        if plan.document.preparation.task == "regression":
+            return {
+                "residuals": found,
+                **self.row_needs(plan, found.part("data"), Request(_residuals, found)),
+            }
+        curves = Request(_curves, found)
+        rows = self.row_needs(plan, found.part("data"), Request(_on_curves, found, curves))
+        return {"residuals": found, "curves": curves, **rows}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        found: Validated = results["residuals"]
+        if found.target.classes is None:
+            sketch.guide(y=0)
+            self.draw_rows(results, in_key=False)
+            errors, axes = results["xy"][:, 1], list(found.data.axes.values())
+            along = (axes[0].label, axes[0].date_unit) if len(axes) == 1 else ("predicted", None)
+            sketch.axes(along[0], "actual − predicted", (along[1] or "linear", "linear"), margin=0)
+            largest = number(np.abs(errors).max())
+            self.say(f"Mean {number(errors.mean())} · largest {largest}", [self.scatter.remark])
+            return
+        if len(found.target.present()) < 2:
+            sketch.axes("", "")
+            self.say("These rows are all of one class, so they have no ROC curve.")
+            return
+        sketch.line([0, 1], [0, 1], theme().muted, width=1, dashed=True)
+        for code, (corners, *_) in results["curves"].items():
+            sketch.path(corners, nth_colour(code))
+        self.draw_rows(results)
+        sketch.axes("false positive rate", "true positive rate", x=(-0.03, 1.03), y=(-0.04, 1.04))
+        areas = {found.target.class_names[c]: area for c, (*_, area) in results["curves"].items()}
+        each = ", ".join(f"{shortened(name, 14)} {area:.3f}" for name, area in areas.items())
+        self.say(
+            f"Area under the curve {np.mean(list(areas.values())):.3f}",
+            [f"Against the rest: {each}."],
+        )

@@ -1,0 +1,116 @@
+"""What the fit is made of."""
+
+import numpy as np
+
+from kernelviz.engine import fit_pictures
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import Request
+from kernelviz.methods.explaining import EXPLAINED_ROWS, Part, importances, parts_of
+from kernelviz.methods.plane import Plane, Range
+from kernelviz.methods.surface import Curve, curve_of
+from kernelviz.ui.plain_text import brief, number, shortened
+from kernelviz.ui.plots.sketch import Sketch, nth_colour
+from kernelviz.ui.theme import theme
+from kernelviz.ui.views.sketch_view import SketchView
+
+_MOST_BARS, _MOST_LANES = 12, 8
+
+
+def _curves(parts: list[Part], plane: Plane, window: tuple[Range, ...]) -> list[Curve]:
+    is_line = len(plane.labels) == 1 and len(parts) <= _MOST_LANES
+    return [curve_of(part.function, plane, window) for part in parts if is_line]
+
+
+def _sampled(results: Results) -> str:
+    return f"From a sample of {EXPLAINED_ROWS} rows." * (
+        len(results["fit"].points) > EXPLAINED_ROWS
+    )
+
+
+class PartsView(SketchView):
+    key = "contributions"
+    title = "Parts of the sum"
+    explanation = "The fit of a sum of kernels is a sum of fits: one for each term."
+
+    def set_up(self) -> None:
+        self.plot.zoomed.connect(self.session.refresh)
+
+    def needs(self, plan: Plan) -> Needs:
+        parts, plane = Request(parts_of, plan.fit), fit_pictures.plane(plan)
+        curves = Request(_curves, parts, plane, self.plot.zoom or fit_pictures.home(plan))
+        home = fit_pictures.home(plan)
+        return {
+            "contributions": parts,
+            "curves": curves,
+            "plane": plane,
+            "fit": plan.fit,
+            "home": home,
+        }
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        parts, curves, fit = results["contributions"], results["curves"], results["fit"]
+        for place, (part, curve) in enumerate(zip(parts, curves, strict=False)):
+            low, high = np.nanmin(curve.values), np.nanmax(curve.values)
+            for values in curve.values.T:
+                heights = 0.04 + 0.74 * (values - low) / (high - low or 1.0) - place
+                sketch.line(curve.x, heights, nth_colour(place), width=1.3)
+            caption = f"{number(low)} to {number(high)}:  {brief(part.function.kernel, 56)}"
+            sketch.text(curve.x[0], 0.98 - place, caption, anchor=(0, 0))
+        if curves:
+            plane = results["plane"]
+            unit = plane.axes[0].date_unit if plane.axes else None
+            window = results["home"][0], (1 - len(parts), 1)
+            sketch.axes(
+                plane.labels[0],
+                "each on its own scale",
+                (unit or "linear", "linear"),
+                *window,
+                (None, []),
+            )
+        else:
+            for place, part in enumerate(parts):
+                sketch.bars([-place], [part.spread], nth_colour(place), level=True, width=0.3)
+                sketch.text(0, 0.17 - place, brief(part.function.kernel, 60), anchor=(0, 1))
+            unit = fit.target.label if fit.target.classes is None else "the decision value"
+            heights = min(0.5 - len(parts), -2.5), 0.7
+            sketch.axes(
+                f"standard deviation that it adds to {unit}", "", y=heights, ticks=(None, [])
+            )
+        level = f" and a level of {number(fit.function.bias[0], 4)}" * (len(fit.function.bias) == 1)
+        summary = (
+            f"{len(parts)} parts{level} add up to the fit" + " of the logarithm" * fit.target.is_log
+        )
+        alone = "This kernel is one term. Add another block to it to see a split."
+        self.say(summary if len(parts) > 1 else alone, [_sampled(results) * (not curves)])
+
+
+class ImportanceView(SketchView):
+    key = "importance"
+    title = "Importance of columns"
+    explanation = (
+        "How far the fit's output moves when one column is shuffled. A column that alone decides"
+        " the fit gets 1. Among columns that go together, shuffling makes unlikely rows."
+    )
+    priority = 7
+
+    def needs(self, plan: Plan) -> Needs:
+        return {"importance": Request(importances, plan.fit), "fit": plan.fit}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        found: dict[str, float] = results["importance"]
+        ranked = sorted(found, key=found.__getitem__, reverse=True)
+        if len(found) <= _MOST_BARS:
+            sketch.bars(-np.arange(len(found)), [found[name] for name in ranked], level=True)
+            ticks = [(-float(place), shortened(name, 18)) for place, name in enumerate(ranked)]
+            heights = min(0.4 - len(found), -2.0), 0.6
+            sketch.axes("change in the fit when shuffled", "", y=heights, ticks=(None, ticks))
+        else:
+            sketch.bars(
+                np.arange(1, len(found) + 1), list(found.values()), theme().accent, width=0.9
+            )
+            sketch.axes("feature, in order", "change when shuffled", margin=0.02)
+        leaders = ", ".join(
+            f"{shortened(name, 20)} {number(found[name], 2)}" for name in ranked[:3]
+        )
+        self.say(f"Most important: {leaders}", [_sampled(results)])

@@ -1,0 +1,126 @@
+"""Pinned kernels, side by side: their scores, and their spectra."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QMenu, QPushButton
+
+from kernelviz.document import edits
+from kernelviz.document.document import Document
+from kernelviz.engine import evidence
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import Request
+from kernelviz.methods.models.recipe import MODEL_TITLES, Recipe
+from kernelviz.ui.plain_text import SCORE_NAMES, brief, menu_text, number, score_text
+from kernelviz.ui.plots.shapes import Line
+from kernelviz.ui.plots.sketch import Sketch, nth_colour
+from kernelviz.ui.theme import theme
+from kernelviz.ui.views.model.scoreboard import with_spread
+from kernelviz.ui.views.sketch_view import SketchView, TableView
+from kernelviz.ui.widgets.basics import add_action, button, described, with_menu
+
+
+def _compared(document: Document) -> tuple[Recipe, ...]:
+    return tuple(dict.fromkeys([*document.pins, document.recipe]))
+
+
+def _name(place: int, document: Document) -> str:
+    return chr(ord("A") + place) if place < len(document.pins) else "now"
+
+
+class PinsView(TableView):
+    key = "pins"
+    title = "Pinned kernels"
+    explanation = "Pin a kernel to keep it for comparison. Each is scored on the rows in use now."
+    priority = 6
+
+    def set_up(self) -> None:
+        pin = partial(self.session.edit, "Pin", edits.pin)
+        self.pin = button("Pin", "Keep this kernel and its model", pin)
+        self.menu = with_menu(described(QPushButton("Pins  "), "Restore or unpin"), self._fill_menu)
+        self.add_controls(self.pin, self.menu)
+
+    def follow(self, document: Document) -> None:
+        self.pin.setEnabled(document.recipe not in document.pins)
+        self.menu.setEnabled(bool(document.pins))
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        document = self.session.document
+        for verb, act in (("Restore", self._restore), ("Unpin", self._unpin)):
+            for place, recipe in enumerate(document.pins):
+                text = f"{verb} {_name(place, document)}: {menu_text(brief(recipe.kernel))}"
+                add_action(menu, text, partial(act, recipe))
+            menu.addSeparator()
+
+    def _restore(self, recipe: Recipe) -> None:
+        self.session.edit("Restore a pin", partial(edits.set_recipe, recipe=recipe))
+
+    def _unpin(self, recipe: Recipe) -> None:
+        self.session.edit("Unpin", partial(edits.unpin, recipe=recipe))
+
+    def needs(self, plan: Plan) -> Needs:
+        needs: dict = {"pins": Request(tuple, _compared(plan.document)), "target": plan.target}
+        needs["count"] = Request(int, len(plan.document.pins))
+        for recipe in _compared(plan.document):
+            own = (
+                plan
+                if recipe == plan.document.recipe
+                else evidence.plan_for(Plan(plan.document), recipe)
+            )
+            needs |= {recipe: evidence.validated(own), (recipe, "test"): evidence.held_out(own)}
+        return needs
+
+    def draw(self, results: Results) -> None:
+        document, recipes = self.session.document, results["pins"]
+        name = "rmse" if results["target"].classes is None else "accuracy"
+        has_test, lines = document.preparation.holdout.is_set, []
+        for place, recipe in enumerate(recipes):
+            found, test = results.get(recipe), results.get((recipe, "test"))
+            penalty = f"{recipe.model.penalty_symbol} {number(recipe.penalty)}"
+            model = f"{MODEL_TITLES[recipe.model.kind]}, {penalty}"
+            cells = [f"{_name(place, document)}:  {brief(recipe.kernel, 90)}"]
+            cells.append(with_spread(found, name) if found else "no fit")
+            cells += [score_text(name, test.scores[name]) if test else "–"] * has_test
+            lines.append(Line(tuple(cells), recipe == document.recipe, detail=model))
+        restores = [partial(self._restore, recipe) for recipe in recipes]
+        self.show_lines(["", SCORE_NAMES[name], *["held out"] * has_test], lines, restores)
+        titles = dict.fromkeys(found.title for each in recipes if (found := results.get(each)))
+        hint = (
+            "Click a line to restore it." if document.pins else "Pin this kernel, then try another."
+        )
+        self.say("; ".join(titles).capitalize(), [hint * (not self.is_figure)])
+
+
+class SpectraView(SketchView):
+    key = "spectra"
+    title = "Their spectra"
+    explanation = (
+        "Each kernel's eigenvalues as shares of its trace. A slower fall is a richer model."
+    )
+    priority = 7
+
+    def needs(self, plan: Plan) -> Needs:
+        needs: dict = {"spectra": Request(tuple, _compared(plan.document)), "now": plan.spectrum}
+        for recipe in plan.document.pins:
+            needs[recipe] = evidence.plan_for(Plan(plan.document), recipe).spectrum
+        return needs
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        document, is_exact = self.session.document, True
+        for place, recipe in enumerate(results["spectra"]):
+            is_pinned = recipe in document.pins
+            if (spectrum := results.get(recipe) if is_pinned else results["now"]) is not None:
+                values = spectrum.eigenvalues[spectrum.eigenvalues > spectrum.floor]
+                x, y = np.log10(
+                    [
+                        np.arange(1, len(values) + 1),
+                        values / max(values.sum(), spectrum.trace, 1e-300),
+                    ]
+                )
+                colour = nth_colour(place) if is_pinned else theme().ink
+                sketch.line(x, y, colour, _name(place, document))
+                sketch.points(x[:10], y[:10], colour, radius=2.2)
+                is_exact &= spectrum.is_exact
+        sketch.axes("eigenvalue number, largest first", "share of the trace", ("counts", "powers"))
+        self.say("Positive eigenvalues above rounding", ["Some are approximate." * (not is_exact)])

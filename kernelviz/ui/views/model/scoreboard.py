@@ -1,0 +1,62 @@
+"""How good the fit is, beside two baselines."""
+
+from kernelviz.engine import evidence
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan
+from kernelviz.methods.validation import Validated
+from kernelviz.ui.plain_text import SCORE_NAMES, score_text
+from kernelviz.ui.plots.shapes import Line
+from kernelviz.ui.views.sketch_view import TableView
+
+
+def with_spread(found: Validated, name: str) -> str:
+    return (
+        f"{score_text(name, found.scores[name])} ± {score_text(name, found.spread(name), digits=2)}"
+    )
+
+
+class ScoreboardView(TableView):
+    key = "scores"
+    title = "Scores"
+    explanation = "A kernel earns its keep by beating both baselines on rows that it has not seen."
+
+    def needs(self, plan: Plan) -> Needs:
+        return {
+            "scores": evidence.validated(plan),
+            "test": evidence.held_out(plan),
+            "linear": evidence.baseline(plan, is_linear=True),
+            "trivial": evidence.baseline(plan, is_linear=False),
+            "alignment": evidence.aligned(plan),
+            "data": plan.all_data,
+        }
+
+    def draw(self, results: Results) -> None:
+        found, test, document = results["scores"], results["test"], self.session.document
+        first, second = [*found.scores, "r2"][:2]
+        is_tuned = document.has_been_tuned
+        trivial = "The mean" if found.target.classes is None else "The commonest class"
+        rows = {
+            "This kernel" + ", tuned on this score" * is_tuned: (found, test),
+            "Linear ridge": results.get("linear"),
+            trivial: results.get("trivial"),
+        }
+        header = ["", SCORE_NAMES[first], SCORE_NAMES[second], *["held out"] * bool(test)]
+        lines = []
+        for place, (name, pair) in enumerate(rows.items()):
+            cells = ["–"] * (len(header) - 1)
+            if pair:
+                cells[0] = with_spread(pair[0], first)
+                cells[1] = (
+                    score_text(second, pair[0].scores[second]) if second in pair[0].scores else "–"
+                )
+                cells[2:] = [score_text(first, pair[1].scores[first])] if test else []
+            lines.append(Line((name, *cells), is_current=place == 0))
+        self.show_lines(header, lines)
+        alignment, count = results["alignment"]
+        sampled = f" (on {count:,} sampled rows)" * (count < len(results["data"]))
+        advice = "Hold out a test set for a score that tuning cannot flatter." * (
+            is_tuned and not test
+        )
+        held = f"{len(test.data):,} rows are held out." if test else ""
+        how = f"Validation: {found.title}; ± is the spread over folds."
+        self.say(f"Kernel–target alignment {alignment:.3f}{sampled}", [how, held, advice])

@@ -1,0 +1,118 @@
+"""Kernels that a search suggests, ranked as they come."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QPushButton
+
+from kernelviz.document import edits
+from kernelviz.document.document import Document, Option, Suggestion
+from kernelviz.engine.lanes import Needs, Results, Task
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import Request
+from kernelviz.methods.tuning.search import SEARCH_ROWS, Candidate, search
+from kernelviz.ui.plain_text import brief, menu_text
+from kernelviz.ui.plots.shapes import Line
+from kernelviz.ui.views.sketch_view import TableView
+from kernelviz.ui.widgets.basics import add_action, button, described, with_menu
+
+SECONDS = Option("suggest.seconds", 30, (10, 30, 120, 600))
+
+_MOST_KEPT = 20
+
+
+class SuggestionsView(TableView):
+    key = "suggestions"
+    title = "Suggestions"
+    explanation = (
+        "A search over sums and products, ranked by likelihood less a charge for complexity."
+    )
+    priority = 1
+
+    def set_up(self) -> None:
+        self._task: Task | None = None
+        self.start = button(
+            "Suggest", "Search for kernels that suit these rows", self._start_or_stop
+        )
+        self.start.setObjectName("primary")
+        self.add_choice(
+            SECONDS, "For how long", {10: "10 s", 30: "30 s", 120: "2 min", 600: "10 min"}
+        )
+        self.use = with_menu(described(QPushButton("Use  "), "Use a suggestion"), self._fill_menu)
+        self.add_controls(self.use, self.start)
+
+    def follow(self, document: Document) -> None:
+        self.use.setEnabled(bool(document.suggestions))
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        for place, each in enumerate(self.session.document.suggestions, 1):
+            add_action(
+                menu, f"{place}. {menu_text(each.description, 80)}", partial(self._use, each)
+            )
+
+    def _use(self, suggestion: Suggestion) -> None:
+        self.session.edit("Use a suggestion", partial(edits.use_suggestion, suggestion=suggestion))
+
+    def _start_or_stop(self) -> None:
+        if self._task:
+            self._task.is_cancelled = True
+            return
+        session, asked = self.session, self.session.document
+
+        def adopt(found: list[Candidate]) -> None:
+            now = session.document
+            if (now.table, now.preparation) != (asked.table, asked.preparation):
+                task.is_cancelled = True
+                return
+            kept = (
+                Suggestion(c.kernel, c.noise, c.score, c.description) for c in found[:_MOST_KEPT]
+            )
+            session.amend(replace(now, suggestions=tuple(kept)))
+
+        def work() -> list[Candidate]:
+            data, report = (
+                session.job_lane.evaluator.get(Plan(asked).all_data),
+                partial(session.post, adopt),
+            )
+            return search(
+                data.points, data.required_target(), asked.option(SECONDS), None, report, data.axes
+            )
+
+        def end() -> None:
+            self._task = None
+            self.start.setText("Suggest")
+
+        task = self._task = session.run("Searching", work, adopt, at_end=end, is_long=True)
+        self.start.setText("Stop")
+
+    def needs(self, plan: Plan) -> Needs:
+        document = plan.document
+        shown = Request(tuple, (document.suggestions, document.kernel))
+        return {"suggestions": shown, "target": plan.target, "data": plan.all_data}
+
+    def draw(self, results: Results) -> None:
+        (found, kernel), target = results["suggestions"], results["target"]
+        lines = [
+            Line(
+                (
+                    f"{place}. {each.description[:1].upper()}{each.description[1:]}",
+                    f"{each.score:,.1f}".replace("-", "−"),
+                ),
+                each.kernel == kernel,
+                detail=brief(each.kernel, 200),
+            )
+            for place, each in enumerate(found, 1)
+        ]
+        invitation = Line(
+            (f"Press Suggest to search for kernels that explain “{target.name}”.", "")
+        )
+        self.show_lines(
+            ["", "score" * bool(found)],
+            lines or [invitation],
+            [partial(self._use, each) for each in found],
+        )
+        sampled = f"Searched on a sample of {SEARCH_ROWS} rows." * (
+            len(results["data"]) > SEARCH_ROWS
+        )
+        hint = "Click a line to use it." * (bool(found) and not self.is_figure)
+        self.say("Higher is better; a lead of 3 is clear evidence" * bool(found), [sampled, hint])

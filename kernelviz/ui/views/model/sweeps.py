@@ -1,0 +1,124 @@
+"""The score along the penalty, and over any two parameters. A click takes those values."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF
+
+from kernelviz.document import edits
+from kernelviz.document.document import Document, Option
+from kernelviz.engine import evidence
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan, Quality
+from kernelviz.engine.requests import Request
+from kernelviz.methods.shading import shaded
+from kernelviz.methods.tuning.sweeps import Sweep, dial_titles
+from kernelviz.ui.plain_text import SCORE_NAMES, number, score_text
+from kernelviz.ui.plots.sketch import Sketch
+from kernelviz.ui.theme import theme
+from kernelviz.ui.views.sketch_view import SketchView
+from kernelviz.ui.widgets.basics import Choice
+
+MAP_AXES = Option("map.across", None, str), Option("map.up", None, str)
+
+
+class _SweepView(SketchView):
+    def set_up(self) -> None:
+        self.plot.clicked.connect(self._click)
+
+    def use_tool(self) -> None:
+        self.plot.set_drag("click")
+
+    def _click(self, at: QPointF) -> None:
+        sweep, recipe = self.result(), self.session.document.recipe
+        if sweep is None or self.watch.is_waiting:
+            return
+        for dial, place in zip(sweep.dials, self.plot.to_data(at), strict=False):
+            nearest = np.abs(dial.place(np.array(dial.values)) - place).argmin()
+            recipe = dial.applied(recipe, dial.values[nearest])
+        self.session.edit(
+            "Take these values", partial(edits.set_recipe, recipe=recipe, is_tuned=True)
+        )
+
+    def describe(self, sweep: Sweep, *remarks: str) -> None:
+        places = zip(sweep.dials, sweep.best, strict=True)
+        where = ", ".join(f"{dial.title} = {number(dial.values[at])}" for dial, at in places)
+        best = score_text(sweep.name, sweep.scores[sweep.best], True)
+        hint = "Click to take a value." * (not self.is_figure)
+        self.say(f"Best {best} at {where}", [f"{sweep.title.capitalize()}.", *remarks, hint])
+
+
+class PenaltyCurveView(_SweepView):
+    key = "penalty"
+    title = "Score along λ"
+    explanation = "Too small a penalty fits the noise, and too large a one misses the signal."
+
+    def follow(self, document: Document) -> None:
+        self.retitle(f"Score along {document.model.penalty_symbol}".replace("noise", "the noise"))
+
+    def needs(self, plan: Plan) -> Needs:
+        return {
+            "penalty": evidence.along_penalty(plan),
+            "now": Request(float, plan.document.recipe.penalty),
+        }
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        sweep: Sweep = results["penalty"]
+        dial, scores = sweep.dials[0], sweep.scores
+        x = dial.place(np.array(dial.values))
+        if sweep.spreads is not None:
+            sketch.band(x, scores - sweep.spreads, scores + sweep.spreads, theme().accent, False)
+        sketch.line(x, scores, theme().accent)
+        sketch.points(x[[*sweep.best]], scores[[*sweep.best]], theme().good, "best", 4)
+        sketch.guide(x=float(dial.place(results["now"])), label="now")
+        # A fit that blows up must not flatten the part that matters.
+        low, high = scores.min(), scores.max()
+        high = min(high, max(4 * low, float(np.median(scores)))) if sweep.name == "rmse" else high
+        reach = 0.12 * (high - low) or 0.05 * high or 1.0
+        titles = dial.title, SCORE_NAMES[sweep.name]
+        sketch.axes(*titles, ("powers", "linear"), y=(low - reach, high + reach))
+        self.describe(sweep, "The band is the spread over folds.")
+
+
+class ScoreMapView(_SweepView):
+    key = "map"
+    title = "Score map"
+    explanation = "The validation score over any two parameters, with the others as they are."
+    priority = 8
+
+    def set_up(self) -> None:
+        super().set_up()
+        self.axes = [
+            Choice(name, partial(self.session.set_option, option), letters=10)
+            for name, option in zip(("Parameter across", "Parameter up"), MAP_AXES, strict=True)
+        ]
+        self.add_controls(*self.axes)
+
+    def coordinates(self, document: Document) -> object:
+        return [document.option(option) for option in MAP_AXES]
+
+    def needs(self, plan: Plan) -> Needs:
+        if plan.quality is not Quality.FINAL:
+            return {}
+        return {"map": evidence.over_two(plan, tuple(map(plan.document.option, MAP_AXES)))}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        sweep: Sweep = results["map"]
+        recipe = self.session.document.recipe
+        for choice, dial in zip(self.axes, sweep.dials, strict=True):
+            choice.show_choices(((title, title) for title in dial_titles(recipe)), dial.title)
+        x, y = (dial.place(np.array(dial.values)) for dial in sweep.dials)
+        edges = [
+            (each[0] - np.diff(each)[0] / 2, each[-1] + np.diff(each)[0] / 2) for each in (x, y)
+        ]
+        # The colours are spent on the better two thirds.
+        low, high = np.nanquantile(sweep.scores, (0, 0.67) if sweep.name == "rmse" else (0.33, 1))
+        shading = shaded(sweep.scores.T, (float(low), float(max(high, low * 1.001 + 1e-12))))
+        sketch.image(shading, edges[0], edges[1], SCORE_NAMES[sweep.name])
+        sketch.points([x[sweep.best[0]]], [y[sweep.best[1]]], theme().bad, "best", 4, "cross")
+        now = [[float(dial.place(dial.value(recipe)))] for dial in sweep.dials]
+        sketch.points(now[0], now[1], theme().bad, "now", 6, "ring")
+        across, up = sweep.dials
+        styles = "counts" if across.is_log else "linear", "counts" if up.is_log else "linear"
+        sketch.axes(across.title, up.title, styles, *edges)  # type: ignore[arg-type]
+        self.describe(sweep, "Grey: no fit." * bool(np.isnan(sweep.scores).any()))
