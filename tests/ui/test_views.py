@@ -116,7 +116,7 @@ def test_the_boundary_lies_where_the_prediction_changes(window):
 
 def test_one_feature_gives_a_curve_and_three_a_labelled_slice(explore):
     ridge = explore(X[:, :1], X[:, 1]).window.page.views["ridge"]
-    x, heights = ridge.curves[0].xy.T
+    x, heights = ridge.sketch.items[0].xy.T
     assert heights == pytest.approx(ridge.result().predict(x[:, None]))
     columns = {"a": X[:, 0], "b": X[:, 1], "c": X[::-1, 0], "y": X.sum(axis=1)}
     ridge = explore(columns, "y").window.page.views["ridge"]
