@@ -11,8 +11,13 @@ from kernelviz.api import (
     search,
     spectrum,
 )
+from kernelviz.api.theory import find_counterexample, mercer, random_features
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.bases import FourierBasis as fourier_basis
+from kernelviz.kernels.bases import PolynomialBasis as poly_basis
+from kernelviz.kernels.bases import RadialBasis as rbf_basis
+from kernelviz.kernels.bases import SigmoidBasis as sigmoid_basis
 from kernelviz.kernels.closure import Exp as exp
 from kernelviz.kernels.closure import Mute as mute
 from kernelviz.kernels.closure import Normalize as normalize
@@ -41,24 +46,31 @@ __all__ = [
     "custom",
     "exp",
     "explore",
+    "find_counterexample",
     "fit_gp",
     "fit_kpca",
     "fit_logistic",
     "fit_ridge",
     "fit_svm",
     "fixed",
+    "fourier_basis",
     "linear",
     "matern",
+    "mercer",
     "mute",
     "normalize",
     "parse",
     "periodic",
     "poly",
+    "poly_basis",
+    "random_features",
     "rbf",
+    "rbf_basis",
     "read_table",
     "rq",
     "search",
     "sigmoid",
+    "sigmoid_basis",
     "spectrum",
     "warp",
 ]

@@ -35,6 +35,13 @@ def _block(rng, columns, valid):
         scales = [_number(rng, 0.3, 4) for _ in range(width)]
         return scales if rng.random() < 0.3 else scales[0]
 
+    bases = [
+        lambda: kv.normalize(kv.poly_basis(2, on=on)),
+        lambda: kv.rbf_basis(5, _number(rng, 0.5, 3), on=on),
+        lambda: kv.fourier_basis(5, _number(rng, 0.5, 3), on=on),
+        lambda: kv.warp(kv.rbf(), kv.sigmoid_basis(4, _number(rng, 0.5, 3), on=on)),
+        lambda: kv.sigmoid_basis(3, on=on),
+    ]
     makers = [
         lambda: kv.rbf(scale(), on=on),
         lambda: kv.matern(scale(), _pick(rng, [0.5, 1.5, 2.5]), on=on),
@@ -44,6 +51,7 @@ def _block(rng, columns, valid):
         lambda: kv.poly(_pick(rng, [1, 2, 3]), rng.uniform(0, 2), _number(rng, 0.05, 0.5), on=on),
         lambda: kv.constant(_number(rng, 0.1, 3)),
         lambda: kv.brownian(-3, on=(on or ["x1"])[:2]),
+        lambda: _pick(rng, bases)(),
     ]
     if not valid:
         formulas = ["exp(-r**3)", "1 / (1 + r)", "cos(x1 - z1)", "sin(x1) * z1 + dot / 9"]

@@ -33,6 +33,7 @@ _IMPORTS = {
     "SVC(": "from sklearn.svm import SVC",
     "SVR(": "from sklearn.svm import SVR",
     "compute_sample_weight(": "from sklearn.utils.class_weight import compute_sample_weight",
+    "PolynomialFeatures(": "from sklearn.preprocessing import PolynomialFeatures",
     "StandardScaler(": "from sklearn.preprocessing import StandardScaler",
 }
 

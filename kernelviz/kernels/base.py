@@ -41,6 +41,9 @@ class Kernel:
     name: ClassVar[str] = ""
     """The function that makes it in the text form; operators have none."""
     title: ClassVar[str]
+    family: ClassVar[str] = "Blocks"
+    """Its part of the palette."""
+    why_valid: ClassVar[str] = "Its author vouches that it is positive definite."
     binding: ClassVar[Binding] = Binding.ATOM
     __array_ufunc__ = None  # So that numpy leaves `np.float64(2) * kernel` to us.
 
@@ -129,6 +132,10 @@ class Kernel:
         """An offer (its label, and a replacement) after a failure on `points`."""
         return None
 
+    def suited_to(self, low: float, high: float) -> Kernel:
+        """A new block, adjusted for data whose values run from `low` to `high`."""
+        return self
+
     def notes(self, points: Points) -> Iterator[str]:
         """What the user should know about this step on `points`."""
         return iter(())
@@ -153,7 +160,8 @@ class Kernel:
     def arguments(cls) -> list[Field[Any]]:
         """The fields that the text form takes, in its order."""
         return sorted(
-            (f for f in fields(cls) if f.name != "locks"), key=lambda f: f.kw_only is True
+            (f for f in fields(cls) if f.name != "locks"),
+            key=lambda f: (f.kw_only is True, f.name == "on"),
         )
 
     def is_locked(self, name: str, place: int = 0) -> bool:
@@ -215,6 +223,12 @@ class Kernel:
         from kernelviz.kernels.evaluation import diagonal
 
         return diagonal(self, self.read(X))
+
+    def features(self, X: Any) -> np.ndarray:
+        """φ(X), with φ(X)φ(Z)ᵀ = k(X, Z), for a kernel that has a finite feature map."""
+        from kernelviz.kernels.features import features_of
+
+        return features_of(self, self.read(X)).values
 
     def __str__(self) -> str:
         return self.text()

@@ -52,6 +52,7 @@ class Sum(Group):
     """Rows are alike if any part says so; the fit is a sum of the parts' fits."""
 
     title = "Sum"
+    why_valid = "cᵀ(K₁ + K₂)c adds terms that are not negative."
     binding = Binding.SUM
 
     def evaluate(self, pairs: Pairs) -> np.ndarray:
@@ -81,6 +82,7 @@ class Product(Group):
     """Rows are alike only if every part says so."""
 
     title = "Product"
+    why_valid = "Its features are all products of the parts’ features (Schur)."
     binding = Binding.PRODUCT
 
     def evaluate(self, pairs: Pairs) -> np.ndarray:
@@ -116,6 +118,7 @@ class Scale(Wrapper):
     """Multiplies a kernel by a weight, which sets its say in a sum."""
 
     title = "Scale"
+    why_valid = "A weight that is not negative keeps the sign of cᵀKc."
     binding = Binding.PRODUCT
 
     weight: float = parameter(1.0, Parameter("w", "w", "Weight: multiplies the kernel", 1e-3, 1e3))
@@ -162,6 +165,7 @@ class Exp(Wrapper):
 
     name = "exp"
     title = "Exp"
+    why_valid = "It is a sum of whole powers, with positive weights."
 
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         return np.exp(pairs.of(self.kernel))
@@ -192,6 +196,7 @@ class Normalize(Wrapper):
 
     name = "normalize"
     title = "Normalise"
+    why_valid = "It only rescales each row’s features to length one."
 
     def _inverse_norms(self, points: Points) -> np.ndarray:
         squares = Pairs.diagonal(points).of(self.kernel)
@@ -248,6 +253,7 @@ class Power(Wrapper):
     """Raises each value to a power. A whole power is a product of the kernel with itself."""
 
     title = "Power"
+    why_valid = "A whole power is a repeated product."
     binding = Binding.POWER
 
     exponent: float = parameter(

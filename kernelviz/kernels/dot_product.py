@@ -8,7 +8,7 @@ import numpy as np
 from kernelviz.kernels.base import Block, Kernel
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.pairs import Pairs
-from kernelviz.kernels.parameters import Parameter, Value, parameter
+from kernelviz.kernels.parameters import Parameter, Value, parameter, rounded
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.registry import register
 
@@ -49,6 +49,7 @@ class Linear(Block):
 
     name = "linear"
     title = "Linear"
+    why_valid = "It is a dot product, so cᵀKc = ‖Σ cᵢxᵢ‖²."
     source = "return (X - origin) @ (Z - origin).T"
 
     origin: Value = parameter(0.0, ORIGIN)
@@ -79,6 +80,7 @@ class Polynomial(Block):
 
     name = "poly"
     title = "Poly"
+    why_valid = "It is a whole power of a dot product plus a constant that is not negative."
     source = "return (gamma * X @ Z.T + offset) ** degree"
 
     degree: float = parameter(2.0, DEGREE)
@@ -118,6 +120,7 @@ class Constant(Block):
 
     name = "constant"
     title = "Constant"
+    why_valid = "cᵀKc is the constant times (Σ cᵢ)²."
     source = "return np.full((len(X), len(Z)), float(value))"
 
     value: float = parameter(1.0, Parameter("c", "c", "The value for every pair"))
@@ -147,6 +150,7 @@ class Brownian(Block):
 
     name = "brownian"
     title = "Brownian"
+    why_valid = "min(x, z) is the overlap of two intervals, which is a dot product."
     source = "return np.array([np.prod(np.minimum(x, Z) - origin, axis=1) for x in X])"
 
     origin: Value = parameter(
@@ -169,6 +173,9 @@ class Brownian(Block):
         if np.isnan(self.evaluate(pair)).any():
             return "has negative input; shift it, by setting origin to the least value or below"
         return super().failure(pair)
+
+    def suited_to(self, low: float, high: float) -> Kernel:
+        return replace(self, origin=rounded(low - 0.2 * (high - low))) if low < 0 else self
 
     def mended(self, points: Points) -> tuple[str, Kernel] | None:
         own = points.select(self.on)

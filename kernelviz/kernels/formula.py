@@ -100,6 +100,11 @@ class Notation:
         self.equations.append(f"{name}={latex}")
         return name
 
+    def define_map(self, latex: str) -> str:
+        name = self._fresh("φ", r"\varphi")[1]
+        self.equations.append(f"{name}(x)={latex}")
+        return name
+
     def define_kernel(self, kernel: Kernel) -> str:
         name, place = self._fresh("k", "k")[1], len(self.equations)
         self.equations.insert(place, f"{name}(x,z)={kernel.latex(self)}")

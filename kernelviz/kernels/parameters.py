@@ -48,6 +48,8 @@ class Parameter:
     least: float = -math.inf
     """An optimiser stays above this."""
     tuned: bool = True
+    most: int | None = None
+    """If set, only the whole numbers from `low` to this are allowed."""
 
     @property
     def is_tunable(self) -> bool:
@@ -68,15 +70,21 @@ class Parameter:
         number = float(value) + 0.0
         if self.positive and number < 1 / _LARGEST:
             raise KernelvizError(f"{name} must be greater than zero, not {number:g}.")
+        if self.most and not (number.is_integer() and self.low <= number <= self.most):
+            raise KernelvizError(
+                f"{name} must be a whole number from {self.low:g} to {self.most:,}."
+            )
         if self.choices and number not in self.choices:
             raise KernelvizError(f"{name} must be one of {listing(self.choices)}, not {number:g}.")
         return number
 
 
-def parameter(default: float | None, spec: Parameter) -> Any:
+def parameter(default: float | None, spec: Parameter, kw_only: bool = False) -> Any:
     """Declare a dataclass field as a parameter. With None it has no default."""
     metadata = {"parameter": spec}
-    return field(default=MISSING if default is None else default, metadata=metadata)
+    return field(
+        default=MISSING if default is None else default, metadata=metadata, kw_only=kw_only
+    )
 
 
 def number_text(value: Value) -> str:

@@ -67,6 +67,13 @@ class Points:
     def names(self) -> list[str]:
         return [feature.name for feature in self.features]
 
+    @property
+    def column_names(self) -> list[str]:
+        """A category's indicators are named by their labels."""
+        return [
+            n for f in self.features for n in [f"{f.name}={each}" for each in f.levels] or [f.name]
+        ]
+
     def columns_of(self, *names: str) -> np.ndarray:
         return _selection(self.features, names)[0]
 

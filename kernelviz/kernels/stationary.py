@@ -99,6 +99,7 @@ class RBF(Radial):
 
     name = "rbf"
     title = "RBF"
+    why_valid = "It is a mean of waves cos ωᵀ(x − z) over a Gaussian density (Bochner)."
     source = 'return np.exp(-cdist(X / sigma, Z / sigma, "sqeuclidean") / 2)'
 
     def log_values(self, pairs: Pairs) -> np.ndarray:
@@ -123,6 +124,7 @@ class Matern(Radial):
 
     name = "matern"
     title = "Matérn"
+    why_valid = "It is a mean of waves cos ωᵀ(x − z) over a Student density (Bochner)."
     source = (
         "r = np.sqrt(2 * nu) * cdist(X / sigma, Z / sigma)\n"
         "return {0.5: 1, 1.5: 1 + r, 2.5: 1 + r + r**2 / 3}[nu] * np.exp(-r)"
@@ -174,6 +176,7 @@ class RationalQuadratic(Radial):
 
     name = "rq"
     title = "RQ"
+    why_valid = "It is a mixture of RBFs, with positive weights."
     source = 'return (1 + cdist(X / sigma, Z / sigma, "sqeuclidean") / (2 * alpha)) ** -alpha'
 
     alpha: float = parameter(
@@ -208,6 +211,7 @@ class Periodic(Stationary):
 
     name = "periodic"
     title = "Periodic"
+    why_valid = "It is an RBF of each column wrapped around a circle."
     source = (
         "sines = (np.sin(np.pi * (x - Z) / period) / sigma for x in X)\n"
         "return np.array([np.exp(-2 * np.sum(each**2, axis=1)) for each in sines])"

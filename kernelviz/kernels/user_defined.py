@@ -9,6 +9,7 @@ import numpy as np
 
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.base import Block, Kernel, Wrapper, checked_texts, value_text
+from kernelviz.kernels.bases import Basis
 from kernelviz.kernels.code import Coder, term_source
 from kernelviz.kernels.expression import (
     CONSTANTS,
@@ -21,7 +22,7 @@ from kernelviz.kernels.expression import (
 from kernelviz.kernels.expression_latex import formula_latex, name_latex
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.pairs import Pairs
-from kernelviz.kernels.points import Feature, Points
+from kernelviz.kernels.points import Feature, Points, numbered_features
 from kernelviz.kernels.registry import register
 
 _COORDINATE = re.compile(r"([xz])([1-9][0-9]{0,6})")
@@ -105,11 +106,18 @@ class Warp(Wrapper):
 
     name = "warp"
     title = "Warp"
+    why_valid = "It is the same kernel, at other points."
 
-    formulas: tuple[str, ...]
+    formulas: tuple[str, ...] | Basis
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if isinstance(self.formulas, Basis):
+            return
+        if isinstance(self.formulas, Kernel):
+            raise KernelvizError(
+                "warp takes a list of quoted formulas, or a basis such as rbf_basis()."
+            )
         object.__setattr__(self, "formulas", checked_texts("warp", self.formulas))
         for formula in self.formulas:
             parse_formula(formula)
@@ -121,9 +129,15 @@ class Warp(Wrapper):
         return cls(kernel.with_columns_renamed(names), tuple(map(variable_text, columns)))
 
     def with_columns_renamed(self, names: Mapping[str, str]) -> Kernel:
+        if isinstance(self.formulas, Basis):
+            return self.with_value("formulas", self.formulas.with_columns_renamed(names))
         return replace(self, formulas=tuple(with_variables(text, names) for text in self.formulas))
 
     def seen_by_children(self, points: Points) -> Points:
+        if isinstance(self.formulas, Basis):
+            values = self.formulas.basis(points.select(self.formulas.on))
+            return Points(values, numbered_features(values.shape[1]), points.source_rows)
+
         def value_of(name: str) -> np.ndarray | float:
             if name in CONSTANTS and name not in points.names:
                 return CONSTANTS[name]
@@ -153,24 +167,43 @@ class Warp(Wrapper):
         return self.kernel.magnitude(pairs.mapped(self.seen_by_children))
 
     def failure(self, pair: Pairs) -> str:
+        if isinstance(self.formulas, Basis):
+            return "has a basis whose values are too large; standardise the data"
         warped = pair.mapped(self.seen_by_children)
         broken = np.isnan(warped.x.values[0] + warped.z.values[0])
         formulas = np.repeat(self.formulas, [feature.width for feature in warped.x.features])
         return f"has no finite value of “{formulas[np.argmax(broken)]}”"
 
     def columns_used(self) -> set[str] | None:
+        if isinstance(self.formulas, Basis):
+            return self.formulas.columns_used()
         used = set().union(*(variables(parse_formula(formula)) for formula in self.formulas))
         return None if used & set(CONSTANTS) else used  # A column may be called e.
 
     def text(self) -> str:
-        return f"warp({self.kernel}, {value_text(self.formulas)})"
+        mapping = self.formulas if isinstance(self.formulas, Basis) else value_text(self.formulas)
+        return f"warp({self.kernel}, {mapping})"
 
     def latex(self, notation: Notation) -> str:
-        parts = ",\\ ".join(formula_latex(parse_formula(formula)) for formula in self.formulas)
-        phi = notation.define_value("φ", r"\varphi", f"({', '.join(self.formulas)})", f"({parts})")
+        if isinstance(self.formulas, Basis):
+            phi = self.formulas.map_latex(notation)
+        else:
+            parts = ",\\ ".join(formula_latex(parse_formula(each)) for each in self.formulas)
+            plain = f"({', '.join(self.formulas)})"
+            phi = notation.define_value("φ", r"\varphi", plain, f"({parts})")
         return f"{notation.define_kernel(self.kernel)}({phi}(x),{phi}(z))"
 
     def code(self, coder: Coder) -> str:
+        phi, inside = (
+            self._map_code(coder),
+            coder.function(self.kernel, self.seen_by_children(coder.points)),
+        )
+        return f"{inside}({phi}(X), {phi}(Z))"
+
+    def _map_code(self, coder: Coder) -> str:
+        if isinstance(self.formulas, Basis):
+            return self.formulas.map_code(coder)
+
         def source(name: str) -> str:
             if name in CONSTANTS and name not in coder.points.names:
                 return _CONSTANT_SOURCES[name]
@@ -183,6 +216,4 @@ class Warp(Wrapper):
             is_constant = set(names.values()) <= set(_CONSTANT_SOURCES.values())
             text = term_source(term, names)
             parts.append(f"np.full(len(X), {text}, float)" if is_constant else text)
-        phi = coder.define_another(self.name, "X", f"return np.column_stack([{', '.join(parts)}])")
-        inside = coder.function(self.kernel, self.seen_by_children(coder.points))
-        return f"{inside}({phi}(X), {phi}(Z))"
+        return coder.define_another(self.name, "X", f"return np.column_stack([{', '.join(parts)}])")

@@ -124,9 +124,13 @@ class NystromFactor(FeatureFactor):
     def _ridge_function(self, y: np.ndarray, lam: float, intercept: bool) -> Expansion:
         return self._function(self._solved(self._overlaps(y), lam, intercept))
 
+    def features_at(self, points: Points) -> np.ndarray:
+        """Of any points, a row for each."""
+        return gram(self.kernel, points, self.landmarks) @ self._whitening.T
+
     def explained(self, points: Points, lam: float) -> tuple[np.ndarray, np.ndarray]:
         """What the landmarks miss of a point stays uncertain."""
-        features = self._whitening @ gram(self.kernel, self.landmarks, points)
+        features = self.features_at(points).T
         return features, features - lam * self._solved(features, lam, False)
 
     def orthogonal_features(self) -> tuple[np.ndarray, Callable[[np.ndarray], Expansion]]:

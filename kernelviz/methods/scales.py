@@ -46,7 +46,7 @@ class Scales:
                 values[name] = rounded(1 / self.mean_square, 1)
             elif spec.unit == "position" and self.low > self.high - self.low > 0:
                 values[name] = round(self.low, 1 - int(np.log10(self.high - self.low)))
-        return kind(**values)
+        return kind(**values).suited_to(self.low, self.high)
 
 
 def scales_of(points: Points) -> Scales:

@@ -80,7 +80,8 @@ class Figure:
         if all(problems):
             raise KernelvizError(problems[0])
         self._captions = [
-            problem or ". ".join(filter(None, [view.summary.text(), view.remarks.text()]))
+            problem
+            or ". ".join(filter(None, [view.formula, view.summary.text(), view.remarks.text()]))
             for view, problem in zip(self.views, problems, strict=True)
         ]
         document = self._document

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
+from sklearn.preprocessing import PolynomialFeatures
 
 import kernelviz as kv
 from kernelviz.data.holdout import Holdout
@@ -26,7 +27,7 @@ from tests.random_kernels import random_kernel, random_points
 def test_a_kernels_source_gives_its_values(seed):
     kernel = random_kernel(seed, 3, 3, valid=seed % 2)
     X, Z = random_points(seed, 9, 3), random_points(seed + 1, 6, 3)
-    names = {"np": np, "cdist": cdist}
+    names = {"np": np, "cdist": cdist, "PolynomialFeatures": PolynomialFeatures}
     exec(source_of(kernel, kernel.read(X)), names)
     assert names["kernel"](X, Z) == pytest.approx(kernel(X, Z), rel=1e-8, abs=1e-9)
 
@@ -35,7 +36,7 @@ def test_typed_formulas_keep_their_meaning():
     X = random_points(0, 5, 2)
     inner = kv.custom("-r**2 + (-dot)**2 - (r - 1) + (x1 < z2) + (x1 > 0) + min(r, 2) % 0.3")
     kernel = kv.warp(inner - (kv.linear() - kv.rbf()), ["2**-x1", "pi", "x2"])
-    names = {"np": np, "cdist": cdist}
+    names = {"np": np, "cdist": cdist, "PolynomialFeatures": PolynomialFeatures}
     exec(source_of(kernel, kernel.read(X)), names)
     assert names["kernel"](X, X) == pytest.approx(kernel(X))
 

@@ -70,7 +70,11 @@ class Builder(QObject):
 
     def columns_at(self, path: Path) -> list[str]:
         if warp := self.warp_above(path):
-            return [f"x{number + 1}" for number in range(len(warp.formulas))]
+            mapping = warp.formulas
+            count = (
+                len(mapping) if isinstance(mapping, tuple) else int(getattr(mapping, "count", 1))
+            )
+            return [f"x{number + 1}" for number in range(count)]
         return list(self.session.document.preparation.features)
 
     def edit(self, label: str, change: Callable[..., Kernel], *arguments: object) -> bool:

@@ -1,12 +1,16 @@
 """The controls for a kernel's fields, made from their descriptions."""
 
+from contextlib import suppress
+
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from kernelviz.data.preparation import Axis
+from kernelviz.errors import KernelvizError
 from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.parameters import rounded
+from kernelviz.kernels.text import parse
 from kernelviz.kernels.tree import Path
 from kernelviz.methods.scales import Scales
 from kernelviz.ui.builder.actions import Builder
@@ -100,7 +104,7 @@ class FormulaField(QLineEdit):
     def show_node(self, node: Kernel, scales: Scales | None, axes: dict[str, Axis]) -> None:
         if (value := getattr(node, self._name)) != self._shown:
             self._shown = value
-            self.setText("; ".join(value) if isinstance(value, tuple) else value)
+            self.setText("; ".join(value) if isinstance(value, tuple) else str(value))
             self.setCursorPosition(0)
             set_state(self, "wrong", False)
 
@@ -108,7 +112,10 @@ class FormulaField(QLineEdit):
         if self.isModified():
             self.setModified(False)
             parts = [part.strip() for part in self.text().split(";") if part.strip()]
-            value = parts if isinstance(self._shown, tuple) else self.text().strip()
+            value: object = self.text().strip() if isinstance(self._shown, str) else parts
+            if "_basis(" in self.text() and len(parts) == 1:
+                with suppress(KernelvizError):  # As a formula it then gets its own message.
+                    value = parse(parts[0])
             set_state(self, "wrong", not self._builder.set_value(self._path, self._name, value))
 
     def event(self, event: QEvent) -> bool:

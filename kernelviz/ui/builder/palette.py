@@ -17,7 +17,7 @@ from kernelviz.kernels.tree import Join
 from kernelviz.ui.builder.actions import JOINS, Builder
 from kernelviz.ui.builder.dragging import Cargo, drag, has_left
 from kernelviz.ui.theme import theme
-from kernelviz.ui.widgets.basics import add_action, described
+from kernelviz.ui.widgets.basics import Choice, add_action, described
 
 _PICTURE = QSize(22, 16)
 _COLUMNS = 4
@@ -111,8 +111,21 @@ class Palette(QWidget):
         kinds = [kind for kind in REGISTERED if kind is not Mute]
         kinds.sort(key=lambda kind: issubclass(kind, Wrapper))
         self.chips = {kind.title: Chip(kind, builder) for kind in kinds}
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setSpacing(3)
-        for place, chip in enumerate(self.chips.values()):
-            grid.addWidget(chip, *divmod(place, _COLUMNS))
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(3)
+        self.family = Choice("Which blocks the palette offers", self.show_family)
+        self.show_family(Kernel.family)
+
+    def show_family(self, family: str) -> None:
+        """The wrappers are in every one."""
+        families = dict.fromkeys(chip.kind.family for chip in self.chips.values())
+        self.family.show_choices(((name, name) for name in families), family)
+        place = 0
+        for chip in self.chips.values():
+            chip.setParent(self)
+            self._grid.removeWidget(chip)
+            if is_shown := chip.kind.family == family or issubclass(chip.kind, Wrapper):
+                self._grid.addWidget(chip, *divmod(place, _COLUMNS))
+                place += 1
+            chip.setVisible(is_shown)

@@ -55,7 +55,7 @@ class KernelPanel(QFrame):
         self.text = KernelText(session)
         self.headline, self.detail = Line("title"), Line(most=2)
         self.verdict = frame("notice", column(self.headline, self.detail, spacing=0, margin=4))
-        header = row(label("Kernel", "title"), STRETCH, self.presets)
+        header = row(label("Kernel", "title"), STRETCH, self.blocks.family, self.presets)
         parts = self.formula, self.text, self.text.problem, self.verdict
         layout = column(header, self.blocks, self.tree, *parts, spacing=5, margin=6)
         layout.setStretch(2, 1)

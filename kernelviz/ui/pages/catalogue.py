@@ -6,7 +6,11 @@ from importlib import import_module
 
 from kernelviz.ui.views.view import View
 
-PAGES = {"Explore": "kernelviz.ui.views", "Model": "kernelviz.ui.views.model"}
+PAGES = {
+    "Explore": "kernelviz.ui.views",
+    "Model": "kernelviz.ui.views.model",
+    "Theory": "kernelviz.ui.views.theory",
+}
 """Each module has `SECTIONS`: for each title, the views of one grid."""
 
 

@@ -202,6 +202,11 @@ class Plot(pg.GraphicsView):
         squares = np.square((xy[near] - centre) / radius).sum(axis=1)
         return near[squares < 1][np.argsort(squares[squares < 1], kind="stable")]
 
+    def nearest(self, xy: np.ndarray, place: np.ndarray) -> int | None:
+        """The handle within easy reach of a place in the data's units, if any."""
+        near = self.within(xy, QPointF(*self.to_pixels(place)), 14)
+        return int(near[0]) if len(near) else None
+
     def inside(self, xy: np.ndarray, outline: QPolygonF) -> np.ndarray:
         """Which points lie in an outline. A mask makes this one look-up a point."""
         mask = QImage(self.size(), QImage.Format.Format_Grayscale8)

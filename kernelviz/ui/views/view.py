@@ -40,6 +40,8 @@ class View(QFrame):
     key: ClassVar[str]
     title: str
     explanation: ClassVar[str]
+    formula: ClassVar[str] = ""
+    """A view that has one teaches: it shows this and its explanation above the plot."""
     priority: ClassVar[int] = 5
     """Lower numbers are computed first."""
     tables: ClassVar[tuple[str, ...]] = ()
@@ -100,6 +102,13 @@ class View(QFrame):
         self.footer = column(self.summary, self.remarks, spacing=1)
         layout = column(self._header, self.plot, self.footer, spacing=2, margin=6)
         layout.setStretch(1, 1)
+        if self.formula:
+            lesson = Line("formula"), Line("muted", most=4)
+            for place, (line, text) in enumerate(
+                zip(lesson, (self.formula, self.explanation), strict=True)
+            ):
+                line.setText(text)
+                layout.insertWidget(place + 1, line)
         self.setLayout(layout)
         self._followers: list[tuple[Option, Callable[[Any], object]]] = []
         self._coordinates: object = None

@@ -1,0 +1,1 @@
+"""The theory of kernels, computed: each identity by two independent routes."""

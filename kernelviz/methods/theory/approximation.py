@@ -1,0 +1,110 @@
+"""Random features and Nyström beside the exact kernel: their error, and what each costs."""
+
+import time
+import tracemalloc
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.evaluation import gram
+from kernelviz.kernels.points import Points
+from kernelviz.methods.nystrom import NystromFactor
+from kernelviz.methods.theory.random_features import random_features_of
+from kernelviz.methods.theory.suiting import require_guarantee, unsuited
+from kernelviz.progress import checkpoint
+
+Way = Literal["fourier", "nystrom"]
+Map = Callable[[Points], np.ndarray]
+
+COUNTS = (2, 4, 8, 16, 32, 64, 128, 256, 512, 1024)
+SIZES = (250, 500, 1000, 2000)
+
+
+def feature_map(kernel: Kernel, points: Points, way: Way, count: int, seed: int = 0) -> Map:
+    require_guarantee(kernel, points, "An approximation")
+    if way == "nystrom":
+        return NystromFactor(kernel, points, count).features_at
+    try:
+        return random_features_of(kernel, points, count, seed)
+    except KernelvizError as error:
+        raise unsuited(str(error), points) from None
+
+
+def relative_error(exact: np.ndarray, features: np.ndarray) -> float:
+    """In the Frobenius norm."""
+    return float(np.linalg.norm(exact - features @ features.T) / (np.linalg.norm(exact) or 1.0))
+
+
+def errors_by_count(kernel: Kernel, points: Points, way: Way) -> np.ndarray:
+    """For random features, the root mean square over a few seeds."""
+    exact, seeds = gram(kernel, points), range(6 if way == "fourier" else 1)
+    maps = ([feature_map(kernel, points, way, count, seed) for seed in seeds] for count in COUNTS)
+    return (
+        np.array(
+            [np.mean([relative_error(exact, phi(points)) ** 2 for phi in each]) for each in maps]
+        )
+        ** 0.5
+    )
+
+
+def primal_weights(
+    features: np.ndarray, y: np.ndarray, lam: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """w and b of ridge on explicit features, with no Gram matrix."""
+    centre, level = features.mean(axis=0), y.mean(axis=0)
+    left, sizes, right = np.linalg.svd(features - centre, full_matrices=False)
+    weights = right.T * (sizes / (sizes**2 + max(lam, 1e-300))) @ (left.T @ (y - level))
+    return weights, level - centre @ weights
+
+
+def costs(kernel: Kernel, points: Points, count: int) -> dict[str, np.ndarray]:
+    """Seconds and peak bytes of one ridge solve, for each of `SIZES` rows like these."""
+    rng = np.random.default_rng(0)
+    rows = points.values[rng.integers(len(points), size=(2, SIZES[-1]))]
+    share = rng.random((SIZES[-1], 1))
+    values = share * rows[0] + (1 - share) * rows[1]
+
+    def exact(some: Points) -> None:
+        matrix = gram(kernel, some)
+        matrix.flat[:: len(some) + 1] += 1 + matrix.trace()
+        np.linalg.solve(matrix, np.ones(len(some)))
+
+    def approximate(way: Way, some: Points) -> None:
+        features = feature_map(kernel, some, way, count)(some)
+        system = features.T @ features
+        np.linalg.solve(system + (1 + system.trace()) * np.eye(len(system)), features.sum(axis=0))
+
+    found: dict[str, np.ndarray] = {}
+    ways: dict[str, Callable[[Points], None]] = {
+        "exact": exact,
+        "Fourier": partial(approximate, "fourier"),
+        "Nyström": partial(approximate, "nystrom"),
+    }
+    for name, work in ways.items():
+        with suppress(KernelvizError) if found else nullcontext():
+            found[name] = np.array(
+                [_measured(partial(work, points.with_values(values[:n]))) for n in SIZES]
+            )
+    return found
+
+
+def _measured(work: Callable[[], None]) -> tuple[float, float]:
+    checkpoint("Measuring")
+    was_tracing = tracemalloc.is_tracing()
+    tracemalloc.start()
+    try:
+        tracemalloc.reset_peak()
+        before = tracemalloc.get_traced_memory()[0]
+        work()
+        peak = tracemalloc.get_traced_memory()[1] - before
+    finally:
+        if not was_tracing:
+            tracemalloc.stop()
+    started = time.perf_counter()  # Again, since tracing slows it.
+    work()
+    return time.perf_counter() - started, max(peak, 1)

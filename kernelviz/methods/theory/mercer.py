@@ -1,0 +1,139 @@
+"""Mercer's expansion along a line: the eigenpairs of f ↦ ∫ k(·, z) f(z) p(z) dz, by quadrature."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.evaluation import gram
+from kernelviz.kernels.inputs import as_points
+from kernelviz.kernels.points import Points
+
+NODES, KEPT = 600, 300
+
+_DEVIATIONS = 8
+_FLOOR = 1e-13
+"""Of the largest eigenvalue. Below it, an eigenfunction is only rounding."""
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """One column varies, and the others stay as in the single point `through`."""
+
+    through: Points
+    column: int = 0
+
+    def at(self, x: np.ndarray) -> Points:
+        values = np.repeat(self.through.values, len(x), axis=0)
+        values[:, self.column] = x
+        return self.through.with_values(values)
+
+
+@dataclass(frozen=True)
+class Density:
+    """Uniform between the two numbers, or normal with that mean and deviation."""
+
+    first: float
+    second: float
+    is_normal: bool = False
+
+    def __post_init__(self) -> None:
+        if not (
+            -1e100 < self.first < 1e100 and self.first * (not self.is_normal) < self.second < 1e100
+        ):
+            raise KernelvizError(
+                "A density needs uniform=(a, b) with a < b, or normal=(mean, sd > 0)."
+            )
+
+    def span(self, deviations: float = 3) -> tuple[float, float]:
+        reach = deviations * self.second
+        return (
+            (self.first - reach, self.first + reach)
+            if self.is_normal
+            else (self.first, self.second)
+        )
+
+    def quadrature(self, count: int) -> tuple[np.ndarray, np.ndarray]:
+        low, high = self.span(_DEVIATIONS)
+        if self.is_normal:
+            nodes = np.linspace(low, high, count)
+            weights = np.exp(-(((nodes - self.first) / self.second) ** 2) / 2)
+        else:
+            unit, weights = _legendre(count)
+            nodes = low + (unit + 1) * (high - low) / 2
+        return nodes, weights / weights.sum()
+
+    def draw(self, count: int) -> np.ndarray:
+        rng = np.random.default_rng(count)
+        return (rng.normal if self.is_normal else rng.uniform)(self.first, self.second, count)
+
+
+_legendre = cache(np.polynomial.legendre.leggauss)
+
+
+@dataclass(frozen=True, eq=False)
+class Mercer:
+    eigenvalues: np.ndarray
+    """The largest, descending. Those lost in rounding are zero."""
+    kernel: Kernel = field(repr=False)
+    line: Line = field(repr=False)
+    density: Density
+    nodes: np.ndarray = field(repr=False)
+    weighted: np.ndarray = field(repr=False)
+    """Each eigenfunction at the nodes, times the quadrature's weights."""
+
+    @property
+    def rank(self) -> int:
+        return int(np.count_nonzero(self.eigenvalues))
+
+    def coefficients(self, values: np.ndarray) -> np.ndarray:
+        """∫ f φⱼ p, from the values of f at the nodes."""
+        return values @ self.weighted
+
+    def eigenfunctions(self, x: Any) -> np.ndarray:
+        """A column for each, orthonormal under the density; zero for an eigenvalue of zero."""
+        places = as_points(np.atleast_1d(x)).values
+        if places.shape[1] != 1:
+            raise KernelvizError("Eigenfunctions take one column of numbers.")
+        across = gram(self.kernel, self.line.at(places[:, 0]), self.line.at(self.nodes))
+        return self.coefficients(across) / np.where(self.eigenvalues > 0, self.eigenvalues, np.inf)
+
+
+def mercer_of(kernel: Kernel, line: Line, density: Density, count: int = NODES) -> Mercer:
+    nodes, weights = density.quadrature(count)
+    matrix, roots = gram(kernel, line.at(nodes)), weights**0.5
+    values, vectors = np.linalg.eigh(matrix * np.outer(roots, roots))
+    is_lopsided = not np.allclose(matrix, matrix.T, atol=1e-10 * np.abs(matrix).max())
+    if is_lopsided or values[0] < -1e-10 * np.abs(values).max():
+        raise KernelvizError(
+            "Mercer's theorem needs a positive definite kernel, and this is not one."
+        )
+    values, vectors = values[::-1][:KEPT], vectors[:, ::-1][:, :KEPT]
+    # The sign makes the last large lobe positive.
+    is_large = np.abs(vectors) > 0.5 * np.abs(vectors).max(axis=0)
+    last = len(nodes) - 1 - is_large[::-1].argmax(axis=0)
+    vectors = vectors * np.sign(vectors[last, range(len(values))])
+    values = np.where(values > _FLOOR * values[0], values, 0.0)
+    return Mercer(values, kernel, line, density, nodes, vectors * roots[:, None])
+
+
+def rebuilt(mercer: Mercer, terms: int, side: int = 96) -> tuple[np.ndarray, np.ndarray]:
+    """The kernel on a grid, and the sum of so many of its terms."""
+    x = np.linspace(*mercer.density.span(), side)
+    functions = mercer.eigenfunctions(x)[:, :terms]
+    return gram(mercer.kernel, mercer.line.at(x)), functions * mercer.eigenvalues[
+        :terms
+    ] @ functions.T
+
+
+def gram_estimates(mercer: Mercer, rows: int) -> np.ndarray:
+    """The Gram eigenvalues over n, of rows drawn from the density."""
+    return (
+        np.linalg.eigvalsh(gram(mercer.kernel, mercer.line.at(mercer.density.draw(rows))))[::-1]
+        / rows
+    )

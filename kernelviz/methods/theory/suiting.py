@@ -1,0 +1,26 @@
+"""Refusals that come with a kernel that would do."""
+
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.evaluation import EvaluationError
+from kernelviz.kernels.features import Features, features_of
+from kernelviz.kernels.points import Points
+from kernelviz.kernels.stationary import RBF
+from kernelviz.methods.scales import scales_of
+
+
+def unsuited(why: str, points: Points, kind: type[Kernel] = RBF) -> EvaluationError:
+    kernel = scales_of(points).new_block(kind)
+    return EvaluationError(why, offer=(f"Use {kernel}", kernel))
+
+
+def require_guarantee(kernel: Kernel, points: Points, subject: str) -> None:
+    if not kernel.valid_by_construction:
+        raise unsuited(f"{subject} needs a valid kernel, and this one has no guarantee.", points)
+
+
+def finite_features(kernel: Kernel, points: Points, offer: type[Kernel]) -> Features:
+    try:
+        return features_of(kernel, points)
+    except KernelvizError as error:
+        raise unsuited(str(error), points, offer) from None

@@ -1,0 +1,61 @@
+"""What the views that teach have in common: ways to draw matrices, and functions on a stage."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from kernelviz.data.preparation import Dataset
+from kernelviz.engine.theory import Stage
+from kernelviz.methods.shading import levels_of, shaded
+from kernelviz.methods.surface import contour_lines, pixel_edges
+from kernelviz.ui.plain_text import number
+from kernelviz.ui.plots.sketch import Sketch
+from kernelviz.ui.theme import theme
+
+
+def differ(difference: float) -> str:
+    return f"they differ by {number(abs(difference), 2)}"
+
+
+def sampled(some: int, data: Dataset) -> str:
+    return f"On a sample of {some:,} of the {len(data):,} rows." * (some < len(data))
+
+
+def logs(values: np.ndarray | list[float], least: float = 1e-17) -> np.ndarray:
+    return np.log10(np.maximum(np.abs(np.asarray(values, float)), least))
+
+
+def draw_matrices(sketch: Sketch, matrices: Mapping[str, np.ndarray], title: str = "value") -> None:
+    """Side by side, on one colour scale."""
+    levels = levels_of(np.concatenate([matrix.ravel() for matrix in matrices.values()]))
+    for place, matrix in enumerate(matrices.values()):
+        sketch.image(shaded(matrix, levels), (1.06 * place, 1.06 * place + 1), (1, 0), title)
+    names = [(1.06 * place + 0.5, name) for place, name in enumerate(matrices)]
+    sketch.axes("", "", ticks=(names, []), margin=0)
+
+
+def draw_function(sketch: Sketch, stage: Stage, values: np.ndarray, title: str) -> None:
+    """A curve along a line, or a map with its zero contour over a plane."""
+    if not stage.is_flat:
+        sketch.line(stage.places[:, 0], values, label=title, width=2)
+        return
+    grid, reach = stage.shaped(values), float(np.abs(values).max()) or 1.0
+    sketch.image(shaded(grid, (-reach, reach)), *pixel_edges(stage.window, len(grid)), title, True)
+    sketch.path(contour_lines(stage.window, grid, [0.0]), "#1c2430", width=1.2)
+
+
+def draw_targets(sketch: Sketch, stage: Stage, places: np.ndarray, y: np.ndarray) -> None:
+    """At their height along a line; over a plane, by their sign."""
+    if not stage.is_flat:
+        sketch.points(places[:, 0], y, theme().accent, radius=2.6)
+        return
+    radius = 3.2 if len(y) < 60 else 1.8
+    sketch.dots(places[y > 0], "#98151f", radius=radius, shape="up")
+    sketch.dots(places[y <= 0], "#134b87", radius=radius)
+
+
+def stage_axes(sketch: Sketch, stage: Stage, height: str = "") -> str:
+    """Returns what to say of the slice."""
+    across, up = stage.plane.titles(height)
+    sketch.axes(across, up, x=stage.window[0], y=stage.window[1] if stage.is_flat else None)
+    return stage.plane.caption and f"{stage.plane.caption}."

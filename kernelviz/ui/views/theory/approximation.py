@@ -1,0 +1,191 @@
+"""Random Fourier features and Nyström, beside the exact kernel."""
+
+import numpy as np
+
+from kernelviz.data.preparation import Dataset
+from kernelviz.document.document import Option
+from kernelviz.engine import theory
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan, Quality
+from kernelviz.engine.requests import Request
+from kernelviz.engine.theory import Stage
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.evaluation import gram
+from kernelviz.kernels.parameters import Parameter
+from kernelviz.kernels.points import Points
+from kernelviz.methods.dense import DenseFactor
+from kernelviz.methods.shading import levels_of, shaded
+from kernelviz.methods.surface import contour_lines
+from kernelviz.methods.theory import approximation
+from kernelviz.methods.theory.approximation import COUNTS, SIZES, Map
+from kernelviz.methods.theory.trick import two_sides
+from kernelviz.ui.plain_text import number
+from kernelviz.ui.plots.sketch import Sketch, nth_colour
+from kernelviz.ui.theme import theme
+from kernelviz.ui.views import lessons
+from kernelviz.ui.views.sketch_view import SketchView
+
+WAY = Option("approximation.way", "fourier", ("fourier", "nystrom"))
+COUNT = Option("approximation.count", 32, range(1, 1025))
+
+_WAYS = {"fourier": "Fourier", "nystrom": "Nyström"}
+_ROWS = 300
+
+
+def _map(plan: Plan) -> Request[Map]:
+    document, points = plan.document, theory.ordered_rows(plan, _ROWS)
+    return Request(
+        approximation.feature_map, document.kernel, points, *map(document.option, (WAY, COUNT))
+    )
+
+
+def _matrices(kernel: Kernel, points: Points, phi: Map) -> tuple[np.ndarray, np.ndarray, float]:
+    exact, features = gram(kernel, points), phi(points)
+    return exact, features @ features.T, approximation.relative_error(exact, features)
+
+
+class GramView(SketchView):
+    key = "approximate-gram"
+    title = "With D features"
+    formula = "Fourier: φⱼ = √(2/D) cos(ωⱼᵀx + bⱼ) · Nyström: KₙₘKₘₘ⁻¹Kₘₙ"
+    explanation = (
+        "Random waves know nothing of the rows, and are right on average. Nyström builds its"
+        " features from some of the rows, so it usually needs far fewer."
+    )
+
+    def set_up(self) -> None:
+        self.add_choice(WAY, "Which features", _WAYS)
+        self.add_slider(COUNT, Parameter("D", "", "How many features", 1, 1024, whole=True))
+
+    def needs(self, plan: Plan) -> Needs:
+        found = Request(
+            _matrices, plan.document.kernel, theory.ordered_rows(plan, _ROWS), _map(plan)
+        )
+        return {"approximate-gram": found, "all": plan.all_data}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        exact, near, error = results["approximate-gram"]
+        for top, matrix in ((2.06, exact), (1.0, near)):
+            sketch.image(shaded(matrix, levels_of(exact)), (0, 1), (top, top - 1), "k(x, z)")
+        sketch.axes(
+            "", "", ticks=([], [(1.56, "exact"), (0.5, "D features")]), margin=0, equal=True
+        )
+        self.say(
+            f"Relative error {number(error, 2)}", [lessons.sampled(len(exact), results["all"])]
+        )
+
+
+def _fits(kernel: Kernel, data: Dataset, stage: Stage, phi: Map, lam: float) -> list[np.ndarray]:
+    target, factor = data.required_target(), DenseFactor(kernel, data.points)
+    y = (target.values if target.classes is None else two_sides(target)[0])[:, None]
+    factor.require_solvable(lam, True)
+    weights, bias = approximation.primal_weights(phi(data.points), y, lam)
+    return [
+        factor.ridge(y, lam, True)(stage.points)[:, 0],
+        (phi(stage.points) @ weights + bias)[:, 0],
+    ]
+
+
+class FitView(SketchView):
+    key = "approximate-fit"
+    title = "The fit, both ways"
+    formula = "Σᵢ αᵢ k(xᵢ, x) + b  against  wᵀφ(x) + b"
+    explanation = "Ridge on D features costs nD², and not n³."
+
+    def needs(self, plan: Plan) -> Needs:
+        stage, document = theory.stage(plan), plan.document
+        found = Request(
+            _fits, document.kernel, theory.rows(plan, _ROWS), stage, _map(plan), document.lam
+        )
+        return {"approximate-fit": found, "stage": stage}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        (exact, near), stage = results["approximate-fit"], results["stage"]
+        if stage.is_flat:
+            levels = levels_of(exact)
+            for left, values in ((0.0, exact), (1.04, near)):
+                sketch.image(
+                    shaded(stage.shaped(values), levels), (left, left + 1), (0, 1), "f", True
+                )
+                sketch.path(
+                    contour_lines(((left, left + 1), (0, 1)), stage.shaped(values), [0.0]),
+                    "#1c2430",
+                    width=1,
+                )
+            sketch.axes("", "", ticks=([(0.5, "exact"), (1.54, "D features")], []), margin=0)
+        else:
+            sketch.line(stage.places[:, 0], exact, label="exact")
+            sketch.line(stage.places[:, 0], near, theme().bad, "D features")
+            lessons.stage_axes(sketch, stage, "f")
+        self.say(
+            f"On average, {lessons.differ(np.abs(exact - near).mean())}", [stage.plane.caption]
+        )
+
+
+class ErrorView(SketchView):
+    key = "approximation-error"
+    title = "Error against D"
+    formula = "‖K − ΦΦᵀ‖ / ‖K‖ ∝ 1/√D for random features"
+    explanation = "Nyström's error follows the eigenvalues that it leaves out instead."
+    priority = 7
+
+    def needs(self, plan: Plan) -> Needs:
+        points, kernel = theory.ordered_rows(plan, _ROWS), plan.document.kernel
+        ways = {way: Request(approximation.errors_by_count, kernel, points, way) for way in _WAYS}
+        return {self.key: ways["nystrom"], **ways} if plan.quality is Quality.FINAL else {}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        x, fourier = np.log10(COUNTS), results.get("fourier")
+        sketch.line(x, lessons.logs(results["nystrom"], 1e-5), nth_colour(1), "Nyström")
+        summary = "This kernel has no random Fourier features"
+        if fourier is not None:
+            y = lessons.logs(fourier)
+            sketch.line(x, y, nth_colour(0), "Fourier")
+            sketch.line(x, y.mean() - (x - x.mean()) / 2, theme().muted, "1/√D", 1, dashed=True)
+            summary = f"Fourier's slope is {number(np.polyfit(x, y, 1)[0], 2)}; in theory, −0.5"
+        sketch.axes("D", "error, down to 10⁻⁵", ("counts", "powers"))
+        self.say(summary)
+
+
+class TimeView(SketchView):
+    key = "time"
+    title = "Time against rows"
+    formula = "exact: n³ · D = 100 features: nD²"
+    explanation = "One ridge solve, timed on this machine just now, on rows mixed from yours."
+    quantity = 0, 3, "seconds", 1.0
+    """Its column among the measurements, its power of n, its unit and that unit's size."""
+
+    def needs(self, plan: Plan) -> Needs:
+        found = Request(
+            approximation.costs, plan.document.kernel, theory.ordered_rows(plan, _ROWS), 100
+        )
+        return {self.key: found} if plan.quality is Quality.FINAL else {}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        (column, power, unit, size), x, slopes = self.quantity, np.log10(SIZES), []
+        for place, (name, measured) in enumerate(results[self.key].items()):
+            y = np.log10(measured[:, column] / size)
+            sketch.line(x, y, nth_colour(place), name)
+            sketch.points(x, y, nth_colour(place))
+            slopes.append(f"{name} {np.polyfit(x, y, 1)[0]:.1f}")
+            if not place:
+                label = "n³" if power == 3 else "n²"
+                sketch.line(x, y[-1] + power * (x - x[-1]), theme().muted, label, 1, dashed=True)
+        sketch.axes(
+            "rows",
+            unit,
+            ("linear", "powers"),
+            ticks=([(at, f"{n:,}") for at, n in zip(x, SIZES, strict=True)], None),
+        )
+        self.say(
+            f"Measured powers of n: {', '.join(slopes)}",
+            ["At small n, forming K (n²) outweighs solving." * (power == 3)],
+        )
+
+
+class MemoryView(TimeView):
+    key = "memory"
+    title = "Memory against rows"
+    formula = "exact: n² · D = 100 features: nD"
+    explanation = "The most that numpy's arrays held at once during that solve."
+    quantity = 1, 2, "MB", 1e6

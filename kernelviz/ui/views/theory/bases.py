@@ -1,0 +1,223 @@
+"""Basis functions: each φⱼ, its weight, and the fit that they build."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QMenu, QPushButton
+
+from kernelviz.data.preparation import Dataset
+from kernelviz.document import edits
+from kernelviz.document.document import Option
+from kernelviz.engine import pictures, theory
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import Request
+from kernelviz.engine.theory import Stage
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.bases import Basis, PlacedBasis, RadialBasis
+from kernelviz.kernels.features import Features
+from kernelviz.kernels.parameters import Parameter, rounded
+from kernelviz.kernels.registry import REGISTERED
+from kernelviz.methods.dense import DenseFactor
+from kernelviz.methods.surface import contour_lines
+from kernelviz.methods.theory.approximation import primal_weights
+from kernelviz.methods.theory.suiting import finite_features
+from kernelviz.methods.theory.trick import two_sides
+from kernelviz.ui.plain_text import number, shortened
+from kernelviz.ui.plots.plot import Phase
+from kernelviz.ui.plots.sketch import Sketch, nth_colour
+from kernelviz.ui.theme import theme
+from kernelviz.ui.views import lessons
+from kernelviz.ui.views.sketch_view import SketchView
+from kernelviz.ui.widgets.basics import add_action, described, with_menu
+
+SHARE = Option("bases.share", 100, range(101))
+
+_ROWS, _MOST_DRAWN = 400, 30
+
+
+def _on_stage(kernel: Kernel, data: Dataset, stage: Stage) -> Features:
+    finite_features(kernel, data.points, RadialBasis)  # The offer is scaled to the rows.
+    return finite_features(kernel, stage.points, RadialBasis)
+
+
+def _functions(plan: Plan) -> Request[Features]:
+    return Request(_on_stage, plan.document.kernel, theory.rows(plan, _ROWS), theory.stage(plan))
+
+
+@dataclass(frozen=True, eq=False)
+class _Fitted:
+    y: np.ndarray
+    weights: np.ndarray
+    bias: float
+    by_kernel: np.ndarray
+    notes: tuple[str, ...]
+
+
+def _fitted(kernel: Kernel, data: Dataset, whole: Dataset, stage: Stage, lam: float) -> _Fitted:
+    target = data.required_target()
+    y, note = (target.values, "") if target.classes is None else two_sides(target)
+    features, factor = (
+        finite_features(kernel, data.points, RadialBasis),
+        DenseFactor(kernel, data.points),
+    )
+    factor.require_solvable(lam, True)
+    weights, bias = primal_weights(features.values, y[:, None], lam)
+    by_kernel = factor.ridge(y[:, None], lam, True)(stage.points)[:, 0]
+    return _Fitted(
+        y, weights[:, 0], float(bias[0]), by_kernel, (note, lessons.sampled(len(data), whole))
+    )
+
+
+def _fit_needs(plan: Plan, key: str) -> dict:
+    data, stage, document = theory.rows(plan, _ROWS), theory.stage(plan), plan.document
+    fit = Request(_fitted, document.kernel, data, plan.all_data, stage, document.lam)
+    return {"functions": _functions(plan), key: fit, "stage": stage, "data": data}
+
+
+class FunctionsView(SketchView):
+    key = "basis"
+    title = "Basis functions"
+    formula = "k(x, z) = Σⱼ φⱼ(x) φⱼ(z)"
+    explanation = (
+        "A basis turns each row into the values of some fixed functions. A model that is linear in"
+        " those values can bend in the input. Their dot product is a kernel."
+    )
+
+    def set_up(self) -> None:
+        self.use = with_menu(
+            described(QPushButton("Use a basis  "), "Use a basis"), self._fill_menu
+        )
+        self.add_controls(self.use)
+        self.on_stroke(self._drag)
+        self._held: int | None = None
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        for kind in (kind for kind in REGISTERED if issubclass(kind, Basis)):
+            add_action(menu, f"{kind.title}: {kind.name}", partial(self._use, kind))
+
+    def _use(self, kind: type[Kernel]) -> None:
+        if self.results and (scales := self.results.get("scales")):
+            self.session.edit(
+                "Use a basis", partial(edits.set_kernel, kernel=scales.new_block(kind))
+            )
+
+    def needs(self, plan: Plan) -> Needs:
+        needs = {"basis": _functions(plan), "stage": theory.stage(plan)}
+        return {**needs, "data": theory.rows(plan, _ROWS), "scales": pictures.scales_at(plan, ())}
+
+    def _centres(self, stage: Stage) -> tuple[np.ndarray, np.ndarray]:
+        """In prepared units, and on the plot. Only a basis that is the whole kernel has them."""
+        kernel, space = self.session.document.kernel, stage.plane.space
+        if not isinstance(kernel, PlacedBasis) or kernel.on is not None:
+            return np.empty((0, 0)), np.empty((0, 2))
+        centres = kernel.centres_in(space)
+        places = stage.plane.coordinates_of(space.with_values(centres))
+        height = 1.0 if isinstance(kernel, RadialBasis) else 0.5
+        return centres, places if stage.is_flat else np.insert(places, 1, height, axis=1)
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        features, stage = results["basis"], results["stage"]
+        if stage.is_flat:
+            sketch.dots(stage.plane.coordinates_of(results["data"].points), theme().line, radius=2)
+        for place, values in enumerate(features.values.T[:_MOST_DRAWN]):
+            colour, name = nth_colour(place), features.names[place]
+            if stage.is_flat:
+                halfway = [(values.min() + values.max()) / 2]
+                sketch.path(
+                    contour_lines(stage.window, stage.shaped(values), halfway), colour, name
+                )
+            else:
+                sketch.line(stage.places[:, 0], values, colour, name)
+        handles = self._centres(stage)[1]
+        for place, at in enumerate(handles[:_MOST_DRAWN]):
+            sketch.dots(at[None], nth_colour(place), radius=5, shape="diamond")
+        remarks = [lessons.stage_axes(sketch, stage, "φⱼ(x)")]
+        remarks += ["Each line is where a function is halfway up." * stage.is_flat]
+        remarks += [
+            "Drag a diamond to move its centre." * (len(handles) > 0 and not self.is_figure)
+        ]
+        count = len(features.names)
+        self.say(
+            f"{count:,} functions" + f"; the first {_MOST_DRAWN} are drawn" * (count > _MOST_DRAWN),
+            remarks,
+        )
+
+    def _drag(self, at: np.ndarray, phase: Phase) -> None:
+        assert self.results
+        stage = self.results["stage"]
+        centres, handles = self._centres(stage)
+        if phase == "start":
+            self._held = self.plot.nearest(handles, at)
+        if self._held is not None and self._held < len(centres):
+            count, centres = len(stage.plane.labels), centres.copy()
+            centres[self._held] += (at - handles[self._held])[:count] @ stage.plane.directions
+            kernel = self.session.document.kernel.with_value(
+                "centres", [rounded(n, 6) for n in centres.flat]
+            )
+            self.session.edit("Move a centre", partial(edits.set_kernel, kernel=kernel))
+
+
+class WeightsView(SketchView):
+    key = "weights"
+    title = "Their weights"
+    formula = "w = (ΦᵀΦ + λI)⁻¹ Φᵀy, with Φ and y centred"
+    explanation = "Ridge on the features gives each one a weight. It never forms a Gram matrix."
+
+    def needs(self, plan: Plan) -> Needs:
+        return _fit_needs(plan, self.key)
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        names, fit = results["functions"].names, results["weights"]
+        for place, weight in enumerate(fit.weights[:_MOST_DRAWN]):
+            sketch.bars([place + 1], [weight], nth_colour(place))
+        sketch.bars(
+            np.arange(_MOST_DRAWN, len(names))[:500] + 1,
+            fit.weights[_MOST_DRAWN:][:500],
+            theme().muted,
+        )
+        ticks = [(at + 1.0, shortened(name, 7)) for at, name in enumerate(names)]
+        sketch.axes("", "wⱼ", ticks=(ticks if len(names) <= 8 else None, None))
+        self.say(
+            f"‖w‖ = {number(float(np.linalg.norm(fit.weights)))} · b = {number(fit.bias)}",
+            fit.notes,
+        )
+
+
+class BuiltFitView(SketchView):
+    key = "built"
+    title = "The fit, built up"
+    formula = "wᵀφ(x) + b = Σᵢ αᵢ k(xᵢ, x) + b"
+    explanation = "The weighted functions add up to the fit. Kernel ridge finds the same function."
+
+    def set_up(self) -> None:
+        self.add_slider(
+            SHARE, Parameter("% of the terms", "", "How many are added", 0, 100, False, True)
+        )
+
+    def needs(self, plan: Plan) -> Needs:
+        return {**_fit_needs(plan, self.key), "share": Request(int, plan.document.option(SHARE))}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        features, fit, stage = results["functions"].values, results["built"], results["stage"]
+        count = round(len(fit.weights) * results["share"] / 100)
+        terms, level = features[:, :count] * fit.weights[:count], fit.y.mean() * stage.is_flat
+        for place, term in enumerate(terms.T[: 0 if stage.is_flat else _MOST_DRAWN]):
+            sketch.line(
+                stage.places[:, 0], term + fit.bias, nth_colour(place), width=0.8, in_sight=False
+            )
+        level *= results["data"].target.classes is None
+        lessons.draw_function(
+            sketch, stage, terms.sum(axis=1) + fit.bias - level, "f − mean" if level else "f"
+        )
+        lessons.draw_targets(
+            sketch, stage, stage.plane.coordinates_of(results["data"].points), fit.y - level
+        )
+        gap = np.abs(features @ fit.weights + fit.bias - fit.by_kernel).max()
+        slicing = lessons.stage_axes(sketch, stage)
+        self.say(
+            f"{count} of {len(fit.weights)} terms · by weights and"
+            f" by kernel, {lessons.differ(gap)}",
+            [slicing],
+        )

@@ -1,0 +1,166 @@
+"""Mercer's theorem along one feature."""
+
+from functools import partial
+
+import numpy as np
+
+from kernelviz.document.document import Document, Option
+from kernelviz.engine import theory
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import Request
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.parameters import Parameter, rounded
+from kernelviz.kernels.stationary import RBF, Matern
+from kernelviz.kernels.tree import walk
+from kernelviz.methods.theory.mercer import Mercer, gram_estimates, rebuilt
+from kernelviz.ui.plain_text import number
+from kernelviz.ui.plots.sketch import Sketch, nth_colour
+from kernelviz.ui.theme import theme
+from kernelviz.ui.views import lessons
+from kernelviz.ui.views.sketch_view import SketchView
+from kernelviz.ui.widgets.basics import Choice
+
+TERMS = Option("mercer.terms", 4, range(1, 101))
+RELATIVES = {"Matérn ½": 0.5, "Matérn 3⁄2": 1.5, "Matérn 5⁄2": 2.5, "RBF": None}
+
+_SIZES, _SHOWN, _MOST_VALUES = (30, 150, 600), 5, 100
+
+
+def relative(kernel: Kernel, along: theory.Along, nu: float | None, times: float = 1.0) -> Kernel:
+    """A Matérn or an RBF, at the kernel's own first length scale."""
+    scales = (getattr(node, "sigma", None) for _, node in walk(kernel, muted=False))
+    sigma = next((each for each in scales if isinstance(each, float)), float(along.values.std()))
+    return RBF(rounded(sigma * times, 3)) if nu is None else Matern(rounded(sigma * times, 3), nu)
+
+
+def _curves(mercer: Mercer) -> tuple[np.ndarray, np.ndarray, float]:
+    """With the largest error in their orthonormality, by another quadrature."""
+    count, (nodes, weights) = min(_SHOWN, mercer.rank), mercer.density.quadrature(251)
+    at_nodes, x = mercer.eigenfunctions(nodes)[:, :count], np.linspace(*mercer.density.span(), 300)
+    error = np.abs(at_nodes.T * weights @ at_nodes - np.eye(count)).max()
+    return x, mercer.eigenfunctions(x)[:, :count], float(error)
+
+
+class FunctionsView(SketchView):
+    key = "eigenfunctions"
+    title = "Eigenfunctions"
+    formula = "∫ k(x, z) φⱼ(z) p(z) dz = λⱼ φⱼ(x)"
+    explanation = (
+        "They belong to the kernel and a density p together, and not to any sample of rows."
+    )
+
+    def set_up(self) -> None:
+        self.feature = Choice(
+            "Along which feature", partial(self.session.set_option, theory.ALONG), 6
+        )
+        self.add_controls(self.feature)
+        self.add_choice(theory.NORMAL, "The density", {False: "uniform", True: "normal"})
+
+    def follow(self, document: Document) -> None:
+        names = [n for n in document.preparation.features if not document.table.column(n).is_labels]
+        self.feature.show_choices(((name, name) for name in names), document.option(theory.ALONG))
+        self.feature.setVisible(len(names) > 1)
+
+    def needs(self, plan: Plan) -> Needs:
+        return {
+            "eigenfunctions": Request(_curves, theory.mercer(plan)),
+            "along": theory.along(plan),
+        }
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        (x, functions, error), along = results["eigenfunctions"], results["along"]
+        for place, values in enumerate(functions.T):
+            sketch.line(along.axis.own(x), values, nth_colour(place), f"φ{place + 1}")
+        sketch.axes(along.axis.label, "φⱼ(x)", margin=0.02)
+        self.say(f"Orthonormal under p, to {number(error, 2)}", [along.caption])
+
+
+class ValuesView(SketchView):
+    key = "eigenvalues"
+    title = "Gram eigenvalues estimate them"
+    formula = "λⱼ(K) / n → λⱼ"
+    explanation = (
+        "The rows are drawn from p. The leading eigenvalues settle first, at the rate 1/√n."
+    )
+
+    def needs(self, plan: Plan) -> Needs:
+        mercer = theory.mercer(plan)
+        return {"eigenvalues": mercer, **{n: Request(gram_estimates, mercer, n) for n in _SIZES}}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        mercer = results["eigenvalues"]
+        values = mercer.eigenvalues[: min(mercer.rank, 20)]
+        places, gaps = np.arange(1, len(values) + 1), []
+        sketch.line(places, lessons.logs(values), label="operator")
+        for place, rows in enumerate(_SIZES):
+            estimates = results[rows][: len(values)]
+            sketch.points(
+                places,
+                lessons.logs(estimates, 1e-14 * values[0]),
+                nth_colour(place),
+                f"n = {rows}",
+                2.6,
+            )
+            gaps.append(number(np.abs(estimates - values).max(), 2))
+        sketch.axes("j", "λⱼ", ("linear", "powers"))
+        self.say(
+            f"λ = {', '.join(number(each, 4) for each in values[:3])},"
+            f" … · largest gap {' → '.join(gaps)}"
+        )
+
+
+class RebuiltView(SketchView):
+    key = "rebuilt"
+    title = "The kernel, rebuilt"
+    formula = "k(x, z) = Σⱼ λⱼ φⱼ(x) φⱼ(z)"
+    explanation = (
+        "So √λⱼ φⱼ is a feature map. A few terms give the broad shape, and more the detail."
+    )
+
+    def set_up(self) -> None:
+        self.add_slider(TERMS, Parameter("Terms", "", "How many are kept", 1, 100, whole=True))
+
+    def needs(self, plan: Plan) -> Needs:
+        return {"rebuilt": Request(rebuilt, theory.mercer(plan), plan.document.option(TERMS))}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        exact, summed = results["rebuilt"]
+        lessons.draw_matrices(
+            sketch, {"k": exact, "the sum": summed, "what is left": exact - summed}
+        )
+        self.say(f"By kernel and by sum, {lessons.differ(np.abs(exact - summed).max())} at most")
+
+
+class DecayView(SketchView):
+    key = "decay"
+    title = "Smoothness sets the decay"
+    formula = "Matérn ν: λⱼ ∝ j^−(2ν + 1);  RBF: faster than any power"
+    explanation = "The faster they fall, the fewer features matter, and the smoother every fit is."
+    priority = 7
+
+    def needs(self, plan: Plan) -> Needs:
+        kernel, along = plan.document.kernel, theory.along(plan)
+        others = {
+            name: theory.mercer(plan, Request(relative, kernel, along, nu))
+            for name, nu in RELATIVES.items()
+        }
+        return {"decay": theory.mercer(plan), **others}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        slopes = {}
+        for place, name in enumerate([*RELATIVES, "decay"]):
+            mercer, is_own = results[name], name == "decay"
+            y = lessons.logs(
+                mercer.eigenvalues[: min(mercer.rank, _MOST_VALUES)] / mercer.eigenvalues[0]
+            )
+            x = np.log10(np.arange(1, len(y) + 1))
+            colour = theme().ink if is_own else nth_colour(place)
+            sketch.line(x, y, colour, "yours" if is_own else name, dashed=is_own)
+            if len(y) >= 50 and RELATIVES.get(name):
+                slopes[name] = number(np.polyfit(x[25:50], y[25:50], 1)[0], 2)
+        sketch.axes("j", "λⱼ / λ₁", ("counts", "powers"))
+        self.say(
+            f"Slopes for j from 26 to 50: {', '.join(slopes.values()) or '–'};"
+            " in the limit −2, −4, −6"
+        )

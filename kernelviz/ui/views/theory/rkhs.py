@@ -1,0 +1,221 @@
+"""A function in the kernel's Hilbert space, made of bumps that can be dragged."""
+
+from functools import partial
+
+import numpy as np
+
+from kernelviz.document.document import Option
+from kernelviz.engine import theory
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import Request
+from kernelviz.kernels.parameters import Parameter
+from kernelviz.methods.theory.mercer import Mercer
+from kernelviz.methods.theory.rkhs import Bumps
+from kernelviz.ui.plain_text import brief, number
+from kernelviz.ui.plots.plot import Phase
+from kernelviz.ui.plots.shapes import Line
+from kernelviz.ui.plots.sketch import Sketch, nth_colour
+from kernelviz.ui.theme import theme
+from kernelviz.ui.views import lessons
+from kernelviz.ui.views.sketch_view import SketchView, TableView
+from kernelviz.ui.views.theory.mercer import relative
+from kernelviz.ui.widgets.basics import button
+
+BUMPS = Option("rkhs.bumps", (0.2, 1.0, 0.5, -0.7, 0.75, 0.6), tuple)
+"""For each: its place as a share of the interval, and its α."""
+PROBE = Option("rkhs.probe", 0.4, float)
+OTHER = Option("rkhs.other", "narrower", ("narrower", "wider", "rougher"))
+
+_OTHERS = {"narrower": (None, 0.6), "wider": (None, 1.6), "rougher": (0.5, 1.0)}
+_MOST_BUMPS, _LARGEST = 12, 2.0
+
+
+def _pairs(flat: tuple[float, ...]) -> np.ndarray:
+    return np.reshape(flat[: len(flat) // 2 * 2] or (0.5, 1.0), (-1, 2)).astype(float)
+
+
+def _place(mercer: Mercer, shares: np.ndarray | float) -> np.ndarray:
+    return np.asarray(np.interp(shares, (0, 1), mercer.density.span()))
+
+
+def _bumps_of(mercer: Mercer, flat: tuple[float, ...]) -> Bumps:
+    return Bumps(mercer, _place(mercer, _pairs(flat)[:, 0]), _pairs(flat)[:, 1])
+
+
+def _bumps(plan: Plan) -> Request[Bumps]:
+    return Request(_bumps_of, theory.mercer(plan, uniform=True), plan.document.option(BUMPS))
+
+
+def _drawn(f: Bumps) -> tuple[np.ndarray, ...]:
+    x = np.linspace(*f.mercer.density.span(), 300)
+    return x, f.terms(x), f.bound(x)
+
+
+class BumpsView(SketchView):
+    key = "bumps"
+    title = "A function from bumps"
+    formula = "f = Σᵢ αᵢ k(xᵢ, ·),   ‖f‖² = αᵀKα,   |f(x)| ≤ ‖f‖ √k(x, x)"
+    explanation = (
+        "Such sums are dense in the space. Click to add a bump, and drag a diamond to move it."
+    )
+
+    def set_up(self) -> None:
+        self.add_controls(
+            button("Reset", "Start again", partial(self.session.set_option, BUMPS, BUMPS.default))
+        )
+        self.on_stroke(self._drag)
+
+    def needs(self, plan: Plan) -> Needs:
+        return {
+            "bumps": _bumps(plan),
+            "drawn": Request(_drawn, _bumps(plan)),
+            "along": theory.along(plan),
+        }
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        f, (x, terms, bound), axis = results["bumps"], results["drawn"], results["along"].axis
+        # Heights count in the kernel's largest value, so that a diamond stands at its α.
+        unit, x = float(np.abs(bound / (f.norm or 1.0)).max() ** 2) or 1.0, axis.own(x)
+        sketch.band(x, -bound / unit, bound / unit, theme().muted, in_sight=False)
+        for place, term in enumerate(terms.T):
+            sketch.line(x, term / unit, nth_colour(place), width=1)
+            sketch.points(
+                [axis.own(f.places[place])],
+                [f.alphas[place]],
+                nth_colour(place),
+                radius=5,
+                shape="diamond",
+            )
+        sketch.line(x, terms.sum(axis=1) / unit, label="f", width=2)
+        scale = "" if abs(unit - 1) < 1e-9 else f" / {number(unit)}"
+        sketch.axes(axis.label, f"f(x){scale}", y=(-1.2 * _LARGEST, 1.2 * _LARGEST), margin=0.02)
+        reached = np.abs(terms.sum(axis=1) / np.where(bound > 0, bound, np.inf)).max()
+        self.say(
+            f"‖f‖ = {number(f.norm, 5)} · |f| reaches {reached:.0%} of its bound, the grey band"
+        )
+
+    def _drag(self, at: np.ndarray, phase: Phase) -> None:
+        assert self.results
+        f, axis = self.result(), self.results["along"].axis
+        pairs = _pairs(self.session.document.option(BUMPS))
+        if phase == "start":
+            near = self.plot.nearest(np.column_stack([axis.own(f.places), f.alphas]), at)
+            self._held = min(len(pairs), _MOST_BUMPS - 1) if near is None else near
+        share = np.interp(axis.prepared(at[0]), f.mercer.density.span(), (0, 1))
+        moved = round(share, 3), round(float(np.clip(at[1], -_LARGEST, _LARGEST)), 2)
+        pairs = np.vstack([pairs[: self._held], moved, pairs[self._held + 1 :]])
+        self.session.set_option(BUMPS, tuple(pairs.ravel().tolist()))
+
+
+def _reproduced(f: Bumps, share: float) -> tuple[float, float, np.ndarray]:
+    x = float(_place(f.mercer, share))
+    return x, float(f(np.array([x]))[0]), f.inner_products(x)
+
+
+class ReproducingView(SketchView):
+    key = "reproducing"
+    title = "Evaluation is an inner product"
+    formula = "⟨f, k(x, ·)⟩ = Σⱼ fⱼ kⱼ / λⱼ = f(x)"
+    explanation = (
+        "fⱼ and kⱼ are integrals against Mercer's eigenfunctions, so f(x) is never looked up."
+    )
+
+    def set_up(self) -> None:
+        self.add_slider(PROBE, Parameter("x", "", "As a share of the interval", 0, 1, log=False))
+
+    def needs(self, plan: Plan) -> Needs:
+        found = Request(_reproduced, _bumps(plan), plan.document.option(PROBE))
+        return {"reproducing": found, "along": theory.along(plan)}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        x, value, sums = results["reproducing"]
+        terms, errors = np.log10(np.arange(1, len(sums) + 1)), lessons.logs(sums - value)
+        sketch.line(terms, errors, theme().accent)
+        sketch.points(terms[:30], errors[:30], radius=2)
+        sketch.axes("terms", "truncation error", ("counts", "powers"))
+        both = (
+            f"f({number(results['along'].axis.own(x))}) = {number(value, 6)}"
+            f" · ⟨f, k⟩ = {number(sums[-1], 6)}"
+        )
+        self.say(f"{both} · {lessons.differ(value - sums[-1])}")
+
+
+class TwoKernelsView(SketchView):
+    key = "two-kernels"
+    title = "One function, two norms"
+    formula = "‖f‖² = Σⱼ fⱼ² / λⱼ"
+    explanation = (
+        "A kernel charges most for what it finds unlikely. A sum that"
+        " runs away means f is not in its space."
+    )
+
+    def set_up(self) -> None:
+        texts = {"narrower": "a narrower RBF", "wider": "a wider RBF", "rougher": "a Matérn ½"}
+        self.add_choice(OTHER, "The other kernel", texts)
+
+    def needs(self, plan: Plan) -> Needs:
+        document, f = plan.document, _bumps(plan)
+        kernel = Request(
+            relative, document.kernel, theory.along(plan), *_OTHERS[document.option(OTHER)]
+        )
+        own, other = theory.mercer(plan, uniform=True), theory.mercer(plan, kernel, uniform=True)
+        norms = {
+            "two-kernels": Request(Bumps.norms_under, f, own),
+            "other": Request(Bumps.norms_under, f, other),
+        }
+        return {**norms, "kernel": kernel, "missed": Request(Bumps.missed_by, f, other)}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        own, other = results["two-kernels"], results["other"]
+        for norms, colour, name in (
+            (own, theme().ink, "yours"),
+            (other, nth_colour(1), "the other"),
+        ):
+            sketch.line(
+                np.log10(np.arange(1, len(norms) + 1)),
+                lessons.logs(norms, 1e-3 * own[-1] + 1e-300),
+                colour,
+                name,
+            )
+        sketch.axes("terms", "norm so far", ("counts", "counts"))
+        is_settled = (
+            other[-1] < 1.02 * other[max(len(other) * 4 // 5 - 1, 0)] and results["missed"] < 1e-2
+        )
+        under = (
+            f"{number(other[-1], 4)}"
+            if is_settled
+            else f"over {number(other[-1])}, and still growing,"
+        )
+        self.say(
+            f"‖f‖ = {number(own[-1], 4)} under yours, and {under} under {brief(results['kernel'])}"
+        )
+
+
+class TwoMapsView(TableView):
+    key = "two-maps"
+    title = "Two maps, one norm"
+    formula = "‖f‖ = min ‖w‖ over all w with f = wᵀφ"
+    explanation = "A kernel has many feature maps, but only one Hilbert space (Moore–Aronszajn)."
+
+    def needs(self, plan: Plan) -> Needs:
+        f, mercer = _bumps(plan), theory.mercer(plan, uniform=True)
+        return {
+            "two-maps": Request(Bumps.norm_by_features, f),
+            "by mercer": Request(Bumps.norms_under, f, mercer),
+            "f": f,
+        }
+
+    def draw(self, results: Results) -> None:
+        (name, count, by_map), by_mercer, norm = (
+            results["two-maps"],
+            results["by mercer"],
+            results["f"].norm,
+        )
+        rows = [("Mercer's √λⱼ φⱼ", len(by_mercer), by_mercer[-1]), (name, count, by_map)]
+        lines = [Line((text, f"{size:,}", number(value, 7))) for text, size, value in rows]
+        self.show_lines(
+            ["feature map", "features", "‖f‖"],
+            [*lines, Line(("None: √(αᵀKα)", "", number(norm, 7)), True)],
+        )
+        self.say(f"By the two maps, {lessons.differ(by_map - by_mercer[-1])}")

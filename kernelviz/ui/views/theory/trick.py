@@ -1,0 +1,223 @@
+"""The kernel trick: two rows' features, their cost, a lift to three dimensions, Taylor's series."""
+
+from math import comb
+
+import numpy as np
+
+from kernelviz.data.preparation import Dataset
+from kernelviz.data.rows import Rows
+from kernelviz.document.document import Option
+from kernelviz.engine import fit_pictures, theory
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import Request
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.dot_product import Polynomial
+from kernelviz.kernels.evaluation import gram
+from kernelviz.kernels.features import Features, dimension
+from kernelviz.kernels.parameters import Parameter
+from kernelviz.methods.theory.suiting import finite_features
+from kernelviz.methods.theory.trick import MOST_TERMS, Lift, lift_of, taylor_errors
+from kernelviz.ui.plain_text import number
+from kernelviz.ui.plots.plot import Phase
+from kernelviz.ui.plots.shapes import Line
+from kernelviz.ui.plots.sketch import Sketch, nth_colour
+from kernelviz.ui.theme import theme
+from kernelviz.ui.views import lessons
+from kernelviz.ui.views.sketch_view import SketchView, TableView
+
+TURN = Option("lift.turn", (0.6, 0.25), tuple)
+TERMS = Option("taylor.terms", 6, range(1, MOST_TERMS + 1))
+
+_MOST_LISTED, _LIFTED_ROWS = 300, 400
+
+
+def _pair(data: Dataset, chosen: Rows) -> np.ndarray:
+    """The first two selected rows; failing that, the first and the last."""
+    places = dict.fromkeys([*data.positions_of(chosen.positions[:50]).tolist(), 0, len(data) - 1])
+    return np.array(list(places)[:2])
+
+
+def _both_ways(kernel: Kernel, data: Dataset, pair: np.ndarray) -> tuple[Features, float]:
+    finite_features(kernel, data.sample(50).points, Polynomial)  # The offer is scaled to the rows.
+    points = data.points.take(pair)
+    return finite_features(kernel, points, Polynomial), float(gram(kernel, points)[0, 1])
+
+
+class TwoRowsView(TableView):
+    key = "two-rows"
+    title = "Two rows, two ways"
+    formula = "k(x, z) = φ(x)ᵀφ(z)"
+    explanation = (
+        "The long way writes out both rows' features and adds up their products. The kernel gets"
+        " the same number without them. A sum joins its parts' features, and a product pairs them."
+    )
+
+    def needs(self, plan: Plan) -> Needs:
+        pair = Request(_pair, plan.data, plan.document.selection)
+        return {
+            "two-rows": Request(_both_ways, plan.document.kernel, plan.data, pair),
+            "pair": pair,
+            "data": plan.data,
+        }
+
+    def draw(self, results: Results) -> None:
+        (features, value), rows = results["two-rows"], results["data"].rows[results["pair"]] + 1
+        x, z = features.values
+        lines = [Line((f"Sum over all {len(x):,}", "", "", number(x @ z, 8)), True)]
+        lines.append(Line(("k(x, z)", "", "", number(value, 8)), True))
+        for name, a, b in list(zip(features.names, x, z, strict=True))[:_MOST_LISTED]:
+            lines.append(Line((name, number(a, 4), number(b, 4), number(a * b, 4))))
+        self.show_lines(["feature", f"φ(row {rows[0]})", f"φ(row {rows[1]})", "product"], lines)
+        listed = f"The first {_MOST_LISTED} are listed." * (len(x) > _MOST_LISTED)
+        self.say(f"By features and by kernel, {lessons.differ(x @ z - value)}", [listed])
+
+
+class PickView(SketchView):
+    key = "pick"
+    title = "Pick two rows"
+    formula = "x and z"
+    explanation = "Click one row, and Shift-click another. Any view's selection will do."
+    has_rows = True
+
+    def needs(self, plan: Plan) -> Needs:
+        rows = self.row_needs(plan, plan.data, fit_pictures.rows(plan))
+        return {
+            "pick": Request(_pair, plan.data, plan.document.selection),
+            "plane": fit_pictures.plane(plan),
+            **rows,
+        }
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        self.draw_rows(results)
+        for name, (x, y) in zip("xz", results["xy"][results["pick"]], strict=True):
+            sketch.points([x], [y], theme().bad, radius=7, shape="ring")
+            sketch.text(x, y, f"  {name}", theme().bad, (-0.1, 1))
+        across, up = results["plane"].titles(self.session.document.preparation.target or "")
+        sketch.axes(across, up, margin=0)
+        first, second = results["data"].rows[results["pick"]] + 1
+        self.say(f"Rows {first:,} and {second:,}")
+
+
+def _size(kernel: Kernel, data: Dataset) -> tuple[int, float]:
+    return data.points.values.shape[1], dimension(kernel, data.points)
+
+
+class GrowthView(SketchView):
+    key = "growth"
+    title = "What the trick saves"
+    formula = "D = (d + p)! / (d! p!) features, against d multiplications and a power"
+    explanation = (
+        "Writing out a polynomial's features costs one product each. The kernel's cost stays flat."
+    )
+
+    def needs(self, plan: Plan) -> Needs:
+        return {"growth": Request(_size, plan.document.kernel, plan.all_data)}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        (columns, count), degrees = results["growth"], np.arange(1, 11)
+        for place, width in enumerate(sorted({2, 10, 100, columns})):
+            sizes = lessons.logs([float(comb(width + p, p)) for p in degrees.tolist()])
+            sketch.line(
+                degrees, sizes, nth_colour(place), f"d = {width}", 2.6 if width == columns else 1.2
+            )
+            sketch.line(
+                degrees,
+                lessons.logs(width + np.log2(degrees) + 1),
+                nth_colour(place),
+                width=1,
+                dashed=True,
+            )
+        sketch.axes("degree p", "multiplications", ("linear", "powers"))
+        features = (
+            "no finite map" if count == np.inf else f"{number(float(min(count, 1e300)))} features"
+        )
+        self.say(
+            f"Your kernel has {features}, from d = {columns}",
+            ["Solid: by features. Dashed: by kernel."],
+        )
+
+
+class LiftView(SketchView):
+    key = "lift"
+    title = "Lifted, a plane separates"
+    formula = "wᵀφ(x) + b = 0"
+    explanation = (
+        "These are three orthogonal directions of the kernel's feature space, with the fit's own"
+        " pointing up. A curved boundary in the input is a flat plane here. Try Rings with poly()."
+    )
+
+    def set_up(self) -> None:
+        self.on_stroke(self._turn)
+
+    def needs(self, plan: Plan) -> Needs:
+        data, document = theory.rows(plan, _LIFTED_ROWS), plan.document
+        target = Request(Dataset.required_target, data)
+        lift = Request(lift_of, document.kernel, data.part("points"), target, document.lam)
+        return {"lift": lift, "turn": Request(tuple, document.option(TURN)), "all": plan.all_data}
+
+    def _turn(self, at: np.ndarray, phase: Phase) -> None:
+        if phase == "start":
+            self._grip = np.add((*self.session.document.option(TURN), 0, 0)[:2], 1.5 * at * (-1, 1))
+        around, tilt = self._grip - 1.5 * at * (-1, 1)
+        self.session.set_option(TURN, (float(around), float(np.clip(tilt, -1.5, 1.5))))
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        lift: Lift = results["lift"]
+        around, tilt = (*results["turn"], 0, 0)[:2]
+        right = np.array([np.cos(around), np.sin(around), 0])
+        into = np.array([-np.sin(around), np.cos(around), 0])
+        camera = np.column_stack([right, into * np.sin(tilt) + (0, 0, np.cos(tilt))])
+        places = lift.places / np.maximum(
+            np.abs(lift.places).max(axis=0), 1e-6 * np.abs(lift.places).max() + 1e-300
+        )
+        is_nearer = (places[:, 2] > 0) == (tilt > 0)
+        for side in (~is_nearer, is_nearer):
+            for sign, colour in ((-1, nth_colour(0)), (1, nth_colour(1))):
+                sketch.dots(places[side & (lift.signs == sign)] @ camera, colour, radius=2.8)
+            if side is not is_nearer:
+                corners = 1.05 * np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
+                sketch.polygon(corners @ camera, theme().muted, 0.3)
+        sketch.axes("", "", x=(-1.5, 1.5), y=(-1.5, 1.5), ticks=([], []), equal=True)
+        share = np.mean((lift.places[:, 2] > 0) == (lift.signs > 0))
+        remarks = [
+            lift.note,
+            lessons.sampled(len(places), results["all"]),
+            "Each direction has its own scale.",
+        ]
+        summary = (
+            f"{share:.1%} lie on their own side · by plane and by kernel,"
+            f" {lessons.differ(lift.difference)}"
+        )
+        self.say(summary, [*remarks, "Drag to turn it." * (not self.is_figure)])
+
+
+class TaylorView(SketchView):
+    key = "taylor"
+    title = "The RBF's endless features"
+    formula = "k = e^(−‖x‖²/2σ²) e^(−‖z‖²/2σ²) Σₙ (xᵀz/σ²)ⁿ / n!"
+    explanation = (
+        "Each term of the series is a polynomial kernel, so the RBF has features of every degree."
+        " A few terms serve near the mean; a small σ needs many."
+    )
+
+    def set_up(self) -> None:
+        self.add_slider(
+            TERMS, Parameter("Terms", "", "How many are kept", 1, MOST_TERMS, False, True)
+        )
+
+    def needs(self, plan: Plan) -> Needs:
+        points = theory.rows(plan, 200).part("points")
+        needs = {"taylor": Request(taylor_errors, plan.document.kernel, points), "points": points}
+        return {**needs, "terms": Request(int, plan.document.option(TERMS)), "all": plan.all_data}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        (errors, sizes), terms = results["taylor"], results["terms"]
+        sketch.line(np.arange(1, len(errors) + 1), lessons.logs(errors), theme().accent)
+        sketch.points([terms], lessons.logs([errors[terms - 1]]), theme().bad, radius=4.5)
+        sketch.axes("terms", "largest error in the Gram matrix", ("linear", "powers"))
+        summary = (
+            f"{terms} terms, {number(float(sizes[terms - 1]))} features:"
+            f" {lessons.differ(errors[terms - 1])}"
+        )
+        self.say(summary, [lessons.sampled(len(results["points"]), results["all"])])

@@ -1,0 +1,214 @@
+import numpy as np
+import pytest
+
+import kernelviz as kv
+from kernelviz.data.target import target_from_values
+from kernelviz.kernels.features import dimension, features_of
+from kernelviz.methods.theory import approximation, representer
+from kernelviz.methods.theory.mercer import gram_estimates, rebuilt
+from kernelviz.methods.theory.pca_steps import steps_of
+from kernelviz.methods.theory.rkhs import Bumps
+from kernelviz.methods.theory.trick import lift_of, taylor_errors
+from kernelviz.methods.theory.validity import derivation, repaired
+from tests.random_kernels import random_kernel, random_points
+
+X, Z = random_points(0, 30), random_points(1, 9)
+Y = np.sin(2 * X[:, 0]) + X[:, 1]
+SEEDS = pytest.mark.parametrize("seed", range(16))
+
+
+def finite_kernel(rng, depth=2):
+    blocks = [
+        kv.linear(0.3),
+        kv.poly(3, rng.integers(2) * 0.7, 0.4, on=["x2"]),
+        kv.constant(2),
+        kv.poly_basis(1),
+        kv.rbf_basis(3),
+        kv.fourier_basis(3, 0.6),
+        kv.sigmoid_basis(2, 3),
+    ]
+    if not depth:
+        return blocks[rng.integers(len(blocks))]
+    a, b = finite_kernel(rng, depth - 1), finite_kernel(rng, depth - 1)
+    return [a + b, a * b, 0.3 * a, a**2, kv.normalize(a), kv.warp(a, kv.rbf_basis(2))][
+        rng.integers(6)
+    ]
+
+
+def test_the_six_features_of_the_quadratic_kernel():
+    kernel, rows = kv.poly(), [[1, 2], [3, 4]]
+    first, second = kernel.features(rows)
+    assert first @ second == pytest.approx(144)
+    assert features_of(kernel, kernel.read(rows)).names == [
+        "1",
+        "√2·x1",
+        "√2·x2",
+        "x1²",
+        "√2·x1·x2",
+        "x2²",
+    ]
+    assert kv.poly_basis(2).features([[2, 3]]).tolist() == [[1, 2, 3, 4, 6, 9]]
+    with pytest.raises(kv.KernelvizError, match="infinitely many"):
+        (kv.rbf() + kernel).features(rows)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_finite_map_gives_the_kernel_and_the_same_fit(seed):
+    kernel = finite_kernel(np.random.default_rng(seed))
+    assert kernel.features(X) @ kernel.features(Z).T == pytest.approx(kernel(X, Z))
+    assert kernel.features(X).shape[1] == dimension(kernel, kernel.read(X))
+    weights, bias = approximation.primal_weights(kernel.features(X), Y[:, None], 0.1)
+    by_kernel = kv.fit_ridge(kernel, X, Y, 0.1).predict(Z)
+    assert (kernel.features(Z) @ weights + bias)[:, 0] == pytest.approx(by_kernel, abs=1e-6)
+
+
+def test_rings_lift_apart_only_with_a_curved_kernel_and_taylors_series_converges():
+    rows = random_points(3, 200)
+    rows = rows[np.abs(np.linalg.norm(rows, axis=1) - 1.3) > 0.35]
+    target = target_from_values(np.linalg.norm(rows, axis=1) > 1.3, None, len(rows))
+    for kernel, separates in ((kv.poly(), True), (kv.linear(), False)):
+        lift = lift_of(kernel, kernel.read(rows), target, 0.01)
+        assert (
+            lift.difference < 1e-6
+            and (np.mean(np.sign(lift.places[:, 2]) == lift.signs) > 0.95) == separates
+        )
+    errors, sizes = taylor_errors(kv.rbf(2), kv.rbf().read(X))
+    assert errors[1] > 0.05 and errors[25] < 1e-13 and sizes[:3] == [1, 3, 6]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sigmoid()",
+        'custom("exp(-r**3)")',
+        "rbf(sigma=2) - 0.1*rbf(sigma=1)",
+        'custom("exp(-2*sin(pi*r)**2)")',
+        "rbf(300) - 0.1*rbf(100)",
+    ],
+)
+def test_a_counterexample_is_small_round_and_true(text):
+    found = kv.find_counterexample(text, dim=2)
+    c = found.coefficients
+    assert (
+        c @ kv.parse(text)(found.points) @ c == pytest.approx(found.value) and found.value < -1e-4
+    )
+    assert (
+        len(c) <= 4
+        and np.array_equal(c, np.rint(c))
+        and np.array_equal(found.points, found.points.round(2))
+    )
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_valid_kernel_in_disguise_is_never_accused(seed):
+    kernel = random_kernel(seed, 2, 2, True)
+    typed = kv.custom(
+        ["exp(-r**2)", "exp(dot)", "1/(1 + r)", "cos(x1 - z1)", "(1 + dot)**5"][seed % 5]
+    )
+    assert (
+        kv.find_counterexample([(kernel + 1e6 * kernel) - 1e6 * kernel, typed][seed // 5]) is None
+    )
+
+
+@SEEDS
+def test_the_derivation_and_the_repairs(seed):
+    kernel = random_kernel(seed)
+    steps, matrix = derivation(kernel), kernel(X)
+    assert steps[-1].holds == kernel.valid_by_construction and not any(
+        "author" in s.reason for s in steps
+    )
+    values = np.linalg.eigvalsh(matrix + matrix.T) / 2
+    expected = {
+        "clip": np.maximum(values, 0),
+        "flip": np.sort(np.abs(values)),
+        "shift": values - min(values[0], 0),
+    }
+    for how, right in expected.items():
+        assert np.linalg.eigvalsh(repaired(matrix, how)) == pytest.approx(
+            right, abs=1e-10 * np.abs(values).max()
+        )
+
+
+def test_mercers_right_values():
+    normal, brownian = kv.mercer("rbf()", normal=(0, 1)), kv.mercer("brownian()", uniform=(0, 1))
+    assert normal.eigenvalues[:4] == pytest.approx(
+        [0.618034, 0.236068, 0.090170, 0.034442], abs=1e-6
+    )
+    assert brownian.eigenvalues[:3] == pytest.approx([0.405285, 0.045032, 0.016211], abs=1e-5)
+    x = np.linspace(0, 1, 9)
+    assert brownian.eigenfunctions(x)[:, 0] == pytest.approx(
+        2**0.5 * np.sin(np.pi * x / 2), abs=1e-4
+    )
+    assert gram_estimates(normal, 800)[:3] == pytest.approx(normal.eigenvalues[:3], abs=0.03)
+    for wrong in ({}, {"uniform": (1, 0)}, {"normal": (0, 1), "uniform": (0, 1)}, {"normal": 3}):
+        with pytest.raises(kv.KernelvizError):
+            kv.mercer("rbf()", **wrong)
+    with pytest.raises(kv.KernelvizError, match="positive definite"):
+        kv.mercer("sigmoid()", uniform=(0, 3))
+
+
+@SEEDS
+def test_mercer_rebuilds_the_kernel_and_its_space_reproduces(seed):
+    mercer = kv.mercer(random_kernel(seed, 1, 2, True), uniform=(-2, 2))
+    exact, summed = rebuilt(mercer, 300)
+    size = np.abs(exact).max()
+    assert summed == pytest.approx(exact, abs=0.03 * size)
+    f, x = (
+        Bumps(mercer, np.array([-1.2, 0.1, 1.5]), np.array([1, -0.7, 0.6])),
+        np.linspace(-2, 2, 50),
+    )
+    assert f.inner_products(0.7)[-1] == pytest.approx(f(np.array([0.7]))[0], abs=2e-3 * size)
+    assert (np.abs(f(x)) <= f.bound(x) + 1e-7 * size).all()
+    assert f.norms_under(mercer)[-1] == pytest.approx(f.norm, rel=0.03)
+    assert f.norm_by_features()[2] == pytest.approx(f.norm, rel=1e-4)
+
+
+@SEEDS
+def test_the_representer_theorem(seed):
+    kernel = kv.normalize(random_kernel(seed, 2, 1, True)) + 0.3 * kv.matern()
+    loss = ["squared", "hinge", "logistic"][seed % 3]
+    problem = representer.problem_of(kernel, kernel.read(X), target_from_values(Y, None, 30), loss)
+    (alpha, path), (other, _) = problem.descend(0.1, 0), problem.descend(0.1, 1)
+    assert problem.matrix @ alpha == pytest.approx(problem.matrix @ other, abs=1e-4)
+    loss_value, norm = problem.loss_and_norm(alpha)
+    assert loss_value + 0.1 * norm**2 == pytest.approx(path[-1], rel=1e-5)
+    for nudge in 0.02 * np.random.default_rng(seed).normal(size=(20, 30)):
+        assert (
+            np.dot(np.power(problem.loss_and_norm(alpha + nudge), (1, 2)), (1, 0.1))
+            > path[-1] - 1e-5
+        )
+    part = representer.orthogonal_part(problem, kernel.read(Z))
+    weights = part.weights[:, 0]
+    assert np.abs(part(problem.points)).max() < 1e-7 and weights @ kernel(
+        part.centres
+    ) @ weights == pytest.approx(1)
+
+
+@SEEDS
+def test_the_steps_of_kernel_pca(seed):
+    kernel = random_kernel(seed, 2, 1, True) + kv.rbf()
+    steps, new, fit = steps_of(kernel, kernel.read(X)), kernel.read(Z[:1]), kv.fit_kpca(kernel, X)
+    assert steps.projected(new) == pytest.approx(steps.projected_in_feature_space(new), abs=1e-6)
+    assert steps.projected(new) == pytest.approx(fit.transform(Z[:1])[0], abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "rbf([0.7, 2])",
+        "matern(nu=0.5)",
+        "matern(2, 2.5)",
+        "rq(alpha=0.4)",
+        "periodic(0.8, 1.7)",
+        '3 * rbf(on=["x2"]) * rq() + matern()**2 + 0.5',
+    ],
+)
+def test_random_features_converge_at_the_usual_rate(text):
+    kernel, phi = kv.parse(text), kv.random_features(text, 40_001, 2)
+    assert phi(X) @ phi(Z).T == pytest.approx(kernel(X, Z), abs=0.025 * kernel.diag(X)[0])
+    errors = approximation.errors_by_count(kernel, kernel.read(X), "fourier")
+    assert np.polyfit(np.log(approximation.COUNTS), np.log(errors), 1)[0] == pytest.approx(
+        -0.5, abs=0.08
+    )
+    with pytest.raises(kv.KernelvizError, match="this has Linear"):
+        kv.random_features(kernel + kv.linear(), 10, 2)
