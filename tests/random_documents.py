@@ -5,10 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 import kernelviz as kv
+from kernelviz.data.holdout import Holdout
 from kernelviz.data.rows import Rows
 from kernelviz.data.steps import DATE_UNITS, Preparation
 from kernelviz.data.table import Column, Table
-from kernelviz.document.document import Document, Framing, Layout
+from kernelviz.document.document import Document, Framing, Layout, Suggestion
+from kernelviz.kernels import tree
+from kernelviz.methods.models.recipe import MODEL_TITLES, Model, Recipe, suits
+from kernelviz.methods.tuning.knobs import knobs_of
+from kernelviz.methods.validation import SCHEMES, Validation
 from tests.random_kernels import random_kernel
 
 AWKWARD = (
@@ -79,4 +84,53 @@ def random_document(seed):
         guessed=frozenset(["lambda"] * maybe()),
         new_rows=table.take(np.arange(7)) if maybe() else None,
         layout=Layout(framings=(Framing("kpca", ((0.1, 1.5), (-2.0, 3.0)), (True, False)),)),
+    )
+
+
+def with_random_locks(kernel, rng):
+    for knob in knobs_of(kernel):
+        node = tree.node_at(kernel, knob.path).with_lock(
+            knob.name, knob.place or 0, rng.random() < 0.4
+        )
+        kernel = tree.change(kernel, knob.path, lambda _, node=node: node)
+    return kernel
+
+
+def random_model_document(seed):
+    """`random_document`, with everything that the Model page adds."""
+    document, rng = random_document(seed), np.random.default_rng([seed, 1])
+    task, names = document.preparation.task, document.table.columns
+    kinds = [kind for kind in MODEL_TITLES if suits(kind, task)]
+
+    def recipe(kernel):
+        lam, c, epsilon = rng.lognormal(size=3).tolist()
+        model = Model(kinds[rng.integers(3)], c, epsilon / 10, bool(rng.integers(2)))
+        return Recipe(with_random_locks(kernel, rng), lam, bool(rng.integers(2)), model)
+
+    others = [recipe(random_kernel(100 * seed + place, 3, 2, True)) for place in range(4)]
+    scheme = SCHEMES[rng.integers(4)]
+    holdouts = (
+        Holdout(),
+        Holdout(int(rng.integers(1, 9))),
+        Holdout(rows=Rows(rng.integers(40, size=6))),
+    )
+    preparation = replace(
+        document.preparation,
+        holdout=holdouts[rng.integers(3)],
+        log_target=task == "regression" and bool(rng.integers(2)),
+    )
+    return replace(
+        document.with_recipe(recipe(document.kernel)),
+        preparation=preparation,
+        validation=Validation(
+            scheme, int(rng.integers(2, 6)), names[6] if scheme == "grouped" else None
+        ),
+        is_tuned=bool(rng.integers(2)),
+        horizon=float(rng.lognormal() * rng.integers(2)),
+        pins=tuple(others[: rng.integers(3)]),
+        suggestions=tuple(
+            Suggestion(each.kernel, each.lam, float(rng.normal()), str(rng.choice(AWKWARD)))
+            for each in others[rng.integers(2, 5) :]
+        ),
+        layout=replace(document.layout, page="tune"),
     )

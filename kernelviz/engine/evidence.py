@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from kernelviz.data.preparation import Dataset
 from kernelviz.engine.evaluator import fetch
 from kernelviz.engine.plan import Plan, Quality, for_sample
@@ -14,7 +16,7 @@ from kernelviz.kernels.parameters import rounded
 from kernelviz.methods import validation as checks
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.models.gp import likeliest_noise
-from kernelviz.methods.models.recipe import Recipe
+from kernelviz.methods.models.recipe import Model, Recipe
 from kernelviz.methods.scores import alignment
 from kernelviz.methods.tuning.guesses import guessed_recipe
 from kernelviz.methods.tuning.sweeps import Sweep, map_axes, penalty_curve, score_map
@@ -73,10 +75,16 @@ def plan_for(plan: Plan, recipe: Recipe) -> Plan:
 
 def baseline(plan: Plan, is_linear: bool) -> Request[tuple[Validated, Validated | None]]:
     """Ridge with a linear kernel and its best λ, or the mean or commonest class."""
-    return Request(_baseline, plan_for(plan, Recipe(Constant(0.0))), plan.all_data, is_linear)
+    plain, model = plan_for(plan, Recipe(Constant(0.0))), Model(plan.document.model.kind)
+    return Request(_baseline, plain, plan.all_data, model, is_linear)
 
 
-def _baseline(plan: Plan, data: Dataset, is_linear: bool) -> tuple[Validated, Validated | None]:
+def _baseline(
+    plan: Plan, data: Dataset, model: Model, is_linear: bool
+) -> tuple[Validated, Validated | None]:
+    """On the folds that `model` is scored on."""
+    validation = plan.document.validation.as_done(model, len(data))
+    plan = Plan(replace(plan.document, validation=validation), plan.quality)
     if is_linear:
         points = data.points
         origins = [
@@ -85,7 +93,12 @@ def _baseline(plan: Plan, data: Dataset, is_linear: bool) -> tuple[Validated, Va
         ]
         recipe = Recipe(Linear(tuple(origins)))
         plan = plan_for(plan, guessed_recipe(recipe, data.sample(_CURVE_ROWS), False, True))
-    return fetch(validated(plan)), fetch(held_out(plan))
+    found = fetch(validated(plan))
+    if not is_linear and found.target.classes is not None and validation.scheme == "loo":
+        # Among equal classes, leaving a row out makes its own the rarest: the score would be 0.
+        commonest = np.bincount(found.target.values.astype(int)).argmax()
+        found = replace(found, predicted=np.full_like(found.predicted, commonest))
+    return found, fetch(held_out(plan))
 
 
 def aligned(plan: Plan) -> Request[tuple[float, int]]:

@@ -15,6 +15,7 @@ from kernelviz.data.transform import fit_transform
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.points import Points
 from kernelviz.methods.choosing import Method, factor_for
+from kernelviz.methods.models.basis import basis_of
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.models.recipe import Model, Recipe
 from kernelviz.methods.scores import scores_of
@@ -39,6 +40,11 @@ class Validation:
 
     def is_closed_form(self, model: Model) -> bool:
         return self.scheme == "loo" and model.has_loo
+
+    def as_done(self, model: Model, rows: int) -> "Validation":
+        """Without a closed form, leave-one-out gives way to k-fold on all but the fewest rows."""
+        is_slow = self.scheme == "loo" and not model.has_loo and rows > _MOST_REFITS
+        return Validation("k-fold", self.folds) if is_slow else self
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +124,7 @@ def _splits(
         folds, title = np.arange(len(data)), "leave-one-out"
     else:
         folds = dealt(data, count)
-        title = f"{count}-fold" + " (this model has no quick leave-one-out)" * (scheme == "loo")
+        title = f"{count}-fold" + " (no quick leave-one-out)" * (scheme == "loo")
     return title, [(folds != fold, folds == fold) for fold in range(folds.max() + 1)]
 
 
@@ -184,15 +190,17 @@ def validate(data: Dataset, split: Split | None, recipes: Sequence[Recipe]) -> l
     target, kernel = data.required_target(), recipes[0].kernel
     if split is None:
         factor = cache(partial(factor_for, kernel, data.points, Method(), target))
-        return [left_out(data, recipe.fit(data.points, target, factor)) for recipe in recipes]
+        basis = cache(partial(basis_of, kernel, data.points, target))
+        return [left_out(data, each.fit(data.points, target, factor, basis)) for each in recipes]
     title, folds = split
     found: list[list[tuple[np.ndarray, np.ndarray]]] = [[] for _ in recipes]
     for number, fold in enumerate(folds):
         factor = cache(partial(factor_for, kernel, fold.points, Method(), fold.target))
+        basis = cache(partial(basis_of, kernel, fold.points, fold.target))
         for recipe, parts in zip(recipes, found, strict=True):
             checkpoint()
             try:
-                fit = recipe.fit(fold.points, fold.target, factor)
+                fit = recipe.fit(fold.points, fold.target, factor, basis)
                 outputs = fit.function(fold.test_points)
             except KernelvizError as error:
                 raise KernelvizError(f"In fold {number + 1}: {error}") from None

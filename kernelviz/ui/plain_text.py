@@ -27,6 +27,11 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
+def sentence(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the case of a column's name alone."""
+    return text[:1].upper() + text[1:]
+
+
 def number(value: float, digits: int = 3) -> str:
     """A figure for reading: no exponent at everyday sizes, and a true minus sign."""
     text = f"{value:,.0f}" if 10**digits <= abs(value) < 1e7 else f"{value:.{digits}g}"
@@ -35,13 +40,15 @@ def number(value: float, digits: int = 3) -> str:
 
 def score_text(name: str, value: float, named: bool = False, digits: int = 4) -> str:
     if name == "r2":
-        text = f"{value:.3f}" if value >= 0 else number(value)
+        text = f"{value:.{4 if value > 0.999 else 3}f}" if value >= 0 else number(value)
     else:
         text = number(value, digits) if name == "rmse" else f"{value:.1%}"
     return f"{SCORE_NAMES[name]} " * named + text
 
 
 def brief(kernel: Kernel, most: int = 48) -> str:
-    """A kernel's text, with three digits to a number."""
-    text = _QUOTED_OR_NUMBER.sub(lambda found: found[1] or f"{float(found[0]):.3g}", str(kernel))
+    """A kernel's text, with three digits to a number, or its whole part."""
+    text = _QUOTED_OR_NUMBER.sub(
+        lambda found: found[1] or number(float(found[0])).replace(",", ""), str(kernel)
+    )
     return shortened(text.replace("sigma=", "σ="), most)

@@ -17,7 +17,7 @@ from kernelviz.data.table import Table
 from kernelviz.document.opening import Choices, open_path, open_sample, read_again
 from kernelviz.document.workspace import MANIFEST, read_workspace, schema, write_workspace
 from kernelviz.engine.report import report
-from tests.random_documents import random_document
+from tests.random_documents import random_document, random_model_document
 
 SAVED = Path(__file__).parents[1] / "workspaces"
 
@@ -55,7 +55,7 @@ def rewritten(path, change=lambda values: None, members=None):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_a_random_workspace_reopens_exactly(seed, tmp_path):
-    document = random_document(seed)
+    document = (random_model_document if seed % 4 else random_document)(seed)
     write_workspace(document, tmp_path / "a.kviz")
     reopened = open_path(tmp_path / "a.kviz")
     assert_same(document, reopened)
@@ -82,7 +82,19 @@ def test_each_released_format_gives_the_numbers_that_it_gave(path):
     expected, found = json.loads(path.with_suffix(".json").read_text()), report(open_path(path))
     assert (found["rows"], found["kernel"]) == (expected["rows"], expected["kernel"])
     assert found["eigenvalues"][:5] == pytest.approx(expected["eigenvalues"])
-    assert found["ridge"] == pytest.approx(expected["ridge"])
+    for name, value in expected["ridge"].items():
+        assert found["ridge"][name] == pytest.approx(value), name
+    assert found["ridge"].keys() == expected["ridge"].keys()
+
+
+def test_the_saved_models_file_keeps_what_the_model_page_adds():
+    document = open_path(SAVED / "format-1-models.kviz")
+    expected = json.loads((SAVED / "format-1-models.json").read_text())
+    assert document.model.kind == "gp" and "fixed(" in str(document.kernel)
+    assert document.preparation.log_target and document.is_tuned
+    assert [str(pin.kernel) for pin in document.pins] == expected["pins"]
+    assert [each.description for each in document.suggestions] == expected["suggestions"]
+    assert document.horizon == expected["horizon"] > 0
 
 
 def test_every_version_has_a_saved_file_and_a_migration():

@@ -29,6 +29,10 @@ class Basis:
     notes: tuple[str, ...]
 
 
+BasisSource = Callable[[str], Basis]
+"""Takes the name of the model that asks, for its messages."""
+
+
 def basis_of(kernel: Kernel, points: Points, target: Target, model: str) -> Basis:
     most = MOST_ROWS if kernel.valid_by_construction else EXACT_ROWS
     rows = sample_rows(points.values, most, target)

@@ -1,6 +1,7 @@
 """Kernel logistic regression: the summed log loss plus λ‖f‖², with an unpenalised intercept."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from kernelviz.data.target import Target
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.points import Points
-from kernelviz.methods.models.basis import basis_of
+from kernelviz.methods.models.basis import BasisSource, basis_of
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.models.fit import Fit
 from kernelviz.progress import checkpoint
@@ -38,7 +39,12 @@ def log_probabilities(logits: np.ndarray) -> np.ndarray:
 
 
 def logistic_of(
-    kernel: Kernel, points: Points, target: Target, lam: float, balanced: bool = False
+    kernel: Kernel,
+    points: Points,
+    target: Target,
+    lam: float,
+    balanced: bool = False,
+    source: BasisSource | None = None,
 ) -> LogisticFit:
     from scipy.optimize import minimize
 
@@ -50,7 +56,7 @@ def logistic_of(
         )
     coding = Coding(target)
     outputs = coding.columns.shape[1]
-    basis = basis_of(kernel, points, target, LogisticFit.title)
+    basis = (source or partial(basis_of, kernel, points, target))(LogisticFit.title)
     weights = Coding(target.take(basis.rows)).row_weights(balanced)[:, None]
     is_class = target.values[basis.rows, None] == coding.present
     centre = basis.features.mean(axis=0)

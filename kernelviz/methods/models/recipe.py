@@ -10,6 +10,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.points import Points
 from kernelviz.methods.choosing import Method, factor_for
 from kernelviz.methods.factor import Factor
+from kernelviz.methods.models.basis import BasisSource
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.models.gp import GaussianProcessFit, gp_of
 from kernelviz.methods.models.logistic import LogisticFit, logistic_of
@@ -82,9 +83,13 @@ class Recipe:
         return self.with_penalty(self.penalty * (1 / share if self.model.kind == "svm" else share))
 
     def fit(
-        self, points: Points, target: Target, factor: Callable[[], Factor] | None = None
+        self,
+        points: Points,
+        target: Target,
+        factor: Callable[[], Factor] | None = None,
+        basis: BasisSource | None = None,
     ) -> Fit:
-        """`factor` gives that of this kernel on these points, if the caller has one."""
+        """`factor` and `basis` give those of this kernel on these points, if the caller can."""
         model, kernel = self.model, self.kernel
         if model.uses_factor(target.task):
             found = factor() if factor else factor_for(kernel, points, Method(), target)
@@ -92,9 +97,9 @@ class Recipe:
                 return gp_of(found, target, self.lam)
             return ridge_of(found, target, self.lam, self.intercept)
         if model.kind == "ridge":
-            return weighted_ridge_of(kernel, points, target, self.lam, self.intercept)
+            return weighted_ridge_of(kernel, points, target, self.lam, self.intercept, basis)
         if model.kind == "logistic":
-            return logistic_of(kernel, points, target, self.lam, model.balanced)
+            return logistic_of(kernel, points, target, self.lam, model.balanced, basis)
         unit = 1.0 if target.classes is not None else float(target.values.std()) or 1.0
         costs = model.c * unit, model.epsilon * unit
         return svm_of(kernel, points, target, *costs, model.balanced, SVM_ROWS)

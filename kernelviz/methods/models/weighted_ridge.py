@@ -1,6 +1,7 @@
 """Kernel ridge in which every class weighs the same."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from kernelviz.data.target import Target
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.points import Points
-from kernelviz.methods.models.basis import basis_of
+from kernelviz.methods.models.basis import BasisSource, basis_of
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.models.fit import Fit, Outputs
 
@@ -29,9 +30,15 @@ class WeightedRidgeFit(Fit):
 
 
 def weighted_ridge_of(
-    kernel: Kernel, points: Points, target: Target, lam: float, intercept: bool
+    kernel: Kernel,
+    points: Points,
+    target: Target,
+    lam: float,
+    intercept: bool,
+    source: BasisSource | None = None,
 ) -> WeightedRidgeFit:
-    coding, basis = Coding(target), basis_of(kernel, points, target, "Weighting the classes")
+    source = source or partial(basis_of, kernel, points, target)
+    coding, basis = Coding(target), source("Weighting the classes")
     y, weights = coding.columns[basis.rows], Coding(target.take(basis.rows)).row_weights(True)
     if not lam > 1e-13 * np.square(basis.features).sum():
         raise KernelvizError(f"The system is singular: λ = {lam:g} is lost in rounding. Raise λ.")

@@ -89,11 +89,13 @@ def tune_recipe(
             lam /= found.weight
             found = found.kernel
         lam = rounded(lam, _DIGITS) if recipe.model.has_loo else recipe.lam
-        summary = {
-            "likelihood": f"log likelihood {tuned.score:.2f}",
-            "loo": f"leave-one-out log density {tuned.score:.2f}",
-            "loo-error": f"leave-one-out RMSE {np.exp(-tuned.score / y.size):.4g}",
-        }[criterion]
+        if criterion == "loo-error":
+            summary = f"leave-one-out RMSE {np.exp(-tuned.score / y.size):.4g}"
+        else:
+            name = "log likelihood" if criterion == "likelihood" else "leave-one-out log density"
+            summary = f"{name} {tuned.score:.2f}"
+        if data.required_target().is_log:
+            summary += ", of the target's logarithm"
         result = replace(recipe, kernel=tidied(found), lam=lam)
         return TunedRecipe(
             result, summary.replace(" -", " −"), (*tuned.notes, *notes), bool(tuned.on_bounds)

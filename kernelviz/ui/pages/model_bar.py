@@ -8,12 +8,14 @@ from PySide6.QtWidgets import QInputDialog, QMenu, QPushButton, QWidget
 from kernelviz.data.holdout import Holdout, can_split
 from kernelviz.document import edits
 from kernelviz.document.document import Document, Option
-from kernelviz.engine.lanes import Task
+from kernelviz.engine.lanes import Needs, Results, Task
 from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import Request
 from kernelviz.methods.models.recipe import MODEL_TITLES, Recipe
 from kernelviz.methods.tuning.recipes import TunedRecipe, tune_recipe
 from kernelviz.methods.validation import Validation
 from kernelviz.ui.plain_text import menu_text
+from kernelviz.ui.screen import Watch
 from kernelviz.ui.session import Session
 from kernelviz.ui.views.fit_controls import fill_model_menu
 from kernelviz.ui.widgets.basics import add_action, button, described, icon_button, row, with_menu
@@ -39,13 +41,23 @@ class ModelBar(QWidget):
         self.optimise.setObjectName("primary")
         self.more = with_menu(icon_button("more", "What to optimise"), self._fill_aims)
         self.setLayout(row(self.model, self.validation, self.optimise, self.more, spacing=4))
+        self._rows = len(session.document.table)
+        session.watch(Watch(self._needs, self._count_rows, priority=2))
         session.changed.connect(self._follow)
         self._follow(session.document)
 
+    def _needs(self, plan: Plan) -> Needs:
+        return {"rows": Request(len, plan.all_data)}
+
+    def _count_rows(self, results: Results) -> None:
+        self._rows = results.get("rows") or self._rows
+        self._follow(self._session.document)
+
     def _follow(self, document: Document) -> None:
-        validation = document.validation
+        validation = document.validation.as_done(document.model, self._rows)
         names = {"loo": "Leave-one-out", "forward": "Forward split"}
         text = names.get(validation.scheme, f"{validation.folds}-fold")
+        text += ", grouped" * (validation.scheme == "grouped")
         self.validation.setText(text + " + test" * document.preparation.holdout.is_set + "  ")
         self.model.setText(MODEL_TITLES[document.model.kind] + "  ")
         self.optimise.setEnabled(document.preparation.target is not None or self._task is not None)
@@ -59,7 +71,8 @@ class ModelBar(QWidget):
             )
             add_action(where, text, change, validation == document.validation)
 
-        offer(menu, "Leave-one-out", Validation())
+        is_offered = Validation().as_done(document.model, self._rows) == Validation()
+        offer(menu, "Leave-one-out" + " (5-fold for this model)" * (not is_offered), Validation())
         for folds in (5, 10):
             offer(menu, f"{folds}-fold, stratified", Validation("k-fold", folds))
         groups = menu.addMenu("5-fold, grouped by")

@@ -67,3 +67,9 @@ def image_of(steps: np.ndarray, table: np.ndarray, opacity: np.ndarray | None = 
 
 def shading_image(shading: Shading) -> QImage:
     return image_of(shading.steps, scale_table(shading.is_signed))
+
+
+def ink_image(shading: Shading) -> QImage:
+    """From white to black, for rows that are pictures."""
+    greys = np.linspace((255, 255, 255), (0, 0, 0), STEPS)
+    return image_of(shading.steps, _table(greys, 70))

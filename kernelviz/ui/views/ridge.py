@@ -227,6 +227,7 @@ class RidgeView(View):
         if doubt and doubt.shading:
             show, side = self.session.document.option(SHOW), len(doubt.shading.steps)
             title = "standard deviation" if show == "uncertainty" else f"a draw from the {show}"
+            title += " (logs)" * fit.target.is_log
             self.sketch.image(doubt.shading, *pixel_edges(surface.window, side), title, smooth=True)
             self.surface.clear()
             return f"The map is smoothed from {side} × {side} points."

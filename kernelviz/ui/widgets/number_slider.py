@@ -1,6 +1,7 @@
 """A slider with a number field beside it."""
 
 import math
+import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt, Signal
@@ -24,6 +25,14 @@ def is_undo_or_redo(event: QEvent) -> bool:
     return event.matches(keys.Undo) or event.matches(keys.Redo)
 
 
+def _fitting(value: float) -> str:
+    """With as many digits as a field has room for, so that an exponent is never cut off."""
+    if value == round(value) and abs(value) < 1e7:
+        return f"{value:.0f}"
+    texts = (re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.{digits}g}") for digits in range(5, 0, -1))
+    return next(text for text in texts if len(text) <= 8)
+
+
 class NumberField(QLineEdit):
     """Calls `entered` with a typed number. What is not accepted gives way to the last value."""
 
@@ -38,9 +47,7 @@ class NumberField(QLineEdit):
     def show_value(self, value: float) -> None:
         if value != self._value or not self.isModified():
             self._value = value
-            self.setText(
-                f"{value:.0f}" if value == round(value) and value < 1e7 else f"{value:.5g}"
-            )
+            self.setText(_fitting(value))
             self.setCursorPosition(0)
 
     def _finish(self) -> None:

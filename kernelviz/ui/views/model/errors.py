@@ -12,13 +12,15 @@ from kernelviz.engine.requests import Request
 from kernelviz.methods.scores import confusion, roc_curve
 from kernelviz.methods.shading import shaded
 from kernelviz.methods.validation import Validated
-from kernelviz.ui.plain_text import number, score_text, shortened
+from kernelviz.ui.plain_text import number, score_text, sentence, shortened
 from kernelviz.ui.plots.row_scatter import select_rows
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views.sketch_view import SketchView
 
 HELD_OUT = Option("errors.held_out", True)
+
+_MOST_AREAS = 3
 
 
 class _ErrorView(SketchView):
@@ -88,7 +90,7 @@ class PredictedView(_ErrorView):
             sketch.line(ends, ends, theme().muted, width=1, dashed=True)
             self.draw_rows(results, in_key=False)
             sketch.axes(f"actual {found.target.name}", "predicted", margin=0)
-            self.say(f"{found.title.capitalize()}: {facts}", [self.scatter.remark])
+            self.say(f"{sentence(found.title)}: {facts}", [self.scatter.remark])
             return
         classes, counts, marked = results["cells"]
         size, shares = len(classes), counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
@@ -101,10 +103,9 @@ class PredictedView(_ErrorView):
         across_ticks = [(at + 0.5, shortened(n, max(44 // size, 2))) for at, n in enumerate(names)]
         up_ticks = [(size - at - 0.5, shortened(n, 12)) for at, n in enumerate(names)]
         sketch.axes("predicted", "actual", ticks=(across_ticks, up_ticks), margin=0)
-        hint = "In brackets: selected rows." if marked.any() else "Click a cell to select its rows."
-        self.say(
-            f"{found.title.capitalize()}: {facts}", [hint * (marked.any() or not self.is_figure)]
-        )
+        hint = "Click a cell to select its rows." * (not self.is_figure)
+        hint = "In brackets: selected rows." if marked.any() else hint
+        self.say(f"{sentence(found.title)}: {facts}", [hint])
 
     def _click(self, at: QPointF, modifiers: Qt.KeyboardModifier) -> None:
         if self.results and self.results.get("cells") is not None:
@@ -167,7 +168,9 @@ class ResidualView(_ErrorView):
             along = (axes[0].label, axes[0].date_unit) if len(axes) == 1 else ("predicted", None)
             sketch.axes(along[0], "actual − predicted", (along[1] or "linear", "linear"), margin=0)
             largest = number(np.abs(errors).max())
-            self.say(f"Mean {number(errors.mean())} · largest {largest}", [self.scatter.remark])
+            self.say(
+                f"Mean residual {number(errors.mean())} · largest {largest}", [self.scatter.remark]
+            )
             return
         if len(found.target.present()) < 2:
             sketch.axes("", "")
@@ -179,8 +182,13 @@ class ResidualView(_ErrorView):
         self.draw_rows(results)
         sketch.axes("false positive rate", "true positive rate", x=(-0.03, 1.03), y=(-0.04, 1.04))
         areas = {found.target.class_names[c]: area for c, (*_, area) in results["curves"].items()}
-        each = ", ".join(f"{shortened(name, 14)} {area:.3f}" for name, area in areas.items())
+        lowest = sorted(areas, key=areas.__getitem__)[:_MOST_AREAS]
+        each = ", ".join(f"{areas[name]:.3f} for “{shortened(name, 14)}”" for name in lowest)
+        if len(areas) == 1:
+            self.say(f"Area under the curve {each}")
+            return
+        which = "Lowest" if len(lowest) < len(areas) else "Each"
         self.say(
-            f"Area under the curve {np.mean(list(areas.values())):.3f}",
-            [f"Against the rest: {each}."],
+            f"Mean area under the curves {np.mean(list(areas.values())):.3f}",
+            [f"{which} against the rest: {each}."],
         )

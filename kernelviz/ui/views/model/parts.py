@@ -111,6 +111,6 @@ class ImportanceView(SketchView):
             )
             sketch.axes("feature, in order", "change when shuffled", margin=0.02)
         leaders = ", ".join(
-            f"{shortened(name, 20)} {number(found[name], 2)}" for name in ranked[:3]
+            f"{shortened(name, 20)} ({number(found[name], 2)})" for name in ranked[:3]
         )
         self.say(f"Most important: {leaders}", [_sampled(results)])

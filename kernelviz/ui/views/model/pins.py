@@ -12,7 +12,7 @@ from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.methods.models.recipe import MODEL_TITLES, Recipe
-from kernelviz.ui.plain_text import SCORE_NAMES, brief, menu_text, number, score_text
+from kernelviz.ui.plain_text import SCORE_NAMES, brief, menu_text, number, score_text, sentence
 from kernelviz.ui.plots.shapes import Line
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
@@ -89,7 +89,7 @@ class PinsView(TableView):
         hint = (
             "Click a line to restore it." if document.pins else "Pin this kernel, then try another."
         )
-        self.say("; ".join(titles).capitalize(), [hint * (not self.is_figure)])
+        self.say(sentence("; ".join(titles)), [hint * (not self.is_figure)])
 
 
 class SpectraView(SketchView):

@@ -14,9 +14,10 @@ from kernelviz.engine.requests import Request
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.parameters import Parameter
 from kernelviz.methods.kpca import KernelPCAFit
-from kernelviz.methods.plane import Plane
+from kernelviz.methods.plane import Plane, Range
 from kernelviz.methods.shading import shaded
 from kernelviz.ui.plain_text import number, shortened
+from kernelviz.ui.plots.colours import ink_image
 from kernelviz.ui.plots.sketch import Sketch
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views.model.components import KEPT_SPEC
@@ -44,6 +45,11 @@ def _own(data: Dataset, values: np.ndarray) -> np.ndarray:
     if not data.axes:
         raise KernelvizError("A pre-image needs numeric features.")
     return np.stack([axis.own(values[..., axis.column]) for axis in data.axes.values()], axis=-1)
+
+
+def _draw_in_ink(sketch: Sketch, pixels: np.ndarray, levels: Range, left: int, top: float) -> None:
+    shading, x, y = shaded(pixels, levels), (left, left + 0.93), (top, top - 0.93)
+    sketch.image(shading, x, y).show_image(ink_image(shading), x, y)
 
 
 def _point(plan: Plan) -> tuple[float, ...]:
@@ -94,9 +100,7 @@ class PreimageView(SketchView):
     def compose(self, sketch: Sketch, results: Results) -> None:
         (_, own, low, high), data = results["preimage"], results["data"]
         if side := _image_side(data):
-            sketch.image(
-                shaded(own.reshape(side, side), (low.min(), high.max())), (0, 1), (1, 0), "value"
-            )
+            _draw_in_ink(sketch, own.reshape(side, side), (low.min(), high.max()), 0, 0)
             sketch.axes("", "", ticks=([], []), margin=0, equal=True)
         elif len(own) > _MOST_NAMED:
             places = np.arange(1, len(own) + 1)
@@ -121,13 +125,15 @@ class PreimageView(SketchView):
         self.say("In the data's own units, from two components")
 
 
-def _denoised(fit: KernelPCAFit, data: Dataset, chosen: Rows, noise: float) -> np.ndarray:
+def _shown(data: Dataset, chosen: Rows) -> Dataset:
+    most = _SHOWN_IMAGES if _image_side(data) else _SHOWN_POINTS
+    places = data.positions_of(chosen.positions)
+    return data.take(places[:most]) if len(places) else data.sample(most)
+
+
+def _denoised(fit: KernelPCAFit, data: Dataset, shown: Dataset, noise: float) -> np.ndarray:
     """Some rows as they are, with noise, and through the components and back."""
-    most, places = (
-        _SHOWN_IMAGES if _image_side(data) else _SHOWN_POINTS,
-        data.positions_of(chosen.positions),
-    )
-    clean = (data.take(places[:most]) if len(places) else data.sample(most)).points.values
+    clean = shown.points.values
     size = noise * float(data.points.values.var(axis=0).mean()) ** 0.5
     noisy = clean + size * np.random.default_rng(0).normal(size=clean.shape)
     return np.stack([clean, noisy, fit.preimage(fit.transform(data.points.with_values(noisy)))])
@@ -148,13 +154,16 @@ class DenoisingView(SketchView):
     def needs(self, plan: Plan) -> Needs:
         document = plan.document
         fit, noise = plan.kpca(document.option(COMPONENTS)), document.option(NOISE)
-        found = Request(_denoised, fit, plan.data, document.selection, noise)
-        return {"denoising": found, "data": plan.data, "plane": fit_pictures.plane(plan)}
+        shown, plane = Request(_shown, plan.data, document.selection), fit_pictures.plane(plan)
+        found = Request(_denoised, fit, plan.data, shown, noise)
+        return {"denoising": found, "shown": shown, "data": plan.data, "plane": plane}
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         stages, data = results["denoising"], results["data"]
         if side := _image_side(data):
             self._images(sketch, _own(data, stages), side)
+        elif len(data.axes) > _MOST_NAMED:
+            self._profiles(sketch, _own(data, stages[:, 0]), int(results["shown"].rows[0]))
         else:
             self._arrows(sketch, stages, data, results["plane"])
         before, after = (
@@ -169,14 +178,21 @@ class DenoisingView(SketchView):
         levels = float(stages[0].min()), float(stages[0].max()) + 1e-12
         for place, triple in enumerate(stages.swapaxes(0, 1)):
             for stage, values in enumerate(triple):
-                left, top = place % 5, -stage - 3.4 * (place // 5)
-                shading = shaded(values.reshape(side, side), levels)
-                sketch.image(shading, (left, left + 0.93), (top, top - 0.93))
+                top = -stage - 3.4 * (place // 5)
+                _draw_in_ink(sketch, values.reshape(side, side), levels, place % 5, top)
         names = ("original", "noisy", "denoised")
         ticks = [
             (-0.46 - at - 3.4 * half, name) for half in (0, 1) for at, name in enumerate(names)
         ]
         sketch.axes("", "", ticks=([], ticks), margin=0.01, equal=True)
+
+    def _profiles(self, sketch: Sketch, stages: np.ndarray, row: int) -> None:
+        """In many features, noise hardly moves a row within a plane, so one row is drawn whole."""
+        places, (clean, noisy, denoised) = np.arange(1, stages.shape[1] + 1), stages
+        sketch.line(places, noisy, theme().bad, "noisy", 0.8)
+        sketch.line(places, clean, theme().muted, "original", 3)
+        sketch.line(places, denoised, theme().accent, "denoised")
+        sketch.axes("feature, in order", f"value in row {row + 1:,}")
 
     def _arrows(self, sketch: Sketch, stages: np.ndarray, data: Dataset, plane: Plane) -> None:
         places = [plane.coordinates_of(data.points.with_values(each)) for each in stages]

@@ -3,6 +3,7 @@
 from kernelviz.engine import evidence
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
+from kernelviz.errors import counted
 from kernelviz.methods.validation import Validated
 from kernelviz.ui.plain_text import SCORE_NAMES, score_text
 from kernelviz.ui.plots.shapes import Line
@@ -36,7 +37,7 @@ class ScoreboardView(TableView):
         is_tuned = document.has_been_tuned
         trivial = "The mean" if found.target.classes is None else "The commonest class"
         rows = {
-            "This kernel" + ", tuned on this score" * is_tuned: (found, test),
+            "This kernel" + ", tuned on these rows" * is_tuned: (found, test),
             "Linear ridge": results.get("linear"),
             trivial: results.get("trivial"),
         }
@@ -57,6 +58,6 @@ class ScoreboardView(TableView):
         advice = "Hold out a test set for a score that tuning cannot flatter." * (
             is_tuned and not test
         )
-        held = f"{len(test.data):,} rows are held out." if test else ""
+        held = f"Held out: {counted(len(test.data), 'row')}." if test else ""
         how = f"Validation: {found.title}; ± is the spread over folds."
         self.say(f"Kernel–target alignment {alignment:.3f}{sampled}", [how, held, advice])

@@ -11,7 +11,7 @@ from kernelviz.engine.lanes import Needs, Results, Task
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.methods.tuning.search import SEARCH_ROWS, Candidate, search
-from kernelviz.ui.plain_text import brief, menu_text
+from kernelviz.ui.plain_text import brief, menu_text, sentence
 from kernelviz.ui.plots.shapes import Line
 from kernelviz.ui.views.sketch_view import TableView
 from kernelviz.ui.widgets.basics import add_action, button, described, with_menu
@@ -95,7 +95,7 @@ class SuggestionsView(TableView):
         lines = [
             Line(
                 (
-                    f"{place}. {each.description[:1].upper()}{each.description[1:]}",
+                    f"{place}. {sentence(each.description)}",
                     f"{each.score:,.1f}".replace("-", "−"),
                 ),
                 each.kernel == kernel,

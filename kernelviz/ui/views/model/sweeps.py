@@ -13,7 +13,7 @@ from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.requests import Request
 from kernelviz.methods.shading import shaded
 from kernelviz.methods.tuning.sweeps import Sweep, dial_titles
-from kernelviz.ui.plain_text import SCORE_NAMES, number, score_text
+from kernelviz.ui.plain_text import SCORE_NAMES, number, score_text, sentence
 from kernelviz.ui.plots.sketch import Sketch
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views.sketch_view import SketchView
@@ -45,7 +45,7 @@ class _SweepView(SketchView):
         where = ", ".join(f"{dial.title} = {number(dial.values[at])}" for dial, at in places)
         best = score_text(sweep.name, sweep.scores[sweep.best], True)
         hint = "Click to take a value." * (not self.is_figure)
-        self.say(f"Best {best} at {where}", [f"{sweep.title.capitalize()}.", *remarks, hint])
+        self.say(f"Best of these: {best} at {where}", [f"{sentence(sweep.title)}.", *remarks, hint])
 
 
 class PenaltyCurveView(_SweepView):

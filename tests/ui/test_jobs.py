@@ -1,0 +1,93 @@
+"""Three whole jobs on real data, through the window's own controls."""
+
+import runpy
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from kernelviz.ui.builder.fields import ParameterRow
+from kernelviz.ui.data.steps import StepsPopup
+from kernelviz.ui.views.model import suggestions
+from tests.ui.dialogs import name_file, open_file
+from tests.ui.gestures import choose, click, enter, pick
+from tests.ui.modelling import click_line, go_to, hold_out_last, use_model
+
+
+def exported(window, monkeypatch, title, path):
+    name_file(monkeypatch, path)
+    pick(window.export_button.menu(), title)
+    return path
+
+
+def rmse(errors):
+    return float(np.sqrt(np.mean(np.square(errors))))
+
+
+def test_co2_is_optimised_split_forecast_and_scripted(explore, shared_data, tmp_path, monkeypatch):
+    explorer = explore(shared_data / "real" / "mauna_loa.csv")
+    window = explorer.window
+    views = go_to(window, "Parts")
+    pick(window.kernel.presets.menu(), "Trend + seasons + medium")
+    use_model(window, "Gaussian process")
+    rows = window.kernel.tree.findChildren(ParameterRow)
+    click(next(row for row in rows if row.name == "period" and row.isVisible()).lock)
+    click(window.pages.model_bar.optimise)
+    assert "period=fixed(1)" in str(explorer.kernel)
+    assert round(views["ridge"].result().log_likelihood, 2) >= -108.50
+    assert "−108.50" in views["ridge"].summary.text()
+
+    trend, seasons, *rest = sorted(views["contributions"].result(), key=lambda part: -part.spread)
+    assert trend.spread > 15 and "periodic" in str(seasons.function.kernel) and len(rest) == 2
+
+    enter(views["ridge"].penalty.horizon.field, "20")
+    forecast = pd.read_csv(exported(window, monkeypatch, "Forecast", tmp_path / "future.csv"))
+    assert len(forecast) == 240 and forecast.year.iloc[-1] == pytest.approx(2023.917, abs=0.01)
+    widths = (forecast.high_95 - forecast.low_95).to_numpy()
+    assert widths[0] < 2 and 10 < widths[-1] < 20
+    assert views["ridge"].results["doubt"].x.max() >= forecast.year.iloc[-1]
+
+    script = runpy.run_path(str(exported(window, monkeypatch, "Python", tmp_path / "co2.py")))
+    assert script["predict"](forecast[["year"]]) == pytest.approx(forecast.prediction, abs=1e-3)
+
+
+def test_spectra_predict_fat_in_unseen_rows(explore, shared_data, tmp_path, monkeypatch):
+    source = shared_data / "real" / "tecator.csv"
+    explorer = explore(source)
+    window = explorer.window
+    views = go_to(window, "Fit")
+    choose(window.data.target, "fat")
+    click(window.data.steps)
+    steps = window.findChild(StepsPopup)
+    click(steps.snv)
+    steps.close()
+    hold_out_last(window, 43)
+    click(window.pages.model_bar.optimise)
+    shown = views["scores"].results["test"].scores["rmse"]
+    assert len(views["ridge"].result().points) == 172 and shown <= 0.55
+
+    outliers = go_to(window, "Outliers")["distances"]
+    click(outliers.select)
+    assert set(outliers.results["xy"].argmax(axis=0)) <= set(explorer.selection)
+    assert len(explorer.selection) <= 4
+
+    unseen = pd.read_csv(source).tail(43)
+    unseen.filter(like="x_").to_csv(tmp_path / "second.csv", index=False)
+    open_file(window, monkeypatch, tmp_path / "second.csv", "Open new rows")
+    written = pd.read_csv(exported(window, monkeypatch, "New rows", tmp_path / "fat.csv"))
+    assert rmse(written.prediction - unseen.fat.to_numpy()) == pytest.approx(shown, rel=1e-4)
+
+
+def test_suggest_finds_a_growing_yearly_cycle(explore, shared_data, tmp_path, monkeypatch):
+    # A count of candidates ends the search, so that a slow machine finds the same.
+    monkeypatch.setattr(suggestions, "search", partial(suggestions.search, most_candidates=40))
+    window = explore(shared_data / "real" / "airline_passengers.csv").window
+    view = go_to(window, "Suggest")["suggestions"]
+    hold_out_last(window, 24)
+    window.session.set_option(suggestions.SECONDS, 600)
+    click(view.start)
+    assert "a cycle of 1.00 years that grows" in view.sheet.lines[0].cells[0]
+    click_line(view, 0)
+    unseen = pd.read_csv(exported(window, monkeypatch, "Predictions", tmp_path / "p.csv")).tail(24)
+    assert unseen.held_out.all() and rmse(unseen.prediction - unseen.Passengers) <= 50
