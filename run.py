@@ -4,6 +4,7 @@
 python3 run.py [FILE] [options]    the window, or a subcommand such as inspect
 python3 run.py test [options]      the tests
 python3 run.py bench [NAME …]      the benchmarks
+python3 run.py models              install what a real transformer needs
 """
 
 # Keeps this file readable by old Pythons, so that they reach the version check.
@@ -66,12 +67,12 @@ def succeeds(*command: str | Path, quiet: bool = False) -> bool:
         return False
 
 
-def ensure_environment(for_tests: bool) -> None:
+def ensure_environment(extra: str | None) -> None:
     # An editable install points at this folder, so moving the folder needs a new one too.
     project = (ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)
     digest = hashlib.sha256(project).hexdigest()
     installed = STAMP.read_text().split() if STAMP.is_file() else []
-    is_current = digest in installed and ("dev" in installed or not for_tests)
+    is_current = digest in installed and (extra is None or extra in installed or "dev" in installed)
     if is_current and succeeds(PYTHON, "-c", "", quiet=True):
         return
     check = f"import sys, pip.__main__; assert sys.version_info >= {OLDEST_PYTHON}"
@@ -79,12 +80,14 @@ def ensure_environment(for_tests: bool) -> None:
     if not is_whole:
         make_environment()
     say("Installing kernelviz and its dependencies in .venv. This can take a few minutes.")
+    if extra is None and "models" in installed:  # once asked for, it is kept up to date
+        extra = "models"
     if STAMP.is_file():
         STAMP.unlink()
     pip = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check")
-    if not succeeds(PYTHON, *pip, "-e", ".[dev]" if for_tests else "."):
+    if not succeeds(PYTHON, *pip, "-e", f".[{extra}]" if extra else "."):
         sys.exit("The installation failed; pip's message is above. Run this again to retry.")
-    STAMP.write_text(f"{digest} dev" if for_tests else digest)
+    STAMP.write_text(f"{digest} {extra}" if extra else digest)
 
 
 def make_environment() -> None:
@@ -150,9 +153,13 @@ def main(arguments: list[str]) -> int:
             "Get one from https://www.python.org/downloads/ and run this file with it."
         )
     first = arguments[0] if arguments else ""
+    if first == "models":
+        ensure_environment("models")
+        say("The models extra is installed.")
+        return 0
     if sys.platform == "linux" and first not in WITHOUT_WINDOW:
         ensure_qt_libraries()
-    ensure_environment(for_tests=first in DEVELOPING)
+    ensure_environment("dev" if first in DEVELOPING else None)
     if first in DEVELOPING:
         os.chdir(ROOT)
         return launch([str(PYTHON), "-m", DEVELOPING[first], *arguments[1:]])

@@ -11,6 +11,7 @@ from kernelviz.api import (
     search,
     spectrum,
 )
+from kernelviz.api.language import attention, embed
 from kernelviz.api.theory import find_counterexample, mercer, random_features
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
@@ -41,9 +42,11 @@ __version__ = VERSION
 __all__ = [
     "Kernel",
     "KernelvizError",
+    "attention",
     "brownian",
     "constant",
     "custom",
+    "embed",
     "exp",
     "explore",
     "find_counterexample",

@@ -77,6 +77,20 @@ def test_installs_only_when_something_changed(machine, tmp_path):
     assert machine.start() == ["."]
 
 
+def test_the_models_extra_is_installed_once_and_kept(machine, tmp_path):
+    machine.start()
+    machine.commands.clear()
+    assert machine.run.main(["models"]) == machine.run.main(["models"]) == 0
+    assert [command.split()[-1] for command in machine.commands] == [".[models]"]
+    assert machine.start() == []
+    (tmp_path / "pyproject.toml").write_text("second")
+    assert machine.start() == [".[models]"]
+    assert machine.start("test") == [".[dev]"]
+    machine.commands.clear()
+    assert machine.run.main(["models"]) == 0
+    assert machine.commands == []
+
+
 def test_arguments_are_passed_on(machine):
     machine.start("my file.csv", "--target", "y")
     assert machine.launched[-5:] == ["-m", "kernelviz", "my file.csv", "--target", "y"]

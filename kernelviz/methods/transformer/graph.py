@@ -1,0 +1,55 @@
+"""Finds each layer's queries, keys, attention and input among an ONNX graph's values."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+# What may lie between QKᵀ and its softmax: scaling and masking.
+_ON_SCORES = {"Add", "Sub", "Mul", "Div", "Where", "Cast", "Identity"}
+_REARRANGING = {"Transpose", "Reshape"}
+_ON_PROJECTION = {"Add", "Cast", "Identity", "Split", *_REARRANGING}
+
+
+@dataclass(frozen=True)
+class Taps:
+    """The names of one layer's values."""
+
+    entering: str
+    queries: str
+    transposed_keys: str
+    weights: str
+
+
+def taps_of(graph: Any) -> list[Taps]:
+    makers = {name: node for node in graph.node for name in node.output}
+    layers = []
+    for softmax in (node for node in graph.node if node.op_type == "Softmax"):
+        if scores := _product_before(softmax.input, makers, _ON_SCORES):
+            queries, keys = (_unscaled(name, makers) for name in scores.input)
+            if projection := _product_before([queries], makers, _ON_PROJECTION):
+                layers.append(Taps(projection.input[0], queries, keys, softmax.output[0]))
+    return layers
+
+
+def _product_before(names: Iterable[str], makers: dict[str, Any], through: set[str]) -> Any:
+    """The nearest MatMul upstream that only operations in `through` separate from `names`."""
+    waiting = list(names)
+    seen = set(waiting)
+    for name in waiting:
+        if node := makers.get(name):
+            if node.op_type == "MatMul":
+                return node
+            if node.op_type in through:
+                waiting += [source for source in node.input if source not in seen]
+                seen.update(node.input)
+    return None
+
+
+def _unscaled(name: str, makers: dict[str, Any]) -> str:
+    """Some exporters apply 1/√d to Q, or its root to both Q and K, before their product."""
+    node = makers.get(name)
+    if node and node.op_type in ("Mul", "Div"):
+        for source in node.input:
+            if source in makers and makers[source].op_type in _REARRANGING:
+                return source
+    return name
