@@ -86,6 +86,9 @@ def test_predict_uses_the_workspaces_preparation(run):
     [
         ("--exclude 13", "there are 12 rows"),
         ("--exclude 5-2", "5-2"),
+        ("--group nope", "no column"),
+        ("--validation grouped", "--group"),
+        ("--validation forward --group a", "--group"),
         ("--log y", "not a numeric feature"),
         ("--window 5", "derivative"),
         ("--derivative 1 --window 4", "odd"),

@@ -116,6 +116,8 @@ def _validation(arguments: Namespace) -> Validation | None:
     if (arguments.validation, arguments.folds, arguments.group) == (None, None, None):
         return None
     scheme: Scheme = arguments.validation or ("grouped" if arguments.group else "k-fold")
+    if (scheme == "grouped") != (arguments.group is not None):
+        raise KernelvizError("Grouped validation needs --group COLUMN, and no other takes it.")
     return Validation(scheme, 5 if arguments.folds is None else arguments.folds, arguments.group)
 
 

@@ -150,10 +150,10 @@ def _report_lines(facts: dict[str, Any]) -> Iterable[str]:
         how = "leave-one-out" if any(name.startswith("loo") for name in ridge) else "training"
         scores = {name.split("_", 1)[-1]: value for name, value in ridge.items()}
         model = ridge.get("model", "ridge")
-        penalty = f", λ = {ridge['lambda']:g}" * (model != "svm")
+        penalty = f", {'noise' if model == 'gp' else 'λ'} = {ridge['lambda']:g}" * (model != "svm")
         yield f"{model:13}{facts['target']}{penalty}: {how} {_score(scores)}"
         if "log_likelihood" in ridge:
-            yield f"likelihood   {ridge['log_likelihood']:.3f}, as its logarithm"
+            yield f"likelihood   ln p(y) = {ridge['log_likelihood']:.3f}"
         if found := ridge.get("validation"):
             yield f"validation   {found['scheme']}: {_score(found)}"
         if found := ridge.get("held_out"):

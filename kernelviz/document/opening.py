@@ -193,6 +193,8 @@ def _chosen(document: Document, choices: Choices) -> Document:
     if choices.horizon is not None:
         document = edits.set_horizon(document, choices.horizon)
     if choices.validation is not None:
+        if choices.validation.group is not None:
+            document.table.column(choices.validation.group)  # An unknown name is refused here.
         document = replace(document, validation=choices.validation)
     if choices.method is not None:
         document = replace(document, method=choices.method)

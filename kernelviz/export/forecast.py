@@ -43,6 +43,20 @@ def future_times(data: Dataset, horizon: float) -> Column:
     return Column(column.name, "date", dates.astype("M8[ms]"))
 
 
+def times_as_code(times: Column) -> str:
+    """An expression for the exported script that gives the same times."""
+    first, last, count = times.cell_text(0), times.cell_text(-1), len(times.values)
+    if times.kind != "date":
+        return f"np.linspace({first}, {last}, {count})"
+    months = times.values.astype("M8[M]")
+    steps = np.unique(np.diff(months).astype(int))
+    if len(steps) == 1 and (months == times.values).all():
+        return f"pd.date_range({first!r}, periods={count}, freq='{steps[0]}MS')"
+    if len(np.unique(np.diff(times.values))) <= 1:
+        return f"pd.date_range({first!r}, {last!r}, periods={count})"
+    return f"pd.to_datetime({np.datetime_as_string(times.values).tolist()!r})"
+
+
 def write_forecast(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
     data, fit = evaluator.get(plan.all_data), evaluator.get(plan.fit)
     times = future_times(data, plan.document.horizon)

@@ -15,7 +15,7 @@ from kernelviz.engine.report import data_notes
 from kernelviz.errors import KernelvizError
 from kernelviz.export import script_data, script_methods
 from kernelviz.export.cells import write_columns
-from kernelviz.export.forecast import future_times, is_series
+from kernelviz.export.forecast import future_times, is_series, times_as_code
 from kernelviz.export.script_models import forecast_section, model_sections
 from kernelviz.kernels.code import source_of
 from kernelviz.kernels.formula import formula_of
@@ -76,16 +76,8 @@ def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
         ]
         sections += model_sections(fit, document, landmarks is not None, *picks)
         if document.horizon and is_series(data):
-            times = future_times(all_data, document.horizon)
-            first, last = (times.cell_text(at) for at in (0, -1))
-            spaced = (
-                "pd.date_range({!r}, {!r}, periods={})"
-                if times.kind == "date"
-                else "np.linspace({}, {}, {})"
-            )
-            sections.insert(
-                -1, forecast_section(fit, spaced.format(first, last, len(times.values)))
-            )
+            times = times_as_code(future_times(all_data, document.horizon))
+            sections.insert(-1, forecast_section(fit, times))
     _write_text(_assembled(sections, data), path)
     write_columns(columns, data_path)
     return [

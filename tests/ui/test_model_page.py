@@ -156,6 +156,14 @@ def test_baselines_share_the_models_folds_and_the_button_names_them(classes):
     assert set(views["ridge"].result().support) == set(expected)
 
 
+def test_a_grouping_that_hides_a_class_says_so(classes):
+    view = go_to(classes.window, "Fit")["scores"]
+    validate_by(classes.window, "5-fold, grouped by", "a")
+    assert "Never learnt" not in view.remarks.text()
+    validate_by(classes.window, "5-fold, grouped by", "kind")
+    assert "Never learnt" in view.remarks.text() and "“c8”" in view.remarks.text()
+
+
 def test_a_cell_of_the_confusion_matrix_selects_its_rows(classes):
     views = go_to(classes.window, "Fit")
     view = views["predicted"]

@@ -1,11 +1,13 @@
 """How good the fit is, beside two baselines."""
 
+import numpy as np
+
 from kernelviz.engine import evidence
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
-from kernelviz.errors import counted
+from kernelviz.errors import counted, listing
 from kernelviz.methods.validation import Validated
-from kernelviz.ui.plain_text import SCORE_NAMES, score_text
+from kernelviz.ui.plain_text import SCORE_NAMES, score_text, shortened
 from kernelviz.ui.plots.shapes import Line
 from kernelviz.ui.views.sketch_view import TableView
 
@@ -14,6 +16,15 @@ def with_spread(found: Validated, name: str) -> str:
     return (
         f"{score_text(name, found.scores[name])} ± {score_text(name, found.spread(name), digits=2)}"
     )
+
+
+def _unlearnt(found: Validated) -> str:
+    """A warning about classes that a grouping keeps inside one fold."""
+    target = found.target
+    codes = target.present() if target.classes is not None else ()
+    lonely = (code for code in codes if np.ptp(found.folds[target.values == code]) == 0)
+    names = [f"“{shortened(target.class_names[code], 14)}”" for code in lonely]
+    return f"Never learnt, as all their rows share a fold: {listing(names)}." if names else ""
 
 
 class ScoreboardView(TableView):
@@ -59,5 +70,8 @@ class ScoreboardView(TableView):
             is_tuned and not test
         )
         held = f"Held out: {counted(len(test.data), 'row')}." if test else ""
+        unlearnt = _unlearnt(found) if document.validation.scheme == "grouped" else ""
         how = f"Validation: {found.title}; ± is the spread over folds."
-        self.say(f"Kernel–target alignment {alignment:.3f}{sampled}", [how, held, advice])
+        self.say(
+            f"Kernel–target alignment {alignment:.3f}{sampled}", [how, unlearnt or advice, held]
+        )
