@@ -54,8 +54,10 @@ class Encoder:
     def _open(self, file: Path) -> None:
         import onnx
 
-        content = file.read_bytes()
-        graph = onnx.load_model_from_string(content).graph
+        model = onnx.load_model_from_string(file.read_bytes())
+        graph = model.graph
+        if any(map(onnx.external_data_helper.uses_external_data, graph.initializer)):
+            raise unsuitable("its weights are kept outside its ONNX file")
         self.layers = taps_of(graph)
         if not self.layers:
             raise unsuitable("no attention was found in it (a fused or quantised export hides it)")
@@ -63,11 +65,9 @@ class Encoder:
         last = "last_hidden_state" if "last_hidden_state" in outputs else outputs[0]
         self.hidden = [*(layer.entering for layer in self.layers), last]
         tapped = {name for layer in self.layers for name in astuple(layer)}.difference(outputs)
-        addition = onnx.ModelProto()
-        addition.graph.output.extend(onnx.ValueInfoProto(name=name) for name in sorted(tapped))
-        checkpoint("Loading the model")
-        # Protocol buffers merge when joined, which saves writing the weights out again.
-        self._session = _session(b"".join([content, addition.SerializeToString()]))
+        graph.output.extend(onnx.ValueInfoProto(name=name) for name in sorted(tapped))
+        self._matrices = _detach_matrices(graph)  # Kept, since the session may point into them.
+        self._session = _session(model.SerializeToString(), self._matrices)
 
     def encode(self, text: object, called: str) -> Any:
         if not isinstance(text, str):
@@ -123,7 +123,23 @@ def _tokenizer(file: Path) -> Any:
     return tokenizer
 
 
-def _session(content: bytes) -> Any:
+def _detach_matrices(graph: Any) -> dict[str, Any]:
+    """Take the weights out one by one: a session would parse them all while holding the GIL."""
+    import onnx
+    from onnxruntime import OrtValue
+
+    matrices = {}
+    for tensor in graph.initializer:
+        is_matrix = tensor.data_type == onnx.TensorProto.FLOAT and len(tensor.dims) == 2
+        if is_matrix and tensor.HasField("raw_data"):
+            checkpoint("Loading the model")
+            matrices[tensor.name] = OrtValue.ortvalue_from_numpy(onnx.numpy_helper.to_array(tensor))
+            onnx.external_data_helper.set_external_data(tensor, "memory")
+            tensor.ClearField("raw_data")
+    return matrices
+
+
+def _session(content: bytes, matrices: dict[str, Any]) -> Any:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
@@ -132,6 +148,8 @@ def _session(content: bytes) -> Any:
     # Optimising holds the GIL, and can fuse little when the inner values are outputs.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    if matrices:
+        options.add_external_initializers(list(matrices), list(matrices.values()))
     return onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
 
 
