@@ -5,7 +5,9 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import astuple
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 from typing import Any
 
@@ -52,11 +54,9 @@ class Encoder:
             raise unsuitable(f"besides text, it asks for {listing(sorted(unknown), 3)}")
 
     def _open(self, file: Path) -> None:
-        import onnx
-
-        model = onnx.load_model_from_string(file.read_bytes())
+        model = _schema().ModelProto.FromString(file.read_bytes())
         graph = model.graph
-        if any(map(onnx.external_data_helper.uses_external_data, graph.initializer)):
+        if any(tensor.data_location == tensor.EXTERNAL for tensor in graph.initializer):
             raise unsuitable("its weights are kept outside its ONNX file")
         self.layers = taps_of(graph)
         if not self.layers:
@@ -65,7 +65,8 @@ class Encoder:
         last = "last_hidden_state" if "last_hidden_state" in outputs else outputs[0]
         self.hidden = [*(layer.entering for layer in self.layers), last]
         tapped = {name for layer in self.layers for name in astuple(layer)}.difference(outputs)
-        graph.output.extend(onnx.ValueInfoProto(name=name) for name in sorted(tapped))
+        for name in sorted(tapped):
+            graph.output.add(name=name)
         self._matrices = _detach_matrices(graph)  # Kept, since the session may point into them.
         self._session = _session(model.SerializeToString(), self._matrices)
 
@@ -123,18 +124,33 @@ def _tokenizer(file: Path) -> Any:
     return tokenizer
 
 
+@cache
+def _schema() -> Any:
+    """ONNX's message classes alone. Importing all of `onnx` holds the GIL for about a second."""
+    package = find_spec("onnx")
+    spec = package and PathFinder.find_spec("onnx_ml_pb2", package.submodule_search_locations)
+    if not spec or not spec.loader:
+        import onnx
+
+        return onnx
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
 def _detach_matrices(graph: Any) -> dict[str, Any]:
     """Take the weights out one by one: a session would parse them all while holding the GIL."""
-    import onnx
     from onnxruntime import OrtValue
 
     matrices = {}
     for tensor in graph.initializer:
-        is_matrix = tensor.data_type == onnx.TensorProto.FLOAT and len(tensor.dims) == 2
+        is_matrix = tensor.data_type == tensor.FLOAT and len(tensor.dims) == 2
         if is_matrix and tensor.HasField("raw_data"):
             checkpoint("Loading the model")
-            matrices[tensor.name] = OrtValue.ortvalue_from_numpy(onnx.numpy_helper.to_array(tensor))
-            onnx.external_data_helper.set_external_data(tensor, "memory")
+            matrix = np.frombuffer(tensor.raw_data, "<f4").reshape(tensor.dims)
+            matrices[tensor.name] = OrtValue.ortvalue_from_numpy(matrix)
+            tensor.data_location = tensor.EXTERNAL
+            tensor.external_data.add(key="location", value="memory")
             tensor.ClearField("raw_data")
     return matrices
 
