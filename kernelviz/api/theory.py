@@ -1,7 +1,9 @@
-"""The theory as plain functions."""
+"""The theory as plain functions. Each imports its method when it is first called."""
+
+from __future__ import annotations
 
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,9 +13,11 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.inputs import as_points
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.text import as_kernel
-from kernelviz.methods.theory import counterexample
-from kernelviz.methods.theory.mercer import Density, Line, Mercer, mercer_of
-from kernelviz.methods.theory.random_features import RandomFeatures, random_features_of
+
+if TYPE_CHECKING:
+    from kernelviz.methods.theory.counterexample import Counterexample
+    from kernelviz.methods.theory.mercer import Mercer
+    from kernelviz.methods.theory.random_features import RandomFeatures
 
 
 def _whole(name: str, value: Any, least: int, most: int) -> int:
@@ -28,6 +32,8 @@ def _space(dim: int) -> Points:
 
 def random_features(k: Kernel | str, count: int, dim: int, seed: int = 0) -> RandomFeatures:
     """A function φ of rows with `dim` columns, with `count` features: φ(X)φ(Z)ᵀ ≈ k(X, Z)."""
+    from kernelviz.methods.theory.random_features import random_features_of
+
     space = _space(dim)
     count = _whole("count", count, 1, 10**8 // dim)
     return random_features_of(as_kernel(k), space, count, _whole("seed", seed, 0, 2**63))
@@ -39,6 +45,8 @@ def mercer(
     normal: tuple[float, float] | None = None,
 ) -> Mercer:
     """The eigenpairs of a kernel of one column, under a uniform or a normal density."""
+    from kernelviz.methods.theory.mercer import Density, Line, mercer_of
+
     try:
         ((first, second),) = (map(float, each) for each in (uniform, normal) if each is not None)
     except (TypeError, ValueError):
@@ -46,7 +54,9 @@ def mercer(
     return mercer_of(as_kernel(k), Line(_space(1)), Density(first, second, normal is not None))
 
 
-def find_counterexample(k: Kernel | str, dim: int = 2) -> counterexample.Counterexample | None:
+def find_counterexample(k: Kernel | str, dim: int = 2) -> Counterexample | None:
     """A few round points and coefficients with cᵀKc < 0. None is no proof of validity."""
+    from kernelviz.methods.theory import counterexample
+
     with single_threaded():
         return counterexample.find_counterexample(as_kernel(k), _space(dim))

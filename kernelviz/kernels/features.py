@@ -50,7 +50,9 @@ def dimension(kernel: Kernel, points: Points) -> float:
 
 def features_of(kernel: Kernel, points: Points) -> Features:
     if not kernel.valid_by_construction:
-        raise KernelvizError("This kernel is not valid by construction, so it has no feature map.")
+        raise KernelvizError(
+            "This kernel is not valid by construction, so no feature map is known."
+        )
     if (count := dimension(kernel, points)) == inf:
         raise KernelvizError("This kernel has infinitely many features, so they cannot be listed.")
     require_few(int(count))

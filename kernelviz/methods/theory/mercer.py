@@ -68,8 +68,8 @@ class Density:
             nodes = low + (unit + 1) * (high - low) / 2
         return nodes, weights / weights.sum()
 
-    def draw(self, count: int) -> np.ndarray:
-        rng = np.random.default_rng(count)
+    def draw(self, count: int, seed: int = 0) -> np.ndarray:
+        rng = np.random.default_rng([count, seed])
         return (rng.normal if self.is_normal else rng.uniform)(self.first, self.second, count)
 
 
@@ -131,9 +131,7 @@ def rebuilt(mercer: Mercer, terms: int, side: int = 96) -> tuple[np.ndarray, np.
     ] @ functions.T
 
 
-def gram_estimates(mercer: Mercer, rows: int) -> np.ndarray:
+def gram_estimates(mercer: Mercer, rows: int, seed: int = 0) -> np.ndarray:
     """The Gram eigenvalues over n, of rows drawn from the density."""
-    return (
-        np.linalg.eigvalsh(gram(mercer.kernel, mercer.line.at(mercer.density.draw(rows))))[::-1]
-        / rows
-    )
+    points = mercer.line.at(mercer.density.draw(rows, seed))
+    return np.linalg.eigvalsh(gram(mercer.kernel, points))[::-1] / rows

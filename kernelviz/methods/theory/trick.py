@@ -42,6 +42,15 @@ class Lift:
     difference: float
     """Between the plane's function and the kernel fit's."""
     note: str
+    sides: tuple[str, str]
+    """What lies below the plane, and what above."""
+
+
+def _side_names(target: Target) -> tuple[str, str]:
+    if target.classes is None:
+        return "low", "high"
+    *others, last = (target.class_names[each] for each in target.present())
+    return others[0] if len(others) == 1 else "the rest", last
 
 
 def lift_of(kernel: Kernel, points: Points, target: Target, lam: float) -> Lift:
@@ -56,11 +65,15 @@ def lift_of(kernel: Kernel, points: Points, target: Target, lam: float) -> Lift:
     left, sizes, _ = np.linalg.svd(rest - rest.mean(axis=0), full_matrices=False)
     by_kernel = factor.ridge(signs[:, None], lam, True)(points)[:, 0]
     places = np.column_stack([left[:, :2] * sizes[:2], heights])
-    return Lift(places, signs, float(np.abs(heights * length - by_kernel).max()), note)
+    return Lift(
+        places, signs, float(np.abs(heights * length - by_kernel).max()), note, _side_names(target)
+    )
 
 
-def taylor_errors(kernel: Kernel, points: Points) -> tuple[np.ndarray, list[int]]:
-    """For the kernel's first RBF: the largest error, and the features, after each Taylor term."""
+def taylor_errors(
+    kernel: Kernel, points: Points, mean: bool = False
+) -> tuple[np.ndarray, list[int]]:
+    """For the kernel's first RBF: the largest or mean error, and the features, after each term."""
     block = next((node for _, node in walk(kernel, muted=False) if isinstance(node, RBF)), None)
     if block is None or not set(block.on or ()) <= set(points.names):
         raise unsuited("This is the series of the RBF, and the kernel has none.", points)
@@ -71,6 +84,6 @@ def taylor_errors(kernel: Kernel, points: Points) -> tuple[np.ndarray, list[int]
     total, errors = np.zeros_like(term), []
     for degree in range(MOST_TERMS):
         total += term
-        errors.append(np.abs(total - exact).max())
+        errors.append((np.mean if mean else np.max)(np.abs(total - exact)))
         term = term * dots / (degree + 1)
     return np.array(errors), [comb(scaled.shape[1] + n, n) for n in range(MOST_TERMS)]

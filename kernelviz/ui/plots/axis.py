@@ -14,7 +14,7 @@ from kernelviz.ui.plain_text import number, shortened
 from kernelviz.ui.plots.dates import date_ticks
 from kernelviz.ui.theme import theme
 
-Style = Literal["linear", "powers", "counts"] | DateUnit
+Style = Literal["linear", "whole", "powers", "counts"] | DateUnit
 """For powers and counts the coordinate is a logarithm, shown as 10⁻³ or as 1,000."""
 Tick = tuple[float, str]
 
@@ -34,12 +34,21 @@ class Axis(pg.GraphicsWidget):
         if self._is_upright:
             self.setFixedWidth(self._least_width)
         else:
-            self.setFixedHeight(2 * self._metrics.height() + 9)
+            self.setFixedHeight(self._needed_height())
         self.setCacheMode(self.CacheMode.DeviceCoordinateCache)
 
     @property
     def _is_upright(self) -> bool:
         return self._side != "bottom"
+
+    @property
+    def _is_bare(self) -> bool:
+        """With no ticks and no title, it takes no room and has no line."""
+        return self._fixed == [] and not self.title
+
+    def _needed_height(self) -> float:
+        lines = 2 if self.title or self._fixed is None else bool(self._fixed)
+        return lines * self._metrics.height() + 9
 
     def show_title(self, title: str, style: Style = "linear") -> None:
         if (title := shortened(title, 200), style) != (self.title, self._style):
@@ -63,8 +72,11 @@ class Axis(pg.GraphicsWidget):
         if self._is_upright and self.isVisible():
             widest = max((self._metrics.horizontalAdvance(t) for _, t in self.ticks()), default=0)
             width = ceil(max(self._least_width, widest + self._metrics.height() + 11))
+            width = _TICK if self._is_bare else width
             if width != self.maximumWidth():
                 self.setFixedWidth(width)
+        elif self.isVisible() and self._needed_height() != self.maximumHeight():
+            self.setFixedHeight(self._needed_height())
         self.update()
 
     def ticks(self) -> list[Tick]:
@@ -74,24 +86,25 @@ class Axis(pg.GraphicsWidget):
         if not 0 < high - low < np.inf:
             return []
         size, line = max(self._length, 100), self._metrics.height()
-        if self._style not in ("linear", "powers", "counts"):
+        if self._style not in ("linear", "whole", "powers", "counts"):
             letters = size / self._metrics.averageCharWidth() * (1 + self._is_upright)
             return date_ticks(low, high, cast(DateUnit, self._style), letters)
         digits = len(number(max(abs(low), abs(high)), _digits(high, high - low)))
         room = line * (2.7 if self._is_upright else max(4.2, 0.7 * digits))
         rough = (high - low) / max(size / room, 2)
-        unit = 10.0 ** floor(log10(rough))
-        step = next(unit * times for times in (1, 2, 5, 10, 20) if unit * times >= rough)
-        if self._style != "linear" and high - low > 1.5:
+        if self._style in ("linear", "whole"):
+            step = _round_step(max(rough, self._style == "whole"))
+        elif high - low > 1.5 or max(-low, high) > 300:
             step = max(ceil(rough), 1)
-        values = (count * step for count in range(ceil(low / step), floor(high / step) + 1))
-        return [(value, self._text(value, step)) for value in values]
+        else:
+            return _within_decades(low, high, rough)
+        return [(value, self._text(value, step)) for value in _multiples(step, low, high)]
 
     def _text(self, value: float, step: float) -> str:
-        if self._style == "linear":
+        if self._style in ("linear", "whole"):
             text = number(value, _digits(value, step))
             return text.replace(",", "") if max(map(abs, self._range)) < 1e4 else text  # As years.
-        if self._style == "powers" and step >= 1:
+        if self._style == "powers":
             return "10" + str(round(value)).translate(_SUPERSCRIPTS)
         return number(10.0 ** min(value, 300))
 
@@ -114,7 +127,8 @@ class Axis(pg.GraphicsWidget):
 
         ticks = [((value - start) / (end - start) * length, text) for value, text in self.ticks()]
         painter.setPen(QPen(QColor(colours.muted if colours.is_paper else colours.line), 1))
-        for line in [(at(0, 0), at(length, 0)), *((at(a, 0), at(a, _TICK)) for a, _ in ticks)]:
+        spine = [(at(0, 0), at(length, 0))] * (self._fixed != [])
+        for line in [*spine, *((at(a, 0), at(a, _TICK)) for a, _ in ticks)]:
             painter.drawLine(QLineF(*line))
         painter.setFont(self.text_font)
         painter.setPen(QColor(self._colour or colours.ink))
@@ -138,6 +152,30 @@ class Axis(pg.GraphicsWidget):
             )
         painter.setPen(colour)
         painter.drawText(QPointF((length - metrics.horizontalAdvance(title)) / 2, baseline), title)
+
+
+def _round_step(rough: float) -> float:
+    unit = 10.0 ** floor(log10(rough))
+    return next(unit * times for times in (1, 2, 5, 10, 20) if unit * times >= rough)
+
+
+def _multiples(step: float, low: float, high: float) -> list[float]:
+    return [count * step for count in range(ceil(low / step), floor(high / step) + 1)]
+
+
+def _within_decades(low: float, high: float, apart: float) -> list[Tick]:
+    """Round numbers on a short logarithmic axis: 2 and 5, and not 3.16."""
+    least, most = 10.0**low, 10.0**high
+    if high - low > 0.7:
+        leads = (1, 2, 5) if apart < 0.36 else (1, 3)
+        values = [
+            lead * 10.0**power for power in range(floor(low), ceil(high) + 1) for lead in leads
+        ]
+        return [(log10(value), number(value)) for value in values if least <= value <= most]
+    if not (gap := most - 10.0 ** (high - apart)) > 0:
+        return []
+    step = _round_step(0.8 * gap)
+    return [(log10(v), number(v, _digits(v, step))) for v in _multiples(step, least, most)]
 
 
 def _digits(value: float, step: float) -> int:

@@ -129,6 +129,9 @@ class Sheet(Unbounded):
         first_width, top = max(room.width() - sum(widths) - 10, 40), room.top()
         self._bottoms = []
         for place, row in enumerate(rows):
+            if not place and not any(row.cells):
+                self._bottoms.append(0.0)
+                continue
             text = shortened(row.cells[0], 400)
             needed = self._metrics.boundingRect(QRectF(0, 0, first_width, 0), _WRAPPED, text)
             height = min(needed.height(), 6 * step) + 7 + step * bool(row.detail)

@@ -40,6 +40,7 @@ def draw_function(sketch: Sketch, stage: Stage, values: np.ndarray, title: str) 
         sketch.line(stage.places[:, 0], values, label=title, width=2)
         return
     grid, reach = stage.shaped(values), float(np.abs(values).max()) or 1.0
+    reach *= 1.4  # The rows would not show on the darkest shades.
     sketch.image(shaded(grid, (-reach, reach)), *pixel_edges(stage.window, len(grid)), title, True)
     sketch.path(contour_lines(stage.window, grid, [0.0]), "#1c2430", width=1.2)
 
@@ -58,4 +59,8 @@ def stage_axes(sketch: Sketch, stage: Stage, height: str = "") -> str:
     """Returns what to say of the slice."""
     across, up = stage.plane.titles(height)
     sketch.axes(across, up, x=stage.window[0], y=stage.window[1] if stage.is_flat else None)
+    return slicing(stage)
+
+
+def slicing(stage: Stage) -> str:
     return stage.plane.caption and f"{stage.plane.caption}."

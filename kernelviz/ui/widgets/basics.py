@@ -30,6 +30,8 @@ from kernelviz.ui.plain_text import rich, shortened
 STRETCH = None
 Part = QWidget | QLayout | None
 
+_ARROW_ROOM = 27
+
 
 @cache
 def icon(name: str) -> QIcon:
@@ -176,6 +178,8 @@ class Line(QLabel):
                 count += 1
             lines.append(" ".join(words[:count]))
             text = " ".join(words[count:])
+        if self._fits(text):  # Eliding counts parts of a pixel, and could still cut it.
+            return [*lines, text]
         elided = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width())
         return [*lines, elided]
 
@@ -217,13 +221,24 @@ class Choice(QComboBox):
         values = [value for _, value in items]
         self.setCurrentIndex(values.index(current) if current in values else 0)
 
+    def sizeHint(self) -> QSize:
+        """Qt's own can be a pixel too narrow for the longest choice."""
+        size = super().sizeHint()
+        if not self.minimumContentsLength():
+            widths = (
+                self.fontMetrics().horizontalAdvance(self.itemText(at))
+                for at in range(self.count())
+            )
+            size.setWidth(max(size.width(), max(widths, default=0) + _ARROW_ROOM + 1))
+        return size
+
     def paintEvent(self, event: QPaintEvent) -> None:
         """Qt would cut a long choice in mid-letter."""
         option = QStyleOptionComboBox()
         self.initStyleOption(option)
         elide = Qt.TextElideMode.ElideRight
         option.currentText = self.fontMetrics().elidedText(
-            option.currentText, elide, self.width() - 27
+            option.currentText, elide, self.width() - _ARROW_ROOM
         )
         painter = QStylePainter(self)
         with painter:

@@ -70,8 +70,13 @@ class GramView(SketchView):
         sketch.axes(
             "", "", ticks=([], [(1.56, "exact"), (0.5, "D features")]), margin=0, equal=True
         )
+        is_nystrom = self.session.document.option(WAY) == "nystrom"
         self.say(
-            f"Relative error {number(error, 2)}", [lessons.sampled(len(exact), results["all"])]
+            f"Relative error {number(error, 2)}",
+            [
+                lessons.sampled(len(exact), results["all"]),
+                "m is D, or the number of rows if that is less." * is_nystrom,
+            ],
         )
 
 
@@ -90,14 +95,14 @@ class FitView(SketchView):
     key = "approximate-fit"
     title = "The fit, both ways"
     formula = "Σᵢ αᵢ k(xᵢ, x) + b  against  wᵀφ(x) + b"
-    explanation = "Ridge on D features costs nD², and not n³."
+    explanation = "Ridge on D features costs nD², and not n³. As D grows, it nears the exact fit."
 
     def needs(self, plan: Plan) -> Needs:
         stage, document = theory.stage(plan), plan.document
         found = Request(
             _fits, document.kernel, theory.rows(plan, _ROWS), stage, _map(plan), document.lam
         )
-        return {"approximate-fit": found, "stage": stage}
+        return {"approximate-fit": found, "stage": stage, "all": plan.all_data}
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         (exact, near), stage = results["approximate-fit"], results["stage"]
@@ -118,7 +123,8 @@ class FitView(SketchView):
             sketch.line(stage.places[:, 0], near, theme().bad, "D features")
             lessons.stage_axes(sketch, stage, "f")
         self.say(
-            f"On average, {lessons.differ(np.abs(exact - near).mean())}", [stage.plane.caption]
+            f"On average, {lessons.differ(np.abs(exact - near).mean())}",
+            [lessons.sampled(_ROWS, results["all"]), lessons.slicing(stage)],
         )
 
 
@@ -126,13 +132,14 @@ class ErrorView(SketchView):
     key = "approximation-error"
     title = "Error against D"
     formula = "‖K − ΦΦᵀ‖ / ‖K‖ ∝ 1/√D for random features"
-    explanation = "Nyström's error follows the eigenvalues that it leaves out instead."
+    explanation = "Nyström's error falls as fast as the eigenvalues that it leaves out."
     priority = 7
 
     def needs(self, plan: Plan) -> Needs:
         points, kernel = theory.ordered_rows(plan, _ROWS), plan.document.kernel
         ways = {way: Request(approximation.errors_by_count, kernel, points, way) for way in _WAYS}
-        return {self.key: ways["nystrom"], **ways} if plan.quality is Quality.FINAL else {}
+        needs = {self.key: ways["nystrom"], "all": plan.all_data, **ways}
+        return needs if plan.quality is Quality.FINAL else {}
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         x, fourier = np.log10(COUNTS), results.get("fourier")
@@ -144,7 +151,7 @@ class ErrorView(SketchView):
             sketch.line(x, y.mean() - (x - x.mean()) / 2, theme().muted, "1/√D", 1, dashed=True)
             summary = f"Fourier's slope is {number(np.polyfit(x, y, 1)[0], 2)}; in theory, −0.5"
         sketch.axes("D", "error, down to 10⁻⁵", ("counts", "powers"))
-        self.say(summary)
+        self.say(summary, [lessons.sampled(_ROWS, results["all"])])
 
 
 class TimeView(SketchView):

@@ -34,7 +34,7 @@ from kernelviz.ui.widgets.basics import add_action, described, with_menu
 
 SHARE = Option("bases.share", 100, range(101))
 
-_ROWS, _MOST_DRAWN = 400, 30
+_ROWS, _MOST_DRAWN, _MOST_BARS = 400, 30, 500
 
 
 def _on_stage(kernel: Kernel, data: Dataset, stage: Stage) -> Features:
@@ -140,7 +140,8 @@ class FunctionsView(SketchView):
         ]
         count = len(features.names)
         self.say(
-            f"{count:,} functions" + f"; the first {_MOST_DRAWN} are drawn" * (count > _MOST_DRAWN),
+            f"{count:,} function{'s' * (count > 1)}"
+            + f"; the first {_MOST_DRAWN} are drawn" * (count > _MOST_DRAWN),
             remarks,
         )
 
@@ -173,15 +174,21 @@ class WeightsView(SketchView):
         for place, weight in enumerate(fit.weights[:_MOST_DRAWN]):
             sketch.bars([place + 1], [weight], nth_colour(place))
         sketch.bars(
-            np.arange(_MOST_DRAWN, len(names))[:500] + 1,
-            fit.weights[_MOST_DRAWN:][:500],
+            np.arange(len(names))[_MOST_DRAWN:_MOST_BARS] + 1,
+            fit.weights[_MOST_DRAWN:_MOST_BARS],
             theme().muted,
         )
         ticks = [(at + 1.0, shortened(name, 7)) for at, name in enumerate(names)]
-        sketch.axes("", "wⱼ", ticks=(ticks if len(names) <= 8 else None, None))
+        is_named = len(names) <= 8
+        sketch.axes(
+            "" if is_named else "j",
+            "wⱼ",
+            ("whole", "linear"),
+            ticks=(ticks if is_named else None, None),
+        )
         self.say(
             f"‖w‖ = {number(float(np.linalg.norm(fit.weights)))} · b = {number(fit.bias)}",
-            fit.notes,
+            [*fit.notes, f"The first {_MOST_BARS} are drawn." * (len(names) > _MOST_BARS)],
         )
 
 
@@ -204,8 +211,9 @@ class BuiltFitView(SketchView):
         count = round(len(fit.weights) * results["share"] / 100)
         terms, level = features[:, :count] * fit.weights[:count], fit.y.mean() * stage.is_flat
         for place, term in enumerate(terms.T[: 0 if stage.is_flat else _MOST_DRAWN]):
+            name = "wⱼφⱼ + b" * (not place)
             sketch.line(
-                stage.places[:, 0], term + fit.bias, nth_colour(place), width=0.8, in_sight=False
+                stage.places[:, 0], term + fit.bias, nth_colour(place), name, 0.8, in_sight=False
             )
         level *= results["data"].target.classes is None
         lessons.draw_function(
@@ -219,5 +227,5 @@ class BuiltFitView(SketchView):
         self.say(
             f"{count} of {len(fit.weights)} terms · by weights and"
             f" by kernel, {lessons.differ(gap)}",
-            [slicing],
+            [*fit.notes, slicing],
         )

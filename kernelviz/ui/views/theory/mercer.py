@@ -24,7 +24,8 @@ from kernelviz.ui.widgets.basics import Choice
 TERMS = Option("mercer.terms", 4, range(1, 101))
 RELATIVES = {"Matérn ½": 0.5, "Matérn 3⁄2": 1.5, "Matérn 5⁄2": 2.5, "RBF": None}
 
-_SIZES, _SHOWN, _MOST_VALUES = (30, 150, 600), 5, 100
+_SIZES, _SHOWN, _MOST_VALUES = (25, 100, 400), 5, 100
+_DRAWS = 6
 
 
 def relative(kernel: Kernel, along: theory.Along, nu: float | None, times: float = 1.0) -> Kernel:
@@ -52,7 +53,7 @@ class FunctionsView(SketchView):
 
     def set_up(self) -> None:
         self.feature = Choice(
-            "Along which feature", partial(self.session.set_option, theory.ALONG), 6
+            "Along which feature", partial(self.session.set_option, theory.ALONG), 11
         )
         self.add_controls(self.feature)
         self.add_choice(theory.NORMAL, "The density", {False: "uniform", True: "normal"})
@@ -76,6 +77,11 @@ class FunctionsView(SketchView):
         self.say(f"Orthonormal under p, to {number(error, 2)}", [along.caption])
 
 
+def _estimates(mercer: Mercer, rows: int) -> np.ndarray:
+    """From several draws, since the gap of a single one need not fall with n."""
+    return np.array([gram_estimates(mercer, rows, seed) for seed in range(_DRAWS)])
+
+
 class ValuesView(SketchView):
     key = "eigenvalues"
     title = "Gram eigenvalues estimate them"
@@ -86,7 +92,8 @@ class ValuesView(SketchView):
 
     def needs(self, plan: Plan) -> Needs:
         mercer = theory.mercer(plan)
-        return {"eigenvalues": mercer, **{n: Request(gram_estimates, mercer, n) for n in _SIZES}}
+        estimates = {n: Request(_estimates, mercer, n) for n in _SIZES}
+        return {"eigenvalues": mercer, "along": theory.along(plan), **estimates}
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         mercer = results["eigenvalues"]
@@ -94,19 +101,20 @@ class ValuesView(SketchView):
         places, gaps = np.arange(1, len(values) + 1), []
         sketch.line(places, lessons.logs(values), label="operator")
         for place, rows in enumerate(_SIZES):
-            estimates = results[rows][: len(values)]
+            estimates = results[rows][:, : len(values)]
             sketch.points(
                 places,
-                lessons.logs(estimates, 1e-14 * values[0]),
+                lessons.logs(estimates[0], 1e-14 * values[0]),
                 nth_colour(place),
                 f"n = {rows}",
                 2.6,
             )
-            gaps.append(number(np.abs(estimates - values).max(), 2))
-        sketch.axes("j", "λⱼ", ("linear", "powers"))
+            gaps.append(number(np.abs(estimates - values).max(axis=1).mean(), 2))
+        sketch.axes("j", "λⱼ", ("whole", "powers"))
         self.say(
-            f"λ = {', '.join(number(each, 4) for each in values[:3])},"
-            f" … · largest gap {' → '.join(gaps)}"
+            f"λ = {', '.join(number(each, 4) for each in values[:3])}{', …' * (len(values) > 3)}"
+            f" · largest gap {' → '.join(gaps)}",
+            [f"Gaps are means of {_DRAWS} draws.", results["along"].caption],
         )
 
 
@@ -122,21 +130,28 @@ class RebuiltView(SketchView):
         self.add_slider(TERMS, Parameter("Terms", "", "How many are kept", 1, 100, whole=True))
 
     def needs(self, plan: Plan) -> Needs:
-        return {"rebuilt": Request(rebuilt, theory.mercer(plan), plan.document.option(TERMS))}
+        found = Request(rebuilt, theory.mercer(plan), plan.document.option(TERMS))
+        return {"rebuilt": found, "along": theory.along(plan)}
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         exact, summed = results["rebuilt"]
         lessons.draw_matrices(
             sketch, {"k": exact, "the sum": summed, "what is left": exact - summed}
         )
-        self.say(f"By kernel and by sum, {lessons.differ(np.abs(exact - summed).max())} at most")
+        self.say(
+            f"By kernel and by sum, {lessons.differ(np.abs(exact - summed).max())} at most",
+            [results["along"].caption],
+        )
 
 
 class DecayView(SketchView):
     key = "decay"
     title = "Smoothness sets the decay"
     formula = "Matérn ν: λⱼ ∝ j^−(2ν + 1);  RBF: faster than any power"
-    explanation = "The faster they fall, the fewer features matter, and the smoother every fit is."
+    explanation = (
+        "The faster the eigenvalues fall, the fewer features matter, and the smoother the"
+        " kernel's functions are."
+    )
     priority = 7
 
     def needs(self, plan: Plan) -> Needs:
@@ -145,7 +160,7 @@ class DecayView(SketchView):
             name: theory.mercer(plan, Request(relative, kernel, along, nu))
             for name, nu in RELATIVES.items()
         }
-        return {"decay": theory.mercer(plan), **others}
+        return {"decay": theory.mercer(plan), "along": along, **others}
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         slopes = {}
@@ -161,6 +176,7 @@ class DecayView(SketchView):
                 slopes[name] = number(np.polyfit(x[25:50], y[25:50], 1)[0], 2)
         sketch.axes("j", "λⱼ / λ₁", ("counts", "powers"))
         self.say(
-            f"Slopes for j from 26 to 50: {', '.join(slopes.values()) or '–'};"
-            " in the limit −2, −4, −6"
+            f"Matérn slopes at j = 26…50: {', '.join(slopes.values()) or '–'};"
+            " in the limit −2, −4, −6",
+            [results["along"].caption],
         )

@@ -36,7 +36,8 @@ class CentringView(SketchView):
     title = "1. Centre the Gram matrix"
     formula = "K̃ = K − 1ₙK − K1ₙ + 1ₙK1ₙ"
     explanation = (
-        "This moves the rows' mean to the origin of feature space, without ever going there."
+        "Every entry of 1ₙ is 1/n. This moves the rows' mean to the origin of feature space,"
+        " without ever going there."
     )
 
     def needs(self, plan: Plan) -> Needs:
@@ -59,7 +60,7 @@ class VectorsView(SketchView):
     explanation = "Each has one entry for each row. It says how much of that row a component holds."
 
     def needs(self, plan: Plan) -> Needs:
-        return {"vectors": _steps(plan)}
+        return {"vectors": _steps(plan), "all": plan.all_data}
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         steps = results["vectors"]
@@ -68,11 +69,12 @@ class VectorsView(SketchView):
             sketch.points(
                 np.arange(1, len(vector) + 1), vector, nth_colour(place + 2), f"v{place + 1}", 2
             )
-        sketch.axes("rows, as in the matrix", "entry")
+        sketch.axes("rows, as in the matrix", "entry", ("whole", "linear"))
         gap = np.abs(steps.centred @ steps.vectors - steps.vectors * steps.values).max()
         self.say(
             f"λ = {', '.join(number(each, 4) for each in steps.values)}"
-            f" · K̃v and λv: {lessons.differ(gap)}"
+            f" · K̃v and λv: {lessons.differ(gap)}",
+            [lessons.sampled(len(steps.matrix), results["all"])],
         )
 
 
@@ -152,5 +154,6 @@ class ProjectedView(SketchView):
         sketch.axes("PC1", "PC2")
         self.say(
             "By kernel and by PCA in feature space,"
-            f" {lessons.differ(np.abs(by_kernel - by_features).max())}"
+            f" {lessons.differ(np.abs(by_kernel - by_features).max())}",
+            [lessons.sampled(len(groups), data)],
         )

@@ -94,7 +94,10 @@ class TermsView(SketchView):
     def compose(self, sketch: Sketch, results: Results) -> None:
         moved, problem, stage = results["terms"], results["problem"], results["stage"]
         for place, term in enumerate(moved.terms.T[: 0 if stage.is_flat else None]):
-            sketch.line(stage.places[:, 0], term, nth_colour(place), width=0.8, in_sight=False)
+            name = "a term" * (not place)
+            sketch.line(stage.places[:, 0], term, nth_colour(place), name, 0.8, in_sight=False)
+        if not stage.is_flat and moved.norms[0] != moved.norms[1]:
+            sketch.line(stage.places[:, 0], moved.terms.sum(axis=1), label="f − g", dashed=True)
         lessons.draw_function(sketch, stage, moved.values, "f")
         lessons.draw_targets(sketch, stage, stage.plane.coordinates_of(problem.points), problem.y)
         slicing = lessons.stage_axes(sketch, stage)
@@ -123,18 +126,24 @@ class TradeView(SketchView):
     def needs(self, plan: Plan) -> Needs:
         problem = _problem(plan)
         now = Request(Problem.descend, problem, _lambda(plan))
-        return {"trade": Request(_trade, problem), "now": now, "problem": problem}
+        return {
+            "trade": Request(_trade, problem),
+            "now": now,
+            "problem": problem,
+            "all": plan.all_data,
+        }
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         curve, (loss, norm) = results["trade"], results["problem"].loss_and_norm(results["now"][0])
         sketch.line(curve[:, 1] ** 2, curve[:, 0], theme().accent)
         sketch.points([norm**2], [loss], theme().bad, radius=4.5)
-        sketch.axes(
-            "‖f‖²",
-            "loss",
-            x=(-0.1 * norm**2, max(4 * norm**2, float(np.median(curve[:, 1]) ** 2), 1e-9)),
+        squares = curve[:, 1] ** 2  # The least λ can lie far off to the right.
+        reach = max(min(4 * norm**2, squares.max()), norm**2, float(np.median(squares)), 1e-9)
+        sketch.axes("‖f‖²", "loss", x=(-0.04 * reach, 1.06 * reach))
+        self.say(
+            f"Loss {number(loss, 4)} · ‖f‖² {number(norm**2, 4)}",
+            [lessons.sampled(len(results["problem"].y), results["all"])],
         )
-        self.say(f"Loss {number(loss, 4)} · ‖f‖² {number(norm**2, 4)}")
 
 
 def _descents(problem: Problem, lam: float) -> tuple[list[np.ndarray], float]:
@@ -151,7 +160,8 @@ class DescentsView(SketchView):
     explanation = "Random starts, mostly far from the answer, all end at the same function."
 
     def needs(self, plan: Plan) -> Needs:
-        return {"descents": Request(_descents, _problem(plan), _lambda(plan))}
+        found = Request(_descents, _problem(plan), _lambda(plan))
+        return {"descents": found, "data": _rows(plan), "all": plan.all_data}
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         paths, gap = results["descents"]
@@ -163,8 +173,11 @@ class DescentsView(SketchView):
                 nth_colour(place),
                 width=1.2,
             )
-        sketch.axes("step", "above the least", ("linear", "powers"))
-        self.say(f"{len(paths)} starts: at the rows, {lessons.differ(gap)} at most")
+        sketch.axes("step", "objective − least", ("whole", "powers"))
+        self.say(
+            f"{len(paths)} starts: at the rows, {lessons.differ(gap)} at most",
+            [lessons.sampled(len(results["data"]), results["all"])],
+        )
 
 
 def _restarts(kernel: Kernel, data: Dataset) -> list[list[float]]:
@@ -206,7 +219,12 @@ class RestartsView(SketchView):
             sketch.line(np.arange(len(climb)), climb, nth_colour(place), width=1.2)
             sketch.points([len(climb) - 1], [climb[-1]], nth_colour(place))
         reach = max(float(np.ptp(ends)), 8.0)
-        sketch.axes("step", "log likelihood", y=(ends.min() - reach, ends.max() + 0.15 * reach))
+        sketch.axes(
+            "step",
+            "log likelihood",
+            ("whole", "linear"),
+            y=(ends.min() - reach, ends.max() + 0.15 * reach),
+        )
         count = 1 + int(np.sum(np.diff(np.sort(ends)) > 0.1))
         summary = f"{len(ends)} starts reach " + (
             f"{count} different values" if count > 1 else "one value this time"

@@ -57,7 +57,8 @@ class BumpsView(SketchView):
     title = "A function from bumps"
     formula = "f = Σᵢ αᵢ k(xᵢ, ·),   ‖f‖² = αᵀKα,   |f(x)| ≤ ‖f‖ √k(x, x)"
     explanation = (
-        "Such sums are dense in the space. Click to add a bump, and drag a diamond to move it."
+        "Such sums and their limits make up the space. Drag a diamond to set its xᵢ and αᵢ, or"
+        " click to add one."
     )
 
     def set_up(self) -> None:
@@ -92,7 +93,8 @@ class BumpsView(SketchView):
         sketch.axes(axis.label, f"f(x){scale}", y=(-1.2 * _LARGEST, 1.2 * _LARGEST), margin=0.02)
         reached = np.abs(terms.sum(axis=1) / np.where(bound > 0, bound, np.inf)).max()
         self.say(
-            f"‖f‖ = {number(f.norm, 5)} · |f| reaches {reached:.0%} of its bound, the grey band"
+            f"‖f‖ = {number(f.norm, 5)} · |f| reaches {reached:.0%} of its bound, the grey band",
+            [results["along"].caption],
         )
 
     def _drag(self, at: np.ndarray, phase: Phase) -> None:
@@ -122,7 +124,9 @@ class ReproducingView(SketchView):
     )
 
     def set_up(self) -> None:
-        self.add_slider(PROBE, Parameter("x", "", "As a share of the interval", 0, 1, log=False))
+        self.add_slider(
+            PROBE, Parameter("x, from 0 to 1", "", "As a share of the interval", 0, 1, log=False)
+        )
 
     def needs(self, plan: Plan) -> Needs:
         found = Request(_reproduced, _bumps(plan), plan.document.option(PROBE))
@@ -133,7 +137,10 @@ class ReproducingView(SketchView):
         terms, errors = np.log10(np.arange(1, len(sums) + 1)), lessons.logs(sums - value)
         sketch.line(terms, errors, theme().accent)
         sketch.points(terms[:30], errors[:30], radius=2)
-        sketch.axes("terms", "truncation error", ("counts", "powers"))
+        reach = max(float(terms[-1]), 1.0)
+        sketch.axes(
+            "terms", "truncation error", ("counts", "powers"), x=(-0.05 * reach, 1.05 * reach)
+        )
         both = (
             f"f({number(results['along'].axis.own(x))}) = {number(value, 6)}"
             f" · ⟨f, k⟩ = {number(sums[-1], 6)}"
@@ -146,8 +153,8 @@ class TwoKernelsView(SketchView):
     title = "One function, two norms"
     formula = "‖f‖² = Σⱼ fⱼ² / λⱼ"
     explanation = (
-        "A kernel charges most for what it finds unlikely. A sum that"
-        " runs away means f is not in its space."
+        "A kernel charges most for what it finds unlikely. If the sum"
+        " grows without end, f is not in its space."
     )
 
     def set_up(self) -> None:
@@ -182,13 +189,10 @@ class TwoKernelsView(SketchView):
         is_settled = (
             other[-1] < 1.02 * other[max(len(other) * 4 // 5 - 1, 0)] and results["missed"] < 1e-2
         )
-        under = (
-            f"{number(other[-1], 4)}"
-            if is_settled
-            else f"over {number(other[-1])}, and still growing,"
-        )
+        under = f"{number(other[-1], 4)}" if is_settled else f"at least {number(other[-1])}"
         self.say(
-            f"‖f‖ = {number(own[-1], 4)} under yours, and {under} under {brief(results['kernel'])}"
+            f"‖f‖ = {number(own[-1], 4)} under yours, and {under} under {brief(results['kernel'])}",
+            ["The second sum has not settled: f may lie outside that space." * (not is_settled)],
         )
 
 
@@ -216,6 +220,10 @@ class TwoMapsView(TableView):
         lines = [Line((text, f"{size:,}", number(value, 7))) for text, size, value in rows]
         self.show_lines(
             ["feature map", "features", "‖f‖"],
-            [*lines, Line(("None: √(αᵀKα)", "", number(norm, 7)), True)],
+            [*lines, Line(("With no map: √(αᵀKα)", "", number(norm, 7)), True)],
         )
-        self.say(f"By the two maps, {lessons.differ(by_map - by_mercer[-1])}")
+        is_cut = bool(norm - by_mercer[-1] > 1e-6 * norm)
+        self.say(
+            f"By the two maps, {lessons.differ(by_map - by_mercer[-1])}",
+            ["Mercer's sum is cut short, which costs a rough kernel most." * is_cut],
+        )

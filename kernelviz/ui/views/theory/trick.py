@@ -16,6 +16,7 @@ from kernelviz.kernels.dot_product import Polynomial
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.features import Features, dimension
 from kernelviz.kernels.parameters import Parameter
+from kernelviz.kernels.stationary import RBF
 from kernelviz.methods.theory.suiting import finite_features
 from kernelviz.methods.theory.trick import MOST_TERMS, Lift, lift_of, taylor_errors
 from kernelviz.ui.plain_text import number
@@ -90,13 +91,13 @@ class PickView(SketchView):
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         self.draw_rows(results)
-        for name, (x, y) in zip("xz", results["xy"][results["pick"]], strict=True):
-            sketch.points([x], [y], theme().bad, radius=7, shape="ring")
-            sketch.text(x, y, f"  {name}", theme().bad, (-0.1, 1))
+        x, z = results["xy"][results["pick"]]
+        sketch.dots(x[None], theme().bad, "x", 6, "diamond")
+        sketch.dots(z[None], theme().ink, "z", 5, "square")
         across, up = results["plane"].titles(self.session.document.preparation.target or "")
         sketch.axes(across, up, margin=0)
         first, second = results["data"].rows[results["pick"]] + 1
-        self.say(f"Rows {first:,} and {second:,}")
+        self.say(f"x is row {first:,}, and z is row {second:,}")
 
 
 def _size(kernel: Kernel, data: Dataset) -> tuple[int, float]:
@@ -106,9 +107,9 @@ def _size(kernel: Kernel, data: Dataset) -> tuple[int, float]:
 class GrowthView(SketchView):
     key = "growth"
     title = "What the trick saves"
-    formula = "D = (d + p)! / (d! p!) features, against d multiplications and a power"
+    formula = "d columns, degree p: (d + p)! / (d! p!) features"
     explanation = (
-        "Writing out a polynomial's features costs one product each. The kernel's cost stays flat."
+        "Each feature written out costs a product. The kernel needs only d of them and a power."
     )
 
     def needs(self, plan: Plan) -> Needs:
@@ -128,12 +129,12 @@ class GrowthView(SketchView):
                 width=1,
                 dashed=True,
             )
-        sketch.axes("degree p", "multiplications", ("linear", "powers"))
+        sketch.axes("degree p", "multiplications", ("whole", "powers"))
         features = (
             "no finite map" if count == np.inf else f"{number(float(min(count, 1e300)))} features"
         )
         self.say(
-            f"Your kernel has {features}, from d = {columns}",
+            f"Here d = {columns}, and your kernel has {features}",
             ["Solid: by features. Dashed: by kernel."],
         )
 
@@ -173,8 +174,11 @@ class LiftView(SketchView):
         )
         is_nearer = (places[:, 2] > 0) == (tilt > 0)
         for side in (~is_nearer, is_nearer):
-            for sign, colour in ((-1, nth_colour(0)), (1, nth_colour(1))):
-                sketch.dots(places[side & (lift.signs == sign)] @ camera, colour, radius=2.8)
+            for place, sign in enumerate((-1, 1)):
+                name = lift.sides[place] * (side is is_nearer)
+                sketch.dots(
+                    places[side & (lift.signs == sign)] @ camera, nth_colour(place), name, 2.8
+                )
             if side is not is_nearer:
                 corners = 1.05 * np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
                 sketch.polygon(corners @ camera, theme().muted, 0.3)
@@ -198,7 +202,7 @@ class TaylorView(SketchView):
     formula = "k = e^(−‖x‖²/2σ²) e^(−‖z‖²/2σ²) Σₙ (xᵀz/σ²)ⁿ / n!"
     explanation = (
         "Each term of the series is a polynomial kernel, so the RBF has features of every degree."
-        " A few terms serve near the mean; a small σ needs many."
+        " x and z count from the rows' mean. A small σ needs many terms."
     )
 
     def set_up(self) -> None:
@@ -209,15 +213,22 @@ class TaylorView(SketchView):
     def needs(self, plan: Plan) -> Needs:
         points = theory.rows(plan, 200).part("points")
         needs = {"taylor": Request(taylor_errors, plan.document.kernel, points), "points": points}
+        needs["mean"] = Request(taylor_errors, plan.document.kernel, points, True)
         return {**needs, "terms": Request(int, plan.document.option(TERMS)), "all": plan.all_data}
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         (errors, sizes), terms = results["taylor"], results["terms"]
-        sketch.line(np.arange(1, len(errors) + 1), lessons.logs(errors), theme().accent)
-        sketch.points([terms], lessons.logs([errors[terms - 1]]), theme().bad, radius=4.5)
-        sketch.axes("terms", "largest error in the Gram matrix", ("linear", "powers"))
+        means = results["mean"][0]
+        for place, (name, each) in enumerate((("largest", errors), ("mean", means))):
+            sketch.line(np.arange(1, len(each) + 1), lessons.logs(each), nth_colour(place), name)
+            sketch.points([terms], lessons.logs([each[terms - 1]]), theme().bad, radius=4.5)
+        sketch.axes("terms", "error in the Gram matrix", ("whole", "powers"))
         summary = (
-            f"{terms} terms, {number(float(sizes[terms - 1]))} features:"
-            f" {lessons.differ(errors[terms - 1])}"
+            f"{terms} terms, {number(float(sizes[terms - 1]))} features · by series and by kernel,"
+            f" {lessons.differ(means[terms - 1])} on average,"
+            f" and {number(errors[terms - 1], 2)} at most"
         )
-        self.say(summary, [lessons.sampled(len(results["points"]), results["all"])])
+        part = "For the kernel's first RBF alone." * (
+            not isinstance(self.session.document.kernel, RBF)
+        )
+        self.say(summary, [part, lessons.sampled(len(results["points"]), results["all"])])

@@ -11,6 +11,7 @@ from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
+from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.points import Points
 from kernelviz.methods.theory.counterexample import Counterexample, find_counterexample
 from kernelviz.methods.theory.validity import Repair, derivation, repaired
@@ -26,7 +27,8 @@ from kernelviz.ui.widgets.basics import button
 COEFFICIENTS = Option("form.c", (1.0, -1.0, 0.5, 0.0, -0.5, 1.0, 0.0, -1.0), tuple)
 REPAIR = Option("repair.how", "clip", ("clip", "flip", "shift"))
 
-_BY_HAND, _MOST_WRITTEN = 8, 5
+_BY_HAND, _MOST_WRITTEN = 8, 4
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def _few(data: Dataset, chosen: Rows) -> Dataset:
@@ -39,7 +41,8 @@ class FormView(SketchView):
     title = "Try to make it negative"
     formula = "cᵀKc = Σᵢ Σⱼ cᵢ cⱼ k(xᵢ, xⱼ) = Σₘ λₘ (vₘᵀc)²"
     explanation = (
-        "A kernel is valid if this is never below zero. Drag the bars, or select other rows."
+        "A symmetric kernel is valid if no points and no c take this below zero. Drag the bars,"
+        " or select other rows."
     )
 
     def set_up(self) -> None:
@@ -90,7 +93,7 @@ class FormView(SketchView):
 
 class DerivationView(TableView):
     key = "derivation"
-    title = "Why it is valid"
+    title = "Validity, rule by rule"
     formula = "k₁ + k₂,  k₁k₂,  w·k,  exp k,  k(φ(x), φ(z))"
     explanation = (
         "Each block is valid for its own reason. The closure rules carry that up the tree."
@@ -102,11 +105,8 @@ class DerivationView(TableView):
     def draw(self, results: Results) -> None:
         steps, lines = results["derivation"], []
         for place, step in enumerate(steps, 1):
-            name = (
-                f"{step.node.title} of {', '.join(map(str, step.uses))}"
-                if step.uses
-                else brief(step.node)
-            )
+            uses = f"line{'s' * (len(step.uses) > 1)} {', '.join(map(str, step.uses))}"
+            name = f"{step.node.title}, from {uses}" if step.uses else brief(step.node)
             cells = f"{place}. {name}: {step.reason}", "✔" if step.holds else "✘"
             lines.append(Line(cells, colour="" if step.holds else theme().bad))
         self.show_lines(["", ""], lines)
@@ -151,13 +151,16 @@ class CounterView(TableView):
             return
         count = len(found.points)
         written, lines = count * (count <= _MOST_WRITTEN), []
-        for at, c, values in zip(found.points, found.coefficients, found.matrix, strict=True):
-            place = f"({', '.join(number(each, 6) for each in at)})"
+        names = [f"x{n + 1}".translate(_LOWERED) for n in range(count)]
+        for name, at, c, values in zip(
+            names, found.points, found.coefficients, found.matrix, strict=True
+        ):
+            place = f"{name} = ({', '.join(number(each, 6) for each in at)})"
             lines.append(
                 Line((place, number(c, 6), *(number(value, 6) for value in values[:written])))
             )
         self.show_lines(
-            ["xᵢ, in prepared units", "cᵢ", *(f"k(xᵢ, x{n + 1})" for n in range(written))], lines
+            ["xᵢ, in prepared units", "cᵢ", *(f"k(xᵢ, {name})" for name in names[:written])], lines
         )
         self.say(f"cᵀKc = {number(found.value, 4)} < 0, so the kernel is not valid")
 
@@ -192,13 +195,16 @@ class RepairView(SketchView):
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         matrix, mended, (before, after) = results["repairs"]
-        lessons.draw_matrices(
-            sketch, {"K": matrix, "repaired": mended, "the change": mended - matrix}
-        )
-        change = np.linalg.norm(mended - matrix) / (np.linalg.norm(matrix) or 1.0)
+        moved = mended - matrix
+        change = np.linalg.norm(moved) / (np.linalg.norm(matrix) or 1.0)
+        # On the matrix's own scale, a small change would not show.
+        times = int(rounded(np.abs(matrix).max() / np.abs(moved).max(), 1)) if change > 1e-9 else 1
+        last = {f"change × {times:,}": times * moved} if times > 1 else {"the change": moved}
+        lessons.draw_matrices(sketch, {"K": matrix, "repaired": mended, **last})
+        after *= abs(after) > 1e-12 * np.linalg.norm(matrix)
         summary = (
-            f"Least eigenvalue {number(before)} → {number(after, 2)}"
-            f" · the matrix changes by {change:.1%}"
+            f"Least eigenvalue {number(before)} → {number(after + 0.0, 2)}"
+            f" · the matrix changes by {number(100 * change, 2)}%"
         )
         summary = summary if change > 1e-9 else "This matrix is PSD already, so nothing changes"
         self.say(summary, [lessons.sampled(len(matrix), results["all"])])
