@@ -27,6 +27,8 @@ from kernelviz.kernels.dot_product import Constant as constant
 from kernelviz.kernels.dot_product import Linear as linear
 from kernelviz.kernels.dot_product import Polynomial as poly
 from kernelviz.kernels.dot_product import Sigmoid as sigmoid
+from kernelviz.kernels.networks import NNGP as nngp
+from kernelviz.kernels.networks import NTK as ntk
 from kernelviz.kernels.parameters import fixed
 from kernelviz.kernels.stationary import RBF as rbf
 from kernelviz.kernels.stationary import Matern as matern
@@ -61,7 +63,9 @@ __all__ = [
     "matern",
     "mercer",
     "mute",
+    "nngp",
     "normalize",
+    "ntk",
     "parse",
     "periodic",
     "poly",

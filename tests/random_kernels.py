@@ -41,6 +41,8 @@ def _block(rng, columns, valid):
         lambda: kv.fourier_basis(5, _number(rng, 0.5, 3), on=on),
         lambda: kv.warp(kv.rbf(), kv.sigmoid_basis(4, _number(rng, 0.5, 3), on=on)),
         lambda: kv.sigmoid_basis(3, on=on),
+        lambda: kv.ntk(2, _pick(rng, ["relu", "erf"]), _number(rng, 0.5, 2), on=on),
+        lambda: kv.nngp(1, _pick(rng, ["relu", "erf"]), bias_var=_number(rng, 0.1, 1), on=on),
     ]
     makers = [
         lambda: kv.rbf(scale(), on=on),

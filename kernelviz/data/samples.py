@@ -111,6 +111,13 @@ SAMPLES: dict[str, Sample] = {
         kernel="100 * rbf(sigma=10) + 4 * rbf(sigma=90) * periodic(sigma=1.3, period=1)",
         task="regression",
     ),
+    "sentences": _real(
+        "Sentences",
+        target="topic",
+        features="words",
+        rows=48,
+        credit="Written and labelled by a language model, for kernelviz",
+    ),
 }
 
 

@@ -93,14 +93,15 @@ class Kernel:
         `inner` has its active children's values. This default takes differences.
         """
         found = {}
-        for name in (name for name, spec in self.parameters().items() if spec.is_tunable):
-            at = np.array(getattr(self, name))
-            slopes = []
+        for name, spec in self.parameters().items():
+            if not spec.is_tunable:
+                continue
+            at, slopes = np.array(getattr(self, name)), []
             for step in np.diag(1e-5 * np.where(at, at, 1.0).ravel()):
-                up, down = (
-                    self.with_value(name, (at + s * step.reshape(at.shape))[()]) for s in (1, -1)
-                )
-                slopes.append(np.vdot(weights, pairs.of(up) - pairs.of(down)) / (2 * step.sum()))
+                high = at + step.reshape(at.shape)
+                low = at if (at <= spec.least).any() else 2 * at - high
+                up, down = (pairs.of(self.with_value(name, each[()])) for each in (high, low))
+                slopes.append(np.vdot(weights, up - down) / (high - low).sum())
             found[name] = np.reshape(slopes, at.shape)
         return found
 

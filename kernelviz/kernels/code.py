@@ -55,7 +55,7 @@ class Coder:
         columns = self.points.columns_of(*block.on).tolist()
         return f"X[:, {columns}], Z[:, {columns}]"
 
-    def call(self, block: Block, body: str) -> str:
+    def call(self, block: Block, body: str, stem: str = "") -> str:
         """A call of the block's own function, whose arguments are X, Z and its parameters."""
         names, own = list(block.parameters()), self.points.select(block.on)
         values = []
@@ -64,7 +64,7 @@ class Coder:
             is_many = isinstance(value, np.ndarray)
             text = number_text(tuple(np.ravel(value).tolist()) if is_many else float(value))
             values.append(f"{name}=np.array({text})" if is_many else f"{name}={text}")
-        function = self.define(block.name, ", ".join(["X, Z", *names]), body)
+        function = self.define(stem or block.name, ", ".join(["X, Z", *names]), body)
         return f"{function}({', '.join([self.inputs(block), *values])})"
 
 

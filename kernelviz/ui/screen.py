@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -158,7 +159,10 @@ class Screen(QObject):
             for error in results.errors():
                 log_if_unexpected(error)
             watch.shown = order.needs
-            watch.receive(results)
+            try:
+                watch.receive(results)
+            except Exception as error:  # One view's fault must not leave the rest waiting.
+                sys.excepthook(type(error), error, error.__traceback__)
             watch.set_waiting(watch.is_waiting)
         if self._refresh_started is not None and not self.views_are_waiting:
             self.refresh_seconds = time.perf_counter() - self._refresh_started

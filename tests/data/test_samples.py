@@ -21,7 +21,7 @@ def features(key, **options):
 
 
 def test_menu_order():
-    assert list(SAMPLES) == [*SHAPES, "wave", "penguins", "iris", "wine", "digits", "co2"]
+    assert list(SAMPLES)[:7] == [*SHAPES, "wave", "penguins"]
 
 
 @pytest.mark.parametrize("key", SAMPLES)

@@ -3,6 +3,7 @@
 from kernelviz.methods.transformer.files import (
     DEFAULT_MODEL,
     Model,
+    NotDownloaded,
     download,
     download_size,
     is_ready,
@@ -19,6 +20,7 @@ __all__ = [
     "DEFAULT_MODEL",
     "Attention",
     "Model",
+    "NotDownloaded",
     "attention_of",
     "download",
     "download_size",

@@ -37,6 +37,10 @@ class ModelFiles:
     graph: Path
 
 
+class NotDownloaded(KernelvizError):
+    pass
+
+
 def require_extra() -> None:
     if not all(map(find_spec, _EXTRA)):
         raise KernelvizError(
@@ -58,7 +62,7 @@ def files_of(model: Model) -> ModelFiles:
         return _files_in(folder)
     if files := _cached(_hub_name(model)):
         return files
-    raise KernelvizError(
+    raise NotDownloaded(
         f"The model “{model}” has not been downloaded. Download it, or choose a model's folder."
     )
 

@@ -29,7 +29,7 @@ from kernelviz.kernels.tree import Path
 from kernelviz.methods.shading import Shading
 from kernelviz.ui.builder.actions import JOINS, Builder
 from kernelviz.ui.builder.dragging import Cargo, drag, has_left
-from kernelviz.ui.builder.fields import FormulaField, ParameterRow
+from kernelviz.ui.builder.fields import ChoiceField, FormulaField, ParameterRow
 from kernelviz.ui.plain_text import menu_text, shortened
 from kernelviz.ui.plots.colours import shading_image
 from kernelviz.ui.theme import FONT_PIXELS, set_state, theme
@@ -128,7 +128,7 @@ class Card(QFrame):
         for caption in grid:
             caption.setFixedWidth(max(*widths, 10) + 2)
 
-    def _make_controls(self, node: Kernel) -> Iterator[ParameterRow | FormulaField]:
+    def _make_controls(self, node: Kernel) -> Iterator[ParameterRow | ChoiceField | FormulaField]:
         builder, path = self._builder, self.path
         columns = list(getattr(node, "on", None) or builder.columns_at(path))
         for field in fields(node):
@@ -136,6 +136,8 @@ class Card(QFrame):
             if field.name in node.parameters():
                 for place in range(len(value)) if isinstance(value, tuple) else [None]:
                     yield ParameterRow(builder, path, field.name, place, columns)
+            elif "choices" in field.metadata:
+                yield ChoiceField(builder, path, field.name, field.metadata["choices"])
             elif field.name.startswith("formula"):
                 yield FormulaField(builder, path, field.name)
 

@@ -1,6 +1,7 @@
 """The controls for a kernel's fields, made from their descriptions."""
 
 from contextlib import suppress
+from functools import partial
 
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -15,7 +16,7 @@ from kernelviz.kernels.tree import Path
 from kernelviz.methods.scales import Scales
 from kernelviz.ui.builder.actions import Builder
 from kernelviz.ui.theme import set_state
-from kernelviz.ui.widgets.basics import Line, column, described, icon, icon_button, row
+from kernelviz.ui.widgets.basics import Choice, Line, column, described, icon, icon_button, row
 from kernelviz.ui.widgets.number_slider import NumberField, NumberSlider, is_undo_or_redo
 
 
@@ -89,6 +90,17 @@ class ParameterRow(QWidget):
         self._own_row = QWidget()
         self._own_row.setLayout(row(caption, self.own_units))
         self.layout().addWidget(self._own_row)  # type: ignore[union-attr]
+
+
+class ChoiceField(Choice):
+    """A field that holds one of a few words."""
+
+    def __init__(self, builder: Builder, path: Path, name: str, words: tuple[str, ...]) -> None:
+        super().__init__(name, partial(builder.set_value, path, name))
+        self._name, self._items = name, [(f"{name}: {word}", word) for word in words]
+
+    def show_node(self, node: Kernel, scales: Scales | None, axes: dict[str, Axis]) -> None:
+        self.show_choices(self._items, getattr(node, self._name))
 
 
 class FormulaField(QLineEdit):

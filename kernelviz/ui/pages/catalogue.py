@@ -10,6 +10,7 @@ PAGES = {
     "Explore": "kernelviz.ui.views",
     "Model": "kernelviz.ui.views.model",
     "Theory": "kernelviz.ui.views.theory",
+    "Neural": "kernelviz.ui.views.neural",
 }
 """Each module has `SECTIONS`: for each title, the views of one grid."""
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from PySide6.QtCore import QPointF, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QWidget
 
 from kernelviz.document import edits
 from kernelviz.document.document import Document, Framing, Layout, Option
@@ -155,6 +155,24 @@ class View(QFrame):
         self.footer.insertWidget(self.footer.count() - 2, slider)
         return slider
 
+    def add_field(self, option: Option, name: str) -> QLineEdit:
+        """A line of text under the plot, kept in step with an option."""
+        field = described(QLineEdit(placeholderText=name), name)
+
+        def show(text: str) -> None:
+            if text != field.text() and not field.isModified():
+                field.setText(text)
+                field.setCursorPosition(0)
+
+        def finish() -> None:
+            field.setModified(False)
+            self.session.set_option(option, field.text())
+
+        field.editingFinished.connect(finish)
+        self._followers.append((option, show))
+        self.footer.insertWidget(self.footer.count() - 2, field)
+        return field
+
     def on_stroke(self, act: Callable[[np.ndarray, Phase], object]) -> None:
         """A drag in the plot is one gesture, and `act` gets its places in the data's units."""
 
@@ -224,13 +242,13 @@ class View(QFrame):
             self.plot.key.show_key("", [])
             self.plot.show_axes(False)
             self.draw_without(results)
-            self.notice.say(message_of(error), "warning", self._offer(error))
+            self.notice.say(message_of(error), "warning", self.offer_for(error))
             self._place_overlays()
         if not results.is_final:
             self._patience.stop()
             self._show_badge("preview")
 
-    def _offer(self, error: Exception) -> Offer | None:
+    def offer_for(self, error: Exception) -> Offer | None:
         if isinstance(error, Stopped):
             return "Resume", self.session.resume
         if not isinstance(error, EvaluationError) or error.offer is None:

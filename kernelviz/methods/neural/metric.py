@@ -1,0 +1,91 @@
+"""Neighbourhood components analysis: a linear map, learned from the labels, as a warp."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernelviz.data.preparation import Dataset
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.expression import variable_text
+from kernelviz.kernels.stationary import RBF
+from kernelviz.kernels.user_defined import Warp
+from kernelviz.methods.models.recipe import Recipe
+from kernelviz.methods.scales import scales_of
+from kernelviz.methods.tuning.guesses import guessed_recipe
+from kernelviz.methods.validation import dealt
+from kernelviz.progress import checkpoint
+
+LEARNED_ROWS = 900
+_MOST_FEATURES, _TERMS_A_BRACKET = 500, 30
+
+
+@dataclass(frozen=True, eq=False)
+class Metric:
+    recipe: Recipe
+    """An RBF after the map, with its λ."""
+    learned_from: Dataset
+    test: Dataset
+    places: tuple[np.ndarray, np.ndarray]
+    """The test rows before (along the first two principal directions) and after."""
+    accuracies: tuple[float, float]
+    """Of ridge with an RBF on the test rows, before and after."""
+
+
+def _formula(weights: np.ndarray, names: list[str]) -> str:
+    terms = [
+        f"{weight:.4g}*{variable_text(name)}" for weight, name in zip(weights, names, strict=True)
+    ]
+    groups = [
+        " + ".join(terms[at : at + _TERMS_A_BRACKET])
+        for at in range(0, len(terms), _TERMS_A_BRACKET)
+    ]
+    return (groups[0] if len(groups) == 1 else " + ".join(f"({each})" for each in groups)).replace(
+        "+ -", "- "
+    )
+
+
+def learned_metric(all_data: Dataset, size: int) -> Metric:
+    """Scored on the held-out rows; where there are none, on a third that is set aside here."""
+    from sklearn.neighbors import NeighborhoodComponentsAnalysis
+
+    data, names = all_data.sample(LEARNED_ROWS), list(all_data.axes)
+    if (
+        data.required_target().classes is None
+        or len(data.required_target().present()) < 2
+        or len(data) < 9
+    ):
+        raise KernelvizError("A metric is learned from classes. Choose such a target, or try Wine.")
+    if not 2 <= len(names) <= _MOST_FEATURES:
+        raise KernelvizError(f"This needs from 2 to {_MOST_FEATURES} numeric features.")
+    if (test := all_data.held_out) is None:
+        is_test = dealt(data, 3) == 0
+        data, test = data.take(np.flatnonzero(~is_test)), data.take(np.flatnonzero(is_test))
+    test, target = test.sample(3 * LEARNED_ROWS), data.required_target()
+    x, z = (each.points.select(tuple(names)).values for each in (data, test))
+    unit = float(x.var(axis=0).mean()) ** 0.5 or 1.0
+    learner = NeighborhoodComponentsAnalysis(
+        min(size, len(names), len(x)),
+        init="pca",
+        max_iter=40,
+        random_state=0,
+        callback=lambda *_: checkpoint(),
+    )
+    mapping = learner.fit(x / unit, target.values).components_ / unit
+    mapping /= (x @ mapping.T).std(axis=0).max() or 1.0
+    warp = Warp(RBF(), tuple(_formula(row, names) for row in mapping))
+    warped = warp.with_children([scales_of(warp.seen_by_children(data.points)).new_block(RBF)])
+
+    def scored(kernel: Kernel) -> tuple[Recipe, float]:
+        recipe = guessed_recipe(Recipe(kernel), data, False, True)
+        predicted = recipe.fit(data.points, target).values_at(test.points)
+        return recipe, float(np.mean(predicted == test.required_target().values))
+
+    (_, before), (recipe, after) = scored(scales_of(data.points).new_block(RBF)), scored(warped)
+    first, second = (_flattened(x @ each, z @ each) for each in (np.eye(len(names)), mapping.T))
+    return Metric(recipe, data, test, (first, second), (before, after))
+
+
+def _flattened(known: np.ndarray, shown: np.ndarray) -> np.ndarray:
+    centre = known.mean(axis=0)
+    return (shown - centre) @ np.linalg.svd(known - centre, full_matrices=False)[2][:2].T

@@ -1,0 +1,157 @@
+"""Finite networks beside their infinite limits: at initialisation, in training, and with decay."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from kernelviz.data.target import Target
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.evaluation import gram
+from kernelviz.kernels.networks import NNGP, NTK, NetworkKernel
+from kernelviz.kernels.points import Points
+from kernelviz.kernels.tree import walk
+from kernelviz.methods.neural.network import Network
+from kernelviz.methods.theory.suiting import unsuited
+from kernelviz.methods.theory.trick import two_sides
+from kernelviz.progress import checkpoint
+
+WIDTHS = (8, 16, 32, 64, 128, 256, 512)
+STEPS = (0, *np.unique(np.geomspace(1, 1000, 26).round().astype(int)).tolist())
+"""After how many steps training is looked at."""
+MOST_DEPTH, INITIALISATIONS = 6, 6
+
+
+def shape_in(kernel: Kernel, points: Points) -> NTK:
+    """The kernel's first network block, on all the columns."""
+    found = next((n for _, n in walk(kernel, muted=False) if isinstance(n, NetworkKernel)), None)
+    if found is None:
+        raise unsuited(
+            "This takes its network from an NTK or NNGP block, and there is none.", points, NTK
+        )
+    if found.depth > MOST_DEPTH:
+        raise KernelvizError(f"A real network may have {MOST_DEPTH} hidden layers here.")
+    return NTK(found.depth, found.activation, found.weight_var, found.bias_var)
+
+
+def gap(found: np.ndarray, limit: np.ndarray) -> float:
+    return float(np.linalg.norm(found - limit) / (np.linalg.norm(limit) or 1.0))
+
+
+def limits(shape: NTK, points: Points) -> tuple[np.ndarray, np.ndarray]:
+    """The NTK and the NNGP kernel."""
+    twin = NNGP(shape.depth, shape.activation, shape.weight_var, shape.bias_var)
+    return gram(shape, points), gram(twin, points)
+
+
+def at_width(shape: NTK, points: Points, width: int) -> tuple[np.ndarray, np.ndarray, list[float]]:
+    """One network's tangent kernel, the output covariance over initialisations, and the typical
+    error of each. The last layer's draws are averaged exactly."""
+    tangents, covariances = [], []
+    for seed in range(INITIALISATIONS):
+        checkpoint()
+        run = Network.random(shape, points.values.shape[1], width, seed).at(points.values)
+        tangents.append(run.tangent_kernel())
+        covariances.append(run.covariance())
+    tangent, covariance = limits(shape, points)
+    typical = float(np.mean([gap(each, tangent) ** 2 for each in tangents]) ** 0.5)
+    mean = np.mean(covariances, axis=0)
+    return tangents[0], mean, [typical, gap(mean, covariance)]
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """Full-batch gradient descent on ½ Σ (f − y)²."""
+
+    shape: NTK
+    points: Points
+    y: np.ndarray
+    start: Network
+    note: str
+
+    @cached_property
+    def first_kernel(self) -> np.ndarray:
+        return self.start.at(self.points.values).tangent_kernel()
+
+    @cached_property
+    def _limit(self) -> tuple[np.ndarray, np.ndarray]:
+        return np.linalg.eigh(gram(self.shape, self.points))
+
+    @cached_property
+    def rate(self) -> float:
+        return 0.7 / max(self._limit[0][-1], np.linalg.eigvalsh(self.first_kernel)[-1], 1e-12)
+
+    def advanced(self, network: Network, steps: int) -> Network:
+        for _ in range(steps):
+            checkpoint()
+            with np.errstate(all="ignore"):
+                run = network.at(self.points.values)
+                network = network.moved(-self.rate * run.gradient(run.outputs - self.y))
+            if not np.abs(run.outputs).max() < 1e12:
+                raise KernelvizError("This network diverges. Widen it, or standardise the data.")
+        return network
+
+    def drift(self, network: Network) -> float:
+        return gap(network.at(self.points.values).tangent_kernel(), self.first_kernel)
+
+    def closed_form(self, new: Points, steps: int) -> np.ndarray:
+        """f₀(z) + Θ(z, X) Θ⁻¹ (I − (I − ηΘ)ᵗ)(y − f₀(X)), with the infinite network's Θ."""
+        values, vectors = np.maximum(self._limit[0], 1e-300), self._limit[1]
+        gains = -np.expm1(steps * np.log1p(-self.rate * values)) / values
+        alpha = vectors @ (
+            gains * (vectors.T @ (self.y - self.start.at(self.points.values).outputs))
+        )
+        return self.start.at(new.values).outputs + gram(self.shape, new, self.points) @ alpha
+
+
+def training_of(shape: NTK, points: Points, target: Target, width: int) -> Training:
+    y, note = two_sides(target)
+    if target.classes is None:
+        y = (target.values - target.values.mean()) / (target.values.std() or 1.0)
+        note = "The target is standardised."
+    return Training(shape, points, y, Network.random(shape, points.values.shape[1], width), note)
+
+
+@dataclass(frozen=True, eq=False)
+class Decayed:
+    """Three minimisers of Σ (f − y)² + λ‖w − w₀‖², at some new points, with their norms."""
+
+    by_kernel: np.ndarray
+    linearised: np.ndarray
+    real: np.ndarray
+    norms: tuple[float, float, float]
+
+
+def decayed(training: Training, new: Points, lam: float) -> Decayed:
+    from scipy.optimize import minimize
+    from scipy.sparse.linalg import LinearOperator, lsqr
+
+    start, x, y = training.start, training.points.values, training.y
+    own, there = start.at(x), start.at(new.values)
+    matrix, unexplained = training.first_kernel, y - own.outputs
+    alpha = np.linalg.solve(matrix + lam * np.eye(len(y)), unexplained)
+    jacobian = LinearOperator((len(y), len(start.weights)), own.change, own.gradient, dtype=float)
+    step = lsqr(
+        jacobian, unexplained, lam**0.5, atol=1e-13, btol=1e-13, conlim=1e14, iter_lim=2000
+    )[0]
+
+    def loss(moved: np.ndarray) -> tuple[float, np.ndarray]:
+        checkpoint()
+        run = start.moved(moved).at(x)
+        misses = run.outputs - y
+        return misses @ misses + lam * moved @ moved, 2 * (run.gradient(misses) + lam * moved)
+
+    real = minimize(loss, step, jac=True, method="L-BFGS-B", options={"maxfun": 200, "maxcor": 6}).x
+    norms = (
+        float(alpha @ matrix @ alpha) ** 0.5,
+        float(np.linalg.norm(step)),
+        float(np.linalg.norm(real)),
+    )
+    by_kernel = there.outputs + there.tangent_kernel(own) @ alpha
+    return Decayed(
+        by_kernel,
+        there.outputs + there.change(step),
+        start.moved(real).at(new.values).outputs,
+        norms,
+    )

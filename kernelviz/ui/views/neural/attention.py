@@ -1,0 +1,182 @@
+"""Attention as a kernel smoother."""
+
+from functools import partial
+
+import numpy as np
+
+from kernelviz.engine import heads, theory
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import Request
+from kernelviz.kernels.points import Points
+from kernelviz.methods.neural import attention
+from kernelviz.methods.neural.attention import Head
+from kernelviz.methods.neural.wide import gap
+from kernelviz.methods.shading import shaded
+from kernelviz.ui.files import places
+from kernelviz.ui.plain_text import number
+from kernelviz.ui.plots.sketch import Sketch, nth_colour
+from kernelviz.ui.theme import theme
+from kernelviz.ui.views import lessons
+from kernelviz.ui.views.neural.transformer import ModelView
+from kernelviz.ui.views.sketch_view import SketchView
+from kernelviz.ui.widgets.basics import button
+
+SOURCES = {"rows": "the rows", "file": "a file", "transformer": "the transformer"}
+
+_WIDTHS = (4, 32, 256, 2048)
+
+
+class SoftmaxView(ModelView):
+    key = "softmax"
+    title = "Scores, then softmax"
+    formula = "A = softmax(QKᵀ/√d),  output = AV"
+    explanation = (
+        "Each row of A adds up to one, so the output is a weighted mean: a kernel smoother."
+    )
+
+    def set_up(self) -> None:
+        self.add_choice(heads.SOURCE, "Q and K from", SOURCES)
+        self.add_controls(button("Open…", "Q and K from a file", self._choose))
+
+    def _choose(self) -> None:
+        def adopt(numbers: tuple[float, ...]) -> None:
+            self.session.edit(
+                "Open Q and K",
+                lambda now: now.with_option(heads.FILE, numbers).with_option(heads.SOURCE, "file"),
+            )
+
+        if path := places.ask_to_open(
+            self, "Q and K", {"Arrays and tables": ("*.npz", "*.csv", "*.xlsx")}
+        ):
+            self.session.run(f"Open {path.name}", partial(heads.numbers_in, path), adopt)
+
+    def needs(self, plan: Plan) -> Needs:
+        return {"softmax": heads.head(plan)}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        head: Head = results["softmax"]
+        sketch.image(shaded(head.scores), (0, 1), (1, 0))
+        sketch.image(shaded(head.weights), (1.06, 2.06), (1, 0), "weight")
+        sketch.axes("", "queries", ticks=([(0.5, "scores"), (1.56, "weights")], []), margin=0)
+        self.say(
+            f"Scores from {number(head.scores.min())} to {number(head.scores.max())}",
+            [head.caption],
+        )
+
+
+class AsRBFView(ModelView):
+    key = "as-rbf"
+    title = "The same, from an RBF"
+    formula = "exp(qᵀk/√d) ∝ exp(−‖q − k‖²/2√d) · exp(‖k‖²/2√d)"
+    explanation = "It is an RBF with σ² = √d, in which long keys count for more."
+
+    def needs(self, plan: Plan) -> Needs:
+        return {"as-rbf": Request(attention.from_rbf, heads.head(plan)), "head": heads.head(plan)}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        rebuilt, weights = results["as-rbf"], results["head"].weights
+        lessons.draw_matrices(sketch, {"softmax": weights, "RBF × key weights": rebuilt}, "weight")
+        self.say(f"By the two routes, {lessons.differ(np.abs(weights - rebuilt).max())}")
+
+
+def _spectrum(head: Head) -> tuple[np.ndarray, float]:
+    return np.linalg.eigvals(head.weights), gap(head.weights.T, head.weights)
+
+
+class SpectrumView(ModelView):
+    key = "attention-spectrum"
+    title = "Not a valid kernel"
+    formula = "A ≠ Aᵀ, and its largest eigenvalue is 1"
+    explanation = (
+        "With Q = K the eigenvalues stay real. With a real head's, they can leave the line."
+    )
+
+    def needs(self, plan: Plan) -> Needs:
+        return {"attention-spectrum": Request(_spectrum, heads.head(plan))}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        (values, asymmetry), angles = results["attention-spectrum"], np.linspace(0, 2 * np.pi, 90)
+        sketch.line(np.cos(angles), np.sin(angles), theme().muted, width=1, dashed=True)
+        sketch.points(values.real, values.imag)
+        sketch.axes("real part", "imaginary", equal=True)
+        self.say(
+            f"‖A − Aᵀ‖/‖A‖ = {number(asymmetry)} · {np.sum(np.abs(values.imag) > 1e-9)}"
+            " complex eigenvalues"
+        )
+
+
+def _layers(points: Points) -> tuple[np.ndarray, np.ndarray, list[float]]:
+    limit = attention.infinite_layer(points.values)
+    estimates = [attention.finite_layers(points.values, width) for width in _WIDTHS]
+    return limit, estimates[-1], [gap(each, limit) for each in estimates]
+
+
+class WideLayerView(SketchView):
+    key = "wide-attention"
+    title = "A layer of infinite width"
+    formula = "K → A K Aᵀ, with A = softmax(K)"
+    explanation = (
+        "This needs tied query and key weights, and 1/d in place"
+        " of 1/√d. The rows are its sequence."
+    )
+
+    def needs(self, plan: Plan) -> Needs:
+        return {
+            "wide-attention": Request(_layers, theory.ordered_rows(plan, 40)),
+            "all": plan.all_data,
+        }
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        limit, estimate, errors = results["wide-attention"]
+        lessons.draw_matrices(
+            sketch, {"the limit": limit, f"8 layers of width {_WIDTHS[-1]:,}": estimate}
+        )
+        by_width = ", ".join(
+            f"{error:.1%} at {width:,}" for error, width in zip(errors, _WIDTHS, strict=True)
+        )
+        self.say(f"Error {by_width}", [lessons.sampled(len(limit), results["all"])])
+
+
+class SwappedView(ModelView):
+    key = "swapped"
+    title = "Your kernel as attention"
+    formula = "Aᵢⱼ = k(qᵢ, kⱼ) / Σⱼ |k(qᵢ, kⱼ)|"
+    explanation = "Any kernel can weigh the keys. Move its sliders, and see where each query looks."
+
+    def set_up(self) -> None:
+        self.add_choice(heads.SOURCE, "Q and K from", SOURCES)
+
+    def needs(self, plan: Plan) -> Needs:
+        head = heads.head(plan)
+        return {self.key: Request(attention.smoother, head, plan.document.kernel), "head": head}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        (weights, has_negatives), head = results[self.key], results["head"]
+        lessons.draw_matrices(sketch, {"softmax": head.weights, "your kernel": weights}, "weight")
+        moved = np.abs(weights - head.weights).sum(axis=1).mean() / 2
+        signs = "Some weights are negative, so this is no mean." * has_negatives
+        self.say(f"On average {moved:.0%} of a query's weight moves", [head.caption, signs])
+
+
+class OutputView(SwappedView):
+    key = "attended"
+    title = "What comes out"
+    formula = "output = AV"
+    explanation = (
+        "A narrow kernel hands each position its own value. A wide one hands all the mean."
+    )
+
+    def set_up(self) -> None:
+        pass
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        weights, head = results[self.key][0], results["head"]
+        x, values = np.arange(1, len(weights) + 1), head.values[:, 0]
+        sketch.points(x, values, theme().muted, "V", 2)
+        sketch.line(x, head.weights @ values, nth_colour(0), "softmax")
+        sketch.line(x, weights @ values, nth_colour(1), "yours")
+        sketch.axes("position", "first column")
+        self.say(
+            f"The output changes by {gap(weights @ head.values, head.weights @ head.values):.0%}"
+        )

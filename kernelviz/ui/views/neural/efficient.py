@@ -1,0 +1,64 @@
+"""Performer and Linformer beside exact attention."""
+
+import numpy as np
+
+from kernelviz.engine import heads
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import Request
+from kernelviz.methods.neural.attention import FEATURES, LENGTHS, TIMED_FEATURES, errors_of, timings
+from kernelviz.ui.plain_text import number
+from kernelviz.ui.plots.sketch import Sketch, nth_colour
+from kernelviz.ui.views import lessons
+from kernelviz.ui.views.neural.attention import SOURCES
+from kernelviz.ui.views.neural.transformer import ModelView
+from kernelviz.ui.views.sketch_view import SketchView
+
+
+class ErrorView(ModelView):
+    key = "attention-error"
+    title = "Error against size"
+    formula = "Performer: exp(qᵀk) = E[φ(q)φ(k)] · Linformer: softmax(Q(EK)ᵀ) EV"
+    explanation = (
+        "Performer uses random features, and struggles with long queries and keys. Linformer is no"
+        " kernel method: it shortens the sequence. Its E is learned; ours averages neighbours."
+    )
+
+    def set_up(self) -> None:
+        self.add_choice(heads.SOURCE, "Q and K from", SOURCES)
+
+    def needs(self, plan: Plan) -> Needs:
+        return {"attention-error": Request(errors_of, heads.head(plan)), "head": heads.head(plan)}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        ends = []
+        for place, (name, errors) in enumerate(results["attention-error"].items(), 1):
+            x, y = np.log10(FEATURES[: len(errors)]), lessons.logs(errors, 1e-6)
+            sketch.line(x, y, nth_colour(place), name)
+            sketch.points(x, y, nth_colour(place))
+            ends += [
+                f"{name} {number(error, 2)} at {FEATURES[len(errors) - 1]}" for error in errors[-1:]
+            ]
+        sketch.axes("features, or rank", "relative error of the output", ("counts", "counts"))
+        self.say(" · ".join(ends), [results["head"].caption])
+
+
+class TimeView(SketchView):
+    key = "attention-time"
+    title = "Time against length"
+    formula = f"exact: n² · with {TIMED_FEATURES} features or that rank: n"
+    explanation = "Timed on this machine just now, on random inputs of width 32."
+    priority = 8
+
+    def needs(self, plan: Plan) -> Needs:
+        return {"attention-time": Request(timings, 32)}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        x, slopes = np.log10(LENGTHS), []
+        for place, (name, seconds) in enumerate(results["attention-time"].items()):
+            sketch.line(x, lessons.logs(seconds), nth_colour(place), name)
+            sketch.points(x, lessons.logs(seconds), nth_colour(place))
+            slopes.append(f"{name} {np.polyfit(x, lessons.logs(seconds), 1)[0]:.1f}")
+        ticks = [(at, f"{length:,}") for at, length in zip(x, LENGTHS, strict=True)]
+        sketch.axes("sequence length", "seconds", ("linear", "powers"), ticks=(ticks, None))
+        self.say(f"Measured powers of n: {', '.join(slopes)}")

@@ -1,0 +1,214 @@
+"""Learned representations: few-shot episodes, pretrained text features, and a learned metric."""
+
+from functools import partial
+
+import numpy as np
+
+from kernelviz.data.preparation import Dataset
+from kernelviz.data.table import Table
+from kernelviz.document import edits, language
+from kernelviz.document.document import Document, Option
+from kernelviz.engine import heads, theory
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import Request
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.evaluation import gram
+from kernelviz.methods import transformer
+from kernelviz.methods.neural.few_shot import EPISODES, LEARNERS, FewShot, few_shot, word_counts
+from kernelviz.methods.neural.metric import Metric, learned_metric
+from kernelviz.ui.plots.sketch import Sketch, nth_colour
+from kernelviz.ui.views import lessons
+from kernelviz.ui.views.neural.transformer import ModelView
+from kernelviz.ui.views.sketch_view import SketchView
+from kernelviz.ui.widgets.basics import Choice, button
+
+WAYS = Option("few_shot.ways", 5, (2, 3, 5, 10))
+COLUMN = Option("few_shot.text", None, str)
+SIZE = Option("metric.size", 2, (2, 4, 8))
+
+_ROWS = 800
+
+
+def _classes(data: Dataset) -> np.ndarray:
+    if data.required_target().classes is None:
+        raise KernelvizError("Episodes need a target of classes. Try Digits, or Sentences.")
+    return data.required_target().values
+
+
+def _on_rows(kernel: Kernel, data: Dataset, ways: int) -> FewShot:
+    return few_shot(gram(kernel, data.points), data.points.values, _classes(data), ways)
+
+
+def _draw(sketch: Sketch, found: FewShot, dashed: bool = False, named: bool = True) -> None:
+    for place, (accuracy, reach) in enumerate(
+        zip(100 * found.accuracy, 100 * found.interval, strict=True)
+    ):
+        sketch.band(np.array(found.shots), accuracy - reach, accuracy + reach, nth_colour(place))
+        sketch.line(
+            found.shots, accuracy, nth_colour(place), LEARNERS[place] * named, dashed=dashed
+        )
+
+
+class FewShotView(SketchView):
+    key = "episodes"
+    title = "From a few examples"
+    formula = "N classes, K examples of each, and new rows to label"
+    explanation = (
+        "Ridge uses your kernel. Prototypes take the nearest class mean, and attention a softmax of"
+        " cosines. With so few examples, the features matter more than the learner."
+    )
+
+    def set_up(self) -> None:
+        self.add_choice(
+            WAYS, "Classes in an episode", {count: f"{count}-way" for count in (2, 3, 5, 10)}
+        )
+
+    def needs(self, plan: Plan) -> Needs:
+        data, document = theory.rows(plan, _ROWS), plan.document
+        return {
+            "episodes": Request(_on_rows, document.kernel, data, document.option(WAYS)),
+            "data": data,
+            "all": plan.all_data,
+        }
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        found = results["episodes"]
+        _draw(sketch, found)
+        sketch.axes("shots", "accuracy, %")
+        remarks = [
+            "Bands: 95% over the episodes.",
+            lessons.sampled(len(results["data"]), results["all"]),
+        ]
+        self.say(f"{found.ways}-way, {EPISODES} episodes · chance is {1 / found.ways:.0%}", remarks)
+
+
+def _text_columns(table: Table) -> list[str]:
+    return [column.name for column in table.fields if column.kind == "text" and column.role != "id"]
+
+
+def _column(document: Document) -> str | None:
+    names = _text_columns(document.table)
+    return document.option(COLUMN) if document.option(COLUMN) in names else next(iter(names), None)
+
+
+def _on_text(
+    data: Dataset, name: str | None, ways: int, model: str | None = None, _: bool = True
+) -> FewShot:
+    if name is None:
+        raise KernelvizError("This needs a column of text. Try the Sentences sample.")
+    column = data.table.column(name)
+    data = data.take(np.flatnonzero(~column.missing[data.rows]))
+    texts, classes = [column.cell_text(row) for row in data.rows], _classes(data)
+    features = (
+        word_counts(texts)
+        if model is None
+        else transformer.embeddings_of(texts, model).astype(float)
+    )
+    return few_shot(features @ features.T, features, classes, ways)
+
+
+class TextView(ModelView):
+    key = "transfer"
+    title = "Words against pretrained features"
+    formula = "k(a, b) = e(a)ᵀe(b)"
+    explanation = (
+        "Counts of words see only the words that two texts share. A pretrained model knows that"
+        " others mean the same. Embed puts any kernel on top, and the workspace keeps the vectors."
+    )
+    priority = 7
+
+    def set_up(self) -> None:
+        self.column = Choice("The text column", partial(self.session.set_option, COLUMN), 6)
+        self.embed = button(
+            "Embed", "Make this column's sentence embeddings the features", self._embed
+        )
+        self.add_controls(self.column, self.embed)
+
+    def follow(self, document: Document) -> None:
+        names = _text_columns(document.table)
+        self.column.show_choices(((name, name) for name in names), _column(document))
+        self.column.setVisible(len(names) > 1)
+        self.embed.setEnabled(bool(names))
+
+    def _embed(self) -> None:
+        session, asked = self.session, self.session.document
+
+        def adopt(made: Document) -> None:
+            if session.document.table is asked.table:
+                session.edit("Embed the text", lambda _: made)
+
+        work = partial(
+            language.with_embeddings, asked, str(_column(asked)), asked.option(heads.MODEL)
+        )
+        session.run("Embedding", work, adopt, is_long=True)
+
+    def needs(self, plan: Plan) -> Needs:
+        document = plan.document
+        asked = theory.rows(plan, _ROWS // 2), _column(document), document.option(WAYS)
+        pretrained = Request(_on_text, *asked, *heads.readiness(document))
+        return {
+            "words": Request(_on_text, *asked),
+            "transfer": pretrained,
+            "data": asked[0],
+            "all": plan.all_data,
+        }
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        words, pretrained = results["words"], results["transfer"]
+        _draw(sketch, words, dashed=True, named=False)
+        _draw(sketch, pretrained)
+        sketch.axes("shots", "accuracy, %")
+        firsts = (f"{each.accuracy[0, 0]:.0%}" for each in (words, pretrained))
+        remarks = [
+            "Dashed: words. Solid: pretrained.",
+            lessons.sampled(len(results["data"]), results["all"]),
+        ]
+        self.say("Ridge from one example: {} by words, {} pretrained".format(*firsts), remarks)
+
+
+class BeforeView(SketchView):
+    key = "before-metric"
+    title = "Before"
+    formula = "k(x, z) = rbf(x, z)"
+    explanation = "Plain distance counts every column, whether or not it tells the classes apart."
+    has_rows = True
+    side = 0
+
+    def needs(self, plan: Plan) -> Needs:
+        metric = Request(learned_metric, plan.all_data, plan.document.option(SIZE))
+        xy = Request(tuple.__getitem__, metric.part("places"), self.side)
+        return {self.key: metric, **self.row_needs(plan, metric.part("test"), xy)}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        metric: Metric = results[self.key]
+        self.draw_rows(results)
+        sketch.axes("first direction", "second direction", margin=0)
+        rows = (
+            f"These {len(metric.test):,} rows are held out; {len(metric.learned_from):,}"
+            " others were learned from."
+        )
+        self.say(f"Held-out accuracy {metric.accuracies[self.side]:.1%}", [rows])
+
+
+class AfterView(BeforeView):
+    key = "after-metric"
+    title = "After learning a metric"
+    formula = "k(x, z) = rbf(Ax, Az)"
+    explanation = (
+        "Neighbourhood components analysis picks A so that near rows"
+        " share a class. It does not always help."
+    )
+    side = 1
+
+    def set_up(self) -> None:
+        self.add_choice(SIZE, "Directions", {size: f"{size} directions" for size in (2, 4, 8)})
+        self.use = button("Use", "Put this map into the builder, as a warp", self._use)
+        self.add_controls(self.use)
+
+    def _use(self) -> None:
+        if metric := self.result():
+            self.session.edit(
+                "Use the metric", partial(edits.set_recipe, recipe=metric.recipe, is_tuned=True)
+            )

@@ -1,0 +1,284 @@
+"""A real network beside its two kernels."""
+
+from collections.abc import Mapping
+from functools import reduce
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import QTimer
+
+from kernelviz.data.preparation import Dataset
+from kernelviz.document.document import Option
+from kernelviz.engine import theory
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import Request
+from kernelviz.engine.theory import Stage
+from kernelviz.kernels.networks import NTK
+from kernelviz.kernels.parameters import Parameter
+from kernelviz.methods.neural import wide
+from kernelviz.methods.neural.network import Network
+from kernelviz.methods.neural.wide import STEPS, WIDTHS, Training
+from kernelviz.methods.shading import shaded
+from kernelviz.methods.surface import contour_lines, pixel_edges
+from kernelviz.ui.plain_text import number
+from kernelviz.ui.plots.sketch import Sketch, nth_colour
+from kernelviz.ui.views import lessons
+from kernelviz.ui.views.sketch_view import SketchView
+from kernelviz.ui.widgets.basics import button
+
+WIDTH = Option("network.width", 64, range(2, 513))
+FRAME = Option("network.frame", 18, range(len(STEPS)))
+LAMBDA = Option("network.lambda", 0.1, float)
+
+_WIDTH = Parameter("Width", "", "Units in each hidden layer", 2, 512, whole=True)
+_ROWS, _NARROW, _WIDE, _WIDEST_DECAYED = 40, 8, 256, 128
+
+
+def _shape(plan: Plan) -> Request[NTK]:
+    return Request(wide.shape_in, plan.document.kernel, theory.ordered_rows(plan, _ROWS))
+
+
+def _at_width(plan: Plan, width: int) -> Request:
+    return Request(wide.at_width, _shape(plan), theory.ordered_rows(plan, _ROWS), width)
+
+
+class TangentView(SketchView):
+    key = "tangent"
+    title = "The tangent kernel"
+    formula = "Θ(x, z) = ⟨∂f(x)/∂w, ∂f(z)/∂w⟩"
+    explanation = (
+        "A real network's own gradients give its kernel. A narrow one's depends on its random"
+        " start; a wide one's is the NTK, whatever the start."
+    )
+
+    def set_up(self) -> None:
+        self.add_slider(WIDTH, _WIDTH)
+
+    def needs(self, plan: Plan) -> Needs:
+        limits = Request(wide.limits, _shape(plan), theory.ordered_rows(plan, _ROWS))
+        return {
+            self.key: _at_width(plan, plan.document.option(WIDTH)),
+            "limits": limits,
+            "all": plan.all_data,
+        }
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        found, limit = results[self.key][0], results["limits"][0]
+        lessons.draw_matrices(sketch, {"this network": found, "NTK": limit})
+        self.say(
+            f"Relative error {wide.gap(found, limit):.1%}",
+            [lessons.sampled(len(found), results["all"])],
+        )
+
+
+class CovarianceView(TangentView):
+    key = "covariance"
+    title = "Before any training"
+    formula = "E[f(x) f(z)] = Σ(x, z), the NNGP kernel"
+    explanation = "A wide network starts as a Gaussian process, with this kernel and not the NTK."
+
+    def set_up(self) -> None:
+        pass
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        found, limit = results[self.key][1], results["limits"][1]
+        lessons.draw_matrices(sketch, {"over initialisations": found, "NNGP": limit})
+        how = f"{wide.INITIALISATIONS} draws of the hidden layers; the last is averaged exactly."
+        self.say(f"Relative error {wide.gap(found, limit):.1%}", [how])
+
+
+class ConvergenceView(SketchView):
+    key = "convergence"
+    title = "Error against width"
+    formula = "error ∝ 1/√width"
+    explanation = "Each kernel is a mean over the units, so it settles as any mean does."
+
+    def needs(self, plan: Plan) -> Needs:
+        return {"convergence": _shape(plan), **{width: _at_width(plan, width) for width in WIDTHS}}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        x, errors = np.log10(WIDTHS), lessons.logs([results[width][2] for width in WIDTHS]).T
+        for place, (name, y) in enumerate(zip(("NTK", "NNGP"), errors, strict=True)):
+            sketch.line(x, y, nth_colour(place), name)
+        sketch.line(x, errors.mean() - (x - x.mean()) / 2, "#768293", "1/√width", 1, dashed=True)
+        sketch.axes("width", "relative error", ("counts", "counts"))
+        self.say(
+            f"Slopes {' and '.join(number(np.polyfit(x, y, 1)[0], 2) for y in errors)};"
+            " in theory, −0.5"
+        )
+
+
+def _training(plan: Plan, width: int) -> Request[Training]:
+    data = theory.rows(plan, _ROWS)
+    return Request(
+        wide.training_of,
+        _shape(plan),
+        data.part("points"),
+        Request(Dataset.required_target, data),
+        width,
+    )
+
+
+def _trained(training: Request[Training], frame: int) -> Request[Network]:
+    """Each frame goes on from the one before, so playing trains as it goes."""
+
+    def onward(network: Request[Network], steps: tuple[int, int]) -> Request[Network]:
+        return Request(Training.advanced, training, network, steps[1] - steps[0])
+
+    return reduce(onward, pairwise(STEPS[: frame + 1]), training.part("start"))
+
+
+def _compare(
+    sketch: Sketch, stage: Stage, training: Training, curves: Mapping[str, np.ndarray]
+) -> str:
+    """Along a line, the curves; over a plane, the first one's map and each one's zero contour."""
+    if stage.is_flat:
+        first = stage.shaped(next(iter(curves.values())))
+        sketch.image(shaded(first, (-3, 3)), *pixel_edges(stage.window, len(first)), smooth=True)
+    for place, (name, values) in enumerate(curves.items()):
+        xy = (
+            contour_lines(stage.window, stage.shaped(values), [0.0])
+            if stage.is_flat
+            else np.column_stack([stage.places, values])
+        )
+        sketch.path(
+            xy, ("#009e73", "#e69f00", "#cc79a7")[place], name, 3 - place, dashed=place == 1
+        )
+    lessons.draw_targets(sketch, stage, stage.plane.coordinates_of(training.points), training.y)
+    return lessons.stage_axes(sketch, stage, "f")
+
+
+def _both(
+    training: Training, network: Network, stage: Stage, steps: int
+) -> tuple[np.ndarray, np.ndarray, int]:
+    return network.at(stage.points.values).outputs, training.closed_form(stage.points, steps), steps
+
+
+class TrainingView(SketchView):
+    key = "descent"
+    title = "Gradient descent, and its prediction"
+    formula = "fₜ = f₀ + Θ(·, X) Θ⁻¹ (I − (I − ηΘ)ᵗ)(y − f₀)"
+    explanation = (
+        "A real network is trained on squared error. The NTK says, in closed form, where it will be"
+        " after as many steps. That is exact only at infinite width."
+    )
+
+    def set_up(self) -> None:
+        self._ticker = QTimer(self, interval=120)
+        self._ticker.timeout.connect(self._advance)
+        self.play = button("Train", "Train from the start, and watch", self._play)
+        self.add_controls(self.play)
+        self.add_slider(WIDTH, _WIDTH)
+        self.add_slider(
+            FRAME, Parameter("Time", "", "From 0 to 1,000 steps", 0, len(STEPS) - 1, False, True)
+        )
+
+    def _play(self) -> None:
+        self._step = object()
+        self._show_frame(None if self._ticker.isActive() else 0)
+
+    def _advance(self) -> None:
+        if not self.watch.is_waiting:
+            frame = self.session.document.option(FRAME) + 1
+            goes_on = frame < len(STEPS) and self.isVisible() and self.result() is not None
+            self._show_frame(frame if goes_on else None)
+
+    def _show_frame(self, frame: int | None) -> None:
+        self.play.setText("Train" if frame is None else "Stop")
+        if frame is None:
+            self._ticker.stop()
+            return
+        self._ticker.start()
+        self.session.edit("Train", lambda document: document.with_option(FRAME, frame), self._step)
+
+    def needs(self, plan: Plan) -> Needs:
+        training, frame = _training(plan, plan.document.option(WIDTH)), plan.document.option(FRAME)
+        both = Request(_both, training, _trained(training, frame), theory.stage(plan), STEPS[frame])
+        return {
+            "descent": both,
+            "training": training,
+            "stage": theory.stage(plan),
+            "all": plan.all_data,
+        }
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        (real, predicted, steps), training = results["descent"], results["training"]
+        slicing = _compare(sketch, results["stage"], training, {"network": real, "NTK": predicted})
+        summary = (
+            f"After {steps:,} steps, on average {lessons.differ(np.abs(real - predicted).mean())}"
+        )
+        self.say(
+            summary, [lessons.sampled(len(training.y), results["all"]), training.note, slicing]
+        )
+
+
+class DriftView(SketchView):
+    key = "drift"
+    title = "How far its kernel drifts"
+    formula = "‖Θₜ − Θ₀‖ / ‖Θ₀‖"
+    explanation = (
+        "A wide network keeps its features. A narrow one learns new ones, as no fixed kernel can."
+    )
+    priority = 8
+
+    def needs(self, plan: Plan) -> Needs:
+        frames = range(1, max(plan.document.option(FRAME), 2) + 1)
+        needs: dict = {"drift": Request(tuple, frames), "shape": _shape(plan)}
+        for width in (_NARROW, _WIDE):
+            training = _training(plan, width)
+            needs |= {
+                (width, at): Request(Training.drift, training, _trained(training, at))
+                for at in frames
+            }
+        return needs
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        frames, ends = results["drift"], []
+        for place, width in enumerate((_NARROW, _WIDE)):
+            drifts = [results[width, at] for at in frames]
+            sketch.line(
+                np.log10([STEPS[at] for at in frames]), drifts, nth_colour(place), f"width {width}"
+            )
+            ends.append(f"{drifts[-1]:.1%} at width {width}")
+        sketch.axes("steps", "drift", ("counts", "linear"), x=(0, 3))
+        self.say(" · ".join(ends))
+
+
+class DecayView(SketchView):
+    key = "weight-decay"
+    title = "Weight decay is ridge"
+    formula = "min Σ (f − y)² + λ‖w − w₀‖²,  and ‖w − w₀‖ = ‖f − f₀‖ in the RKHS"
+    explanation = "Exactly so for the linearised network; only nearly for the real one."
+    priority = 7
+
+    def set_up(self) -> None:
+        self.add_slider(LAMBDA, Parameter("λ", "", "The strength of the decay", 1e-3, 10))
+
+    def needs(self, plan: Plan) -> Needs:
+        document, stage = plan.document, theory.stage(plan)
+        training = _training(plan, min(document.option(WIDTH), _WIDEST_DECAYED))
+        found = Request(
+            wide.decayed, training, stage.part("points"), max(document.option(LAMBDA), 1e-3)
+        )
+        return {"weight-decay": found, "training": training, "stage": stage}
+
+    def compose(self, sketch: Sketch, results: Results) -> None:
+        found, training = results["weight-decay"], results["training"]
+        curves = {
+            "kernel ridge": found.by_kernel,
+            "linearised": found.linearised,
+            "real": found.real,
+        }
+        _compare(sketch, results["stage"], training, curves)
+        linear, real = (
+            number(np.abs(each - found.by_kernel).mean(), 2)
+            for each in (found.linearised, found.real)
+        )
+        norms = "RKHS norm {}; ‖Δw‖ {} linearised, {} real".format(
+            *(number(each, 5) for each in found.norms)
+        )
+        self.say(
+            f"Gap to ridge: {linear} linearised, {real} real",
+            [f"{norms}; at width {training.start.sizes[1]}."],
+        )
