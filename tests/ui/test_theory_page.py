@@ -121,7 +121,7 @@ def test_every_offer_gives_a_kernel_that_suits_its_view(explorer, window):
                 click(view.notice.offer_button)
                 assert view.notice.isHidden() and explorer.kernel.valid_by_construction, key
                 taken.add(key)
-    assert taken >= {"basis", "two-rows", "lift", "taylor", "eigenfunctions", "bumps", "terms"}
+    assert taken >= {"basis", "two-rows", "lift", "eigenfunctions", "bumps", "terms", "restarts"}
 
 
 def test_short_logarithmic_axes_have_round_ticks(series):

@@ -225,7 +225,7 @@ class BuiltFitView(SketchView):
         gap = np.abs(features @ fit.weights + fit.bias - fit.by_kernel).max()
         slicing = lessons.stage_axes(sketch, stage)
         self.say(
-            f"{count} of {len(fit.weights)} terms · by weights and"
+            f"{count} of {len(fit.weights)} terms · with all, by weights and"
             f" by kernel, {lessons.differ(gap)}",
             [*fit.notes, slicing],
         )

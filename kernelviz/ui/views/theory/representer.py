@@ -17,6 +17,7 @@ from kernelviz.kernels.parameters import Parameter
 from kernelviz.methods.factor import Expansion
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.theory.representer import Problem, orthogonal_part, problem_of
+from kernelviz.methods.theory.suiting import require_guarantee
 from kernelviz.methods.tuning.optimiser import Objective, Tuned, optimise
 from kernelviz.methods.tuning.recipes import with_weights
 from kernelviz.ui.plain_text import number
@@ -182,6 +183,7 @@ class DescentsView(SketchView):
 
 def _restarts(kernel: Kernel, data: Dataset) -> list[list[float]]:
     """The likelihood as it climbs, from each of some scattered starts."""
+    require_guarantee(kernel, data.points, "The likelihood")
     y = Coding(data.required_target()).columns
     y = y / (y.std() or 1.0)
     first, climbs = Objective(with_weights(kernel), data.points, y, 0.1), []
