@@ -116,7 +116,7 @@ SAMPLES: dict[str, Sample] = {
         target="topic",
         features="words",
         rows=48,
-        credit="Written and labelled by a language model, for kernelviz",
+        credit="Written and labelled by a language model; a topic's sentences share few words",
     ),
 }
 

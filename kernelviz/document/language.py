@@ -1,7 +1,6 @@
 """A transformer's vectors as a document's data. They are kept in the table, so that a saved
 workspace opens without the model."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +11,8 @@ from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.document.opening import Choices, open_table, with_guesses
 from kernelviz.errors import KernelvizError
-from kernelviz.methods.transformer import embeddings_of, token_vectors
+from kernelviz.methods.neural.senses import Tokens
+from kernelviz.methods.transformer import embeddings_of
 
 MOST_TEXTS = 50_000
 
@@ -44,16 +44,17 @@ def with_embeddings(document: Document, name: str, model: str) -> Document:
     return with_guesses(edits.set_preparation(document, features=names, scale="none"))
 
 
-def of_tokens(texts: Sequence[str], word: str, layer: int, model: str) -> Document:
-    """A row for each token; its class is whether it is `word`."""
-    vectors, tokens, places = token_vectors(texts, layer, model)
+def of_tokens(found: Tokens, layer: int, is_all: bool) -> Document:
+    """A row for each use of the word, or for each token. Its class is the word's meaning."""
+    rows = np.flatnonzero(is_all | (found.senses > 0))
+    kinds = ("other tokens", f"{found.word} 1", f"{found.word} 2")
     labels = [
-        as_column("token", tokens),
-        as_column("sentence", [texts[place] for place in places]),
-        as_column("kind", [word if token == word else "other tokens" for token in tokens]),
+        as_column("token", list(found.tokens[rows])),
+        as_column("sentence", list(found.sentences[rows])),
+        as_column("meaning", [kinds[sense] for sense in found.senses[rows]]),
     ]
-    numbers = _columns("e", vectors)
+    numbers = _columns("e", found.vectors[layer, rows])
     table = Table(f"Tokens at layer {layer}", (*labels, *numbers))
     return open_table(
-        table, Choices(features=tuple(c.name for c in numbers), target="kind", scale="none")
+        table, Choices(features=tuple(c.name for c in numbers), target="meaning", scale="none")
     )

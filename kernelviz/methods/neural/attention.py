@@ -17,7 +17,7 @@ from kernelviz.progress import checkpoint
 
 FEATURES = (2, 4, 8, 16, 32, 64, 128, 256, 512)
 LENGTHS = (256, 512, 1024, 2048, 4096)
-TIMED_FEATURES = 64
+TIMED_FEATURES, DRAWS = 64, 8
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
@@ -131,7 +131,7 @@ def infinite_layer(x: np.ndarray) -> np.ndarray:
     return softmax(inner) @ inner @ softmax(inner).T
 
 
-def finite_layers(x: np.ndarray, width: int, draws: int = 8) -> np.ndarray:
+def finite_layers(x: np.ndarray, width: int, draws: int = DRAWS) -> np.ndarray:
     """The output's covariance in random layers, with tied queries and keys and 1/width scaling."""
     rng, total = np.random.default_rng(width), np.zeros((len(x), len(x)))
     for _ in range(draws):

@@ -8,6 +8,7 @@ import numpy as np
 
 from kernelviz.errors import KernelvizError
 from kernelviz.methods.neural.attention import softmax
+from kernelviz.methods.neural.errors import UnsuitedData
 from kernelviz.progress import checkpoint
 
 EPISODES = 150
@@ -20,6 +21,8 @@ _RIDGE, _SHARPNESS = 0.05, 10.0
 @dataclass(frozen=True, eq=False)
 class FewShot:
     ways: int
+    classes: int
+    """How many have enough rows to take part."""
     shots: tuple[int, ...]
     accuracy: np.ndarray
     """Learner × shots."""
@@ -32,7 +35,9 @@ def few_shot(matrix: np.ndarray, features: np.ndarray, classes: np.ndarray, ways
     members = [np.flatnonzero(classes == each) for each in np.unique(classes)]
     members = [rows for rows in members if len(rows) > _QUERIES + 1]
     if len(members) < 2:
-        raise KernelvizError(f"Episodes need two classes with {_QUERIES + 2} rows or more each.")
+        raise UnsuitedData(
+            f"Episodes need two classes with {_QUERIES + 2} rows or more each.", "sentences"
+        )
     ways, centred = min(ways, len(members)), features - features.mean(axis=0)
     shots = tuple(count for count in _SHOTS if count + _QUERIES <= min(map(len, members)))
     dots, rng = centred @ centred.T, np.random.default_rng(0)
@@ -61,7 +66,11 @@ def few_shot(matrix: np.ndarray, features: np.ndarray, classes: np.ndarray, ways
             )
             right[episode, :, place] = [np.mean(each.argmax(axis=1) == answers) for each in scores]
     return FewShot(
-        ways, shots, right.mean(axis=0), 1.96 * right.std(axis=0, ddof=1) / EPISODES**0.5
+        ways,
+        len(members),
+        shots,
+        right.mean(axis=0),
+        1.96 * right.std(axis=0, ddof=1) / EPISODES**0.5,
     )
 
 

@@ -13,6 +13,7 @@ from kernelviz.methods.transformer.outputs import (
     Attention,
     attention_of,
     embeddings_of,
+    layer_count,
     token_vectors,
 )
 
@@ -26,6 +27,7 @@ __all__ = [
     "download_size",
     "embeddings_of",
     "is_ready",
+    "layer_count",
     "require_extra",
     "token_vectors",
 ]

@@ -61,6 +61,10 @@ def embeddings_of(texts: Iterable[str], model: Model = DEFAULT_MODEL) -> np.ndar
     return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)
 
 
+def layer_count(model: Model = DEFAULT_MODEL) -> int:
+    return len(encoder_of(model).layers)
+
+
 def token_vectors(
     texts: Iterable[str], layer: int, model: Model = DEFAULT_MODEL
 ) -> tuple[np.ndarray, list[str], np.ndarray]:

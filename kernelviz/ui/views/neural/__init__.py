@@ -1,6 +1,6 @@
 """The views of the Neural page."""
 
-from kernelviz.ui.views.neural import attention, efficient, learning, networks, transformer
+from kernelviz.ui.views.neural import attention, efficient, learning, meaning, networks, transformer
 
 SECTIONS = {
     "Width": (networks.TangentView, networks.CovarianceView, networks.ConvergenceView),
@@ -13,7 +13,8 @@ SECTIONS = {
     ),
     "Your kernel": (attention.SwappedView, attention.OutputView),
     "Efficient": (efficient.ErrorView, efficient.TimeView),
-    "Transformer": (transformer.SentenceView, transformer.QueriesView, transformer.ContextView),
+    "Transformer": (transformer.SentenceView, transformer.QueriesView),
+    "Meaning": (meaning.ContextView, meaning.LayersView),
     "Few-shot": (learning.FewShotView, learning.TextView),
     "Metric": (learning.BeforeView, learning.AfterView),
 }

@@ -18,8 +18,7 @@ from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
-from kernelviz.ui.views.neural.transformer import ModelView
-from kernelviz.ui.views.sketch_view import SketchView
+from kernelviz.ui.views.neural.base import NeuralView
 from kernelviz.ui.widgets.basics import button
 
 SOURCES = {"rows": "the rows", "file": "a file", "transformer": "the transformer"}
@@ -27,7 +26,7 @@ SOURCES = {"rows": "the rows", "file": "a file", "transformer": "the transformer
 _WIDTHS = (4, 32, 256, 2048)
 
 
-class SoftmaxView(ModelView):
+class SoftmaxView(NeuralView):
     key = "softmax"
     title = "Scores, then softmax"
     formula = "A = softmax(QKᵀ/√d),  output = AV"
@@ -56,16 +55,16 @@ class SoftmaxView(ModelView):
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         head: Head = results["softmax"]
-        sketch.image(shaded(head.scores), (0, 1), (1, 0))
-        sketch.image(shaded(head.weights), (1.06, 2.06), (1, 0), "weight")
-        sketch.axes("", "queries", ticks=([(0.5, "scores"), (1.56, "weights")], []), margin=0)
+        self.draw_squares(
+            {"scores": shaded(head.scores), "weights": shaded(head.weights)}, "weight"
+        )
         self.say(
             f"Scores from {number(head.scores.min())} to {number(head.scores.max())}",
             [head.caption],
         )
 
 
-class AsRBFView(ModelView):
+class AsRBFView(NeuralView):
     key = "as-rbf"
     title = "The same, from an RBF"
     formula = "exp(qᵀk/√d) ∝ exp(−‖q − k‖²/2√d) · exp(‖k‖²/2√d)"
@@ -76,7 +75,7 @@ class AsRBFView(ModelView):
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         rebuilt, weights = results["as-rbf"], results["head"].weights
-        lessons.draw_matrices(sketch, {"softmax": weights, "RBF × key weights": rebuilt}, "weight")
+        self.draw_matrices({"softmax": weights, "RBF × key weights": rebuilt}, "weight")
         self.say(f"By the two routes, {lessons.differ(np.abs(weights - rebuilt).max())}")
 
 
@@ -84,7 +83,7 @@ def _spectrum(head: Head) -> tuple[np.ndarray, float]:
     return np.linalg.eigvals(head.weights), gap(head.weights.T, head.weights)
 
 
-class SpectrumView(ModelView):
+class SpectrumView(NeuralView):
     key = "attention-spectrum"
     title = "Not a valid kernel"
     formula = "A ≠ Aᵀ, and its largest eigenvalue is 1"
@@ -112,7 +111,7 @@ def _layers(points: Points) -> tuple[np.ndarray, np.ndarray, list[float]]:
     return limit, estimates[-1], [gap(each, limit) for each in estimates]
 
 
-class WideLayerView(SketchView):
+class WideLayerView(NeuralView):
     key = "wide-attention"
     title = "A layer of infinite width"
     formula = "K → A K Aᵀ, with A = softmax(K)"
@@ -129,16 +128,17 @@ class WideLayerView(SketchView):
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         limit, estimate, errors = results["wide-attention"]
-        lessons.draw_matrices(
-            sketch, {"the limit": limit, f"8 layers of width {_WIDTHS[-1]:,}": estimate}
-        )
+        self.draw_matrices({"the limit": limit, f"width {_WIDTHS[-1]:,}": estimate})
         by_width = ", ".join(
             f"{error:.1%} at {width:,}" for error, width in zip(errors, _WIDTHS, strict=True)
         )
-        self.say(f"Error {by_width}", [lessons.sampled(len(limit), results["all"])])
+        self.say(
+            f"Error {by_width}",
+            [f"Means of {attention.DRAWS} draws.", lessons.sampled(len(limit), results["all"])],
+        )
 
 
-class SwappedView(ModelView):
+class SwappedView(NeuralView):
     key = "swapped"
     title = "Your kernel as attention"
     formula = "Aᵢⱼ = k(qᵢ, kⱼ) / Σⱼ |k(qᵢ, kⱼ)|"
@@ -153,7 +153,7 @@ class SwappedView(ModelView):
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         (weights, has_negatives), head = results[self.key], results["head"]
-        lessons.draw_matrices(sketch, {"softmax": head.weights, "your kernel": weights}, "weight")
+        self.draw_matrices({"softmax": head.weights, "your kernel": weights}, "weight")
         moved = np.abs(weights - head.weights).sum(axis=1).mean() / 2
         signs = "Some weights are negative, so this is no mean." * has_negatives
         self.say(f"On average {moved:.0%} of a query's weight moves", [head.caption, signs])

@@ -11,11 +11,11 @@ from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.views import lessons
 from kernelviz.ui.views.neural.attention import SOURCES
-from kernelviz.ui.views.neural.transformer import ModelView
+from kernelviz.ui.views.neural.base import NeuralView
 from kernelviz.ui.views.sketch_view import SketchView
 
 
-class ErrorView(ModelView):
+class ErrorView(NeuralView):
     key = "attention-error"
     title = "Error against size"
     formula = "Performer: exp(qᵀk) = E[φ(q)φ(k)] · Linformer: softmax(Q(EK)ᵀ) EV"
@@ -40,7 +40,9 @@ class ErrorView(ModelView):
                 f"{name} {number(error, 2)} at {FEATURES[len(errors) - 1]}" for error in errors[-1:]
             ]
         sketch.axes("features, or rank", "relative error of the output", ("counts", "counts"))
-        self.say(" · ".join(ends), [results["head"].caption])
+        is_sorted = self.session.document.option(heads.SOURCE) == "rows"
+        flattery = "They are sorted, which flatters Linformer." * is_sorted
+        self.say(" · ".join(ends), [results["head"].caption, flattery])
 
 
 class TimeView(SketchView):

@@ -12,19 +12,18 @@ from kernelviz.engine import heads, theory
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
-from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.methods import transformer
+from kernelviz.methods.neural.errors import UnsuitedData
 from kernelviz.methods.neural.few_shot import EPISODES, LEARNERS, FewShot, few_shot, word_counts
 from kernelviz.methods.neural.metric import Metric, learned_metric
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.views import lessons
-from kernelviz.ui.views.neural.transformer import ModelView
-from kernelviz.ui.views.sketch_view import SketchView
+from kernelviz.ui.views.neural.base import NeuralView
 from kernelviz.ui.widgets.basics import Choice, button
 
-WAYS = Option("few_shot.ways", 5, (2, 3, 5, 10))
+WAYS = Option("few_shot.ways", 5, range(2, 11))
 COLUMN = Option("few_shot.text", None, str)
 SIZE = Option("metric.size", 2, (2, 4, 8))
 
@@ -33,7 +32,7 @@ _ROWS = 800
 
 def _classes(data: Dataset) -> np.ndarray:
     if data.required_target().classes is None:
-        raise KernelvizError("Episodes need a target of classes. Try Digits, or Sentences.")
+        raise UnsuitedData("Episodes need a target of classes.", "digits")
     return data.required_target().values
 
 
@@ -51,7 +50,7 @@ def _draw(sketch: Sketch, found: FewShot, dashed: bool = False, named: bool = Tr
         )
 
 
-class FewShotView(SketchView):
+class FewShotView(NeuralView):
     key = "episodes"
     title = "From a few examples"
     formula = "N classes, K examples of each, and new rows to label"
@@ -61,9 +60,9 @@ class FewShotView(SketchView):
     )
 
     def set_up(self) -> None:
-        self.add_choice(
-            WAYS, "Classes in an episode", {count: f"{count}-way" for count in (2, 3, 5, 10)}
-        )
+        self.ways = Choice("Classes in an episode", partial(self.session.set_option, WAYS))
+        self.ways.show_choices([(f"{WAYS.default}-way", WAYS.default)], None)
+        self.add_controls(self.ways)
 
     def needs(self, plan: Plan) -> Needs:
         data, document = theory.rows(plan, _ROWS), plan.document
@@ -75,6 +74,8 @@ class FewShotView(SketchView):
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         found = results["episodes"]
+        counts = range(2, min(found.classes, 10) + 1)
+        self.ways.show_choices(((f"{count}-way", count) for count in counts), found.ways)
         _draw(sketch, found)
         sketch.axes("shots", "accuracy, %")
         remarks = [
@@ -97,7 +98,7 @@ def _on_text(
     data: Dataset, name: str | None, ways: int, model: str | None = None, _: bool = True
 ) -> FewShot:
     if name is None:
-        raise KernelvizError("This needs a column of text. Try the Sentences sample.")
+        raise UnsuitedData("This needs a column of text.", "sentences")
     column = data.table.column(name)
     data = data.take(np.flatnonzero(~column.missing[data.rows]))
     texts, classes = [column.cell_text(row) for row in data.rows], _classes(data)
@@ -109,7 +110,7 @@ def _on_text(
     return few_shot(features @ features.T, features, classes, ways)
 
 
-class TextView(ModelView):
+class TextView(NeuralView):
     key = "transfer"
     title = "Words against pretrained features"
     formula = "k(a, b) = e(a)ᵀe(b)"
@@ -162,13 +163,13 @@ class TextView(ModelView):
         sketch.axes("shots", "accuracy, %")
         firsts = (f"{each.accuracy[0, 0]:.0%}" for each in (words, pretrained))
         remarks = [
-            "Dashed: words. Solid: pretrained.",
+            f"Dashed: words. Solid: pretrained. Chance is {1 / words.ways:.0%}.",
             lessons.sampled(len(results["data"]), results["all"]),
         ]
         self.say("Ridge from one example: {} by words, {} pretrained".format(*firsts), remarks)
 
 
-class BeforeView(SketchView):
+class BeforeView(NeuralView):
     key = "before-metric"
     title = "Before"
     formula = "k(x, z) = rbf(x, z)"
@@ -189,7 +190,8 @@ class BeforeView(SketchView):
             f"These {len(metric.test):,} rows are held out; {len(metric.learned_from):,}"
             " others were learned from."
         )
-        self.say(f"Held-out accuracy {metric.accuracies[self.side]:.1%}", [rows])
+        left_out = "The map leaves out the categories." * (self.side and metric.has_categories)
+        self.say(f"Held-out accuracy {metric.accuracies[self.side]:.1%}", [rows, left_out])
 
 
 class AfterView(BeforeView):

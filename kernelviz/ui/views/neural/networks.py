@@ -24,11 +24,12 @@ from kernelviz.methods.surface import contour_lines, pixel_edges
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.views import lessons
+from kernelviz.ui.views.neural.base import NeuralView
 from kernelviz.ui.views.sketch_view import SketchView
 from kernelviz.ui.widgets.basics import button
 
 WIDTH = Option("network.width", 64, range(2, 513))
-FRAME = Option("network.frame", 18, range(len(STEPS)))
+TIME = Option("network.steps", 200, range(STEPS[-1] + 1))
 LAMBDA = Option("network.lambda", 0.1, float)
 
 _WIDTH = Parameter("Width", "", "Units in each hidden layer", 2, 512, whole=True)
@@ -43,7 +44,7 @@ def _at_width(plan: Plan, width: int) -> Request:
     return Request(wide.at_width, _shape(plan), theory.ordered_rows(plan, _ROWS), width)
 
 
-class TangentView(SketchView):
+class TangentView(NeuralView):
     key = "tangent"
     title = "The tangent kernel"
     formula = "Θ(x, z) = ⟨∂f(x)/∂w, ∂f(z)/∂w⟩"
@@ -65,7 +66,7 @@ class TangentView(SketchView):
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         found, limit = results[self.key][0], results["limits"][0]
-        lessons.draw_matrices(sketch, {"this network": found, "NTK": limit})
+        self.draw_matrices({"this network": found, "NTK": limit})
         self.say(
             f"Relative error {wide.gap(found, limit):.1%}",
             [lessons.sampled(len(found), results["all"])],
@@ -83,7 +84,7 @@ class CovarianceView(TangentView):
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         found, limit = results[self.key][1], results["limits"][1]
-        lessons.draw_matrices(sketch, {"over initialisations": found, "NNGP": limit})
+        self.draw_matrices({"over initialisations": found, "NNGP": limit})
         how = f"{wide.INITIALISATIONS} draws of the hidden layers; the last is averaged exactly."
         self.say(f"Relative error {wide.gap(found, limit):.1%}", [how])
 
@@ -120,13 +121,17 @@ def _training(plan: Plan, width: int) -> Request[Training]:
     )
 
 
-def _trained(training: Request[Training], frame: int) -> Request[Network]:
-    """Each frame goes on from the one before, so playing trains as it goes."""
+def _stops(steps: int) -> list[int]:
+    return [*(each for each in STEPS if each < steps), steps]
 
-    def onward(network: Request[Network], steps: tuple[int, int]) -> Request[Network]:
-        return Request(Training.advanced, training, network, steps[1] - steps[0])
 
-    return reduce(onward, pairwise(STEPS[: frame + 1]), training.part("start"))
+def _trained(training: Request[Training], steps: int) -> Request[Network]:
+    """Each stop goes on from the one before, so playing trains as it goes."""
+
+    def onward(network: Request[Network], span: tuple[int, int]) -> Request[Network]:
+        return Request(Training.advanced, training, network, span[1] - span[0])
+
+    return reduce(onward, pairwise(_stops(steps)), training.part("start"))
 
 
 def _compare(
@@ -170,31 +175,29 @@ class TrainingView(SketchView):
         self.play = button("Train", "Train from the start, and watch", self._play)
         self.add_controls(self.play)
         self.add_slider(WIDTH, _WIDTH)
-        self.add_slider(
-            FRAME, Parameter("Time", "", "From 0 to 1,000 steps", 0, len(STEPS) - 1, False, True)
-        )
+        self.add_slider(TIME, Parameter("Steps", "", "Of descent", 1, STEPS[-1], whole=True))
 
     def _play(self) -> None:
         self._step = object()
-        self._show_frame(None if self._ticker.isActive() else 0)
+        self._show_steps(None if self._ticker.isActive() else 0)
 
     def _advance(self) -> None:
         if not self.watch.is_waiting:
-            frame = self.session.document.option(FRAME) + 1
-            goes_on = frame < len(STEPS) and self.isVisible() and self.result() is not None
-            self._show_frame(frame if goes_on else None)
+            later = (each for each in STEPS if each > self.session.document.option(TIME))
+            goes_on = self.isVisible() and self.result() is not None
+            self._show_steps(next(later, None) if goes_on else None)
 
-    def _show_frame(self, frame: int | None) -> None:
-        self.play.setText("Train" if frame is None else "Stop")
-        if frame is None:
+    def _show_steps(self, steps: int | None) -> None:
+        self.play.setText("Train" if steps is None else "Stop")
+        if steps is None:
             self._ticker.stop()
             return
         self._ticker.start()
-        self.session.edit("Train", lambda document: document.with_option(FRAME, frame), self._step)
+        self.session.edit("Train", lambda document: document.with_option(TIME, steps), self._step)
 
     def needs(self, plan: Plan) -> Needs:
-        training, frame = _training(plan, plan.document.option(WIDTH)), plan.document.option(FRAME)
-        both = Request(_both, training, _trained(training, frame), theory.stage(plan), STEPS[frame])
+        training, steps = _training(plan, plan.document.option(WIDTH)), plan.document.option(TIME)
+        both = Request(_both, training, _trained(training, steps), theory.stage(plan), steps)
         return {
             "descent": both,
             "training": training,
@@ -223,26 +226,25 @@ class DriftView(SketchView):
     priority = 8
 
     def needs(self, plan: Plan) -> Needs:
-        frames = range(1, max(plan.document.option(FRAME), 2) + 1)
-        needs: dict = {"drift": Request(tuple, frames), "shape": _shape(plan)}
+        stops = tuple(_stops(max(plan.document.option(TIME), 2))[1:])
+        needs: dict = {"drift": Request(tuple, stops), "shape": _shape(plan)}
         for width in (_NARROW, _WIDE):
             training = _training(plan, width)
             needs |= {
                 (width, at): Request(Training.drift, training, _trained(training, at))
-                for at in frames
+                for at in stops
             }
         return needs
 
     def compose(self, sketch: Sketch, results: Results) -> None:
-        frames, ends = results["drift"], []
+        stops, ends = results["drift"], []
         for place, width in enumerate((_NARROW, _WIDE)):
-            drifts = [results[width, at] for at in frames]
-            sketch.line(
-                np.log10([STEPS[at] for at in frames]), drifts, nth_colour(place), f"width {width}"
-            )
+            drifts = [results[width, at] for at in stops]
+            sketch.line(np.log10(stops), drifts, nth_colour(place), f"width {width}")
             ends.append(f"{drifts[-1]:.1%} at width {width}")
+        sketch.include(0, 0)
         sketch.axes("steps", "drift", ("counts", "linear"), x=(0, 3))
-        self.say(" · ".join(ends))
+        self.say(" · ".join(ends), ["On the rows that the network is trained on."])
 
 
 class DecayView(SketchView):
@@ -280,5 +282,5 @@ class DecayView(SketchView):
         )
         self.say(
             f"Gap to ridge: {linear} linearised, {real} real",
-            [f"{norms}; at width {training.start.sizes[1]}."],
+            [f"{norms}; at width {training.start.sizes[1]}, on {len(training.y)} rows."],
         )
