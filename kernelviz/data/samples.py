@@ -114,7 +114,7 @@ SAMPLES: dict[str, Sample] = {
     "sentences": _real(
         "Sentences",
         target="topic",
-        features="words",
+        features="length",
         rows=48,
         credit="Written and labelled by a language model; a topic's sentences share few words",
     ),

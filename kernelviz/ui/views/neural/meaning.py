@@ -59,7 +59,7 @@ class LayersView(NeuralView):
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         found: Tokens = results[self.key]
-        layers = np.arange(len(found.vectors))
+        layers = range(len(found.vectors))
         same, other = np.array([found.cosines(layer) for layer in layers]).T
         for place, (name, y) in enumerate({"one meaning": same, "two": other}.items(), 2):
             sketch.line(layers, y, nth_colour(place), name)
@@ -107,7 +107,7 @@ class ContextView(LayersView):
             rows, colour = np.flatnonzero(found.senses[is_use] == sense), nth_colour(sense - 1)
             sketch.dots(xy[rows], colour, radius=4)
             for place, row in enumerate(rows):
-                sketch.text(*xy[row], str(row + 1), colour, (0.5 + 0.7 * side, 0.5))
+                sketch.text(xy[row, 0], xy[row, 1], str(row + 1), colour, (0.5 + 0.7 * side, 0.5))
                 if place < 4:
                     words = f"{row + 1}  {shortened(found.sentences[is_use][row], 50)}"
                     height = reach * (side * 1.25 + 0.17 - 0.115 * place)
