@@ -8,7 +8,9 @@ import pytest
 
 import kernelviz as kv
 from kernelviz.methods import transformer
+from kernelviz.methods.neural.senses import tokens_of
 from kernelviz.methods.transformer.files import files_of
+from kernelviz.ui.views.neural.meaning import FIRST, SECOND
 
 TEXTS = [
     "A man is playing a guitar.",
@@ -78,3 +80,10 @@ def test_the_stated_size_is_the_real_one():
     files = files_of(transformer.DEFAULT_MODEL)
     size = files.graph.stat().st_size + files.tokenizer.stat().st_size
     assert transformer.download_size() == pytest.approx(size, rel=0.01)
+
+
+def test_the_default_sentences_part_by_meaning_and_not_by_position():
+    found = tokens_of((FIRST.default, SECOND.default), "Bank", transformer.DEFAULT_MODEL)
+    first, last = (np.subtract(*found.cosines(layer)) for layer in (0, 6))
+    assert first < 0 and last > 0.08
+    assert (found.places(6)[:, 0] > 0).tolist() == [False] * 4 + [True] * 4

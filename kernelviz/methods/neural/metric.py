@@ -35,8 +35,10 @@ class Metric:
 
 
 def _formula(weights: np.ndarray, names: list[str]) -> str:
+    least = 1e-12 * np.abs(weights).max()  # A constant column's weight is only rounding.
+    pairs = zip(weights, names, strict=True)
     terms = [
-        f"{weight:.4g}*{variable_text(name)}" for weight, name in zip(weights, names, strict=True)
+        f"{weight:.4g}*{variable_text(name)}" for weight, name in pairs if abs(weight) >= least
     ]
     groups = [
         " + ".join(terms[at : at + _TERMS_A_BRACKET])

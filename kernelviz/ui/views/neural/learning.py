@@ -173,7 +173,10 @@ class BeforeView(NeuralView):
     key = "before-metric"
     title = "Before"
     formula = "k(x, z) = rbf(x, z)"
-    explanation = "Plain distance counts every column, whether or not it tells the classes apart."
+    explanation = (
+        "Plain distance counts every column, whether or not it tells the classes apart."
+        " The score uses them all; the picture shows two directions."
+    )
     has_rows = True
     side = 0
 
