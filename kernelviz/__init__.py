@@ -11,6 +11,7 @@ from kernelviz.api import (
     search,
     spectrum,
 )
+from kernelviz.api.graphs import read_graphs
 from kernelviz.api.language import attention, embed
 from kernelviz.api.theory import find_counterexample, mercer, random_features
 from kernelviz.errors import KernelvizError
@@ -27,6 +28,18 @@ from kernelviz.kernels.dot_product import Constant as constant
 from kernelviz.kernels.dot_product import Linear as linear
 from kernelviz.kernels.dot_product import Polynomial as poly
 from kernelviz.kernels.dot_product import Sigmoid as sigmoid
+from kernelviz.kernels.items.graphs import RandomWalk as random_walk
+from kernelviz.kernels.items.graphs import ShortestPath as shortest_path
+from kernelviz.kernels.items.graphs import WeisfeilerLehman as wl
+from kernelviz.kernels.items.matrices import DistanceDot as distance_dot
+from kernelviz.kernels.items.matrices import DistanceRBF as distance_rbf
+from kernelviz.kernels.items.matrices import Matrix as matrix
+from kernelviz.kernels.items.sets import Intersection as intersection
+from kernelviz.kernels.items.sets import Jaccard as jaccard
+from kernelviz.kernels.items.sets import Match as match
+from kernelviz.kernels.items.strings import Mismatch as mismatch
+from kernelviz.kernels.items.strings import NGram as ngram
+from kernelviz.kernels.items.subsequence import Subsequence as subsequence
 from kernelviz.kernels.networks import NNGP as nngp
 from kernelviz.kernels.networks import NTK as ntk
 from kernelviz.kernels.parameters import fixed
@@ -48,6 +61,8 @@ __all__ = [
     "brownian",
     "constant",
     "custom",
+    "distance_dot",
+    "distance_rbf",
     "embed",
     "exp",
     "explore",
@@ -59,10 +74,16 @@ __all__ = [
     "fit_svm",
     "fixed",
     "fourier_basis",
+    "intersection",
+    "jaccard",
     "linear",
+    "match",
     "matern",
+    "matrix",
     "mercer",
+    "mismatch",
     "mute",
+    "ngram",
     "nngp",
     "normalize",
     "ntk",
@@ -71,13 +92,18 @@ __all__ = [
     "poly",
     "poly_basis",
     "random_features",
+    "random_walk",
     "rbf",
     "rbf_basis",
+    "read_graphs",
     "read_table",
     "rq",
     "search",
+    "shortest_path",
     "sigmoid",
     "sigmoid_basis",
     "spectrum",
+    "subsequence",
     "warp",
+    "wl",
 ]

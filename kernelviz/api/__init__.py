@@ -194,9 +194,7 @@ def _document(data: Any, target: Any, choices: Choices) -> Document:
         is_named = hasattr(data, "columns") or isinstance(data, dict)
         return open_table(as_table(data), replace(choices, guess_target=is_named))
     table = read_table(data) if is_path else as_table(data)
-    name = "target"
-    while name in table:
-        name += "_"
+    name = table.unused_name("target")
     column = as_column(name, target)
     if len(column.values) != len(table):
         raise KernelvizError(

@@ -28,6 +28,7 @@ def add_choices(parser: ArgumentParser) -> None:
     add("--kernel", metavar="TEXT", help='such as "rbf(sigma=2) + linear()"')
     add("--features", metavar="A,B", help='put a name with a comma in "quotes"')
     add("--target", metavar="C")
+    add("--labels", metavar="FILE", help="add its columns, matched by name or by order")
     add("--task", choices=TASKS)
     add("--ridge", metavar="LAMBDA", type=float)
     add("--no-intercept", action="store_true")
@@ -109,6 +110,7 @@ def choices_from(arguments: Namespace) -> Choices:
         optimise=arguments.optimise,
         steps=tuple(steps.items()),
         reading=reading_from(arguments),
+        labels=arguments.labels,
     )
 
 

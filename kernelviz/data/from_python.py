@@ -1,6 +1,7 @@
 """Makes tables and columns from arrays, dicts and data frames, importing no frame library."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from numbers import Real
@@ -12,6 +13,8 @@ from kernelviz.data.reading.labels import label_column
 from kernelviz.data.reading.names import distinct_names, numbered_names
 from kernelviz.data.table import Column, Kind, Table
 from kernelviz.errors import KernelvizError, counted, listing
+from kernelviz.kernels.items.graph import as_graph, is_graph
+from kernelviz.kernels.items.objects import set_text
 
 _CATEGORICAL_DTYPES = {"CategoricalDtype", "Categorical", "Enum"}
 _MISSING_TYPES = {"NoneType", "NAType", "NaTType", "MaskedConstant"}
@@ -85,6 +88,8 @@ def _as_array(values: Any) -> np.ndarray:
         return values.toarray()
     if np.ma.is_masked(values):
         return np.array(values.tolist(), dtype=object)
+    if isinstance(values, list | tuple) and any(map(is_graph, values[:5])):
+        return np.fromiter(values, object, len(values))  # Or numpy would unpack their nodes.
     try:
         # Left to itself, numpy would turn ["a", nan] into two strings.
         return np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
@@ -130,11 +135,18 @@ def _from_cells(name: str, cells: list[Any]) -> Column:
     def all_are(*wanted: type) -> bool:
         return all(issubclass(found, wanted) for found in types)
 
+    if types and all_are(set, frozenset, list, tuple, np.ndarray):
+        return replace(
+            _labels(name, [None if c is None else set_text(c) for c in cells], "text"), role="set"
+        )
+    if types and all(is_graph(cell) for cell in cells if cell is not None):
+        texts = [None if cell is None else as_graph(cell).text() for cell in cells]
+        return replace(_labels(name, texts, "text"), role="graph")
     for found in types:
         if issubclass(found, (*_CONTAINERS, complex, np.complexfloating)):
             raise KernelvizError(
                 f"“{name}” holds {found.__name__} values. "
-                "A cell must be a real number, a date, a boolean or a string."
+                "A cell must be a real number, a date, a boolean, a string, a set or a graph."
             )
     if types and all_are(bool, np.bool_):
         return _labels(name, cells, "category")

@@ -72,7 +72,8 @@ def new_points(data: Dataset, new: Table) -> NewPoints:
     transform, preparation = data.transform, data.transform.preparation
     table = matched(new, data.table, preparation.features)
     columns = [table.column(name) for name in preparation.features]
-    rows, notes = complete_rows([] if preparation.fill else columns, np.arange(len(table)))
+    required = [column for column in columns if column.name not in transform.fills]
+    rows, notes = complete_rows(required, np.arange(len(table)))
     for name in set(preparation.log) & set(preparation.features):
         if (low := table.column(name).values[rows] <= 0).any():
             notes.append(f"{counted(int(low.sum()), 'row')} left out: “{name}” has no logarithm.")
@@ -82,7 +83,7 @@ def new_points(data: Dataset, new: Table) -> NewPoints:
         raise KernelvizError(" ".join([f"No row of “{new.name}” can be used.", *notes]))
     notes += filling_notes(transform, table, rows)
     has_new_label = np.zeros(len(rows), bool)
-    for column in (column for column in columns if column.is_labels):
+    for column in (table.column(feature.name) for feature in transform.features if feature.levels):
         known = data.table.column(column.name)
         seen = {known.levels[code] for code in np.unique(known.values[data.rows]) if code >= 0}
         is_new = np.array([*(level not in seen for level in column.levels), False])

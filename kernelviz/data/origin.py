@@ -12,8 +12,8 @@ from typing import Any, Self
 
 from kernelviz.errors import KernelvizError, suggestion
 
-FORMATS = ("text", "workbook", "parquet", "numpy", "arff", "libsvm", "orange")
-KINDS = ("number", "date", "category", "text")
+FORMATS = ("text", "workbook", "parquet", "numpy", "arff", "libsvm", "orange", "fasta", "graphs")
+KINDS = ("number", "date", "category", "text", "set")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 DECIMALS = (".", ",")
 WHITESPACE = "whitespace"

@@ -11,7 +11,7 @@ from kernelviz.data.sampling import sample_rows
 from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Column, Table
 from kernelviz.data.target import Target, target_from_column
-from kernelviz.data.transform import Axis, Transform, fit_transform
+from kernelviz.data.transform import Axis, Transform, fit_transform, is_filled
 from kernelviz.errors import KernelvizError, counted, listing
 from kernelviz.kernels.points import Points
 
@@ -69,7 +69,7 @@ def prepare(table: Table, preparation: Preparation) -> Dataset:
         raise KernelvizError("Choose at least one feature.")
     columns = [table.column(name) for name in preparation.features]
     target, target_problem = _target(table, preparation)
-    required = [] if preparation.fill else list(columns)
+    required = [column for column in columns if not is_filled(column, preparation)]
     required += [] if target is None else [table.column(target.name)]
     offered = np.delete(np.arange(len(table)), preparation.excluded.positions)
     rows, notes = complete_rows(required, offered)

@@ -5,9 +5,9 @@ from collections import defaultdict
 
 import numpy as np
 
+from kernelviz.data.items import item_kind
 from kernelviz.data.table import Column, Table
 from kernelviz.data.target import MAX_CLASSES, Task
-from kernelviz.kernels.inputs import MAX_LEVELS
 
 _CLASS_NAMES = ("target", "class", "label", "labels", "species", "outcome", "diagnosis")
 _TARGET_NAMES = (*_CLASS_NAMES, "response", "y")
@@ -17,12 +17,14 @@ _ID_NAME = re.compile(
 )
 _TIME_NAME = re.compile(r"(?i)t|x|time|step|day|week|month|year|period")
 _NUMBERED = re.compile(r"(\D*)\d+(?:[.,]\d+)?(\D*)")
+_STRUCTURES = ("set", "graph", "matrix")
+_LONG_TEXT = 15
 _RUN_LENGTH = 20
 _MOST_MISSING = 0.3
 
 
 def is_identifier(column: Column) -> bool:
-    if column.role is not None:
+    if column.role not in (None, "string"):
         return column.role == "id"
     if _ID_NAME.fullmatch(column.name):
         return column.kind != "number" or _is_whole(column)
@@ -30,19 +32,42 @@ def is_identifier(column: Column) -> bool:
 
 
 def can_be_feature(column: Column) -> bool:
-    return column.count > 0 and len(column.levels) <= MAX_LEVELS
+    return column.count > 0
 
 
 def can_be_target(column: Column) -> bool:
-    return column.count > 0 and column.kind != "date" and len(column.levels) <= MAX_CLASSES
+    is_plain = column.kind != "date" and column.role not in _STRUCTURES
+    return column.count > 0 and is_plain and len(column.levels) <= MAX_CLASSES
+
+
+def typical_length(column: Column) -> float:
+    return float(
+        np.median([len(text) for text in column.levels[:: 1 + len(column.levels) // 200]] or 0)
+    )
+
+
+def _is_substantial(column: Column) -> bool:
+    """Whether it holds items worth comparing, and not just names."""
+    kind = item_kind(column)
+    return kind is not None and (
+        kind != "strings" or bool(column.role) or typical_length(column) >= _LONG_TEXT
+    )
+
+
+def apart_from_entries(table: Table) -> list[Column]:
+    """The columns, without those that make up a square matrix."""
+    entries = {name for column in table.fields if column.role == "matrix" for name in column.levels}
+    return [column for column in table.fields if column.name not in entries]
 
 
 def guess_target(table: Table) -> str | None:
     for column in table.fields:
         if column.role == "target":
             return column.name
-    usable = [c for c in table.fields if c.kind != "text" and c.count and not is_identifier(c)]
-    candidates = [column for column in usable if can_be_target(column)]
+    usable = [c for c in apart_from_entries(table) if c.count and not is_identifier(c)]
+    candidates = [column for column in usable if column.kind != "text" and can_be_target(column)]
+    if any(column.kind in ("number", "date") for column in usable):
+        usable = [column for column in usable if column.kind != "text" or _is_substantial(column)]
     if not candidates or len(usable) + any(map(_counts_rows, table.fields)) < 2:
         return None
     by_name = {column.name.strip().lower(): column for column in candidates}
@@ -68,16 +93,20 @@ def guess_task(column: Column) -> Task:
 
 
 def guess_features(table: Table, target: str | None) -> tuple[str, ...]:
-    """The numbers; failing those the dates, the row count or the categories."""
+    """Declared items; or else numbers, dates, long texts, categories or the row count."""
     others = [c for c in table.fields if c.name != target and can_be_feature(c)]
     measured = [column for column in others if not is_identifier(column)]
     numbers = [column for column in measured if column.kind == "number"]
+    items = sorted(filter(item_kind, measured), key=typical_length)[::-1]
     choices = (
+        [column for column in measured if column.role in _STRUCTURES][:1],
         [column for column in numbered_run(numbers) if not _is_sparse(column)],
         [column for column in numbers if not _is_sparse(column) and _varies(column)],
         [column for column in measured if column.kind == "date"][:1],
         numbers,
-        [column for column in measured if column.kind == "category"],
+        [column for column in items if _is_substantial(column)][:1],
+        [column for column in measured if column.kind == "category" and not item_kind(column)],
+        items[:1],
         [column for column in others if _counts_rows(column)][:1],
     )
     return tuple(column.name for column in next(filter(None, choices), []))

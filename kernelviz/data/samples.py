@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from kernelviz.data.from_python import as_column
+from kernelviz.data.item_samples import MAKERS
 from kernelviz.data.reading import read_table
 from kernelviz.data.table import Column, Table
 from kernelviz.errors import KernelvizError, suggestion
@@ -16,6 +17,8 @@ from kernelviz.resources import resource
 
 MIN_SIZE, MAX_SIZE = 10, 1_000_000
 MAX_NOISE = 1.0
+
+_MADE_UP = "Made up, from a seed"
 
 
 @dataclass(frozen=True)
@@ -118,6 +121,10 @@ SAMPLES: dict[str, Sample] = {
         rows=48,
         credit="Written and labelled by a language model; a topic's sentences share few words",
     ),
+    "sequences": _real("Strings: DNA", "class", "sequence", 200, _MADE_UP),
+    "baskets": _real("Sets: baskets", "class", "basket", 240, _MADE_UP),
+    "molecules": _real("Graphs: molecules", "class", "graph", 150, _MADE_UP),
+    "distances": _real("A matrix: walking distances", "class", "house", 60, _MADE_UP),
 }
 
 
@@ -145,6 +152,8 @@ def sample_table(key: str, size: int | None = None, noise: float | None = None) 
 @cache
 def _stored_table(key: str) -> Table:
     sample = SAMPLES[key]
+    if key in MAKERS:
+        return Table(sample.title, MAKERS[key](np.random.default_rng(0), sample.default_size))
     table = read_table(resource("samples", f"{key}.csv"))
     fields = list(table.fields)
     target = table.column(sample.target)

@@ -13,7 +13,7 @@ from kernelviz.data.origin import Origin
 from kernelviz.errors import KernelvizError, suggestion
 
 Kind = Literal["number", "date", "category", "text"]
-Role = Literal["target", "id"]
+Role = Literal["target", "id", "string", "set", "graph", "matrix"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +22,7 @@ class Column:
 
     `values` is float64 for numbers (NaN where missing) and datetime64[ms] for dates (NaT).
     For categories and text it holds int32 positions in `levels` (-1 where missing).
-    `role` is set only where the file itself declares one, or has row names.
+    `role` is set only where the file or the user declares one; `items.py` reads the rarer ones.
     """
 
     name: str
@@ -106,6 +106,11 @@ class Table:
     @property
     def nbytes(self) -> int:
         return sum(column.values.nbytes for column in self.fields)
+
+    def unused_name(self, name: str) -> str:
+        while name in self:
+            name += "_"
+        return name
 
     def with_fields(self, fields: Iterable[Column]) -> Table:
         return replace(self, fields=tuple(fields))

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kernelviz.data.items import item_kind, items_of, objects_in
 from kernelviz.data.roles import numbered_run
 from kernelviz.data.steps import DateUnit, Preparation
 from kernelviz.data.table import Column, Table
 from kernelviz.errors import KernelvizError, counted
-from kernelviz.kernels.inputs import MAX_LEVELS
 from kernelviz.kernels.points import Feature, Points
 
 MILLISECONDS = {"days": 86_400_000, "hours": 3_600_000, "seconds": 1000}
@@ -39,6 +39,7 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Transform:
+    table: Table
     preparation: Preparation
     features: tuple[Feature, ...]
     axes: dict[str, Axis]
@@ -52,10 +53,21 @@ class Transform:
 
     def _unscaled(self, table: Table, rows: np.ndarray) -> Points:
         values = np.empty((len(rows), sum(feature.width for feature in self.features)))
-        start = 0
-        for feature in self.features:
+        start, features = 0, list(self.features)
+        for place, feature in enumerate(self.features):
             column, fill = table.column(feature.name), self.fills.get(feature.name)
-            if feature.levels:
+            if items := feature.items:
+                codes = column.values[rows]
+                if table is not self.table:
+                    items, numbers = items.with_more(
+                        objects_in(column, items.kind, items.separator)
+                    )
+                    codes, features[place] = (
+                        np.append(numbers, -1)[codes],
+                        feature._replace(items=items),
+                    )
+                values[:, start] = codes
+            elif feature.levels:
                 codes = _codes_among(column, feature.levels)[rows]
                 codes = codes if fill is None else np.where(column.missing[rows], fill, codes)
                 values[:, start : start + feature.width] = codes[:, None] == range(feature.width)
@@ -67,7 +79,7 @@ class Transform:
         if self.spectrum:
             columns = [self.axes[name].column for name in self.spectrum]
             values[:, columns] = _treated(values[:, columns], self.preparation)
-        return Points(values, self.features, rows)
+        return Points(values, tuple(features), rows)
 
     def _logged(self, name: str, own: np.ndarray, rows: np.ndarray) -> np.ndarray:
         if np.abs(own).max(initial=0) > 1e150:
@@ -94,7 +106,7 @@ def fit_transform(
 ) -> tuple[Transform, Points]:
     """The transform with the statistics of these rows, and those rows prepared."""
     columns = [table.column(name) for name in preparation.features]
-    features = tuple(map(_feature, columns))
+    features = tuple(_feature(table, column) for column in columns)
     spectrum = spectrum_of(columns) if preparation.treats_spectrum else ()
     starts = np.cumsum([0, *(feature.width for feature in features)]).tolist()
     axes = {
@@ -102,14 +114,19 @@ def fit_transform(
         for column, start in zip(columns, starts, strict=False)
         if not column.is_labels
     }
-    filled = columns if preparation.fill else []
+    filled = [column for column in columns if is_filled(column, preparation)]
     fills = {column.name: _typical(column.take(rows), preparation) for column in filled}
-    transform = Transform(preparation, features, axes, fills, spectrum)
+    transform = Transform(table, preparation, features, axes, fills, spectrum)
     points = transform._unscaled(table, rows)
     if preparation.standardises(table):
         axes = {name: _scaled(axis, points.values[:, axis.column]) for name, axis in axes.items()}
         transform = replace(transform, axes=axes)
     return transform, transform._standardised(points)
+
+
+def is_filled(column: Column, preparation: Preparation) -> bool:
+    """No string, set or graph stands in for a missing one."""
+    return preparation.fill and not item_kind(column)
 
 
 def spectrum_of(columns: list[Column]) -> tuple[str, ...]:
@@ -175,13 +192,9 @@ def _treated(spectra: np.ndarray, preparation: Preparation) -> np.ndarray:
     return savgol_filter(spectra, window, SAVGOL_DEGREE, preparation.derivative)
 
 
-def _feature(column: Column) -> Feature:
-    if len(column.levels) > MAX_LEVELS:
-        raise KernelvizError(
-            f"“{column.name}” holds {len(column.levels):,} different texts; a category that is a"
-            f" feature may have {MAX_LEVELS}."
-        )
-    return Feature(column.name, column.levels)
+def _feature(table: Table, column: Column) -> Feature:
+    items = items_of(table, column.name)
+    return Feature(column.name, () if items else column.levels, items)
 
 
 def _axis(column: Column, place: int, preparation: Preparation, in_spectrum: bool) -> Axis:

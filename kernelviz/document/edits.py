@@ -11,6 +11,7 @@ from kernelviz.data.rows import Rows
 from kernelviz.data.samples import sample_table
 from kernelviz.data.table import Column
 from kernelviz.document.document import HELD_ROW, Document, Generated, Suggestion
+from kernelviz.document.item_columns import with_columns_for
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.methods.models.recipe import MODEL_TITLES, Recipe, suits
@@ -22,6 +23,7 @@ MOST_PINS = 8
 def set_kernel(document: Document, kernel: Kernel) -> Document:
     if kernel == document.kernel:
         return document
+    document = with_columns_for(document, kernel)
     return replace(document, kernel=kernel, guessed=document.guessed - {"kernel"})
 
 

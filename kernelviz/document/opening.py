@@ -1,11 +1,14 @@
 """Makes a document whose first picture already means something."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from os import PathLike
 
 from kernelviz.blas import single_threaded
 from kernelviz.data import roles
 from kernelviz.data.holdout import Holdout
+from kernelviz.data.items import as_matrix, item_kind, looks_like_matrix
+from kernelviz.data.joining import joined
 from kernelviz.data.matching import matched
 from kernelviz.data.origin import NO_OPTIONS, ReadOptions
 from kernelviz.data.preparation import prepare
@@ -17,9 +20,11 @@ from kernelviz.data.table import Table
 from kernelviz.data.target import Task, target_from_column
 from kernelviz.document import edits
 from kernelviz.document.document import HELD_ROW, Document, Generated, Guess
+from kernelviz.document.item_columns import item_blocks, with_columns_for
 from kernelviz.document.workspace import is_workspace, read_workspace
 from kernelviz.errors import KernelvizError, counted, listing
 from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.items.matrices import MatrixBlock
 from kernelviz.kernels.stationary import RBF
 from kernelviz.kernels.text import parse
 from kernelviz.methods.choosing import Method
@@ -55,6 +60,8 @@ class Choices:
     steps: tuple[tuple[str, object], ...] = ()
     """Further fields of the preparation, with their values."""
     reading: ReadOptions = NO_OPTIONS
+    labels: str | PathLike[str] | None = None
+    """A second file, whose columns are added."""
 
 
 NO_CHOICES = Choices()
@@ -66,6 +73,7 @@ def open_path(path: str | PathLike[str], choices: Choices = NO_CHOICES) -> Docum
         return open_table(table_at(path, choices.reading), choices)
     saved = read_workspace(path)
     document = saved if choices.reading == NO_OPTIONS else read_again(saved, choices.reading)
+    document = with_labels(document, choices.labels) if choices.labels else document
     document = _chosen(document, choices)
     is_same = (document.preparation, document.recipe) == (saved.preparation, saved.recipe)
     return _optimised(document if is_same else with_guesses(document), choices.optimise)
@@ -89,6 +97,8 @@ def read_again(document: Document, options: ReadOptions) -> Document:
     if before.origin is None or not can_read_again(before):
         raise KernelvizError("This table has no file behind it to read again.")
     table = read_source(before.origin.source, options)
+    with suppress(KernelvizError):
+        table = as_matrix(table) if any(c.role == "matrix" for c in before.fields) else table
     named = preparation.target, preparation.holdout.column, document.validation.group
     used = [*preparation.features, *filter(None, named)]
     is_alike = all(n in table and table.column(n).kind == before.column(n).kind for n in used)
@@ -118,7 +128,37 @@ def with_new_rows(
     return replace(document, new_rows=table)
 
 
+def _with_labels(table: Table, path: str | PathLike[str]) -> Table:
+    other = table_at(path)
+    if len(other) == len(table) - 1 and other.origin and other.origin.found.header:
+        other = table_at(path, ReadOptions(header=False))  # Its first line was a label.
+    if len(other) == len(table) + 1 and other.origin and other.origin.found.header is False:
+        other = table_at(path, ReadOptions(header=True))
+    # Reading the first file again would lose these columns.
+    return replace(joined(table, other), origin=None)
+
+
+def with_labels(document: Document, path: str | PathLike[str]) -> Document:
+    """Add a second file's columns. The last that can be the target becomes it."""
+    table = _with_labels(document.table, path)
+    added = [c for c in table.fields[len(document.table.fields) :] if roles.can_be_target(c)]
+    document = replace(
+        document, table=table, generated=None, guessed=document.guessed - {"features"}
+    )
+    return with_guesses(edits.set_target(document, added[-1].name) if added else document)
+
+
 def open_table(table: Table, choices: Choices = NO_CHOICES) -> Document:
+    blocks = item_blocks(choices.kernel) if choices.kernel else []
+    is_left_open = (
+        choices.kernel is None and choices.features is None and choices.target not in table
+    )
+    if any(isinstance(b, MatrixBlock) for b in blocks) or (
+        is_left_open and looks_like_matrix(table)
+    ):
+        table = as_matrix(table)
+    if choices.labels is not None:
+        table = _with_labels(table, choices.labels)
     target = choices.target
     if target is None and choices.guess_target:
         target = roles.guess_target(table)
@@ -134,7 +174,7 @@ def open_table(table: Table, choices: Choices = NO_CHOICES) -> Document:
         )
     if not document.preparation.features:
         raise KernelvizError(
-            f"“{table.name}” has no column of numbers, dates or categories to use as a feature."
+            f"“{table.name}” has no column to use as a feature."
             f" It has {listing(f'“{c.name}” ({c.kind})' for c in table.fields)}."
         )
     return _optimised(with_guesses(document), choices.optimise)
@@ -184,6 +224,7 @@ def _chosen(document: Document, choices: Choices) -> Document:
     if (choices.target or choices.task) and (target := document.preparation.target):
         target_from_column(document.table.column(target), document.preparation.task)
     if choices.kernel is not None:
+        document = document if choices.features else with_columns_for(document, choices.kernel)
         document = replace(document, kernel=choices.kernel, guessed=document.guessed - {"kernel"})
     if choices.lam is not None:
         document = edits.set_lambda(document, choices.lam)
@@ -241,7 +282,10 @@ def guess_notes(document: Document) -> list[str]:
     notes = [
         f"Not used as a feature: {listing(names)} ({why})." for why, names in by_reason.items()
     ]
-    kinds = {table.column(name).kind for name in preparation.features}
+    columns = [table.column(name) for name in preparation.features]
+    kinds = {item_kind(column) or column.kind for column in columns}
+    if kinds == {"a matrix"}:
+        notes.append("The table is taken as a square matrix. Choose other features to undo that.")
     if kinds == {"category"}:
         notes.append("There is no numeric column to use, so the categories are the features.")
     return notes

@@ -5,16 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from kernelviz.data.items import feature_kind
 from kernelviz.data.preparation import Dataset, prepare
 from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.document.opening import with_guesses
 from kernelviz.errors import KernelvizError
-from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.base import VECTORS, Kernel
 from kernelviz.kernels.closure import Normalize, Sum
 from kernelviz.kernels.dot_product import Linear, Polynomial
 from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.stationary import RBF, Matern, Periodic, RationalQuadratic
+from kernelviz.kernels.text import parse
+from kernelviz.methods.first_kernel import first_kernel
 from kernelviz.methods.scales import Scales, scales_of, strongest_period
 
 Preset = Callable[[Dataset, Scales], Kernel]
@@ -73,7 +76,34 @@ PRESETS: dict[str, Preset] = {
 }
 
 
+_FOR_ITEMS = {
+    "strings": {
+        "Shared runs of 3 letters": "normalize(ngram(n=3))",
+        "Shared words": 'normalize(ngram(n=1, unit="words"))',
+        "Runs of 2, 4 and 6 letters": (
+            "normalize(ngram(n=2)) + normalize(ngram(n=4)) + normalize(ngram(n=6))"
+        ),
+        "Runs with one mismatch": "normalize(mismatch(n=5, m=1))",
+    },
+    "sets": {"Jaccard": "jaccard()", "Cosine of sets": "normalize(intersection())"},
+    "graphs": {
+        "Shared subtrees": "normalize(wl())",
+        "Subtrees + paths": "normalize(wl()) + normalize(shortest_path())",
+    },
+}
+
+
+def presets_for(document: Document) -> dict[str, Preset]:
+    kinds = {feature_kind(document.table.column(name)) for name in document.preparation.features}
+    if kinds <= set(VECTORS):
+        return PRESETS
+    found: dict[str, Preset] = {"The first guess": lambda data, _: first_kernel(data.points)}
+    for name, text in (each for kind in sorted(kinds) for each in _FOR_ITEMS.get(kind, {}).items()):
+        found[name] = lambda *_, text=text: parse(text)
+    return found if kinds.isdisjoint(VECTORS) else found | PRESETS
+
+
 def apply_preset(document: Document, name: str) -> Document:
     data = prepare(document.table, document.preparation).sample(2000)
-    document = edits.set_kernel(document, PRESETS[name](data, scales_of(data.points)))
+    document = edits.set_kernel(document, presets_for(document)[name](data, scales_of(data.points)))
     return with_guesses(replace(document, guessed=document.guessed - {"kernel"}))

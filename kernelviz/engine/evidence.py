@@ -86,7 +86,8 @@ def _baseline(
     validation = plan.document.validation.as_done(model, len(data))
     plan = Plan(replace(plan.document, validation=validation), plan.quality)
     if is_linear:
-        points = data.points
+        if (points := data.points.vectors()) is None:
+            raise KernelvizError("A linear baseline needs numbers.")
         origins = [
             0.0 if f.levels else float(points.select((f.name,)).values.mean())
             for f in points.features

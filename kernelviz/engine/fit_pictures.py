@@ -8,6 +8,7 @@ from kernelviz.data.preparation import Dataset
 from kernelviz.document.document import HELD_ROW, Option
 from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.requests import Request
+from kernelviz.methods.component_plane import ComponentPlane, component_plane
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.models.gp import GaussianProcessFit
 from kernelviz.methods.models.svm import SupportVectorFit
@@ -37,9 +38,14 @@ def plane(plan: Plan) -> Request[Plane]:
     return Request(plane_of, plan.all_data, names, option(PRINCIPAL), option(HELD_ROW))
 
 
+def fit_plane(plan: Plan) -> Request[Plane]:
+    """For items, kernel PCA's plane stands in for the input's."""
+    return Request(component_plane, plan.kpca(), plan.all_data) if plan.has_items else plane(plan)
+
+
 def home(plan: Plan) -> Request[Window]:
     """All the rows, held-out ones too, and along a line the forecast."""
-    return Request(_home, plan.all_data, plane(plan), plan.document.horizon)
+    return Request(_home, plan.all_data, fit_plane(plan), plan.document.horizon)
 
 
 def _home(data: Dataset, plane: Plane, horizon: float) -> Window:
@@ -57,7 +63,7 @@ def _places(data: Dataset | None, plane: Plane) -> np.ndarray:
 
 def rows(plan: Plan) -> Request[np.ndarray]:
     """Where the rows in use stand. Along a line, their height is their target."""
-    return Request(_rows, plan.all_data, plan.data, plane(plan))
+    return Request(_rows, plan.all_data, plan.data, fit_plane(plan))
 
 
 def _rows(all_data: Dataset, data: Dataset, plane: Plane) -> np.ndarray:
@@ -66,7 +72,7 @@ def _rows(all_data: Dataset, data: Dataset, plane: Plane) -> np.ndarray:
 
 
 def held_rows(plan: Plan) -> Request[np.ndarray]:
-    return Request(_held_rows, plan.all_data, plane(plan))
+    return Request(_held_rows, plan.all_data, fit_plane(plan))
 
 
 def _held_rows(data: Dataset, plane: Plane) -> np.ndarray:
@@ -88,10 +94,12 @@ def _raised(places: np.ndarray, data: Dataset, training: Dataset) -> np.ndarray:
 
 
 def picture(plan: Plan, window: Window | Request[Window]) -> Request[Surface | Curve]:
-    return Request(_picture, plan.fit, plane(plan), window, plan.quality is not Quality.FINAL)
+    return Request(_picture, plan.fit, fit_plane(plan), window, plan.quality is not Quality.FINAL)
 
 
 def _picture(fit: Fit, plane: Plane, window: Window, is_draft: bool) -> Surface | Curve:
+    if isinstance(plane, ComponentPlane):
+        return surface_of(plane.restricted(fit.function), fit.coding, plane.flat, window, is_draft)
     if len(plane.labels) == 1:
         return curve_of(fit.function, plane, window)
     return surface_of(fit.function, fit.coding, plane, window, is_draft)
@@ -126,11 +134,15 @@ class Doubt:
 
 
 def doubt(plan: Plan, window: Window | Request[Window], show: str) -> Request[Doubt | None]:
-    return Request(_doubt, plan.fit, plane(plan), window, show, plan.quality is not Quality.FINAL)
+    return Request(
+        _doubt, plan.fit, fit_plane(plan), window, show, plan.quality is not Quality.FINAL
+    )
 
 
 def _doubt(fit: Fit, plane: Plane, window: Window, show: str, is_draft: bool) -> Doubt | None:
     if not isinstance(fit, GaussianProcessFit) or (len(plane.labels) == 2 and show == "mean"):
+        return None
+    if isinstance(plane, ComponentPlane):
         return None
     has_draws, none = show in ("prior", "posterior"), np.empty(0)
     if len(plane.labels) == 2:

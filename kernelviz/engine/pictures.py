@@ -20,7 +20,7 @@ from kernelviz.methods.cloud import MOST_MARKERS, cloud_of
 from kernelviz.methods.colouring import Colouring
 from kernelviz.methods.factor import Factor
 from kernelviz.methods.heatmap import Span, Tile, gram_tile, similarity_order
-from kernelviz.methods.plane import Range, extent_of, principal_plane
+from kernelviz.methods.plane import Range, extent_of, main_direction
 from kernelviz.methods.scales import SAMPLE_SIZE, Scales, scales_of
 from kernelviz.methods.shading import Shading, shaded
 from kernelviz.methods.spectrum import row_shares
@@ -34,17 +34,18 @@ _SHARED_EIGENVALUES = 30
 def row_order(plan: Plan, order: RowOrder) -> Request[np.ndarray]:
     if order == "similarity":
         return Request(similarity_order, plan.document.kernel, plan.data.part("points"))
-    return Request(_plain_order, plan.data, order)
+    along = row_order(plan, "similarity") if plan.has_items and order != "file" else None
+    return Request(_plain_order, plan.data, order, along)
 
 
-def _plain_order(data: Dataset, order: RowOrder) -> np.ndarray:
+def _plain_order(data: Dataset, order: RowOrder, along: np.ndarray | None) -> np.ndarray:
     target = data.target if order == "target" else None
     if order == "file":
         return np.arange(len(data))
     if target is not None and target.classes is None:
         return np.argsort(target.values, kind="stable")
     # Within a class too, neighbours stand side by side, or each block would look like static.
-    along = np.argsort(principal_plane(data).coordinates[:, 0])
+    along = np.argsort(main_direction(data)) if along is None else along
     if target is None:
         return along
     return along[np.argsort(target.values[along].astype(np.uint8), kind="stable")]
@@ -145,7 +146,7 @@ def _seen_at(plan: Plan, path: Path, points: Request[Points]) -> Request[Points]
 
 def _thumbnail_points(data: Dataset) -> Points:
     some = data.sample(THUMBNAIL_ROWS)
-    keys = [principal_plane(some).coordinates[:, 0]]
+    keys = [main_direction(some)]
     if some.target is not None and some.target.classes is not None:
         keys.append(some.target.values)
     return some.points.take(np.lexsort(keys))

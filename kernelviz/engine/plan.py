@@ -8,6 +8,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from kernelviz.data.items import has_items
 from kernelviz.data.preparation import Dataset, prepare
 from kernelviz.data.target import Target
 from kernelviz.document.document import (
@@ -57,6 +58,11 @@ class Plan:
     @cached_property
     def all_data(self) -> Request[Dataset]:
         return Request(prepare, self.document.table, self.document.preparation)
+
+    @cached_property
+    def has_items(self) -> bool:
+        """Whether a feature holds strings, sets, graphs or a matrix: no input plane exists."""
+        return has_items(self.document.table, self.document.preparation.features)
 
     @cached_property
     def data(self) -> Request[Dataset]:

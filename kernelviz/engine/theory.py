@@ -13,7 +13,7 @@ from kernelviz.engine.requests import Request
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.points import Points
-from kernelviz.methods.plane import Plane, Range, principal_plane
+from kernelviz.methods.plane import Plane, Range, main_direction
 from kernelviz.methods.surface import grid_nodes
 from kernelviz.methods.theory.mercer import Density, Line, Mercer, mercer_of
 from kernelviz.methods.theory.suiting import unsuited
@@ -34,7 +34,7 @@ def ordered_rows(plan: Plan, most: int) -> Request[Points]:
 
 
 def _ordered(data: Dataset) -> Points:
-    keys = [principal_plane(data).coordinates[:, 0]]
+    keys = [main_direction(data)]
     keys += [data.target.values] if data.target and data.target.classes is not None else []
     return data.points.take(np.lexsort(keys))
 
@@ -90,6 +90,7 @@ def along(plan: Plan) -> Request[Along]:
 
 
 def _along(data: Dataset, name: str | None) -> Along:
+    data.points.require_vectors("This view")
     varied = {n: a for n, a in data.axes.items() if np.ptp(data.points.values[:, a.column]) > 0}
     if not varied:
         raise KernelvizError("This needs a numeric feature that varies.")

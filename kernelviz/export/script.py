@@ -9,6 +9,7 @@ from kernelviz.atomic import replacing
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.table import Column
 from kernelviz.document.document import Document
+from kernelviz.document.item_columns import item_blocks
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.report import data_notes
@@ -16,18 +17,24 @@ from kernelviz.errors import KernelvizError
 from kernelviz.export import script_data, script_methods
 from kernelviz.export.cells import write_columns
 from kernelviz.export.forecast import future_times, is_series, times_as_code
+from kernelviz.export.script_items import numbering
 from kernelviz.export.script_models import forecast_section, model_sections
 from kernelviz.kernels.code import source_of
 from kernelviz.kernels.formula import formula_of
 from kernelviz.methods.models.ridge import RidgeFit
 
 _IMPORTS = {
+    "json.": "import json",
+    "re.findall(": "import re",
+    "Counter(": "from collections import Counter",
     "Path(": "from pathlib import Path\n",
     "np.": "import numpy as np",
     "pd.": "import pandas as pd",
     "solve_triangular(": "from scipy.linalg import solve_triangular",
     "savgol_filter(": "from scipy.signal import savgol_filter",
+    "csgraph.": "from scipy.sparse import csgraph",
     "cdist(": "from scipy.spatial.distance import cdist",
+    "DictVectorizer(": "from sklearn.feature_extraction import DictVectorizer",
     "KernelCenterer(": "from sklearn.preprocessing import KernelCenterer",
     "LogisticRegression(": "from sklearn.linear_model import LogisticRegression",
     "SVC(": "from sklearn.svm import SVC",
@@ -61,6 +68,11 @@ def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
         columns.append(Column(numbered, "number", places))
     sections = [
         script_data.loading(all_data, columns, data_path.name),
+        *(
+            [numbering(all_data, path)]
+            if all_data.points.has_items or item_blocks(document.kernel)
+            else []
+        ),
         script_data.preparing(all_data, flag),
         source_of(document.kernel, data.points),
         *script_methods.sections(plan, evaluator, numbered),

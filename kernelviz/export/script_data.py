@@ -9,6 +9,7 @@ from kernelviz.data.preparation import Dataset
 from kernelviz.data.table import Column
 from kernelviz.data.transform import SAVGOL_DEGREE
 from kernelviz.export.cells import as_text
+from kernelviz.export.script_items import as_written
 
 _DATES = {
     "years": """
@@ -29,7 +30,8 @@ def as_number(dates):
 def columns_of(data: Dataset) -> list[Column]:
     """The rows in use: their numbers, their features and their target."""
     names = [*data.points.names, *([data.target.name] if data.target else [])]
-    columns = [data.table.column(name).take(data.rows) for name in names]
+    items = {feature.name: feature.items for feature in data.points.features}
+    columns = [as_written(data.table.column(n), items.get(n)).take(data.rows) for n in names]
     return [Column(unused_name("row", columns), "number", data.rows + 1), *columns]
 
 
@@ -102,8 +104,13 @@ def preparing(data: Dataset, sample_flag: str | None) -> str:
         steps.append("rows[spectrum] = S")
     text = "\n".join(head) + "\n\n\n" * bool(head) + _function("treated", [*steps, "return rows"])
     final = ["rows = treated(rows)"]
+    final += [
+        f"rows[{f.name!r}] = numbered(rows[{f.name!r}])" for f in data.points.features if f.items
+    ]
     if numeric and preparation.standardises(data.table):
-        text += "\n\n\n" + (_listed("numeric", numeric) if categories else "numeric = features")
+        text += "\n\n\n" + (
+            "numeric = features" if numeric == data.points.names else _listed("numeric", numeric)
+        )
         text += "\nscaler = StandardScaler().fit(treated(data)[numeric])"
         final.append("rows[numeric] = scaler.transform(rows[numeric])")
     if categories:

@@ -2,3 +2,4 @@
 
 # Importing these registers their kernels, in the order of the palette.
 from kernelviz.kernels import stationary, dot_product, closure, user_defined, bases, networks  # noqa: F401, I001
+from kernelviz.kernels.items import strings, subsequence, sets, graphs, matrices  # noqa: F401

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from kernelviz.errors import KernelvizError, counted
-from kernelviz.kernels.inputs import as_points, as_points_like
+from kernelviz.errors import KernelvizError, counted, listing
+from kernelviz.kernels.inputs import as_equals, as_points, as_points_like
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.parameters import Fixed, Parameter, Value, number_text
 from kernelviz.kernels.points import Points
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 MAX_DEPTH = 40
 MAX_NODES = 400
+VECTORS = ("numbers", "categories")
 
 
 class Binding(IntEnum):
@@ -59,6 +60,13 @@ class Kernel:
                 if isinstance(item, Fixed) or (name, place) in self.locks:
                     locks.add((name, place))
         object.__setattr__(self, "locks", frozenset(locks))
+        for each in fields(self):
+            if (words := each.metadata.get("choices")) and str(
+                getattr(self, each.name)
+            ) not in words:
+                raise KernelvizError(
+                    f"{each.name} must be one of {listing(map(value_text, words))}."
+                )
         if not all(isinstance(child, Kernel) for child in self.children):
             raise KernelvizError(f"{self.name or self.title} needs a kernel, such as rbf().")
         depth = 1 + max((child.__dict__["_depth"] for child in self.children), default=0)
@@ -209,15 +217,21 @@ class Kernel:
     def with_columns_renamed(self, names: Mapping[str, str]) -> Kernel:
         return self.with_children([child.with_columns_renamed(names) for child in self.children])
 
+    def kinds_wanted(self) -> list[tuple[str | None, str]]:
+        """What its blocks take, by column; None stands for any column."""
+        return [each for child in self.active_children for each in child.kinds_wanted()]
+
     def read(self, X: Any) -> Points:
-        return as_points(X, self.columns_used())
+        return as_points(X, self.columns_used(), self.kinds_wanted())
 
     def __call__(self, X: Any, Z: Any = None) -> np.ndarray:
         """The matrix of k(x, z) for the rows of X and Z; without Z, the Gram matrix of X."""
         from kernelviz.kernels.evaluation import gram
 
         x = self.read(X)
-        return gram(self, x, None if Z is None else as_points_like(Z, x, self.columns_used()))
+        if Z is None:
+            return gram(self, x)
+        return gram(self, *as_equals(x, as_points_like(Z, x, self.columns_used())))
 
     def diag(self, X: Any) -> np.ndarray:
         """k(x, x) for each row of X."""
@@ -285,11 +299,13 @@ def _as_kernel(value: Kernel | float) -> Kernel:
 
 @dataclass(frozen=True)
 class Block(Kernel):
-    """A leaf of the tree. `on` chooses its columns; None means all of them."""
+    """A leaf of the tree. `on` chooses its columns; None means all that suit it."""
 
     on: tuple[str, ...] | None = field(default=None, kw_only=True)
     source: ClassVar[str] = ""
     """For exported scripts: the body of a numpy function of X, Z and the parameters."""
+    takes: ClassVar[tuple[str, ...]] = VECTORS
+    """The kinds of column that it works on."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -311,7 +327,25 @@ class Block(Kernel):
         return coder.call(self, self.source)
 
     def own(self, pairs: Pairs) -> Pairs:
-        return pairs.mapped(lambda points: points.select(self.on))
+        return pairs.mapped(self.seen)
+
+    def seen(self, points: Points) -> Points:
+        own = points.select(self.on)
+        if self.takes == VECTORS and not own.has_items:
+            return own
+        # A category's labels are strings too, if it is named.
+        allowed = self.takes + ("categories",) * bool(self.on and "strings" in self.takes)
+        fitting = tuple(feature.name for feature in own.features if feature.kind in allowed)
+        if not fitting or (self.on and len(fitting) < len(self.on)):
+            wrong = next(feature for feature in own.features if feature.kind not in allowed)
+            raise KernelvizError(
+                f"{self.name} works on {self.takes[0]}, but “{wrong.name}” holds {wrong.kind}."
+            )
+        return own.select(fitting)
+
+    def kinds_wanted(self) -> list[tuple[str | None, str]]:
+        names = () if self.takes == VECTORS else self.on or (None,)
+        return [(name, self.takes[0]) for name in names]
 
     def with_columns_renamed(self, names: Mapping[str, str]) -> Kernel:
         return replace(self, on=self.on and tuple(names.get(name, name) for name in self.on))

@@ -94,12 +94,10 @@ class Basis(Block):
 
     def map_code(self, coder: Coder) -> str:
         """The name of a function of X that gives φ."""
-        chosen = (
-            "" if self.on is None else f"X = X[:, {coder.points.columns_of(*self.on).tolist()}]\n"
-        )
-        return coder.define_another(
-            self.name, "X", chosen + self.basis_source(coder.points.select(self.on))
-        )
+        own = self.seen(coder.points)
+        columns = coder.points.columns_of(*own.names).tolist()
+        chosen = f"X = X[:, {columns}]\n" * (own.names != coder.points.names)
+        return coder.define_another(self.name, "X", chosen + self.basis_source(own))
 
     def code(self, coder: Coder) -> str:
         return "({0}(X) @ {0}(Z).T)".format(self.map_code(coder))

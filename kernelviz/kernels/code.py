@@ -50,14 +50,14 @@ class Coder:
         return code if kernel.binding >= binding else f"({code})"
 
     def inputs(self, block: Block) -> str:
-        if block.on is None:
+        if (names := block.seen(self.points).names) == self.points.names:
             return "X, Z"
-        columns = self.points.columns_of(*block.on).tolist()
+        columns = self.points.columns_of(*names).tolist()
         return f"X[:, {columns}], Z[:, {columns}]"
 
     def call(self, block: Block, body: str, stem: str = "") -> str:
         """A call of the block's own function, whose arguments are X, Z and its parameters."""
-        names, own = list(block.parameters()), self.points.select(block.on)
+        names, own = list(block.parameters()), block.seen(self.points)
         values = []
         for name in names:
             value = own.per_column(getattr(block, name), name)

@@ -125,6 +125,9 @@ class Constant(Block):
 
     value: float = parameter(1.0, Parameter("c", "c", "The value for every pair"))
 
+    def seen(self, points: Points) -> Points:
+        return points.select(self.on)
+
     def values(self, pairs: Pairs) -> np.ndarray:
         return np.full(pairs.shape, self.value)
 
@@ -178,7 +181,7 @@ class Brownian(Block):
         return replace(self, origin=rounded(low - 0.2 * (high - low))) if low < 0 else self
 
     def mended(self, points: Points) -> tuple[str, Kernel] | None:
-        own = points.select(self.on)
+        own = self.seen(points)
         values = own.values[np.abs(own.values) < 1e140]
         if not values.size or not (own.values < own.per_column(self.origin, "origin")).any():
             return None

@@ -7,7 +7,7 @@ import numpy as np
 
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels import tree
-from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.base import Block, Kernel
 from kernelviz.kernels.pairs import Lookup, Pairs
 from kernelviz.kernels.points import Points
 from kernelviz.parallel import core_count, parallel_map, spans
@@ -120,8 +120,14 @@ def apply(
 
 
 def kernel_notes(kernel: Kernel, points: Points) -> list[str]:
+    blocks = [node for _, node in tree.walk(kernel, muted=False) if isinstance(node, Block)]
+    unused = [
+        f"No block of this kernel uses “{feature.name}”, which holds {feature.kind}."
+        for feature in points.features
+        if feature.items and not any(feature.kind in block.takes for block in blocks)
+    ]
     with np.errstate(all="ignore"):
-        return [
+        return unused + [
             note
             for path, node in tree.walk(kernel, muted=False)
             for note in node.notes(tree.points_at(kernel, path, points))

@@ -25,7 +25,7 @@ class Features:
 def dimension(kernel: Kernel, points: Points) -> float:
     """How many features its map has: infinite where it has no finite one."""
     points = points.take(slice(0, 1))
-    own = points.select(kernel.on) if isinstance(kernel, Block) else kernel.seen_by_children(points)
+    own = kernel.seen(points) if isinstance(kernel, Block) else kernel.seen_by_children(points)
     columns, inner = (
         own.values.shape[1],
         [dimension(child, own) for child in kernel.active_children],
@@ -53,6 +53,7 @@ def features_of(kernel: Kernel, points: Points) -> Features:
         raise KernelvizError(
             "This kernel is not valid by construction, so no feature map is known."
         )
+    points.require_vectors("A list of features")
     if (count := dimension(kernel, points)) == inf:
         raise KernelvizError("This kernel has infinitely many features, so they cannot be listed.")
     require_few(int(count))
@@ -60,7 +61,7 @@ def features_of(kernel: Kernel, points: Points) -> Features:
 
 
 def _features(kernel: Kernel, points: Points) -> Features:
-    own = points.select(kernel.on) if isinstance(kernel, Block) else kernel.seen_by_children(points)
+    own = kernel.seen(points) if isinstance(kernel, Block) else kernel.seen_by_children(points)
     inner = [_features(child, own) for child in kernel.active_children]
     match kernel:
         case Linear(origin=origin):

@@ -1,20 +1,31 @@
 """Turns what a Python caller passes (array, table or data frame) into points."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from kernelviz.errors import KernelvizError, counted
+from kernelviz.kernels.items.graph import is_graph
+from kernelviz.kernels.items.inputs import items_from, kind_among, matrix_points, matrix_points_like
+from kernelviz.kernels.items.objects import objects_of
 from kernelviz.kernels.points import Feature, Points, find_feature, numbered_features
 
 MAX_LEVELS = 200
 
+Wanted = Sequence[tuple[str | None, str]]
 
-def as_points(data: Any, needed: Collection[str] | None = None) -> Points:
+
+def as_points(data: Any, needed: Collection[str] | None = None, wanted: Wanted = ()) -> Points:
     """Read `data`. With `needed`, the columns outside it may hold anything."""
     if isinstance(data, Points):
         return data
+    kinds = [kind for _, kind in wanted]
+    if "a matrix" in kinds:
+        return matrix_points(_matrix(data))
+    data = _as_columns(data, kinds)
     named = _named_columns(data)
     if named is None:
         matrix = _matrix(data)
@@ -22,14 +33,46 @@ def as_points(data: Any, needed: Collection[str] | None = None) -> Points:
     names = list(named)
     used = {names[find_feature(name, names)] for name in needed} if needed else set(names)
     cells = {name: _cells(data[named[name]]) for name in names if name in used}
-    features = (_feature(name, cells[name]) if name in used else Feature(name) for name in names)
-    return _encoded(cells, tuple(features))
+
+    def feature(name: str) -> Feature:
+        own = [kind for on, kind in wanted if on and names[find_feature(on, names)] == name]
+        return _feature(name, cells[name], own or [kind for on, kind in wanted if on is None])
+
+    return _encoded(cells, tuple(feature(n) if n in used else Feature(n) for n in names))
+
+
+def _as_columns(data: Any, kinds: Sequence[str]) -> Any:
+    """For blocks that take items, a plain list is one column, and an array of objects several."""
+    if not kinds or _named_columns(data) is not None:
+        return data
+    if isinstance(data, str | bytes | set | frozenset) or is_graph(data) or not np.iterable(data):
+        raise KernelvizError("The data must be a list of items. Put a single one in a list.")
+    rows = list(data)
+    is_table = isinstance(data, np.ndarray) or "sets" not in kinds
+    is_table &= all(isinstance(row, list | tuple | np.ndarray) for row in rows)
+    if is_table and len(set(map(len, rows))) == 1:
+        return {f"x{n}": list(each) for n, each in enumerate(zip(*rows, strict=True), 1)}
+    return {"x1": rows}
+
+
+def as_equals(x: Points, z: Points) -> tuple[Points, Points]:
+    """Both in one space, where neither's items count as new."""
+    if not z.has_items or z.features[0].kind == "a matrix":
+        return x, z
+    features = tuple(f._replace(items=f.items and replace(f.items, new=0)) for f in z.features)
+    return replace(x, features=features), replace(z, features=features)
 
 
 def as_points_like(data: Any, like: Points, needed: Collection[str] | None = None) -> Points:
     """Read new rows into the space of `like`, by name where both have names."""
     if isinstance(data, Points):
         return data
+    if like.features[0].kind == "a matrix" and len(like.features) == 1:
+        return matrix_points_like(_matrix(data), like.features[0])
+    kinds = [feature.kind for feature in like.features if feature.kind != "numbers"]
+    data = _as_columns(data, kinds if like.features[0].name == "x1" else ())
+    if len(like.features) == 1 and like.has_items and _named_columns(data) is None:
+        data = {like.features[0].name: _as_columns(data, kinds)["x1"]}
     named, names = _named_columns(data), like.names
     used = [names[find_feature(name, names)] for name in needed] if needed else names
     if named is not None:
@@ -38,6 +81,7 @@ def as_points_like(data: Any, like: Points, needed: Collection[str] | None = Non
             return _encoded({name: _cells(data[named[name]]) for name in used}, like.features)
         if like.features != numbered_features(len(names)):
             raise KernelvizError(f"The new rows have no column “{absent[0]}”.")
+    like.require_vectors("A bare array of new rows")
     matrix = _matrix(data)
     if matrix.shape[1] != like.values.shape[1]:
         raise KernelvizError(
@@ -86,21 +130,29 @@ def _cells(column: Any) -> np.ndarray:
     """Numbers that a frame declares to be a category become labels."""
     if type(getattr(column, "dtype", None)).__name__ == "CategoricalDtype":
         return np.array([None if cell != cell else str(cell) for cell in column], dtype=object)
-    try:
-        return np.asarray(column)
-    except ValueError:
-        raise KernelvizError("A column must hold one value for each row.") from None
+    is_list = isinstance(column, list | tuple)
+    if is_list and not all(isinstance(cell, Real | np.datetime64) for cell in column):
+        return np.fromiter(column, object, len(column))
+    return np.asarray(column)
 
 
-def _feature(name: str, cells: np.ndarray) -> Feature:
-    is_flat_text = cells.ndim == 1 and cells.dtype.kind in "OUS"
-    if not is_flat_text or not any(isinstance(cell, str | bytes) for cell in cells):
+def _feature(name: str, cells: np.ndarray, kinds: Sequence[str]) -> Feature:
+    if cells.ndim != 1 or cells.dtype.kind not in "OUS" or not len(cells):
+        return Feature(name)
+    first = next((cell for cell in cells if not isinstance(cell, float | None)), None)
+    if kind := kind_among(first, kinds):
+        return Feature(name, items=items_from(cells.tolist(), kind))
+    if kinds and (kind := kind_among(first, ("sets", "graphs"))) and not isinstance(first, str):
+        return Feature(name, items=items_from(cells.tolist(), kind))  # The block will refuse it.
+    if not any(isinstance(cell, str | bytes) for cell in cells):
         return Feature(name)
     levels = sorted({str(cell) for cell in cells})
+    if len(levels) > MAX_LEVELS and kinds:
+        return Feature(name, items=items_from(cells.tolist(), "strings"))
     if len(levels) > MAX_LEVELS:
         raise KernelvizError(
             f"“{name}” holds {len(levels):,} different texts; a category may have {MAX_LEVELS}."
-            " Leave the column out, or choose columns with on=[…]."
+            " Leave the column out, choose columns with on=[…], or use a block such as ngram."
         )
     return Feature(name, tuple(levels))
 
@@ -110,11 +162,17 @@ def _encoded(cells: dict[str, np.ndarray], features: tuple[Feature, ...]) -> Poi
     shapes = {column.shape for column in cells.values()}
     if len(shapes) != 1 or len(shape := shapes.pop()) != 1:
         raise KernelvizError("The data needs one or more flat columns, all of one length.")
-    columns = [
-        _numbers(feature, cells[feature.name]) if feature.name in cells else np.zeros(shape)
-        for feature in features
-    ]
-    return _checked(Points(np.column_stack(columns), features))
+    columns, grown = [], []
+    for feature in features:
+        if items := feature.items:
+            objects = objects_of(cells[feature.name].tolist(), items.kind, items.separator)
+            items, numbers = items.with_more(objects)
+            columns.append(numbers.astype(float))
+        else:
+            is_used = feature.name in cells
+            columns.append(_numbers(feature, cells[feature.name]) if is_used else np.zeros(shape))
+        grown.append(feature._replace(items=items))
+    return _checked(Points(np.column_stack(columns), tuple(grown)))
 
 
 def _numbers(feature: Feature, cells: np.ndarray) -> np.ndarray:

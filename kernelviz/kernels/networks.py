@@ -55,8 +55,6 @@ class NetworkKernel(Block):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.activation not in ACTIVATIONS:
-            raise KernelvizError('activation must be "relu" or "erf".')
         if self.bias_var < 0:
             raise KernelvizError("bias_var is a variance, so it cannot be negative.")
 

@@ -5,21 +5,32 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from kernelviz.errors import KernelvizError, suggestion
+from kernelviz.kernels.items.collection import Items
 
 _POSITION = re.compile(r"x([1-9][0-9]{0,6})")
+_ITEMS = attrgetter("items")
 
 
 class Feature(NamedTuple):
-    """A named input. A category has `levels`, and one indicator column for each."""
+    """A named input. A category has `levels`, and one indicator column for each.
+
+    A column of strings, sets or graphs holds each point's number among its `items`.
+    """
 
     name: str
     levels: tuple[str, ...] = ()
+    items: Items | None = None
+
+    @property
+    def kind(self) -> str:
+        return self.items.kind if self.items else "categories" if self.levels else "numbers"
 
     @property
     def width(self) -> int:
@@ -44,13 +55,11 @@ def find_feature(name: str, names: Sequence[str]) -> int:
 
 @lru_cache(maxsize=256)
 def _selection(
-    features: tuple[Feature, ...], names: tuple[str, ...]
-) -> tuple[np.ndarray, tuple[Feature, ...]]:
-    known = [feature.name for feature in features]
-    starts = np.cumsum([0, *(feature.width for feature in features)])
-    chosen = [find_feature(name, known) for name in names]
-    columns = np.concatenate([np.arange(starts[at], starts[at + 1]) for at in chosen])
-    return columns, tuple(features[at] for at in chosen)
+    layout: tuple[tuple[str, ...], tuple[int, ...]], names: tuple[str, ...]
+) -> tuple[np.ndarray, list[int]]:
+    """The columns and the places of the named features, from all their names and widths."""
+    starts, chosen = np.cumsum([0, *layout[1]]), [find_feature(name, layout[0]) for name in names]
+    return np.concatenate([np.arange(starts[at], starts[at + 1]) for at in chosen]), chosen
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,13 +83,33 @@ class Points:
             n for f in self.features for n in [f"{f.name}={each}" for each in f.levels] or [f.name]
         ]
 
+    @cached_property
+    def _layout(self) -> tuple[tuple[str, ...], tuple[int, ...]]:
+        return tuple(self.names), tuple(feature.width for feature in self.features)
+
+    @property
+    def has_items(self) -> bool:
+        return any(map(_ITEMS, self.features))
+
+    def vectors(self) -> Points | None:
+        """Without the items, whose numbers have no geometry."""
+        if not self.has_items:
+            return self
+        names = tuple(feature.name for feature in self.features if not feature.items)
+        return self.select(names) if names else None
+
+    def require_vectors(self, subject: str) -> None:
+        if found := next((feature for feature in self.features if feature.items), None):
+            raise KernelvizError(f"{subject} needs numbers, and “{found.name}” holds {found.kind}.")
+
     def columns_of(self, *names: str) -> np.ndarray:
-        return _selection(self.features, names)[0]
+        return _selection(self._layout, names)[0]
 
     def select(self, names: tuple[str, ...] | None) -> Points:
         if names is None:
             return self
-        columns, features = _selection(self.features, names)
+        columns, chosen = _selection(self._layout, names)
+        features = tuple(self.features[at] for at in chosen)
         return Points(self.values[:, columns], features, self.source_rows)
 
     def take(self, rows: slice | np.ndarray) -> Points:

@@ -135,13 +135,14 @@ class Warp(Wrapper):
 
     def seen_by_children(self, points: Points) -> Points:
         if isinstance(self.formulas, Basis):
-            values = self.formulas.basis(points.select(self.formulas.on))
+            values = self.formulas.basis(self.formulas.seen(points))
             return Points(values, numbered_features(values.shape[1]), points.source_rows)
 
         def value_of(name: str) -> np.ndarray | float:
             if name in CONSTANTS and name not in points.names:
                 return CONSTANTS[name]
             column = points.select((name,))
+            column.require_vectors("A formula")
             if column.features[0].levels:
                 raise KernelvizError(f"“{name}” is a category, so a formula cannot use it.")
             return column.values[:, 0]
@@ -150,12 +151,13 @@ class Warp(Wrapper):
         for number, term in enumerate(map(parse_formula, self.formulas), 1):
             if isinstance(term, str) and (term in points.names or term not in CONSTANTS):
                 kept = points.select((term,))  # A bare name may be a category.
-                values, levels = kept.values, kept.features[0].levels
+                values, feature = kept.values, kept.features[0]
             else:
                 with np.errstate(all="ignore"):
-                    values, levels = np.broadcast_to(calculate(term, value_of), len(points)), ()
+                    values = np.broadcast_to(calculate(term, value_of), len(points))
+                feature = Feature("")
             columns.append(values)
-            features.append(Feature(f"x{number}", levels))
+            features.append(feature._replace(name=f"x{number}"))
         warped = np.column_stack(columns)
         warped[np.isinf(warped)] = np.nan
         return Points(warped, tuple(features), points.source_rows)
@@ -179,6 +181,9 @@ class Warp(Wrapper):
             return self.formulas.columns_used()
         used = set().union(*(variables(parse_formula(formula)) for formula in self.formulas))
         return None if used & set(CONSTANTS) else used  # A column may be called e.
+
+    def kinds_wanted(self) -> list[tuple[str | None, str]]:
+        return [(None, kind) for _, kind in self.kernel.kinds_wanted()]
 
     def text(self) -> str:
         mapping = self.formulas if isinstance(self.formulas, Basis) else value_text(self.formulas)

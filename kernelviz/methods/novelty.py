@@ -14,6 +14,9 @@ _FACTOR, _QUANTILE = 1.5, 0.99
 def far_rows(training: Points, new: Points) -> np.ndarray:
     """Whether each new row's nearest training row is more than 1.5 times as far as 99% of the
     training rows are from their own nearest distinct neighbour."""
+    if training.has_items:
+        known, asked = training.vectors(), new.vectors()
+        return far_rows(known, asked) if known and asked else np.zeros(len(new), bool)
     reference = training.take(sample_rows(training.values, REFERENCE_ROWS))
     gaps = _nearest(reference, reference, distinct=True)
     gaps = gaps[np.isfinite(gaps)]

@@ -1,6 +1,6 @@
 """The line or plane through the input space on which a fit is drawn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -64,6 +64,7 @@ def plane_of(
     data: Dataset, names: tuple[str, ...], principal: bool | None, row: int | None
 ) -> Plane:
     """Through the named features, or the most telling ones; the rest are held at `row`."""
+    data.points.require_vectors("A picture of the input")
     numeric = len(data.axes)
     if principal is None:
         principal = numeric >= _PRINCIPAL_FROM and not names
@@ -124,6 +125,13 @@ def _most_telling(data: Dataset) -> list[str]:
     best = sorted(names[:200], key=unexplained)[:10]
     pair = min(combinations(best, 2), key=lambda pair: unexplained(*pair))
     return sorted(pair, key=names.index)
+
+
+def main_direction(data: Dataset) -> np.ndarray:
+    """Each row's place along the numbers' first principal component."""
+    if (vectors := data.points.vectors()) is None:
+        return data.points.values[:, 0]
+    return principal_plane(replace(data, points=vectors)).coordinates[:, 0]
 
 
 def principal_plane(data: Dataset) -> Plane:

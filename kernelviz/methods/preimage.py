@@ -20,6 +20,7 @@ _AT_ONCE, _STEPS = 256, 200
 def preimages(projection: Expansion, points: Points, scores: np.ndarray) -> np.ndarray:
     """For each row of scores, a z that minimises ‖φ(z) − (mean + Σ scoreⱼ vⱼ)‖, found by descent
     from the best of the rows."""
+    points.require_vectors("A pre-image")
     kernel, centres, weights = projection.kernel, projection.centres, projection.weights
     mean = np.full(len(centres), 1 / len(centres))
     if centres is not points:  # The components stand on landmarks, but the mean on the rows.

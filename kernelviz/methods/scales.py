@@ -50,6 +50,8 @@ class Scales:
 
 
 def scales_of(points: Points) -> Scales:
+    if points.has_items:
+        return scales_of(vectors) if (vectors := points.vectors()) else _of_distances(points)
     values = points.values[np.isfinite(points.values).all(axis=1)]
     if len(values) == 0 or np.abs(values).max() > 1e70:
         return Scales()
@@ -65,6 +67,13 @@ def scales_of(points: Points) -> Scales:
     return Scales(
         median, min(near, median), low, high, mean_square if mean_square > 1e-140 else 1.0
     )
+
+
+def _of_distances(points: Points) -> Scales:
+    matrices = (f.items.matrix for f in points.features if f.items and f.items.matrix is not None)
+    some = next(matrices, np.zeros((1, 1)))[:SAMPLE_SIZE]
+    apart = some[some > 0]
+    return Scales(*map(float, np.quantile(apart, [0.5, 0.02]))) if len(apart) else Scales()
 
 
 def strongest_period(x: np.ndarray, y: np.ndarray) -> float:

@@ -45,6 +45,10 @@ DARK = Theme(
 )
 
 
+def font_pixels() -> int:
+    return FONT_PIXELS
+
+
 def system_is_dark() -> bool:
     return QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
 

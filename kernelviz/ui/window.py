@@ -11,6 +11,7 @@ from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.ui.builder.panel import KernelPanel
 from kernelviz.ui.collector import Collector
+from kernelviz.ui.data.likeness_panel import LikenessPanel
 from kernelviz.ui.data.new_rows_table import NewRowsTable
 from kernelviz.ui.data.panel import DataPanel
 from kernelviz.ui.data.selection_table import SelectionTable
@@ -59,6 +60,7 @@ class MainWindow(QMainWindow):
         self._offer_exports(self.page)
         self.pages.grid_built.connect(self._offer_exports)
         self.selection = SelectionTable(session, self)
+        self.likeness = LikenessPanel(session, self)
         export_new = partial(self.exporting.choose, "new-rows")
         self.new_rows = NewRowsTable(session, self, export_new, self.files.close_new_rows)
         self._lineage: object = None
@@ -95,7 +97,9 @@ class MainWindow(QMainWindow):
             self.export_button,
             spacing=2,
         )
-        tables = row(self.selection, self.new_rows, spacing=6)
+        tables = row(self.selection, self.likeness, self.new_rows, spacing=6)
+        for place, share in enumerate((2, 5, 2)):
+            tables.setStretch(place, share)
         right = column(bar, self.recovery, self.banner, self.pages, tables, spacing=5)
         right.setStretch(3, 1)
         exclude = button("Exclude", "Leave these rows out of every view", self.exclude_selection)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from tests.benchmarks import large, launch, peers, tuning, window
+from tests.benchmarks import items, large, launch, peers, tuning, window
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,16 @@ CASES = {
     "pause-million": Case(
         "Longest pause: 1,000,000 rows", partial(window.longest_pause, 10**6, 10)
     ),
+    **{
+        f"ngram-{kind}": Case(
+            f"ngram: 5,000 strings of {title}",
+            partial(items.ngram, kind),
+            partial(items.count_vectorizer, kind),
+            1,
+        )
+        for kind, title in (("dna", "DNA"), ("text", "text"))
+    },
+    "wl": Case("wl: 2,000 graphs", items.wl, items.other_wl, 2),
     "launch": Case("Launch to the first full picture", launch.ours, launch.bare, at_most=2),
     "loading": Case("Reading 1,000,000 × 11", partial(loading, 0), partial(loading, 1), at_most=2),
     **{

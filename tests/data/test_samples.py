@@ -9,6 +9,7 @@ from sklearn import datasets
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
+from kernelviz.data.item_samples import MAKERS
 from kernelviz.data.samples import SAMPLES, sample_table
 from kernelviz.errors import KernelvizError
 
@@ -28,7 +29,9 @@ def test_menu_order():
 def test_a_sample_is_as_described(key):
     sample, table = SAMPLES[key], sample_table(key)
     assert len(table) == sample.default_size
-    assert {table.column(name).kind for name in sample.features} == {"number"}
+    assert {table.column(name).kind for name in sample.features} == {
+        "text" if key in MAKERS else "number"
+    }
     kind = "number" if sample.task == "regression" else "category"
     assert table.column(sample.target).kind == kind
     assert sample.generated != bool(sample.credit)

@@ -12,6 +12,7 @@ import kernelviz as kv
 from kernelviz.kernels.base import Wrapper
 from kernelviz.kernels.closure import Mute
 from kernelviz.kernels.formula import formula_of
+from kernelviz.kernels.items.base import ItemBlock
 from kernelviz.kernels.registry import REGISTERED
 from kernelviz.kernels.tree import walk
 from tests.random_kernels import random_kernel, random_points
@@ -33,7 +34,8 @@ def example(kind):
     return wrapped + kv.rbf() if kind is Mute else wrapped
 
 
-CASES = {f"{kind.title}-{d}": Case(example(kind), d) for kind in REGISTERED for d in (2, 5)}
+ON_NUMBERS = [kind for kind in REGISTERED if not issubclass(kind, ItemBlock)]
+CASES = {f"{kind.title}-{d}": Case(example(kind), d) for kind in ON_NUMBERS for d in (2, 5)}
 for seed in range(48):
     width = (1, 2, 3, 4, 7)[seed % 5]
     CASES[f"tree-{seed}"] = Case(random_kernel(seed, width, valid=seed % 2 == 0), width)
@@ -108,6 +110,6 @@ def test_awkward_formulas_typeset(text):
 def test_generator_is_seeded_and_reaches_every_kind():
     trees = [random_kernel(seed) for seed in range(150)]
     assert trees == [random_kernel(seed) for seed in range(150)]
-    assert {type(node) for tree in trees for _, node in walk(tree)} >= set(REGISTERED)
+    assert {type(node) for tree in trees for _, node in walk(tree)} >= set(ON_NUMBERS)
     assert all(random_kernel(seed, valid=True).valid_by_construction for seed in range(150))
     assert all(kv.parse(str(tree)) == tree for tree in trees)

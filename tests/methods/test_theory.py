@@ -4,12 +4,13 @@ import pytest
 import kernelviz as kv
 from kernelviz.data.target import target_from_values
 from kernelviz.kernels.features import dimension, features_of
+from kernelviz.kernels.repairs import repaired
 from kernelviz.methods.theory import approximation, representer
 from kernelviz.methods.theory.mercer import gram_estimates, rebuilt
 from kernelviz.methods.theory.pca_steps import steps_of
 from kernelviz.methods.theory.rkhs import Bumps
 from kernelviz.methods.theory.trick import lift_of, taylor_errors
-from kernelviz.methods.theory.validity import derivation, repaired
+from kernelviz.methods.theory.validity import derivation
 from tests.random_kernels import random_kernel, random_points
 
 X, Z = random_points(0, 30), random_points(1, 9)

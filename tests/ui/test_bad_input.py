@@ -35,7 +35,7 @@ def test_a_file_that_is_no_table_leaves_the_work_as_it_was(window, drop_file):
     ("content", "failing", "reason"),
     [
         (b"a,b,y\n1,2,3\n", None, "row"),
-        (b"name,note\nAda,first words\nBo,other words\nCy,more words\n", None, "feature"),
+        (b"name,note\nAda,first words\nBo,other words\nCy,more words\n", {"ridge"}, "target"),
         (b"a,b,class\n1,5,u\n2.5,3,u\n4,9,u\n7,1,u\n", {"ridge"}, "class"),
         (b"a,b,y\n1,5,1.5\n2.5,5,2\n4,5,0.5\n7,5,3\n", set(), ""),
         (b"a,b,y\n" + b"1,5,1.5\n2.5,3,2\n4,9,0.5\n" * 3, set(), ""),

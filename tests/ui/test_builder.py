@@ -85,7 +85,8 @@ def test_a_drop_below_the_cards_acts_on_the_whole_kernel(build, carry):
 
 def test_every_block_in_the_palette_gives_a_kernel_that_draws(build, carry):
     window = build("rbf()")
-    for title in window.kernel.blocks.chips:
+    chips = window.kernel.blocks.chips.values()
+    for title in (chip.kind.title for chip in chips if chip.kind.family != "Other data"):
         carry(window, title, (), "replace")
         assert outline(window).startswith(title)
         if title == "Brownian":  # Standardised data is partly negative; the view offers a shift.

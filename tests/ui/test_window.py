@@ -60,4 +60,5 @@ def test_a_real_file_draws_and_its_target_changes_in_one_click(explore, shared_d
     assert all(view.result() is not None for view in views)
     choose(window.data.target, target)
     assert all(view.result() is not None for view in views)
-    assert window.page.views["ridge"].plot.key.title == target
+    plot = window.page.views["ridge"].plot
+    assert target in (plot.key.title, plot.left.title)

@@ -10,7 +10,7 @@ import numpy as np
 from kernelviz.data.origin import FORMATS, NO_OPTIONS, Origin, ReadOptions, Source
 from kernelviz.data.reading.context import Reading
 from kernelviz.data.reading.likeness import options_like
-from kernelviz.data.reading.source import kept_content
+from kernelviz.data.reading.source import kept_content, packed_graphs
 from kernelviz.data.table import Table
 from kernelviz.errors import KernelvizError
 
@@ -26,6 +26,7 @@ __all__ = [
 
 _ENDINGS = (
     "csv tsv txt dat data tab gz bz2 xz zip xlsx xlsm xlsb xls ods parquet npy npz arff libsvm svm"
+    " fasta fa fna faa json jsonl"
 )
 FILE_PATTERNS = tuple(f"*.{ending}" for ending in _ENDINGS.split())
 
@@ -42,6 +43,8 @@ def file_source(path: str | os.PathLike[str]) -> Source:
     file = Path(os.path.expanduser(path))
     name = file.name or str(file)
     try:
+        if graphs := packed_graphs(file):
+            return Source(*graphs, file.absolute())
         return Source(name, kept_content(file), file.absolute())
     except KernelvizError as error:
         raise KernelvizError(f"Cannot read “{name}”: {error}") from None

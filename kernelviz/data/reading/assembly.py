@@ -14,10 +14,11 @@ from kernelviz.data.reading.columns import DATE_NAME, Typed, type_column
 from kernelviz.data.reading.context import RawColumn, Reading, Remark
 from kernelviz.data.reading.merging import merge_labels, offer_merge
 from kernelviz.data.reading.names import distinct_names, numbered_names
-from kernelviz.data.table import Column, Kind
+from kernelviz.data.table import Column, Kind, Role
 from kernelviz.errors import KernelvizError, listing, suggestion
 
 _ROW_NAMES = "rownames"
+_ROLES: dict[str | None, Role] = {"set": "set", "text": "string"}
 
 
 def assemble(raws: list[RawColumn], reading: Reading) -> tuple[Column, ...]:
@@ -39,9 +40,12 @@ def assemble(raws: list[RawColumn], reading: Reading) -> tuple[Column, ...]:
             if column.name in to_merge:
                 is_fixed = bool(raw.kind or column.name in kinds)
                 column, remarks = merge_labels(column, spellings.get(column.name, []), is_fixed)
-            elif raw.role != "id":
+            elif raw.role in (None, "target"):
                 remarks = offer_merge(column)
-        columns.append(replace(column, role=raw.role) if raw.role else column)
+        asked = _ROLES.get(kinds.get(column.name))
+        role = asked if asked == "set" or raw.role in (None, "set") else raw.role
+        role = role if column.name in kinds else raw.role
+        columns.append(replace(column, role=role) if role else column)
         for remark in (*each.remarks, *remarks):
             remarked[remark].append(column.name)
     for remark, names in remarked.items():
@@ -110,7 +114,9 @@ def _by_column(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
 def _type_columns(
     raws: list[RawColumn], missing: dict[str, list[str]], reading: Reading
 ) -> list[Typed]:
-    kinds = cast(dict[str, Kind], dict(reading.options.kinds))
+    kinds = cast(
+        dict[str, Kind], {n: "text" if k == "set" else k for n, k in reading.options.kinds}
+    )
 
     ordinary = [
         raw

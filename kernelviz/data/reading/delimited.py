@@ -51,9 +51,11 @@ def read_delimited(data: bytes, reading: Reading) -> list[RawColumn]:
     if is_list:
         layout = Layout(1, None, records)
         reading.found["header"] = False
-    else:
-        layout = detect_layout(records, reading, is_spaced=is_spaced)
-    return read_body(data, separator, layout, reading)
+        return [
+            replace(each, kind="text", role="set")
+            for each in read_body(data, separator, layout, reading, True)
+        ]
+    return read_body(data, separator, detect_layout(records, reading, is_spaced=is_spaced), reading)
 
 
 def read_body(
@@ -90,7 +92,7 @@ def _choose_separator(sample: str, reading: Reading) -> tuple[str, bool]:
     )
     if is_list:
         reading.note(
-            "The lines hold lists of different lengths, so each was read as one piece of text.",
+            "The lines hold lists of different lengths, so each was read as one set.",
             "Split into columns",
             separator=separator,
             header=False,

@@ -3,7 +3,17 @@
 import re
 
 from kernelviz.data.origin import Source
-from kernelviz.data.reading import arff, arrays, delimited, libsvm, orange, parquet, workbook
+from kernelviz.data.reading import (
+    arff,
+    arrays,
+    delimited,
+    fasta,
+    graphs,
+    libsvm,
+    orange,
+    parquet,
+    workbook,
+)
 from kernelviz.data.reading.context import RawColumn, Reading
 from kernelviz.data.reading.encoding import to_utf8
 from kernelviz.data.reading.records import sample_text
@@ -20,6 +30,8 @@ _READERS = {
     "arff": arff.read_arff,
     "libsvm": libsvm.read_libsvm,
     "orange": orange.read_orange,
+    "fasta": fasta.read_fasta,
+    "graphs": graphs.read_graphs,
     "text": delimited.read_delimited,
 }
 _BINARY_SIGNATURES = {
@@ -67,7 +79,7 @@ def _load(source: Source, reading: Reading) -> bytes:
     if reading.preview_rows is not None:
         with open_source(source) as file:
             start = file.read(PREVIEW_BYTES + 1)
-        if not (is_compressed(start) or start.startswith((*_ZIP, *_BINARY_SIGNATURES))):
+        if not (is_compressed(start) or start.startswith((*_ZIP, *_BINARY_SIGNATURES, b"[", b"{"))):
             return start
     return whole_content(source)
 
@@ -77,6 +89,8 @@ def _binary_format(data: bytes) -> str | None:
         names = open_archive(data).namelist()
         if _WORKBOOK_PARTS.intersection(names):
             return "workbook"
+        if graphs.tu_stems(open_archive(data)):
+            return "graphs"
         return "numpy" if names and all(name.endswith(".npy") for name in names) else None
     return next(
         (name for start, name in _BINARY_SIGNATURES.items() if data.startswith(start)), None
@@ -84,6 +98,8 @@ def _binary_format(data: bytes) -> str | None:
 
 
 def _text(data: bytes, reading: Reading) -> bytes:
+    if graphs.is_node_link(data[:100_000].removeprefix(b"\xef\xbb\xbf")):
+        return to_utf8(data, reading)
     if not reading.options.format:
         for signature, description in _UNREAD_FORMATS.items():
             if re.match(signature, data[:1000]):
@@ -95,6 +111,10 @@ def _text(data: bytes, reading: Reading) -> bytes:
 
 
 def _text_format(sample: str) -> str:
+    if graphs.is_node_link(sample.encode()):
+        return "graphs"
+    if fasta.is_fasta(sample):
+        return "fasta"
     if arff.is_arff(sample):
         return "arff"
     if libsvm.is_libsvm(sample):

@@ -1,6 +1,7 @@
 """Gets a file's bytes, or says why it cannot."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from kernelviz.progress import checkpoint
 
 KEPT_BYTES = 32 << 20
 _STEP_BYTES = 1 << 24
+_TU_PART = re.compile(r"_(A|graph_indicator|(graph|node|edge)_(labels|attributes))\.txt$")
 
 
 def kept_content(path: Path) -> bytes | None:
@@ -28,6 +30,35 @@ def kept_content(path: Path) -> bytes | None:
             check_file_size(content.tell())
             checkpoint("Opening the file", 0.0)
         return content.getvalue()
+
+
+def packed_graphs(path: Path) -> tuple[str, bytes] | None:
+    """The TU format is a folder of files. From it, or one of them: a name, and all as a zip."""
+    from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+    try:
+        folder = path if path.is_dir() else path.parent
+        wanted = path.is_dir() or _TU_PART.search(path.name)
+        stems = (
+            [each.name.removesuffix("_A.txt") for each in folder.glob("*_A.txt")] if wanted else []
+        )
+    except (OSError, ValueError):
+        return None  # Opening it gives the reason.
+    stems = sorted(stem for stem in stems if path == folder or path.name.startswith(f"{stem}_"))
+    parts = (
+        sorted(each for each in folder.iterdir() if _TU_PART.sub("", each.name) in stems)
+        if stems
+        else []
+    )
+    if not any(each.name.endswith("_graph_indicator.txt") for each in parts):
+        return None
+    check_file_size(sum(part.stat().st_size for part in parts if part.is_file()))
+    packed = io.BytesIO()
+    with ZipFile(packed, "w") as archive:
+        for part in filter(Path.is_file, parts):
+            with _opened(part) as file:
+                archive.writestr(ZipInfo(part.name), file.read(), ZIP_DEFLATED, 1)
+    return stems[0], packed.getvalue()
 
 
 @contextmanager

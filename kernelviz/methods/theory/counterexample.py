@@ -38,6 +38,7 @@ class Counterexample:
 
 def find_counterexample(kernel: Kernel, space: Points) -> Counterexample | None:
     """`space` gives the columns. None proves nothing, unless the kernel has a guarantee."""
+    space.require_vectors("The search for a counterexample")
     unchecked(kernel, Pairs.diagonal(space))  # A kernel that does not fit the columns says so.
     if kernel.valid_by_construction:
         return None

@@ -10,6 +10,8 @@ from kernelviz.methods.scales import scales_of
 
 
 def unsuited(why: str, points: Points, kind: type[Kernel] = RBF) -> EvaluationError:
+    if points.vectors() is None:
+        return EvaluationError(why)
     kernel = scales_of(points).new_block(kind)
     return EvaluationError(why, offer=(f"Use {kernel}", kernel))
 

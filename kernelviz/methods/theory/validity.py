@@ -1,14 +1,9 @@
 """Why a kernel is valid, step by step, and what can be done with a matrix that is not."""
 
 from dataclasses import dataclass
-from typing import Literal
-
-import numpy as np
 
 from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
-
-Repair = Literal["clip", "flip", "shift"]
 
 
 @dataclass(frozen=True)
@@ -33,12 +28,3 @@ def derivation(kernel: Kernel) -> list[Step]:
 
     visit(tree.unmuted(kernel))
     return steps
-
-
-def repaired(matrix: np.ndarray, how: Repair) -> np.ndarray:
-    """Clip sets negative eigenvalues to zero, flip mirrors them, and shift lifts all of them."""
-    even = (matrix + matrix.T) / 2
-    values, vectors = np.linalg.eigh(even)
-    if how == "shift":
-        return even - min(values[0], 0.0) * np.eye(len(even))
-    return vectors * (np.abs(values) if how == "flip" else np.maximum(values, 0)) @ vectors.T

@@ -6,18 +6,17 @@ from dataclasses import replace
 from kernelviz.data.preparation import Dataset
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.parameters import rounded
-from kernelviz.kernels.stationary import RBF
 from kernelviz.methods.choosing import EXACT, factor_for
+from kernelviz.methods.first_kernel import first_kernel
 from kernelviz.methods.models.gp import likeliest_noise
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.models.ridge import best_lambda
-from kernelviz.methods.scales import scales_of
 
 
 def guessed_recipe(recipe: Recipe, data: Dataset, guess_kernel: bool, guess_lambda: bool) -> Recipe:
     target, kind = data.target, recipe.model.kind
     if guess_kernel:
-        kernel = scales_of(data.points).new_block(RBF)
+        kernel = first_kernel(data.points)
         if kind == "gp" and target is not None:  # Its uncertainty needs the target's own size.
             kernel = rounded(float(target.values.var()) or 1.0) * kernel
         recipe = replace(recipe, kernel=kernel)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernelviz.kernels import tree
-from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.base import Block, Kernel
 from kernelviz.kernels.parameters import Parameter
 from kernelviz.kernels.points import Points
 from kernelviz.methods.scales import scales_of
@@ -39,7 +39,8 @@ class Knob:
         spec = node.parameters()[self.name]
         if spec.unit == "none":
             return spec
-        seen = tree.points_at(kernel, self.path, points).select(getattr(node, "on", None))
+        seen = tree.points_at(kernel, self.path, points)
+        seen = node.seen(seen) if isinstance(node, Block) else seen
         own = seen if self.place is None else seen.select(tuple(seen.names[self.place :][:1]))
         return scales_of(own).suited(spec)
 

@@ -90,6 +90,7 @@ def search(
 def _checked_columns(points: Points, target: Target, seconds: float) -> np.ndarray:
     if not isinstance(seconds, Real) or not 0 < float(seconds) < np.inf:
         raise KernelvizError("The search needs a finite number of seconds above zero.")
+    points.require_vectors("The search")
     if len(points) < _LEAST_ROWS:
         raise KernelvizError(f"The search needs {_LEAST_ROWS} rows; this has {len(points)}.")
     y = Coding(target).columns

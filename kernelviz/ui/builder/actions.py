@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
+from kernelviz.data.items import feature_kind, has_items
 from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.document.presets import apply_preset
@@ -75,7 +76,11 @@ class Builder(QObject):
                 len(mapping) if isinstance(mapping, tuple) else int(getattr(mapping, "count", 1))
             )
             return [f"x{number + 1}" for number in range(count)]
-        return list(self.session.document.preparation.features)
+        document, node = self.session.document, self.node(path)
+        names = list(document.preparation.features)
+        if not isinstance(node, Block) or not has_items(document.table, names):
+            return names
+        return [name for name in names if feature_kind(document.table.column(name)) in node.takes]
 
     def edit(self, label: str, change: Callable[..., Kernel], *arguments: object) -> bool:
         return self.session.edit(
@@ -85,7 +90,8 @@ class Builder(QObject):
     def place(self, kind: type[Kernel], path: Path, how: Join) -> None:
         """Bring a block from the palette to a card, or wrap the card."""
         if issubclass(kind, Wrapper):
-            columns = self.columns_at(path)
+            features = self.session.document.preparation.features
+            columns = self.columns_at(path) if self.warp_above(path) else list(features)
             wrap = lambda node: kind.around(node, columns)  # noqa: E731
             self.edit(f"Wrap in {kind.title}", tree.change, self.inner(path), wrap)
             return

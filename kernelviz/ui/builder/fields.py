@@ -34,7 +34,7 @@ class ParameterRow(QWidget):
         title = self._spec.symbol
         if place is not None:
             title += f" {self._column or place + 1}"
-        elif title.isascii():  # A Greek letter is its own name.
+        elif title.isascii() and title != name:  # A Greek letter is its own name.
             title = f"{name} {title}"
         self.control = NumberSlider(builder.session, self._spec, title)
         self.control.edited.connect(self._set)
@@ -97,10 +97,10 @@ class ChoiceField(Choice):
 
     def __init__(self, builder: Builder, path: Path, name: str, words: tuple[str, ...]) -> None:
         super().__init__(name, partial(builder.set_value, path, name))
-        self._name, self._items = name, [(f"{name}: {word}", word) for word in words]
+        self._name, self._words = name, [(f"{name}: {word}", word) for word in words]
 
     def show_node(self, node: Kernel, scales: Scales | None, axes: dict[str, Axis]) -> None:
-        self.show_choices(self._items, getattr(node, self._name))
+        self.show_choices(self._words, getattr(node, self._name))
 
 
 class FormulaField(QLineEdit):

@@ -7,10 +7,14 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QSizePolicy, QWidget
 
-from kernelviz.kernels.base import Kernel, Wrapper
+from kernelviz.data import roles
+from kernelviz.data.items import feature_kind
+from kernelviz.document.document import Document
+from kernelviz.kernels.base import VECTORS, Block, Kernel, Wrapper
 from kernelviz.kernels.closure import Mute
 from kernelviz.kernels.evaluation import unchecked
 from kernelviz.kernels.inputs import as_points
+from kernelviz.kernels.items.base import ItemBlock
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.registry import REGISTERED
 from kernelviz.kernels.tree import Join
@@ -33,7 +37,7 @@ _GLYPHS = {
 
 
 def picture_of(kind: type[Kernel], ratio: float) -> QPixmap:
-    """A block's own curve k(x, z) along x; for a wrapper, its sign."""
+    """A block's own curve k(x, z) along x; for a wrapper or a block on items, its sign."""
     picture = QPixmap(_PICTURE * ratio)
     picture.setDevicePixelRatio(ratio)
     picture.fill(Qt.GlobalColor.transparent)
@@ -41,11 +45,11 @@ def picture_of(kind: type[Kernel], ratio: float) -> QPixmap:
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(QColor(theme().accent), 1.5))
-        if issubclass(kind, Wrapper):
+        if issubclass(kind, Wrapper | ItemBlock):
             font = painter.font()
             font.setPixelSize(10)
             painter.setFont(font)
-            glyph = _GLYPHS.get(kind.title, "f(k)")
+            glyph = getattr(kind, "glyph", None) or _GLYPHS.get(kind.title, "f(k)")
             painter.drawText(QRectF(0, 0, width, height), Qt.AlignmentFlag.AlignCenter, glyph)
             return picture
         block = kind()
@@ -115,17 +119,47 @@ class Palette(QWidget):
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(3)
         self.family = Choice("Which blocks the palette offers", self.show_family)
-        self.show_family(Kernel.family)
+        self._shown: object = None
+        self._kinds: set[str] = set()
+        self._has_items = False
+        builder.session.changed.connect(self._follow)
+        self._follow(builder.session.document)
+
+    def _follow(self, document: Document) -> None:
+        table, preparation = document.table, document.preparation
+        if (shown := (table, preparation.target, preparation.features)) == self._shown:
+            return
+        others = (c for c in roles.apart_from_entries(table) if c.name != preparation.target)
+        chosen = {feature_kind(table.column(name)) for name in preparation.features}
+        kinds = chosen | {
+            feature_kind(column) for column in others if not roles.is_identifier(column)
+        }
+        kinds |= {"a matrix"} if len(table) + 2 >= len(table.fields) >= len(table) > 2 else set()
+        has_items = not chosen <= set(VECTORS)
+        if self._shown is None or (kinds, has_items) != (self._kinds, self._has_items):
+            self._kinds, self._has_items = kinds, has_items
+            self.show_family(ItemBlock.family if has_items else Kernel.family)
+        self._shown = shown
+
+    def _fits(self, kind: type[Kernel]) -> bool:
+        if issubclass(kind, ItemBlock):
+            return kind.takes[0] in self._kinds
+        return issubclass(kind, Wrapper) or not self._kinds.isdisjoint(VECTORS)
 
     def show_family(self, family: str) -> None:
-        """The wrappers are in every one."""
-        families = dict.fromkeys(chip.kind.family for chip in self.chips.values())
+        """Of the blocks that fit the data. The wrappers are in every family."""
+        fitting = [chip for chip in self.chips.values() if self._fits(chip.kind)]
+        families = dict.fromkeys(c.kind.family for c in fitting if issubclass(c.kind, Block))
         self.family.show_choices(((name, name) for name in families), family)
         place = 0
         for chip in self.chips.values():
             chip.setParent(self)
             self._grid.removeWidget(chip)
-            if is_shown := chip.kind.family == family or issubclass(chip.kind, Wrapper):
+            is_among = chip.kind.family == family or issubclass(chip.kind, Wrapper)
+            if is_shown := is_among and chip in fitting:
                 self._grid.addWidget(chip, *divmod(place, _COLUMNS))
                 place += 1
             chip.setVisible(is_shown)
+
+    def focus_first(self) -> None:
+        next(chip for chip in self.chips.values() if not chip.isHidden()).setFocus()

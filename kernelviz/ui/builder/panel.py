@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton
 
 from kernelviz.document.document import Document
-from kernelviz.document.presets import PRESETS
+from kernelviz.document.presets import presets_for
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.verdict import verdict_of
@@ -65,7 +65,7 @@ class KernelPanel(QFrame):
         self._follow(session.document)
 
     def _fill_presets(self, menu: QMenu) -> None:
-        for name in PRESETS:
+        for name in presets_for(self._session.document):
             add_action(menu, name, partial(self.builder.use_preset, name))
 
     def _needs(self, plan: Plan) -> Needs:

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from kernelviz.data import roles
+from kernelviz.data.items import item_kind
 from kernelviz.data.origin import Note
 from kernelviz.data.samples import MAX_NOISE, MIN_SIZE, SAMPLES
 from kernelviz.data.steps import Preparation
@@ -149,7 +150,7 @@ class DataPanel(QFrame):
         usable = [
             c for c in table.fields if roles.can_be_feature(c) and c.name != preparation.target
         ]
-        entries = [(c.name, "" if c.kind == "number" else c.kind) for c in usable]
+        entries = [(c.name, item_kind(c) or ("" if c.kind == "number" else c.kind)) for c in usable]
         chosen = preparation.features
         text = f"{len(chosen):,} of {counted(len(usable), 'column')}"
         if len(chosen) == len(usable):
@@ -158,7 +159,9 @@ class DataPanel(QFrame):
             text = shortened(", ".join(chosen), 26)
         self.features.show_columns(entries, chosen, text)
         self.standardise.setChecked(preparation.standardises(table))
-        targets = [(c.name, c.name) for c in table.fields if roles.can_be_target(c)]
+        targets = [
+            (c.name, c.name) for c in roles.apart_from_entries(table) if roles.can_be_target(c)
+        ]
         self.target.show_choices([("(none)", None), *targets], preparation.target)
         tasks = [("classes", "classification"), ("regression", "regression")]
         self.task.show_choices(tasks, preparation.task)

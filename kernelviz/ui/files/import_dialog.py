@@ -159,7 +159,12 @@ class ImportDialog(QDialog):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for kind in KINDS:
             kinds = {**dict(self.options.kinds), field.name: kind}
-            add_action(menu, kind, partial(self.set_option, "kinds", kinds), kind == field.kind)
+            add_action(
+                menu,
+                kind,
+                partial(self.set_option, "kinds", kinds),
+                kind == ("set" if field.role == "set" else field.kind),
+            )
         header = self.preview.horizontalHeader()
         corner = QPoint(header.sectionViewportPosition(place), header.height())
         menu.popup(header.mapToGlobal(corner))

@@ -144,6 +144,10 @@ class Files(QObject):
         else:
             self._session.complained.emit("This table has no file behind it to read again.")
 
+    def choose_labels(self) -> None:
+        if path := places.ask_to_open(self._window, "Add labels from a file", _KINDS):
+            self.change_later("Add labels", lambda now: opening.with_labels(now, path))
+
     def choose_new_rows(self) -> None:
         if path := places.ask_to_open(self._window, "Open new rows to predict", _KINDS):
             self.open_new_rows(path)

@@ -1,10 +1,11 @@
 """A plot area with its axes and key, and the mouse gestures that every view shares."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -22,6 +23,7 @@ from PySide6.QtWidgets import QGraphicsPathItem, QStyleOptionGraphicsItem
 from kernelviz.methods.plane import Range
 from kernelviz.ui.plots.axis import Axis
 from kernelviz.ui.plots.key import Key
+from kernelviz.ui.plots.portraits import Portraits
 from kernelviz.ui.theme import FONT_PIXELS, theme
 from kernelviz.ui.widgets.basics import button, label
 
@@ -78,9 +80,11 @@ class Plot(pg.GraphicsView):
         self._outline.setZValue(1000)
         self.scene().addItem(self._outline)
         self.readout = label(style="readout")
-        self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.portraits = Portraits()
+        for passive in (self.readout, self.portraits):
+            passive.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.reset_button = button("Reset zoom", "Or double-click the plot", self.reset_zoom)
-        for overlay in (self.readout, self.reset_button):
+        for overlay in (self.readout, self.portraits, self.reset_button):
             overlay.setParent(self)
             overlay.hide()
 
@@ -228,15 +232,24 @@ class Plot(pg.GraphicsView):
             filled.ravel()[cells(1, mask.height()) * filled.shape[1] + cells(0, mask.width())] > 0
         )
 
-    def show_readout(self, text: str, at: QPointF | None) -> None:
+    def show_readout(self, text: str, at: QPointF | None, items: Sequence[Any] = ()) -> None:
+        """`items` are drawn under the text."""
+        is_shown = bool(text) and at is not None
         if text and at is not None:
             self.readout.setText(text)
             self.readout.adjustSize()
-            width, height = self.readout.width(), self.readout.height()
+            self.portraits.show_items(items)
+            self.portraits.resize(
+                self.portraits.size_within(self.width() * 3 // 5) if items else QSize(0, 0)
+            )
+            width = max(self.readout.width(), self.portraits.width())
+            height = self.readout.height() + self.portraits.height()
             x = at.x() + 14 if at.x() + 14 + width < self.width() else at.x() - 14 - width
             y = at.y() + 14 if at.y() + 14 + height < self.height() else at.y() - 10 - height
             self.readout.move(int(max(x, 0)), int(max(y, 0)))
-        self.readout.setVisible(bool(text) and at is not None)
+            self.portraits.move(self.readout.geometry().bottomLeft())
+        self.readout.setVisible(is_shown)
+        self.portraits.setVisible(is_shown and bool(items))
 
     # The mouse
 
@@ -245,7 +258,7 @@ class Plot(pg.GraphicsView):
             return
         self._dragging = self._drag if event.button() == Qt.MouseButton.LeftButton else "pan"
         self._trail = [event.position()]
-        self.readout.hide()
+        self.show_readout("", None)
         if self._dragging == "stroke":
             self.stroked.emit(event.position(), "start")
 

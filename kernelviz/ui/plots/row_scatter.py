@@ -15,6 +15,7 @@ from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.plots.colours import image_of, table_for
 from kernelviz.ui.plots.items import Markers, MarkerStyle, Picture
 from kernelviz.ui.plots.plot import Plot
+from kernelviz.ui.plots.portraits import items_at
 from kernelviz.ui.session import Session
 from kernelviz.ui.theme import theme
 
@@ -35,7 +36,8 @@ def select_rows(session: Session, rows: np.ndarray, modifiers: Qt.KeyboardModifi
 def row_title(data: Dataset, place: int) -> str:
     """The row's number, with its name and its target where it has them."""
     row = int(data.rows[place])
-    shown = [column for column in data.table.fields[:3] if column.kind == "text"][:1]
+    drawn = {f.name for f in data.points.features if f.items and f.items.matrix is None}
+    shown = [c for c in data.table.fields[:3] if c.kind == "text" and c.name not in drawn][:1]
     shown += [data.table.column(data.target.name)] if data.target else []
     cells = [shortened(column.cell_text(row), 24) for column in shown]
     return f"row {row + 1:,}" + f" ({', '.join(cells)})" * bool(cells)
@@ -154,10 +156,12 @@ class RowScatter(QObject):
     def _point(self, at: QPointF | None) -> None:
         rows = np.empty(0, int) if at is None else self.rows_near(at)[:1]
         self._session.set_hover(tuple(rows.tolist()))
-        titles = (
-            [row_title(self.data, p) for p in self.data.positions_of(rows)] if self.data else []
+        if self.data is None or not len(places := self.data.positions_of(rows)):
+            self._plot.show_readout("", at)
+            return
+        self._plot.show_readout(
+            row_title(self.data, places[0]), at, items_at(self.data, places.tolist())
         )
-        self._plot.show_readout("".join(titles), at)
 
     def _click(self, at: QPointF, modifiers: Qt.KeyboardModifier) -> None:
         select_rows(self._session, self.rows_near(at)[:1], modifiers)

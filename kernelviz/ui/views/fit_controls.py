@@ -157,7 +157,7 @@ class SliceControls:
         at_row.setEnabled(len(chosen) > 0)
 
     def show_plane(self, data: Dataset | None, plane: Plane | None) -> None:
-        self.plane = plane
+        self.plane, data = plane, None if data and data.points.has_items else data
         for place, choice in enumerate((self.across, self.up)):
             choice.setVisible(data is not None and len(data.axes) > 2)
             if data and plane and len(data.axes) > 2:

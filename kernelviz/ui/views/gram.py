@@ -14,10 +14,12 @@ from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.requests import Request
 from kernelviz.methods.colouring import Colouring
 from kernelviz.methods.heatmap import Span, Tile
+from kernelviz.methods.likeness import explains
 from kernelviz.methods.plane import Range
 from kernelviz.ui.plain_text import number, shortened
 from kernelviz.ui.plots.colours import image_of, shading_image, table_for
 from kernelviz.ui.plots.items import Lines, Picture
+from kernelviz.ui.plots.portraits import items_at
 from kernelviz.ui.plots.row_scatter import row_title, select_rows
 from kernelviz.ui.views.view import View
 from kernelviz.ui.widgets.basics import Choice
@@ -109,7 +111,10 @@ class GramView(View):
         self._borders.set_colour("#80000000" if tile.shading.is_signed else "#aaffffff")
         _show_tile(self.detail, detail) if detail else self.detail.clear()
         order = self.order.currentText().replace("file", "in file")
-        order = order.replace("by features", "along the features' main direction")
+        order = order.replace(
+            "by features",
+            "by similarity" if data.points.has_items else "along the features' main direction",
+        )
         self.plot.bottom.show_title(f"rows, {order}")
         reach = (-_BAND * len(data) / (1 - _BAND), float(len(data)))
         self.plot.limits = reach, reach
@@ -123,7 +128,8 @@ class GramView(View):
         span = shown.row_span[1] - shown.row_span[0]
         thinned = f"Drawn from {len(shown.rows):,} evenly spaced rows of {span:,}"
         thinned += "." if self.is_figure else "; zoom in for more."
-        hint = "Hover for a value; scroll to zoom." * (not self.is_figure)
+        hint = "Click a cell to see why its rows are alike." * explains(document.kernel)
+        hint = (hint or "Hover for a value; scroll to zoom.") * (not self.is_figure)
         extremes = f" · values from {number(shown.values.min())} to {number(shown.values.max())}"
         self.say(
             f"{len(data):,} × {len(data):,}{extremes}" + "; colours clipped" * shown.is_clipped,
@@ -208,13 +214,14 @@ class GramView(View):
         return self.results["data"], tile.rows[i], tile.columns[j], tile.values[i, j]
 
     def _point(self, at: QPointF | None) -> None:
-        rows, text = (), ""
+        rows, text, items = (), "", []
         if entry := self._entry(at):
             data, first, second, value = entry
             rows = tuple(data.rows[[first, second]].tolist())
             text = f"{row_title(data, first)}\n{row_title(data, second)}\nk = {number(value, 5)}"
+            items = items_at(data, [first, second])
         self.session.set_hover(rows)
-        self.plot.show_readout(text, at)
+        self.plot.show_readout(text, at, items)
 
     def _show_hover(self, rows: tuple[int, ...]) -> None:
         if self.results is not None and self.result() is not None:

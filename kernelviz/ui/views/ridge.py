@@ -97,7 +97,7 @@ class RidgeView(View):
         self.slice.fill_menu(menu)
 
     def needs(self, plan: Plan) -> Needs:
-        document, plane, xy = plan.document, fit_pictures.plane(plan), fit_pictures.rows(plan)
+        document, plane, xy = plan.document, fit_pictures.fit_plane(plan), fit_pictures.rows(plan)
         window = self.plot.zoom or self.editor.window or fit_pictures.home(plan)
         picture = fit_pictures.picture(plan, window)
         needs = {

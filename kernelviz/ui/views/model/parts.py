@@ -37,7 +37,7 @@ class PartsView(SketchView):
         self.plot.zoomed.connect(self.session.refresh)
 
     def needs(self, plan: Plan) -> Needs:
-        parts, plane = Request(parts_of, plan.fit), fit_pictures.plane(plan)
+        parts, plane = Request(parts_of, plan.fit), fit_pictures.fit_plane(plan)
         curves = Request(_curves, parts, plane, self.plot.zoom or fit_pictures.home(plan))
         home = fit_pictures.home(plan)
         return {

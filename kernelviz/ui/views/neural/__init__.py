@@ -1,6 +1,14 @@
 """The views of the Neural page."""
 
-from kernelviz.ui.views.neural import attention, efficient, learning, meaning, networks, transformer
+from kernelviz.ui.views.neural import (
+    attention,
+    efficient,
+    graphs,
+    learning,
+    meaning,
+    networks,
+    transformer,
+)
 
 SECTIONS = {
     "Width": (networks.TangentView, networks.CovarianceView, networks.ConvergenceView),
@@ -17,4 +25,5 @@ SECTIONS = {
     "Meaning": (meaning.ContextView, meaning.LayersView),
     "Few-shot": (learning.FewShotView, learning.TextView),
     "Metric": (learning.BeforeView, learning.AfterView),
+    "Graphs": (graphs.ColoursView, graphs.TwinsView),
 }

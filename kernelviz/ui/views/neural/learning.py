@@ -86,7 +86,11 @@ class FewShotView(NeuralView):
 
 
 def _text_columns(table: Table) -> list[str]:
-    return [column.name for column in table.fields if column.kind == "text" and column.role != "id"]
+    return [
+        column.name
+        for column in table.fields
+        if column.kind == "text" and column.role in (None, "string")
+    ]
 
 
 def _column(document: Document) -> str | None:

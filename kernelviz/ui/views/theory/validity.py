@@ -13,8 +13,9 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.points import Points
+from kernelviz.kernels.repairs import repaired
 from kernelviz.methods.theory.counterexample import Counterexample, find_counterexample
-from kernelviz.methods.theory.validity import Repair, derivation, repaired
+from kernelviz.methods.theory.validity import derivation
 from kernelviz.ui.plain_text import brief, number
 from kernelviz.ui.plots.plot import Phase
 from kernelviz.ui.plots.shapes import Line
@@ -165,9 +166,7 @@ class CounterView(TableView):
         self.say(f"cᵀKc = {number(found.value, 4)} < 0, so the kernel is not valid")
 
 
-def _repair(
-    kernel: Kernel, points: Points, how: Repair
-) -> tuple[np.ndarray, np.ndarray, list[float]]:
+def _repair(kernel: Kernel, points: Points, how: str) -> tuple[np.ndarray, np.ndarray, list[float]]:
     matrix = gram(kernel, points)
     mended = repaired(matrix, how)
     return matrix, mended, [float(np.linalg.eigvalsh(m + m.T)[0] / 2) for m in (matrix, mended)]

@@ -1,0 +1,57 @@
+"""Features counted for each item, and their dot products."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from kernelviz.errors import KernelvizError
+
+MOST_ENTRIES = 30_000_000
+
+_COMMON = 0.1
+"""A feature that this share of the items have is multiplied faster as a dense column."""
+
+
+def require_room(entries: float, block: str, advice: str) -> None:
+    if entries > MOST_ENTRIES:
+        raise KernelvizError(
+            f"{block} would count {entries:,.0f} features here; the limit is {MOST_ENTRIES:,}."
+            f" {advice}"
+        )
+
+
+def tallied(owners: np.ndarray, features: np.ndarray, shape: tuple[int, int]) -> Any:
+    """The sparse matrix of how often each item has each feature."""
+    from scipy.sparse import csr_array
+
+    return csr_array((np.ones(len(owners)), (owners, features)), shape)
+
+
+class Counts:
+    def __init__(self, matrix: Any, name: Callable[[int], str]) -> None:
+        """`matrix`, sparse or not, has a row for each item. `name` describes a column."""
+        self.matrix, self.name = matrix, name
+        self._dense, self._sparse = matrix, None
+        if not isinstance(matrix, np.ndarray):
+            shares = np.bincount(matrix.indices, minlength=matrix.shape[1]) / matrix.shape[0]
+            self._dense = matrix[:, np.flatnonzero(shares > _COMMON)].toarray()
+            rare = np.flatnonzero(shares <= _COMMON)
+            self._sparse = matrix[:, rare] if len(rare) else None
+
+    def dot(self, x: np.ndarray, z: np.ndarray, matched: bool) -> np.ndarray:
+        left, right, sparse = self._dense[x], self._dense[z], self._sparse
+        if matched:
+            rare = 0.0 if sparse is None else sparse[x].multiply(sparse[z]).sum(axis=1)
+            return np.einsum("ij,ij->i", left, right) + rare
+        if sparse is None:
+            return left @ right.T
+        values = (sparse[x] @ sparse[z].T).toarray()
+        return np.add(values, left @ right.T, out=values) if left.size else values
+
+    def shared(self, first: int, second: int, most: int) -> list[tuple[str, float]]:
+        """The features that add most to a pair's value, with what each adds."""
+        pair = self.matrix[[first, second]]
+        parts = np.prod(pair if isinstance(pair, np.ndarray) else pair.toarray(), axis=0)
+        best = np.argsort(-parts, kind="stable")[:most]
+        return [(self.name(int(place)), float(parts[place])) for place in best if parts[place] > 0]

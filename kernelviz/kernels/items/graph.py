@@ -1,0 +1,84 @@
+"""An undirected graph with a label on each node."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from kernelviz.errors import KernelvizError, counted
+
+_LINKS = ("links", "edges")
+
+
+@dataclass(frozen=True, repr=False)
+class Graph:
+    labels: tuple[str, ...]
+    edges: tuple[tuple[int, int], ...]
+    """Each once, with its smaller end first."""
+
+    @classmethod
+    def of(cls, labels: Mapping[Hashable, object], edges: Iterable[Sequence[Hashable]]) -> Graph:
+        """`labels` has one for each node's name. Direction and repeats of an edge are dropped."""
+        places = {name: place for place, name in enumerate(labels)}
+        try:
+            ends = [(places[edge[0]], places[edge[1]]) for edge in edges]
+        except KeyError as missing:
+            name = str(missing.args[0])[:40]
+            raise KernelvizError(f"an edge leads to the node “{name}”, which it lacks") from None
+        kept = sorted({(a, b) if a < b else (b, a) for a, b in ends})
+        return cls(tuple(map(str, labels.values())), tuple(kept))
+
+    @cached_property
+    def ends(self) -> np.ndarray:
+        return np.array(self.edges, np.int64).reshape(-1, 2)
+
+    def text(self) -> str:
+        """As a table's cell."""
+        parts = {"nodes": self.labels, "edges": self.edges}
+        return json.dumps(parts, separators=(",", ":"), ensure_ascii=False)
+
+    def __repr__(self) -> str:
+        return f"{counted(len(self.labels), 'node')}, {counted(len(self.edges), 'edge')}"
+
+
+def is_graph(value: Any) -> bool:
+    return isinstance(value, Graph) or (hasattr(value, "adj") and hasattr(value, "edges"))
+
+
+def as_graph(value: Any) -> Graph:
+    """From a networkx graph, node-link data, or either's text. A node's label is its "label"."""
+    if isinstance(value, Graph):
+        return value
+    if is_graph(value):
+        return Graph.of(dict(value.nodes(data="label", default="")), value.edges())
+    try:
+        return _from_node_link(json.loads(value) if isinstance(value, str) else value)
+    except KernelvizError:
+        raise
+    except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+        raise KernelvizError("it is not a graph, with lists of “nodes” and “edges”") from None
+
+
+def _from_node_link(data: Mapping[str, Any]) -> Graph:
+    def name(value: Any) -> Hashable:
+        return json.dumps(value) if isinstance(value, list) else value
+
+    nodes = data["nodes"]
+    links: Any = next((data[key] for key in _LINKS if key in data), [])
+    if not isinstance(nodes, list | tuple) or not isinstance(links, list | tuple):
+        raise TypeError
+    labels = {
+        name(node.get("id", place)) if isinstance(node, dict) else place: (
+            node.get("label", "") if isinstance(node, dict) else node
+        )
+        for place, node in enumerate(nodes)
+    }
+    if len(labels) < len(nodes):
+        raise KernelvizError("two of its nodes have the same id")
+    ends = ([each["source"], each["target"]] if isinstance(each, dict) else each for each in links)
+    return Graph.of(labels, ((name(each[0]), name(each[1])) for each in ends))

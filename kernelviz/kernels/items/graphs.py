@@ -1,0 +1,234 @@
+"""Kernels on graphs. All the graphs are handled at once, as the parts of one large graph."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.formula import Notation
+from kernelviz.kernels.items.base import CountingBlock, items_in
+from kernelviz.kernels.items.collection import Items
+from kernelviz.kernels.items.counts import MOST_ENTRIES, Counts, require_room, tallied
+from kernelviz.kernels.items.graph import Graph
+from kernelviz.kernels.pairs import Pairs
+from kernelviz.kernels.parameters import Parameter, parameter, rounded
+from kernelviz.kernels.points import Points
+from kernelviz.kernels.registry import register
+from kernelviz.progress import checkpoint
+
+_ROUNDS = Parameter("h", "h", "How many rounds of recolouring", 0, 8, False, True, most=50)
+_DECAY = Parameter("λ", r"\lambda", "The weight of each step", 1e-3, 0.5, positive=True)
+_LONGEST_WALK, _NODES_A_BATCH = 4000, 200
+_LOADED = """\
+graph = json.loads(item)
+labels = graph["nodes"]
+A = np.zeros((len(labels), len(labels)))
+for a, b in graph["edges"]:
+    A[a, b] = A[b, a] = 1
+"""
+
+
+class Union:
+    def __init__(self, graphs: Sequence[Graph]) -> None:
+        self.sizes = np.array([len(graph.labels) for graph in graphs])
+        self.owners = np.repeat(np.arange(len(graphs)), self.sizes)
+        labels = list(chain.from_iterable(graph.labels for graph in graphs))
+        self.names = sorted(set(labels))
+        places = {name: place for place, name in enumerate(self.names)}
+        self.labels = np.fromiter(map(places.__getitem__, labels), np.int64, len(labels))
+        self.starts = np.cumsum(self.sizes) - self.sizes
+        shifts = np.repeat(self.starts, [len(graph.edges) for graph in graphs])
+        a, b = np.concatenate([graph.ends for graph in graphs]).T + shifts
+        self.tails, self.heads = np.append(a, b[a != b]), np.append(b, a[a != b])
+
+    @classmethod
+    def of(cls, items: Items) -> "Union":
+        return items.kept("union", lambda: cls(items.objects))
+
+    def adjacency(self) -> Any:
+        return tallied(self.tails, self.heads, (len(self.labels), len(self.labels)))
+
+    def colours(self, rounds: int) -> Iterator[np.ndarray]:
+        """Each node's colour, from round 0 on. A colour stands for the last one and those around.
+
+        Multisets are told apart by sums of random 64-bit numbers: two clash once in 10¹⁹.
+        """
+        colours, rng = self.labels, np.random.default_rng(0)
+        yield colours
+        for done in range(rounds):
+            checkpoint("Recolouring", done / rounds)
+            own, near = rng.integers(2**64, size=(2, colours.max(initial=0) + 1), dtype=np.uint64)
+            keys = own[colours]
+            np.add.at(keys, self.tails, near[colours[self.heads]])
+            colours = np.unique(keys, return_inverse=True)[1]
+            yield colours
+
+    def subtree(self, node: int, depth: int) -> str:
+        """Such as C(C O): a node, and in brackets its neighbours. The way back is left out."""
+
+        def grown(at: int, came_from: int, left: int) -> str:
+            onward = [h for h in self.heads[self.tails == at][:8] if h != came_from] if left else []
+            inside = " ".join(sorted(grown(each, at, left - 1) for each in onward))
+            return (self.names[self.labels[at]] or "•") + f"({inside})" * bool(inside)
+
+        return grown(node, -1, min(depth, 3))
+
+
+@register
+@dataclass(frozen=True)
+class WeisfeilerLehman(CountingBlock):
+    """Counts the subtrees that two graphs share, up to a depth. Neural ▸ Graphs shows how."""
+
+    name = "wl"
+    title = "WL"
+    glyph = "⋔"
+    takes = ("graphs",)
+    lacking = "a graph with no nodes"
+    source = (
+        _LOADED
+        + """\
+counts = Counter((0, label) for label in labels)
+for depth in range(1, iterations + 1):
+    around = [sorted(labels[j] for j in np.flatnonzero(row)) for row in A]
+    labels = [hash((own, *near)) for own, near in zip(labels, around)]
+    counts.update((depth, label) for label in labels)
+return counts"""
+    )
+
+    iterations: float = parameter(3.0, _ROUNDS)
+
+    def count(self, items: Items) -> Counts:
+        union = Union.of(items)
+        colours = np.array(list(union.colours(int(self.iterations))))
+        widths = colours.max(axis=1, initial=-1) + 1
+        features = (colours + (np.cumsum(widths) - widths)[:, None]).ravel()
+
+        def name(feature: int) -> str:
+            depth, node = divmod(int(np.argmax(features == feature)), len(union.labels))
+            return f"round {depth}: {union.subtree(node, depth)}"
+
+        return Counts(
+            tallied(np.tile(union.owners, len(colours)), features, (len(items), widths.sum())), name
+        )
+
+    def latex(self, notation: Notation) -> str:
+        (x, z), rounds = notation.inputs(self), notation.symbol(self, "iterations")
+        return rf"\sum_{{i=0}}^{{{rounds}}}\sum_c N_c^i({x})\,N_c^i({z})"
+
+
+@register
+@dataclass(frozen=True)
+class ShortestPath(CountingBlock):
+    """Counts the shortest paths that two graphs share: the same length, between the same labels."""
+
+    name = "shortest_path"
+    title = "Paths"
+    glyph = "o–o"
+    takes = ("graphs",)
+    lacking = "a graph with no edges"
+    source = (
+        _LOADED
+        + """\
+D = csgraph.shortest_path(A, unweighted=True) if labels else A
+return Counter((labels[i], labels[j], D[i, j]) for i, j in np.argwhere((D > 0) & (D < np.inf)))"""
+    )
+
+    def count(self, items: Items) -> Counts:
+        from scipy.sparse.csgraph import shortest_path
+
+        union = Union.of(items)
+        require_room(np.square(union.sizes).sum(), self.name, "Use wl, which suits large graphs.")
+        adjacency, kinds, longest = union.adjacency(), len(union.names), max(union.sizes.max(), 1)
+        cuts = union.starts[np.unique(union.starts // _NODES_A_BATCH, return_index=True)[1]]
+        owners, keys = [np.empty(0, int)], [np.empty(0, int)]
+        for start, stop in zip(cuts, [*cuts[1:], len(union.labels)], strict=True):
+            checkpoint("Finding paths", start / max(len(union.labels), 1))
+            if stop > start:
+                lengths = shortest_path(adjacency[start:stop, start:stop], "D", unweighted=True)
+                a, b = np.nonzero((lengths > 0) & (lengths < np.inf))
+                ends = union.labels[a + start] * kinds + union.labels[b + start]
+                owners.append(union.owners[a + start])
+                keys.append(ends * longest + lengths[a, b].astype(int))
+        distinct, features = np.unique(np.concatenate(keys), return_inverse=True)
+
+        def name(feature: int) -> str:
+            ends, length = divmod(int(distinct[feature]), int(longest))
+            return "{} to {} in {}".format(
+                *(union.names[at] or "•" for at in divmod(ends, kinds)), length
+            )
+
+        return Counts(tallied(np.concatenate(owners), features, (len(items), len(distinct))), name)
+
+    def latex(self, notation: Notation) -> str:
+        x, z = notation.inputs(self)
+        return rf"\sum_{{a,b,\ell}}N_{{ab\ell}}({x})\,N_{{ab\ell}}({z})"
+
+
+@register
+@dataclass(frozen=True)
+class RandomWalk(CountingBlock):
+    """Counts the walks of each length in two graphs, by λ to that length. It ignores labels."""
+
+    name = "random_walk"
+    title = "Walks"
+    glyph = "↝"
+    takes = ("graphs",)
+    lacking = "a graph with no nodes"
+    source = (
+        _LOADED
+        + """\
+counts, walks = {}, np.ones(len(A))
+while walks.sum() > 1e-9:
+    counts[len(counts)], walks = walks.sum(), np.sqrt(decay) * A @ walks
+return counts"""
+    )
+
+    decay: float = parameter(0.1, _DECAY)
+
+    def count(self, items: Items) -> Counts:
+        """Feature k is √λᵏ times the walks of length k. It is NaN where they never die out."""
+        union = Union.of(items)
+        step, walks = union.adjacency() * self.decay**0.5, np.ones(len(union.labels))
+        columns, has_failed = [union.sizes.astype(float)], np.zeros(len(items), bool)
+        squares = columns[0]
+        for _ in range(min(_LONGEST_WALK, MOST_ENTRIES // len(items))):
+            checkpoint("Counting walks")
+            walks, before = step @ walks, squares
+            squares = np.bincount(union.owners, walks * walks, len(items))
+            # This ratio only ever rises, towards λρ².
+            has_failed |= (squares >= before) & (squares > 0)
+            walks[has_failed[union.owners]] = 0
+            columns.append(np.bincount(union.owners, walks, len(items)))
+            if columns[-1].max() < 1e-9:
+                break
+        matrix = np.column_stack(columns).astype(float)
+        matrix[has_failed | (columns[-1] > 1e-6)] = np.nan
+        return Counts(matrix, lambda length: f"walks of length {length}")
+
+    def _largest_decay(self, points: Points) -> float:
+        """Every decay below this converges: ρ² is at most the most two-step walks from a node."""
+        own, most = self.seen(points), 1
+        for items, numbers in (items_in(own.select((name,))) for name in own.names):
+            for graph in (items.objects[number] for number in np.unique(numbers)):
+                degrees = Counter(chain.from_iterable(graph.edges))
+                two_steps: Counter[int] = Counter()
+                for a, b in graph.edges:
+                    two_steps.update({a: degrees[b], b: degrees[a]})
+                most = max(most, *two_steps.values(), 1)
+        return 1 / most
+
+    def failure(self, pair: Pairs) -> str:
+        safe = rounded(0.9 * self._largest_decay(pair.x))
+        return f"diverges: this graph's walks multiply faster than they decay. {safe:g} would do"
+
+    def mended(self, points: Points) -> tuple[str, Kernel] | None:
+        decay = rounded(0.9 * self._largest_decay(points))
+        return f"Set decay to {decay:g}", self.with_value("decay", decay)
+
+    def latex(self, notation: Notation) -> str:
+        (x, z), decay = notation.inputs(self), notation.symbol(self, "decay")
+        return rf"\mathbf{{1}}^\top(I-{decay}A_{{{x}}}\otimes A_{{{z}}})^{{-1}}\mathbf{{1}}"

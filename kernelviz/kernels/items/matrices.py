@@ -1,0 +1,175 @@
+"""A user's own square matrix as a block: similarities as they are, or distances made into them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.code import Coder
+from kernelviz.kernels.formula import Notation
+from kernelviz.kernels.items.base import ItemBlock
+from kernelviz.kernels.items.collection import Items
+from kernelviz.kernels.pairs import Pairs
+from kernelviz.kernels.parameters import Parameter, parameter
+from kernelviz.kernels.points import Points
+from kernelviz.kernels.registry import register
+from kernelviz.kernels.repairs import REPAIRS, repaired
+
+_WIDTH = Parameter(
+    "σ", r"\sigma", "The distance at which rows stop being alike", unit="length", positive=True
+)
+_REPAIRED = """
+K = (K + K.T) / 2
+values, vectors = np.linalg.eigh(K)
+K = vectors * {} @ vectors.T"""
+_NEW_VALUES = {"clip": "np.maximum(values, 0)", "flip": "np.abs(values)"}
+_NEW_VALUES["shift"] = "(values - min(values[0], 0))"
+
+
+def are_distances(matrix: np.ndarray) -> bool:
+    return bool(matrix.min() >= 0 and matrix.diagonal().max() <= 1e-9 * matrix.max())
+
+
+def _centred(distances: np.ndarray) -> np.ndarray:
+    squares = np.square(distances)
+    means = squares[: squares.shape[1]].mean(axis=0)  # Rows past the square are new ones.
+    return (means + squares.mean(axis=1, keepdims=True) - means.mean() - squares) / 2
+
+
+def euclidean_verdict(distances: np.ndarray) -> str:
+    """By Schoenberg's test: they are if the double-centred squares are PSD."""
+    if (gap := np.abs(distances - distances.T).max()) > 1e-12 * distances.max():
+        return f"The distances are not symmetric, by up to {gap:.3g}, so they are not Euclidean."
+    values = np.linalg.eigvalsh(_centred(distances))
+    floor = 4 * max(len(values), 8) * np.finfo(float).eps * max(values[-1], distances.max() ** 2)
+    if values[0] >= -floor:
+        return f"The distances are Euclidean, in {np.sum(values > floor):,} dimensions."
+    share = 100 * np.abs(values[values < -floor]).sum() / np.abs(values).sum()
+    return (
+        f"The distances are not Euclidean: {share:.2g}% of their"
+        " spread lies in negative directions."
+    )
+
+
+@dataclass(frozen=True)
+class MatrixBlock(ItemBlock):
+    takes = ("a matrix",)
+    wants_distances: ClassVar[bool] = True
+
+    repair: str = field(default="none", metadata={"choices": ("none", *REPAIRS)}, kw_only=True)
+
+    def converted(self, given: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def _whole(self, items: Items) -> np.ndarray:
+        assert items.matrix is not None
+        if self.wants_distances and not are_distances(items.matrix):
+            raise KernelvizError(
+                f"{self.name} needs distances: no negative entry, and zeros on the diagonal."
+                " For similarities, use matrix()."
+            )
+        if items.new and self.repair != "none":
+            raise KernelvizError("A repair changes the whole matrix, so it cannot take new rows.")
+        whole = self.converted(items.matrix)
+        return whole if self.repair == "none" else repaired(whole, self.repair)
+
+    def between(self, items: Items, x: np.ndarray, z: np.ndarray, matched: bool) -> np.ndarray:
+        whole, x = (
+            items.kept(self.settings, lambda: self._whole(items)),
+            x if matched else x[:, None],
+        )
+        if not items.new:
+            return whole[x, z]
+        if (np.minimum(x, z) >= whole.shape[1]).any():
+            raise KernelvizError("This needs k(z, z) for the new rows, which the matrix lacks.")
+        return whole[np.maximum(x, z), np.minimum(x, z)]
+
+    @property
+    def surely_symmetric(self) -> bool:
+        return self.repair != "none"
+
+    def flaw(self) -> str | None:
+        return "No rule guarantees that a given matrix is a kernel."
+
+    def notes(self, points: Points) -> Iterator[str]:
+        for items, *_ in self.columns(self.own(Pairs.diagonal(points))):
+            if items.matrix is not None and are_distances(items.matrix):
+                yield items.kept("verdict", lambda given=items.matrix: euclidean_verdict(given))  # type: ignore[misc]
+        if self.repair != "none":
+            yield f"The whole matrix is repaired ({self.repair}), with any held-out rows."
+
+    def code(self, coder: Coder) -> str:
+        body = self.source + (
+            _REPAIRED.format(_NEW_VALUES[self.repair]) if self.repair != "none" else ""
+        )
+        body += "\nreturn K[np.ix_(X[:, 0].astype(int), Z[:, 0].astype(int))]"
+        return coder.call(self, body, f"{self.name}_{self.repair}".removesuffix("_none"))
+
+    def entry_latex(self, notation: Notation) -> str:
+        return "{},{}".format(*notation.inputs(self))
+
+
+@register
+@dataclass(frozen=True)
+class Matrix(MatrixBlock):
+    """Your own matrix of similarities, as it is."""
+
+    name = "matrix"
+    title = "Matrix"
+    glyph = "[K]"
+    source = "K = MATRIX"
+    wants_distances = False
+
+    def converted(self, given: np.ndarray) -> np.ndarray:
+        return given
+
+    def latex(self, notation: Notation) -> str:
+        return f"M_{{{self.entry_latex(notation)}}}"
+
+
+@register
+@dataclass(frozen=True)
+class DistanceDot(MatrixBlock):
+    """The dot products that your distances imply, by double centring: −½ H D² H."""
+
+    name = "distance_dot"
+    title = "Centred D"
+    glyph = "d²"
+    source = "H = np.eye(len(MATRIX)) - 1 / len(MATRIX)\nK = -H @ MATRIX**2 @ H / 2"
+
+    def converted(self, given: np.ndarray) -> np.ndarray:
+        return _centred(given)
+
+    def magnitude(self, pairs: Pairs) -> np.ndarray:
+        return np.abs(self.evaluate(pairs)) + np.square(Matrix(on=self.on).evaluate(pairs))
+
+    def flaw(self) -> str | None:
+        return "Double centring gives a PSD matrix only if the distances are Euclidean."
+
+    def latex(self, notation: Notation) -> str:
+        return rf"-\frac{{1}}{{2}}(HD^2H)_{{{self.entry_latex(notation)}}}"
+
+
+@register
+@dataclass(frozen=True)
+class DistanceRBF(MatrixBlock):
+    """An RBF of your distances: exp(−d²/2σ²)."""
+
+    name = "distance_rbf"
+    title = "RBF of D"
+    glyph = "e⁻ᵈ"
+    source = "K = np.exp(-(MATRIX**2) / (2 * sigma**2))"
+
+    sigma: float = parameter(1.0, _WIDTH)
+
+    def converted(self, given: np.ndarray) -> np.ndarray:
+        return np.exp(-np.square(given / self.sigma) / 2)
+
+    def flaw(self) -> str | None:
+        return "An RBF of distances is PSD at every σ only if they are Euclidean."
+
+    def latex(self, notation: Notation) -> str:
+        entry, sigma = self.entry_latex(notation), notation.symbol(self, "sigma")
+        return rf"\exp\left(-\frac{{D_{{{entry}}}^2}}{{2{sigma}^2}}\right)"

@@ -1,0 +1,85 @@
+"""Turns cells, or a Python caller's values, into strings, sets and graphs."""
+
+import json
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.items.collection import ItemKind
+from kernelviz.kernels.items.graph import as_graph
+from kernelviz.progress import checkpoint
+
+_SEPARATORS = (";", "|", "\t", ",")
+_BRACKETS = ("[]", "{}", "()")
+_LOOKED_AT = 2000
+
+
+def objects_of(
+    values: Sequence[Any], kind: ItemKind, separator: str, rows: Sequence[int] = ()
+) -> tuple[Any, ...]:
+    """`rows` says where each value stands, for a message."""
+    found = []
+    for place, value in enumerate(values):
+        if place % 500 == 0:
+            checkpoint()
+        try:
+            found.append(_object(value, kind, separator))
+        except KernelvizError as error:
+            row = rows[place] if len(rows) else place
+            raise KernelvizError(f"Item {row + 1:,}: {error}.") from None
+    return tuple(found)
+
+
+def _object(value: Any, kind: ItemKind, separator: str) -> Any:
+    if kind == "graphs":
+        return as_graph(value)
+    if isinstance(value, bytes):
+        value = value.decode(errors="backslashreplace")
+    if isinstance(value, str):
+        return members_of(value, separator) if kind == "sets" else str(value)
+    if kind == "sets" and isinstance(value, set | frozenset | list | tuple | np.ndarray):
+        with suppress(TypeError):
+            return frozenset(value)
+    wanted = "a set of plain values" if kind == "sets" else "a string"
+    raise KernelvizError(f"it is {type(value).__name__}, where {wanted} is needed")
+
+
+def separator_of(cells: Iterable[str]) -> str:
+    """The one that most cells hold; failing all, spaces."""
+    some = list(cells)[:_LOOKED_AT]
+    counts = {sign: sum(sign in cell for cell in some) for sign in _SEPARATORS}
+    return max(counts, key=counts.__getitem__) if any(counts.values()) else " "
+
+
+def members_of(cell: str, separator: str) -> frozenset[str]:
+    cell = cell.strip()
+    if is_bracketed(cell):
+        with suppress(ValueError, RecursionError):
+            return frozenset(map(str, json.loads(cell)))
+        cell, separator = cell[1:-1], "," if separator == " " and "'" in cell else separator
+    members = (part.strip() for part in cell.split(separator))
+    return frozenset(m[1:-1] if m[0] + m[-1] in ("''", '""') else m for m in members if m)
+
+
+def is_bracketed(cell: str) -> bool:
+    return cell[:1] + cell[-1:] in _BRACKETS
+
+
+def set_text(members: Iterable[object]) -> str:
+    return json.dumps(sorted(set(map(str, members))), ensure_ascii=False)
+
+
+def look_like_lists(cells: Sequence[str]) -> bool:
+    """Brackets all round, or separators between short members that recur. Prose does not."""
+    some = cells[:: 1 + len(cells) // _LOOKED_AT]
+    if all(map(is_bracketed, some)):
+        return True
+    if (separator := separator_of(some)) == " ":
+        return False
+    sets = [members_of(cell, separator) for cell in some]
+    sizes, distinct = [len(each) for each in sets], frozenset().union(*sets)
+    is_usual = 3 * sum(size > 1 for size in sizes) >= len(sets)
+    return is_usual and len(distinct) <= 0.5 * sum(sizes)
