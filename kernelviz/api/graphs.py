@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernelviz.data.items import item_kind, items_of
-from kernelviz.data.roles import guess_target
+from kernelviz.data.roles import guess_target, guess_task
 from kernelviz.document.opening import table_at
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.items.graph import Graph
@@ -28,4 +28,10 @@ def read_graphs(path: str | os.PathLike[str]) -> Graphs:
         raise KernelvizError(f"“{table.name}” does not hold a graph in each row.")
     target = guess_target(table)
     graphs = [items.objects[place] for place in column.values]
-    return Graphs(graphs, None if target is None else table[target], table.notes)
+    if target is None:
+        return Graphs(graphs, None, table.notes)
+    labels = table.column(target)
+    if guess_task(labels) == "regression":
+        return Graphs(graphs, labels.cells(), table.notes)
+    classes = [labels.cell_text(row) or None for row in range(len(table))]
+    return Graphs(graphs, np.array(classes, dtype=object), table.notes)

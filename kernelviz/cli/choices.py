@@ -28,7 +28,8 @@ def add_choices(parser: ArgumentParser) -> None:
     add("--kernel", metavar="TEXT", help='such as "rbf(sigma=2) + linear()"')
     add("--features", metavar="A,B", help='put a name with a comma in "quotes"')
     add("--target", metavar="C")
-    add("--labels", metavar="FILE", help="add its columns, matched by name or by order")
+    # The reading options have a `labels` of their own.
+    add("--labels", metavar="FILE", dest="labels_file", help="add its columns, by name or order")
     add("--task", choices=TASKS)
     add("--ridge", metavar="LAMBDA", type=float)
     add("--no-intercept", action="store_true")
@@ -69,6 +70,7 @@ def add_reading(parser: ArgumentParser) -> None:
     add("--unit-rows", type=int, metavar="N", help="lines between the header and the data")
     add("--skip-footer", type=int, metavar="N")
     add("--skip-comments", action=BooleanOptionalAction)
+    add("--skip-long-rows", action="store_true", default=None, help="those with too many cells")
     add("--row-names", action=BooleanOptionalAction)
     add("--percent-as-fraction", action=BooleanOptionalAction)
     add("--date-order", choices=DATE_ORDERS)
@@ -110,7 +112,7 @@ def choices_from(arguments: Namespace) -> Choices:
         optimise=arguments.optimise,
         steps=tuple(steps.items()),
         reading=reading_from(arguments),
-        labels=arguments.labels,
+        labels=arguments.labels_file,
     )
 
 

@@ -60,6 +60,7 @@ def _export(arguments: Namespace) -> None:
         raise KernelvizError("--view goes with --what figure.")
     document = open_path(arguments.file, choices_from(arguments))
     _refuse_inputs(arguments.output, [] if arguments.what == "workspace" else [arguments.file])
+    _refuse_inputs(arguments.output, [arguments.labels_file or ""])
     if (count := arguments.components) is not None:
         if not COMPONENT_COUNT.allows(count):
             raise KernelvizError("--components must be from 1 to 100.")
@@ -84,7 +85,9 @@ def _predict(arguments: Namespace) -> None:
     choices = choices_from(arguments)
     document = open_path(arguments.file, replace(choices, reading=NO_OPTIONS))
     document = with_new_rows(document, arguments.new_file, choices.reading)
-    _refuse_inputs(arguments.output, [arguments.file, arguments.new_file])
+    _refuse_inputs(
+        arguments.output, [arguments.file, arguments.new_file, arguments.labels_file or ""]
+    )
     _print_notes(export("new-rows", document, arguments.output))
 
 

@@ -13,8 +13,8 @@ from kernelviz.data.reading.labels import label_column
 from kernelviz.data.reading.names import distinct_names, numbered_names
 from kernelviz.data.table import Column, Kind, Table
 from kernelviz.errors import KernelvizError, counted, listing
-from kernelviz.kernels.items.graph import as_graph, is_graph
-from kernelviz.kernels.items.objects import set_text
+from kernelviz.kernels.items.graph import is_graph, is_node_link
+from kernelviz.kernels.items.objects import objects_of, set_text
 
 _CATEGORICAL_DTYPES = {"CategoricalDtype", "Categorical", "Enum"}
 _MISSING_TYPES = {"NoneType", "NAType", "NaTType", "MaskedConstant"}
@@ -47,10 +47,12 @@ def as_column(name: str, values: Any) -> Column:
 def _named_values(data: Any) -> list[tuple[Any, Any]]:
     if hasattr(data, "collect_schema") and hasattr(data, "collect"):  # a lazy polars frame
         data = data.collect()
+    if is_graph(data):
+        raise KernelvizError("The data must be a list of graphs. A kernel compares two or more.")
     if hasattr(data, "get_columns"):  # polars
         return [(series.name, series) for series in data.get_columns()]
     if isinstance(data, Mapping) or (hasattr(data, "columns") and hasattr(data, "items")):
-        return list(data.items())
+        return _index_of_matrix(data) + list(data.items())
     array = _as_array(data)
     if array.dtype.names:
         return [(field, array[field]) for field in array.dtype.names]
@@ -64,10 +66,21 @@ def _named_values(data: Any) -> list[tuple[Any, Any]]:
     if array.ndim == 2:
         return list(zip(numbered_names(array.shape[1]), array.T, strict=True))
     if array.dtype == object and all(isinstance(row, list | tuple | np.ndarray) for row in array):
+        if any(map(len, array)) and all(isinstance(cell, str) for row in array for cell in row):
+            return [("x1", array)]
         raise KernelvizError(
             "The rows have different lengths." if len(array) else "The data has no rows."
         )
     return [("x1", data)]
+
+
+def _index_of_matrix(frame: Any) -> list[tuple[Any, Any]]:
+    """pandas keeps a matrix's row names apart from its columns, and perhaps in another order."""
+    index = list(getattr(frame, "index", ()))
+    is_matrix = index != list(range(len(index))) and len(index) <= len(frame.columns)
+    if is_matrix and set(index) <= set(frame.columns):
+        return [(frame.index.name or "item", list(map(str, index)))]
+    return []
 
 
 def _check_lengths(columns: list[Column]) -> None:
@@ -136,11 +149,21 @@ def _from_cells(name: str, cells: list[Any]) -> Column:
         return all(issubclass(found, wanted) for found in types)
 
     if types and all_are(set, frozenset, list, tuple, np.ndarray):
+        members = (
+            each for cell in cells if isinstance(cell, list | tuple | np.ndarray) for each in cell
+        )
+        if any(isinstance(each, float | np.floating) for each in members):
+            raise KernelvizError(
+                f"“{name}” holds lists of decimals. Give each entry of a vector its own column, or"
+                " make sets of them."
+            )
         return replace(
             _labels(name, [None if c is None else set_text(c) for c in cells], "text"), role="set"
         )
-    if types and all(is_graph(cell) for cell in cells if cell is not None):
-        texts = [None if cell is None else as_graph(cell).text() for cell in cells]
+    if types and all(is_graph(cell) or is_node_link(cell) for cell in cells if cell is not None):
+        rows = [row for row, cell in enumerate(cells) if cell is not None]
+        graphs = iter(objects_of([cells[row] for row in rows], "graphs", "", rows))
+        texts = [None if cell is None else next(graphs).text() for cell in cells]
         return replace(_labels(name, texts, "text"), role="graph")
     for found in types:
         if issubclass(found, (*_CONTAINERS, complex, np.complexfloating)):

@@ -11,15 +11,17 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from kernelviz.data.table import Column, Table
-from kernelviz.errors import KernelvizError
+from kernelviz.errors import KernelvizError, listing
 from kernelviz.kernels.inputs import MAX_LEVELS
 from kernelviz.kernels.items.collection import ItemKind, Items
-from kernelviz.kernels.items.inputs import checked_square
+from kernelviz.kernels.items.inputs import checked_square, matrix_points_like
 from kernelviz.kernels.items.objects import is_bracketed, look_like_lists, objects_of, separator_of
+from kernelviz.kernels.points import Feature
 
 _BY_ROLE: dict[str | None, ItemKind] = {"string": "strings", "set": "sets", "graph": "graphs"}
 _BY_ROLE["matrix"] = "a matrix"
 _LEAST_MATRIX = 3
+_LEAST_LISTS = 5
 
 _kinds: WeakKeyDictionary[Column, ItemKind | None] = WeakKeyDictionary()
 _items: WeakKeyDictionary[Table, dict[str, Items]] = WeakKeyDictionary()
@@ -27,7 +29,7 @@ _items: WeakKeyDictionary[Table, dict[str, Items]] = WeakKeyDictionary()
 
 def item_kind(column: Column) -> ItemKind | None:
     """None for numbers, dates and categories."""
-    if not column.levels:
+    if not column.levels or column.role == "category":
         return None
     if column not in _kinds:
         _kinds[column] = _BY_ROLE.get(column.role) or _by_look(column)
@@ -39,8 +41,9 @@ def _by_look(column: Column) -> ItemKind | None:
     if levels[0].startswith('{"nodes":'):
         return "graphs"
     if column.kind == "category" and len(levels) <= MAX_LEVELS:
-        are_lists = all(
-            is_bracketed(each) and each[0] != "(" and each[-1] != ")" for each in levels
+        # Round brackets and commas are common in plain labels, such as (0, 10].
+        are_lists = all(is_bracketed(each) and each[0] != "(" for each in levels) or (
+            len(levels) >= _LEAST_LISTS and separator_of(levels) in ";|"
         )
         return "sets" if are_lists and look_like_lists(levels) else None
     return "sets" if look_like_lists(levels) else "strings"
@@ -74,12 +77,39 @@ def objects_in(column: Column, kind: ItemKind, separator: str) -> Sequence[Any]:
     return objects_of(column.levels, kind, separator, rows.tolist())
 
 
+def _numbers(table: Table, names: Sequence[str]) -> np.ndarray:
+    columns = [table.column(name) for name in names]
+    if odd := [f"“{column.name}”" for column in columns if column.kind != "number"]:
+        raise KernelvizError(f"A matrix must hold numbers alone, unlike {listing(odd)}.")
+    return np.column_stack([column.values for column in columns])
+
+
 def _matrix(table: Table, names: Column) -> np.ndarray:
-    columns = [table.column(name) for name in names.levels]
-    if any(column.kind != "number" for column in columns):
-        raise KernelvizError("A matrix must hold numbers alone.")
-    rows = np.argsort(names.values)
-    return checked_square(np.column_stack([each.values[rows] for each in columns]), names.levels)
+    return checked_square(_numbers(table, names.levels)[np.argsort(names.values)], names.levels)
+
+
+def items_among(
+    items: Items, table: Table, name: str, rows: np.ndarray
+) -> tuple[Items, np.ndarray]:
+    """The items with those of a second table, and the numbers of its `rows` among them.
+
+    A new row of a matrix either names a known one, or has its entries against them all.
+    """
+    column = table.column(name)
+    is_unknown = items.matrix is not None and not set(column.levels) <= set(items.objects)
+    if is_unknown and all(each in table for each in items.objects):
+        entries = _numbers(table, items.objects)[rows]
+        points = matrix_points_like(entries, Feature(name, items=items))
+        return points.features[0].items or items, points.values[:, 0]
+    if is_unknown:
+        row = next(each for each in column.levels if each not in items.objects)
+        lacking = listing(f"“{each}”" for each in items.objects if each not in table)
+        raise KernelvizError(
+            f"The matrix has no row “{row[:40]}”. A new row needs an entry for each of its"
+            f" columns, and “{table.name}” lacks {lacking}."
+        )
+    items, numbers = items.with_more(objects_in(column, items.kind, items.separator))
+    return items, np.append(numbers, -1)[column.values[rows]]
 
 
 def has_items(table: Table, names: Sequence[str]) -> bool:
@@ -87,40 +117,63 @@ def has_items(table: Table, names: Sequence[str]) -> bool:
 
 
 def _row_names(table: Table) -> Column | None:
-    """The first column, if it names the same things as the other columns' headings."""
-    first = table.fields[0]
+    """A column that names the same things as the other columns' headings."""
     if not _LEAST_MATRIX <= len(table) < len(table.fields):
         return None
-    cells = [first.cell_text(row) for row in range(len(table))]
-    if len(set(cells)) < len(cells) or not all(c in table and c != first.name for c in cells):
-        return None
-    return Column(first.name, "text", np.arange(len(cells), dtype=np.int32), tuple(cells), "matrix")
+    for column in (table.fields[0], *(each for each in table.fields if each.kind == "text")):
+        cells = tuple(column.cell_text(row) for row in range(len(table)))
+        if len(set(cells)) == len(cells) and all(c in table and c != column.name for c in cells):
+            return Column(
+                column.name, "text", np.arange(len(cells), dtype=np.int32), cells, "matrix"
+            )
+    return None
 
 
-def looks_like_matrix(table: Table) -> bool:
+def _entries(table: Table, target: str | None) -> list[Column]:
+    return [c for c in table.fields if c.kind == "number" and c.role != "id" and c.name != target]
+
+
+def looks_like_matrix(table: Table, target: str | None = None) -> bool:
     """It has the same names on both sides, or is square and symmetric."""
-    if _row_names(table):
-        return True
-    numbers = [c.values for c in table.fields if c.kind == "number" and c.role != "id"]
+    names = _row_names(table)
+    # pandas numbers both sides of any table from 0.
+    if names and names.levels != tuple(map(str, range(len(table)))):
+        return target not in (names.name, *names.levels)
+    numbers = [column.values for column in _entries(table, target)]
     if not _LEAST_MATRIX < len(table) == len(numbers):
         return False
     corner = np.array([each[:200] for each in numbers[:200]])
     return bool(np.allclose(corner, corner.T, rtol=1e-3, atol=0, equal_nan=True))
 
 
-def as_matrix(table: Table) -> Table:
+def as_matrix(table: Table, target: str | None = None) -> Table:
     """With a column that names the rows after the columns. That one is then the feature."""
     if any(column.role == "matrix" for column in table.fields):
         return table
+    headings = tuple(column.name for column in _entries(table, target))
     if names := _row_names(table):
-        return table.with_fields([names, *table.fields[1:]])
-    headings = tuple(c.name for c in table.fields if c.kind == "number" and c.role != "id")
+        inside = {names.name, *names.levels}
+        spare = [f"“{name}”" for name in headings if name not in inside]
+        notes = [f"Not in the matrix, as no row has that name: {listing(spare)}."] if spare else []
+        others = (column for column in table.fields if column.name != names.name)
+        return replace(table, fields=(names, *others), notes=(*table.notes, *notes))
     if len(headings) != len(table):
         raise KernelvizError(
             f"The matrix must be square, but “{table.name}” has {len(table):,} rows and"
             f" {len(headings):,} columns of numbers."
         )
-    names = Column(
-        table.unused_name("item"), "text", np.arange(len(table), dtype=np.int32), headings
-    )
-    return table.with_fields([replace(names, role="matrix"), *table.fields])
+    places = np.arange(len(table), dtype=np.int32)
+    names = Column(table.unused_name("item"), "text", places, headings, "matrix")
+    return table.with_fields([names, *table.fields])
+
+
+def as_sets(table: Table, names: Sequence[str] | None, target: str | None) -> Table:
+    """Declare these columns of labels to be sets. Unnamed, it is the likeliest, if none is yet."""
+    plain = [c for c in table.fields if c.levels and c.role is None and c.name != target]
+    if not names and not any(item_kind(column) == "sets" for column in table.fields):
+        lists = [c for c in plain if separator_of(c.levels) != " "]
+        names = [column.name for column in lists[:1]]
+    chosen = [c for c in plain if c.name in (names or ()) and item_kind(c) != "graphs"]
+    if not chosen:
+        return table
+    return table.with_fields(replace(c, role="set") if c in chosen else c for c in table.fields)

@@ -32,6 +32,13 @@ def matched(new: Table, known: Table, features: tuple[str, ...]) -> Table:
     fields, notes, absent = {column.name: column for column in new.fields}, [], []
     for name in features:
         found = name if name in new else loosely.pop(_loose(name), None)
+        entries = known.column(name).levels if known.column(name).role == "matrix" else ()
+        if found is None and entries and all(each in new for each in entries):
+            names = tuple(f"new row {row + 1}" for row in range(len(new)))
+            fields = {
+                name: Column(name, "text", np.arange(len(new), dtype=np.int32), names)
+            } | fields
+            continue
         if found is None:
             absent.append(f"“{name}”")
             continue

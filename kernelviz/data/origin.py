@@ -12,7 +12,18 @@ from typing import Any, Self
 
 from kernelviz.errors import KernelvizError, suggestion
 
-FORMATS = ("text", "workbook", "parquet", "numpy", "arff", "libsvm", "orange", "fasta", "graphs")
+FORMATS = (
+    "text",
+    "workbook",
+    "parquet",
+    "numpy",
+    "arff",
+    "libsvm",
+    "orange",
+    "fasta",
+    "baskets",
+    "graphs",
+)
 KINDS = ("number", "date", "category", "text", "set")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 DECIMALS = (".", ",")
@@ -133,6 +144,8 @@ class ReadOptions:
     skip_footer: int | None = field(default=None, metadata=_checked(_count))
     # Whether to leave out comments and repeats of the header among the rows.
     skip_comments: bool | None = field(default=None, metadata=_checked(_flag))
+    # Whether to leave out rows with too many cells, which otherwise stop the reading.
+    skip_long_rows: bool | None = field(default=None, metadata=_checked(_flag))
     row_names: bool | None = field(default=None, metadata=_checked(_flag))
     # Whether 12% is 0.12.
     percent_as_fraction: bool | None = field(default=None, metadata=_checked(_flag))

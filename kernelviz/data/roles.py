@@ -18,13 +18,14 @@ _ID_NAME = re.compile(
 _TIME_NAME = re.compile(r"(?i)t|x|time|step|day|week|month|year|period")
 _NUMBERED = re.compile(r"(\D*)\d+(?:[.,]\d+)?(\D*)")
 _STRUCTURES = ("set", "graph", "matrix")
+_LETTERS = re.compile(r"[A-Za-z*-]+")
 _LONG_TEXT = 15
 _RUN_LENGTH = 20
 _MOST_MISSING = 0.3
 
 
 def is_identifier(column: Column) -> bool:
-    if column.role not in (None, "string"):
+    if column.role not in (None, "string", "category"):
         return column.role == "id"
     if _ID_NAME.fullmatch(column.name):
         return column.kind != "number" or _is_whole(column)
@@ -47,11 +48,20 @@ def typical_length(column: Column) -> float:
 
 
 def _is_substantial(column: Column) -> bool:
-    """Whether it holds items worth comparing, and not just names."""
-    kind = item_kind(column)
-    return kind is not None and (
-        kind != "strings" or bool(column.role) or typical_length(column) >= _LONG_TEXT
-    )
+    """Whether it holds sets, graphs or sequences of letters, as against names or prose."""
+    if (kind := item_kind(column)) != "strings":
+        return kind is not None
+    is_letters = all(_LETTERS.fullmatch(text) for text in column.levels[:50])
+    return _is_sequence(column) or (is_letters and typical_length(column) >= _LONG_TEXT)
+
+
+def _is_sequence(column: Column) -> bool:
+    """As a FASTA file declares it."""
+    return (column.name, column.role) == ("sequence", "string")
+
+
+def _is_class_like(column: Column) -> bool:
+    return column.name.strip().lower() in _TARGET_NAMES or guess_task(column) == "classification"
 
 
 def apart_from_entries(table: Table) -> list[Column]:
@@ -67,7 +77,13 @@ def guess_target(table: Table) -> str | None:
     usable = [c for c in apart_from_entries(table) if c.count and not is_identifier(c)]
     candidates = [column for column in usable if column.kind != "text" and can_be_target(column)]
     if any(column.kind in ("number", "date") for column in usable):
-        usable = [column for column in usable if column.kind != "text" or _is_substantial(column)]
+        # Prose counts only where it has a class to predict.
+        least = _LONG_TEXT if any(map(_is_class_like, candidates)) else np.inf
+        usable = [
+            c
+            for c in usable
+            if c.kind != "text" or _is_substantial(c) or typical_length(c) >= least
+        ]
     if not candidates or len(usable) + any(map(_counts_rows, table.fields)) < 2:
         return None
     by_name = {column.name.strip().lower(): column for column in candidates}
@@ -93,13 +109,13 @@ def guess_task(column: Column) -> Task:
 
 
 def guess_features(table: Table, target: str | None) -> tuple[str, ...]:
-    """Declared items; or else numbers, dates, long texts, categories or the row count."""
+    """Declared items; or else numbers, dates, sequences, categories, text or the row count."""
     others = [c for c in table.fields if c.name != target and can_be_feature(c)]
     measured = [column for column in others if not is_identifier(column)]
     numbers = [column for column in measured if column.kind == "number"]
     items = sorted(filter(item_kind, measured), key=typical_length)[::-1]
     choices = (
-        [column for column in measured if column.role in _STRUCTURES][:1],
+        [column for column in measured if column.role in _STRUCTURES or _is_sequence(column)][:1],
         [column for column in numbered_run(numbers) if not _is_sparse(column)],
         [column for column in numbers if not _is_sparse(column) and _varies(column)],
         [column for column in measured if column.kind == "date"][:1],

@@ -13,7 +13,7 @@ from kernelviz.data.origin import Origin
 from kernelviz.errors import KernelvizError, suggestion
 
 Kind = Literal["number", "date", "category", "text"]
-Role = Literal["target", "id", "string", "set", "graph", "matrix"]
+Role = Literal["target", "id", "category", "string", "set", "graph", "matrix"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kernelviz.data.items import item_kind, items_of, objects_in
+from kernelviz.data.items import item_kind, items_among, items_of
 from kernelviz.data.roles import numbered_run
 from kernelviz.data.steps import DateUnit, Preparation
 from kernelviz.data.table import Column, Table
@@ -59,13 +59,8 @@ class Transform:
             if items := feature.items:
                 codes = column.values[rows]
                 if table is not self.table:
-                    items, numbers = items.with_more(
-                        objects_in(column, items.kind, items.separator)
-                    )
-                    codes, features[place] = (
-                        np.append(numbers, -1)[codes],
-                        feature._replace(items=items),
-                    )
+                    items, codes = items_among(items, table, feature.name, rows)
+                    features[place] = feature._replace(items=items)
                 values[:, start] = codes
             elif feature.levels:
                 codes = _codes_among(column, feature.levels)[rows]

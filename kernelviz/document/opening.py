@@ -8,11 +8,12 @@ from kernelviz.blas import single_threaded
 from kernelviz.data import roles
 from kernelviz.data.holdout import Holdout
 from kernelviz.data.items import as_matrix, item_kind, looks_like_matrix
-from kernelviz.data.joining import joined
+from kernelviz.data.joining import has_heading, joined
 from kernelviz.data.matching import matched
-from kernelviz.data.origin import NO_OPTIONS, ReadOptions
+from kernelviz.data.origin import NO_OPTIONS, ReadOptions, Source
 from kernelviz.data.preparation import prepare
 from kernelviz.data.reading import file_source, options_like, read_source
+from kernelviz.data.reading.names import numbered_names
 from kernelviz.data.rows import Rows
 from kernelviz.data.samples import SAMPLES, sample_table
 from kernelviz.data.steps import SCALES, Preparation, Scale
@@ -20,11 +21,10 @@ from kernelviz.data.table import Table
 from kernelviz.data.target import Task, target_from_column
 from kernelviz.document import edits
 from kernelviz.document.document import HELD_ROW, Document, Generated, Guess
-from kernelviz.document.item_columns import item_blocks, with_columns_for
+from kernelviz.document.kernel_columns import shaped_for, with_features_for
 from kernelviz.document.workspace import is_workspace, read_workspace
 from kernelviz.errors import KernelvizError, counted, listing
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.items.matrices import MatrixBlock
 from kernelviz.kernels.stationary import RBF
 from kernelviz.kernels.text import parse
 from kernelviz.methods.choosing import Method
@@ -98,7 +98,8 @@ def read_again(document: Document, options: ReadOptions) -> Document:
         raise KernelvizError("This table has no file behind it to read again.")
     table = read_source(before.origin.source, options)
     with suppress(KernelvizError):
-        table = as_matrix(table) if any(c.role == "matrix" for c in before.fields) else table
+        was_matrix = any(column.role == "matrix" for column in before.fields)
+        table = as_matrix(table, preparation.target) if was_matrix else table
     named = preparation.target, preparation.holdout.column, document.validation.group
     used = [*preparation.features, *filter(None, named)]
     is_alike = all(n in table and table.column(n).kind == before.column(n).kind for n in used)
@@ -130,12 +131,16 @@ def with_new_rows(
 
 def _with_labels(table: Table, path: str | PathLike[str]) -> Table:
     other = table_at(path)
-    if len(other) == len(table) - 1 and other.origin and other.origin.found.header:
-        other = table_at(path, ReadOptions(header=False))  # Its first line was a label.
-    if len(other) == len(table) + 1 and other.origin and other.origin.found.header is False:
-        other = table_at(path, ReadOptions(header=True))
-    # Reading the first file again would lose these columns.
-    return replace(joined(table, other), origin=None)
+    if other.origin and other.origin.found.format in ("text", "workbook"):
+        options = ReadOptions(header=False, skip_rows=other.origin.found.skip_rows)
+        header = has_heading(table, table_at(path, options))
+        if header not in (None, other.origin.found.header):
+            other = table_at(path, replace(options, header=header))
+    if other.columns == numbered_names(len(other.fields)):
+        other = other.with_fields([*other.fields[:-1], replace(other.fields[-1], name="label")])
+    # Reading the first file again would lose these columns, so only its findings are kept.
+    origin = table.origin and replace(table.origin, source=Source(table.origin.source.name))
+    return replace(joined(table, other), origin=origin)
 
 
 def with_labels(document: Document, path: str | PathLike[str]) -> Document:
@@ -149,19 +154,19 @@ def with_labels(document: Document, path: str | PathLike[str]) -> Document:
 
 
 def open_table(table: Table, choices: Choices = NO_CHOICES) -> Document:
-    blocks = item_blocks(choices.kernel) if choices.kernel else []
-    is_left_open = (
-        choices.kernel is None and choices.features is None and choices.target not in table
-    )
-    if any(isinstance(b, MatrixBlock) for b in blocks) or (
-        is_left_open and looks_like_matrix(table)
-    ):
-        table = as_matrix(table)
+    if choices.kernel is not None:
+        table = shaped_for(table, choices.kernel, choices.target)
+    elif choices.features is None and looks_like_matrix(table, choices.target):
+        table = as_matrix(table, choices.target)
+    added = table.with_fields([])
     if choices.labels is not None:
-        table = _with_labels(table, choices.labels)
+        own, table = len(table.fields), _with_labels(table, choices.labels)
+        added = table.with_fields(table.fields[own:])
     target = choices.target
     if target is None and choices.guess_target:
         target = roles.guess_target(table)
+        if target not in added:
+            target = next((c.name for c in added.fields[::-1] if roles.can_be_target(c)), target)
         target = None if target in (choices.features or ()) else target
     preparation = Preparation(roles.guess_features(table, target), target)
     if target is not None:
@@ -224,7 +229,7 @@ def _chosen(document: Document, choices: Choices) -> Document:
     if (choices.target or choices.task) and (target := document.preparation.target):
         target_from_column(document.table.column(target), document.preparation.task)
     if choices.kernel is not None:
-        document = document if choices.features else with_columns_for(document, choices.kernel)
+        document = document if choices.features else with_features_for(document, choices.kernel)
         document = replace(document, kernel=choices.kernel, guessed=document.guessed - {"kernel"})
     if choices.lam is not None:
         document = edits.set_lambda(document, choices.lam)

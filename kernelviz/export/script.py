@@ -95,6 +95,11 @@ def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
     return [
         *data_notes(plan, evaluator),
         f"The script reads its rows from “{data_path.name}”, which was written beside it.",
+        *(
+            f"It reads the matrix from “{path.stem}.matrix.npy”."
+            for feature in data.points.features
+            if feature.kind == "a matrix"
+        ),
     ]
 
 

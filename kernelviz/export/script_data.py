@@ -9,7 +9,7 @@ from kernelviz.data.preparation import Dataset
 from kernelviz.data.table import Column
 from kernelviz.data.transform import SAVGOL_DEGREE
 from kernelviz.export.cells import as_text
-from kernelviz.export.script_items import as_written
+from kernelviz.export.script_items import as_written, numbering_steps
 
 _DATES = {
     "years": """
@@ -103,10 +103,7 @@ def preparing(data: Dataset, sample_flag: str | None) -> str:
             steps.append(f"S = savgol_filter(S, {settings})")
         steps.append("rows[spectrum] = S")
     text = "\n".join(head) + "\n\n\n" * bool(head) + _function("treated", [*steps, "return rows"])
-    final = ["rows = treated(rows)"]
-    final += [
-        f"rows[{f.name!r}] = numbered(rows[{f.name!r}])" for f in data.points.features if f.items
-    ]
+    final = ["rows = treated(rows)", *numbering_steps(data.points.features)]
     if numeric and preparation.standardises(data.table):
         text += "\n\n\n" + (
             "numeric = features" if numeric == data.points.names else _listed("numeric", numeric)

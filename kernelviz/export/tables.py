@@ -148,7 +148,7 @@ def _components(scores: np.ndarray) -> list[Column]:
 
 def _row_ids(table: Table, rows: np.ndarray) -> Column:
     """The table's own ids, if they tell these rows apart, and otherwise the row numbers."""
-    for column in filter(roles.is_identifier, table.fields):
+    for column in (c for c in table.fields if c.role == "matrix" or roles.is_identifier(c)):
         ids = column.take(rows)
         if ids.count == len(np.unique(ids.values)) == len(rows):
             return ids

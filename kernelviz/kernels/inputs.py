@@ -10,10 +10,11 @@ import numpy as np
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.items.graph import is_graph
 from kernelviz.kernels.items.inputs import items_from, kind_among, matrix_points, matrix_points_like
-from kernelviz.kernels.items.objects import objects_of
+from kernelviz.kernels.items.objects import look_like_lists, objects_of
 from kernelviz.kernels.points import Feature, Points, find_feature, numbered_features
 
 MAX_LEVELS = 200
+_LONGEST_LABEL = 15
 
 Wanted = Sequence[tuple[str | None, str]]
 
@@ -24,7 +25,7 @@ def as_points(data: Any, needed: Collection[str] | None = None, wanted: Wanted =
         return data
     kinds = [kind for _, kind in wanted]
     if "a matrix" in kinds:
-        return matrix_points(_matrix(data))
+        return matrix_points(_square(data))
     data = _as_columns(data, kinds)
     named = _named_columns(data)
     if named is None:
@@ -34,11 +35,43 @@ def as_points(data: Any, needed: Collection[str] | None = None, wanted: Wanted =
     used = {names[find_feature(name, names)] for name in needed} if needed else set(names)
     cells = {name: _cells(data[named[name]]) for name in names if name in used}
 
+    unnamed = {kind: _likeliest(cells, kind) for on, kind in wanted if on is None}
+
     def feature(name: str) -> Feature:
         own = [kind for on, kind in wanted if on and names[find_feature(on, names)] == name]
-        return _feature(name, cells[name], own or [kind for on, kind in wanted if on is None])
+        taking = [kind for kind in unnamed if name in unnamed[kind]]
+        return _feature(name, cells[name], own or taking, bool(wanted))
 
     return _encoded(cells, tuple(feature(n) if n in used else Feature(n) for n in names))
+
+
+def _likeliest(cells: dict[str, np.ndarray], kind: str) -> list[str]:
+    """The columns for a block that names none. Plain labels are left out, if others will do."""
+
+    def fits(column: np.ndarray) -> bool:
+        if column.ndim != 1 or not len(column) or not kind_among(column[0], [kind]):
+            return False
+        if not isinstance(column[0], str) or kind == "graphs":
+            return True
+        texts = list(dict.fromkeys(map(str, column)))
+        if kind == "sets":
+            return look_like_lists(texts)
+        is_label = 2 * len(texts) <= len(column) and max(map(len, texts)) < _LONGEST_LABEL
+        return not is_label and not look_like_lists(texts)
+
+    return [name for name, column in cells.items() if fits(column)] or list(cells)
+
+
+def _square(data: Any) -> np.ndarray:
+    """Where the rows are named after the columns, the columns are put in the rows' order."""
+    if (named := _named_columns(data)) is None:
+        return _matrix(data)
+    keys = list(named.values())
+    for rows, others in ((list(getattr(data, "index", ())), keys), (list(data[keys[0]]), keys[1:])):
+        if len(set(rows)) == len(rows) > 1 and set(rows) <= set(others):
+            keys = rows if isinstance(rows[0], str) or len(rows) == len(others) else keys
+            break
+    return np.column_stack([_matrix(data[key]) for key in keys])
 
 
 def _as_columns(data: Any, kinds: Sequence[str]) -> Any:
@@ -47,7 +80,7 @@ def _as_columns(data: Any, kinds: Sequence[str]) -> Any:
         return data
     if isinstance(data, str | bytes | set | frozenset) or is_graph(data) or not np.iterable(data):
         raise KernelvizError("The data must be a list of items. Put a single one in a list.")
-    rows = list(data)
+    rows = data.to_list() if hasattr(data, "to_list") else list(data)
     is_table = isinstance(data, np.ndarray) or "sets" not in kinds
     is_table &= all(isinstance(row, list | tuple | np.ndarray) for row in rows)
     if is_table and len(set(map(len, rows))) == 1:
@@ -68,7 +101,7 @@ def as_points_like(data: Any, like: Points, needed: Collection[str] | None = Non
     if isinstance(data, Points):
         return data
     if like.features[0].kind == "a matrix" and len(like.features) == 1:
-        return matrix_points_like(_matrix(data), like.features[0])
+        return matrix_points_like(_square(data), like.features[0])
     kinds = [feature.kind for feature in like.features if feature.kind != "numbers"]
     data = _as_columns(data, kinds if like.features[0].name == "x1" else ())
     if len(like.features) == 1 and like.has_items and _named_columns(data) is None:
@@ -136,18 +169,18 @@ def _cells(column: Any) -> np.ndarray:
     return np.asarray(column)
 
 
-def _feature(name: str, cells: np.ndarray, kinds: Sequence[str]) -> Feature:
+def _feature(name: str, cells: np.ndarray, kinds: Sequence[str], has_items: bool) -> Feature:
     if cells.ndim != 1 or cells.dtype.kind not in "OUS" or not len(cells):
         return Feature(name)
     first = next((cell for cell in cells if not isinstance(cell, float | None)), None)
     if kind := kind_among(first, kinds):
         return Feature(name, items=items_from(cells.tolist(), kind))
-    if kinds and (kind := kind_among(first, ("sets", "graphs"))) and not isinstance(first, str):
+    if has_items and (kind := kind_among(first, ("sets", "graphs"))) and not isinstance(first, str):
         return Feature(name, items=items_from(cells.tolist(), kind))  # The block will refuse it.
     if not any(isinstance(cell, str | bytes) for cell in cells):
         return Feature(name)
     levels = sorted({str(cell) for cell in cells})
-    if len(levels) > MAX_LEVELS and kinds:
+    if len(levels) > MAX_LEVELS and has_items:
         return Feature(name, items=items_from(cells.tolist(), "strings"))
     if len(levels) > MAX_LEVELS:
         raise KernelvizError(
@@ -175,10 +208,14 @@ def _encoded(cells: dict[str, np.ndarray], features: tuple[Feature, ...]) -> Poi
     return _checked(Points(np.column_stack(columns), tuple(grown)))
 
 
+def _is_label(cell: Any) -> bool:
+    return isinstance(cell, str | bytes) or (isinstance(cell, Real) and cell == cell)
+
+
 def _numbers(feature: Feature, cells: np.ndarray) -> np.ndarray:
     if feature.levels:
         indicators = (cells.astype(str)[:, None] == np.array(feature.levels)).astype(float)
-        indicators[[not isinstance(cell, str | bytes) for cell in cells]] = np.nan
+        indicators[[not _is_label(cell) for cell in cells]] = np.nan
         return indicators
     if cells.dtype.kind == "M":
         return (cells - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")

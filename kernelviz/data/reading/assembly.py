@@ -18,7 +18,7 @@ from kernelviz.data.table import Column, Kind, Role
 from kernelviz.errors import KernelvizError, listing, suggestion
 
 _ROW_NAMES = "rownames"
-_ROLES: dict[str | None, Role] = {"set": "set", "text": "string"}
+_ROLES: dict[str | None, Role] = {"set": "set", "text": "string", "category": "category"}
 
 
 def assemble(raws: list[RawColumn], reading: Reading) -> tuple[Column, ...]:
@@ -43,8 +43,8 @@ def assemble(raws: list[RawColumn], reading: Reading) -> tuple[Column, ...]:
             elif raw.role in (None, "target"):
                 remarks = offer_merge(column)
         asked = _ROLES.get(kinds.get(column.name))
-        role = asked if asked == "set" or raw.role in (None, "set") else raw.role
-        role = role if column.name in kinds else raw.role
+        is_open = raw.role in (None, "set")
+        role = asked if asked == "set" or (is_open and column.name in kinds) else raw.role
         columns.append(replace(column, role=role) if role else column)
         for remark in (*each.remarks, *remarks):
             remarked[remark].append(column.name)

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import polars as pl
+
 from kernelviz.data.origin import ONE_COLUMN, WHITESPACE
 from kernelviz.data.reading.aligned import choose_splitter, separate
 from kernelviz.data.reading.context import RawColumn, Reading
@@ -18,6 +20,7 @@ from kernelviz.data.reading.layout import Layout, detect_layout
 from kernelviz.data.reading.limits import check_shape
 from kernelviz.data.reading.plain import lost_nothing, plain_columns
 from kernelviz.data.reading.records import (
+    BLANKS,
     UNIT_SEPARATOR,
     Record,
     sample_text,
@@ -25,6 +28,8 @@ from kernelviz.data.reading.records import (
     split_records,
 )
 from kernelviz.data.reading.rows import grid_columns
+from kernelviz.errors import counted
+from kernelviz.kernels.items.objects import members_of, set_text
 
 _TAIL_BYTES = 1 << 14
 _SAMPLE_REACH = 1 << 22
@@ -56,6 +61,25 @@ def read_delimited(data: bytes, reading: Reading) -> list[RawColumn]:
             for each in read_body(data, separator, layout, reading, True)
         ]
     return read_body(data, separator, detect_layout(records, reading, is_spaced=is_spaced), reading)
+
+
+def read_baskets(data: bytes, reading: Reading) -> list[RawColumn]:
+    """One set a line. Without a separator, the lines stay as they are written."""
+    options = reading.options
+    start = skip_lines(data, (options.skip_rows or 0) + bool(options.header))
+    lines = [line.strip(BLANKS) for line in data[start:].decode().split("\n")]
+    while lines and not lines[-1]:
+        lines.pop()
+    if gaps := lines.count(""):
+        reading.note(f"Left out {counted(gaps, 'empty row')}.")
+    cells = list(filter(None, lines))
+    if options.separator == WHITESPACE:
+        cells = [set_text(cell.split()) for cell in cells]
+    elif separator := options.separator:
+        separator = UNIT_SEPARATOR if separator == ONE_COLUMN else separator
+        cells = [set_text(members_of(cell, separator)) for cell in cells]
+    reading.found["header"] = bool(options.header)
+    return [RawColumn("", pl.Series(cells, dtype=pl.String), "text", "set")]
 
 
 def read_body(

@@ -66,8 +66,8 @@ def is_ragged_list(sample: str, separator: str) -> bool:
     rows = [record.cells for record in split_records(sample, separator) if record.filled]
     widths = Counter(map(len, rows))
     return (
-        len(widths) > 3
-        and 2 * max(widths.values()) < len(rows)
+        len(widths) > 2
+        and 3 * max(widths.values()) < 2 * len(rows)
         and max(widths) > len(rows[0])
         and _value_share(rows) < 0.05
     )

@@ -7,24 +7,32 @@ import polars as pl
 from kernelviz.data.reading.context import RawColumn, Reading
 from kernelviz.errors import KernelvizError, counted
 
+_STATED_CLASS = re.compile(r"(?i)\b(?:class|label|target)[=:] ?([^\s,;|\]]+)")
+_MOST_CLASSES = 12
+
 
 def is_fasta(sample: str) -> bool:
     return bool(re.match(r"\s*(?:;.*\n\s*)*>.*\n\s*(?:>|[A-Za-z*. -]+\s*(?:\n|$))", sample))
 
 
 def read_fasta(data: bytes, reading: Reading) -> list[RawColumn]:
-    before, *records = re.sub(r"(?m)^;.*", "", f"\n{data.decode().lstrip()}").split("\n>")
+    before, *records = re.split(r"\n[ \t\ufeff]*>", re.sub(r"(?m)^;.*", "", f"\n{data.decode()}"))
     if before.strip() or not records:
         raise KernelvizError("a FASTA file starts with a line such as “>name”.")
-    names, descriptions, sequences = [], [], []
+    titles, names, descriptions, sequences = [], [], [], []
     for place, record in enumerate(records):
         if place % 5000 == 0:
             reading.progress("Reading sequences", 0.6 * place / len(records))
         title, _, lines = record.partition("\n")
         name, description = [*title.strip().split(None, 1), "", ""][:2]
+        titles.append(title)
         names.append(name or None)
         descriptions.append(description or None)
         sequences.append("".join(lines.split()) or None)
+        if ">" in lines:
+            raise KernelvizError(
+                f"the sequence “{name[:40]}” holds a “>”, which must start a line."
+            )
     if empty := [name for name, each in zip(names, sequences, strict=True) if each is None]:
         reading.note(f"No letters follow {counted(len(empty), 'name')}, first “{empty[0]}”.")
     letters = set().union(*map(set, filter(None, sequences)))
@@ -34,7 +42,19 @@ def read_fasta(data: bytes, reading: Reading) -> list[RawColumn]:
     columns += [RawColumn("description", pl.Series(descriptions, dtype=pl.String))] * any(
         descriptions
     )
-    return [
-        *columns,
-        RawColumn("sequence", pl.Series(sequences, dtype=pl.String), "text", "string"),
-    ]
+    columns.append(RawColumn("sequence", pl.Series(sequences, dtype=pl.String), "text", "string"))
+    if any(classes := _classes(titles, reading)):
+        columns.append(RawColumn("class", pl.Series(classes, dtype=pl.String), role="target"))
+    return columns
+
+
+def _classes(titles: list[str], reading: Reading) -> list[str | None]:
+    """From titles such as “>s1 class=a” or “>s1|a”."""
+    stated = [found[1] if (found := _STATED_CLASS.search(each)) else None for each in titles]
+    if any(stated) or not all("|" in title for title in titles):
+        return stated
+    last = [title.rpartition("|")[2].strip() or None for title in titles]
+    if not 2 <= len(set(last)) <= min(_MOST_CLASSES, len(titles) / 2):
+        return []
+    reading.note("What follows the last “|” of each title was taken as its class.")
+    return last

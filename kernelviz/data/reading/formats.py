@@ -32,6 +32,7 @@ _READERS = {
     "orange": orange.read_orange,
     "fasta": fasta.read_fasta,
     "graphs": graphs.read_graphs,
+    "baskets": delimited.read_baskets,
     "text": delimited.read_delimited,
 }
 _BINARY_SIGNATURES = {
@@ -71,7 +72,10 @@ def read_columns(source: Source, reading: Reading) -> list[RawColumn]:
         data = _text(data, reading)
         found = wanted or _text_format(sample_text(data))
     reading.found["format"] = found
-    return _READERS[found](data, reading)
+    columns = _READERS[found](data, reading)
+    if reading.options.sheet and not reading.sheets:
+        raise KernelvizError(f"it has no sheets, so “{reading.options.sheet}” cannot be chosen.")
+    return columns
 
 
 def _load(source: Source, reading: Reading) -> bytes:
@@ -98,7 +102,7 @@ def _binary_format(data: bytes) -> str | None:
 
 
 def _text(data: bytes, reading: Reading) -> bytes:
-    if graphs.is_node_link(data[:100_000].removeprefix(b"\xef\xbb\xbf")):
+    if graphs.starts_graphs(data[:100_000].removeprefix(b"\xef\xbb\xbf")):
         return to_utf8(data, reading)
     if not reading.options.format:
         for signature, description in _UNREAD_FORMATS.items():
@@ -111,7 +115,7 @@ def _text(data: bytes, reading: Reading) -> bytes:
 
 
 def _text_format(sample: str) -> str:
-    if graphs.is_node_link(sample.encode()):
+    if graphs.starts_graphs(sample.encode()):
         return "graphs"
     if fasta.is_fasta(sample):
         return "fasta"

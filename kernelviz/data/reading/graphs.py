@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 from zipfile import ZipFile
 
@@ -14,9 +15,12 @@ from kernelviz.data.reading.context import RawColumn, Reading
 from kernelviz.data.reading.encoding import to_utf8
 from kernelviz.data.reading.unpacking import member_pieces, open_archive
 from kernelviz.errors import KernelvizError, counted, listing
-from kernelviz.kernels.items.graph import Graph, as_graph
+from kernelviz.kernels.items.graph import Graph, as_graph, is_node_link
 
 _EDGES = "_A.txt"
+_STRUCTURE = ("nodes", "links", "edges", "adjacency", "directed", "multigraph", "graph")
+_REMARK = re.compile(rb"(?m)^[ \t]*(?://|#|```).*")
+"""A comment or a Markdown fence. No line of JSON starts so."""
 _UNUSED = ("edge_labels", "edge_attributes", "node_attributes")
 
 
@@ -25,7 +29,8 @@ def tu_stems(archive: ZipFile) -> list[str]:
     return [name.removesuffix(_EDGES) for name in names if name.endswith(_EDGES)]
 
 
-def is_node_link(start: bytes) -> bool:
+def starts_graphs(start: bytes) -> bool:
+    start = _REMARK.sub(b"", start)
     return bool(re.match(rb'\s*(?:\[\s*)?\{\s*"', start) and re.search(rb'"nodes"\s*:\s*\[', start))
 
 
@@ -76,10 +81,11 @@ def _read_tu(archive: ZipFile, reading: Reading) -> list[RawColumn]:
     owners, edges = numbers("graph_indicator", 1)[:, 0], numbers("A", 2)
     _check_edges(owners, edges)
     count = len(lines("graph_labels") or ()) or int(owners.max(initial=-1)) + 1
-    if owners.max(initial=-1) >= min(count, 2 * len(owners) + 1000):
-        raise KernelvizError(
-            f"a node belongs to graph {owners.max() + 1:,}, which it does not have."
-        )
+    if (last := owners.max(initial=-1) + 1) > min(count, 2 * len(owners) + 1000):
+        limit = f"its graph_labels has {counted(count, 'line')}" if last > count else "it has fewer"
+        raise KernelvizError(f"a node belongs to graph {last:,}, but {limit}.")
+    if empty := (np.flatnonzero(np.bincount(owners, minlength=count) == 0) + 1).tolist():
+        reading.note(f"No node belongs to {counted(len(empty), 'graph')}: {listing(empty)}.")
     labels = lines("node_labels", len(owners), "nodes") or [""] * len(owners)
     graphs = []
     for place, (nodes, links) in enumerate(
@@ -97,7 +103,10 @@ def _read_tu(archive: ZipFile, reading: Reading) -> list[RawColumn]:
     if classes := lines("graph_labels"):
         columns.append(RawColumn("class", pl.Series(classes), "category", "target"))
     if values := lines("graph_attributes", count, "graphs"):
-        columns.append(RawColumn("attribute", pl.Series(values)))
+        parts = list(zip_longest(*(line.split(",") for line in values), fillvalue=""))
+        for number, part in enumerate(parts, 1):
+            cells = pl.Series([each.strip() or None for each in part], dtype=pl.String)
+            columns.append(RawColumn("attribute" + f"_{number}" * (len(parts) > 1), cells))
     return columns
 
 
@@ -117,13 +126,22 @@ def _grouped(owners: np.ndarray, count: int) -> list[np.ndarray]:
     return np.split(np.argsort(owners, kind="stable"), ends) if count else []
 
 
+def _facts(document: dict[str, Any]) -> dict[str, Any]:
+    """What is said of a whole graph, such as its class: beside its nodes, or under "graph"."""
+    inner = document.get("graph")
+    beside = {name: value for name, value in document.items() if name not in _STRUCTURE}
+    return beside | (inner if isinstance(inner, dict) else {})
+
+
 def _documents(text: str) -> list[Any]:
-    """One graph, a list of them, one a line, or a list under "graphs"."""
+    """One graph, a list of them, one a line, a list under "graphs", or each under its name."""
     found, at, decoder = [], 0, json.JSONDecoder()
     try:
         while start := re.compile(r"\S").search(text, at):
             value, at = decoder.raw_decode(text, start.start())
             value = value.get("graphs", value) if isinstance(value, dict) else value
+            if isinstance(value, dict) and value and all(map(is_node_link, value.values())):
+                value = [{"name": name} | each for name, each in value.items()]
             found += value if isinstance(value, list) else [value]
     except (ValueError, RecursionError) as error:
         raise KernelvizError(f"it is not whole JSON: {str(error)[:100]}.") from None
@@ -131,7 +149,7 @@ def _documents(text: str) -> list[Any]:
 
 
 def _read_json(data: bytes, reading: Reading) -> list[RawColumn]:
-    documents, graphs = _documents(data.decode()), []
+    documents, graphs = _documents(_REMARK.sub(b"", data).decode()), []
     for place, each in enumerate(documents):
         reading.progress("Reading graphs", 0.6 * place / len(documents))
         try:
@@ -142,9 +160,7 @@ def _read_json(data: bytes, reading: Reading) -> list[RawColumn]:
         reading.note("The edges' directions and repeats are left out.")
     if not any(label for graph in graphs for label in graph.labels):
         reading.note("No node has a “label”, so all nodes start alike.")
-    facts: list[dict[str, Any]] = [
-        each["graph"] if isinstance(each.get("graph"), dict) else {} for each in documents
-    ]
+    facts = list(map(_facts, documents))
     columns = [_column(graphs)]
     for name in list(dict.fromkeys(name for each in facts for name in each))[:200]:
         cells = [None if each.get(name) is None else str(each[name]) for each in facts]

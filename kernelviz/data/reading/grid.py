@@ -44,6 +44,7 @@ class Grid:
     layout: Layout
     reading: Reading
     _short_lines: list[int] = field(default_factory=list)
+    _long_lines: list[int] = field(default_factory=list)
     comments: int = 0
 
     def read(self, plain: set[int]) -> pl.DataFrame:
@@ -59,6 +60,10 @@ class Grid:
             self.reading.note(
                 f"Too few cells on {'line' if len(lines) == 1 else 'lines'} "
                 f"{listing(lines)}: the last columns count as missing there."
+            )
+        if lines := self._long_lines:
+            self.reading.note(
+                f"Left out {counted(len(lines), 'line')} with too many cells: {listing(lines)}."
             )
         check_shape(sum(piece.height for piece in pieces), max(piece.width for piece in pieces))
         return pl.concat(pieces, how="diagonal", rechunk=False)
@@ -170,12 +175,16 @@ class Grid:
             elif len(cells) < width:
                 self._short_lines.append(line)
                 rows.append(cells)
+            elif options.skip_long_rows and any(cells[width:]):
+                self._long_lines.append(line)
             elif may_widen or not any(cells[width:]):
                 rows.append(cells if any(cells[width:]) else cells[:width])
             else:
                 raise KernelvizError(
                     f"line {line:,} has {len(cells):,} cells, but the table has "
                     f"{counted(width, 'column')}. A cell that holds the separator needs quotes."
+                    " To go on, skip long rows (--skip-long-rows), or if each line is a set,"
+                    " choose the format “baskets”."
                 )
             if len(rows) * width > _BATCH_CELLS:
                 self.reading.progress("Reading rows", 0.2 + 0.4 * stream.tell() / self.end)

@@ -21,6 +21,8 @@ def judge_header(first: list[str], body: list[list[str]]) -> Verdict:
     body = [row for row in body[:depth] if row != first]
     if not body:
         return Verdict(not any(map(is_value, first)))
+    if not first[0] and len(body) > 2 and [row[0] for row in body] == first[1 : len(body) + 1]:
+        return Verdict(True, is_clear=True)  # A matrix, with its names on both sides.
     values, labels = [], []
     for position, top in enumerate(first):
         cells = [row[position] for row in body if position < len(row)]

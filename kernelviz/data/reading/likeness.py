@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kernelviz.data.origin import NO_OPTIONS, ReadOptions
+from kernelviz.data.origin import NO_OPTIONS, ONE_COLUMN, ReadOptions
 from kernelviz.data.table import Column, Table
 
 _SMALLEST_CODE = 99
@@ -19,8 +19,11 @@ def options_like(table: Table, options: ReadOptions = NO_OPTIONS) -> ReadOptions
     no_guesses = [(column.name, "") for column in filled if _reaches_codes(column)]
     codes = [pair for pair in (*first.column_missing, *no_guesses) if pair[1] not in options.keep]
     as_fraction = options.percent_as_fraction
+    # A few baskets could pass for a table.
+    is_list = first.separator == ONE_COLUMN and not first.header and table.fields[0].role == "set"
     return replace(
         options,
+        format=options.format or ("baskets" if is_list or first.format == "baskets" else None),
         kinds=(*((column.name, column.kind) for column in filled), *options.kinds),
         missing=(*(each for each in first.missing if each not in options.keep), *options.missing),
         keep=(*first.keep, *options.keep),

@@ -13,6 +13,7 @@ from kernelviz.data.reading.records import BLANKS
 from kernelviz.data.reading.unpacking import refusing_damage
 from kernelviz.data.table import Role
 from kernelviz.errors import listing
+from kernelviz.kernels.items.objects import set_text
 
 _PANDAS_INDEX = "__index_level_0__"
 
@@ -43,7 +44,14 @@ def _columns(name: str, cells: pl.Series) -> Iterator[RawColumn]:
     elif isinstance(dtype, pl.List | pl.Array):
         lists = cells.arr.to_list() if isinstance(dtype, pl.Array) else cells
         lengths = lists.list.len().drop_nulls().unique()
-        if len(lengths) == 1:
+        is_words = dtype.inner in (pl.String, pl.Categorical, pl.Enum)
+        if is_words or (len(lengths) > 1 and dtype.inner.is_integer()):
+            sets = [
+                None if each is None else set_text(each)
+                for each in lists.list.drop_nulls().to_list()
+            ]
+            yield RawColumn(name, pl.Series(sets, dtype=pl.String), "text")
+        elif len(lengths) == 1:
             limits.check_shape(len(cells), lengths[0])
             for at in range(lengths[0]):
                 yield from _columns(f"{name}_{at + 1}", lists.list.get(at, null_on_oob=True))

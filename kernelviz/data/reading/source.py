@@ -37,6 +37,7 @@ def packed_graphs(path: Path) -> tuple[str, bytes] | None:
     from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
     try:
+        path = path / "raw" if any(path.glob("raw/*_A.txt")) else path  # PyTorch Geometric's place
         folder = path if path.is_dir() else path.parent
         wanted = path.is_dir() or _TU_PART.search(path.name)
         stems = (
@@ -51,6 +52,8 @@ def packed_graphs(path: Path) -> tuple[str, bytes] | None:
         else []
     )
     if not any(each.name.endswith("_graph_indicator.txt") for each in parts):
+        if stems and path == folder:
+            raise KernelvizError(f"it has no “{stems[0]}_graph_indicator.txt”.")
         return None
     check_file_size(sum(part.stat().st_size for part in parts if part.is_file()))
     packed = io.BytesIO()

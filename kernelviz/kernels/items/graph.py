@@ -50,6 +50,10 @@ def is_graph(value: Any) -> bool:
     return isinstance(value, Graph) or (hasattr(value, "adj") and hasattr(value, "edges"))
 
 
+def is_node_link(value: Any) -> bool:
+    return isinstance(value, dict) and "nodes" in value
+
+
 def as_graph(value: Any) -> Graph:
     """From a networkx graph, node-link data, or either's text. A node's label is its "label"."""
     if isinstance(value, Graph):
@@ -69,7 +73,10 @@ def _from_node_link(data: Mapping[str, Any]) -> Graph:
         return json.dumps(value) if isinstance(value, list) else value
 
     nodes = data["nodes"]
-    links: Any = next((data[key] for key in _LINKS if key in data), [])
+    links: Any = next((data[key] for key in _LINKS if key in data), None)
+    if links is None:
+        around = zip(nodes, data["adjacency"], strict=True)
+        links = [(node["id"], other["id"]) for node, others in around for other in others]
     if not isinstance(nodes, list | tuple) or not isinstance(links, list | tuple):
         raise TypeError
     labels = {

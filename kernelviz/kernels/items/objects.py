@@ -1,6 +1,8 @@
 """Turns cells, or a Python caller's values, into strings, sets and graphs."""
 
+import csv
 import json
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -15,6 +17,7 @@ from kernelviz.progress import checkpoint
 _SEPARATORS = (";", "|", "\t", ",")
 _BRACKETS = ("[]", "{}", "()")
 _LOOKED_AT = 2000
+_QUOTED = re.compile("'([^']*)'|\"([^\"]*)\"")
 
 
 def objects_of(
@@ -34,6 +37,8 @@ def objects_of(
 
 
 def _object(value: Any, kind: ItemKind, separator: str) -> Any:
+    if value is None or (isinstance(value, float) and value != value):
+        raise KernelvizError("it is missing")
     if kind == "graphs":
         return as_graph(value)
     if isinstance(value, bytes):
@@ -56,16 +61,24 @@ def separator_of(cells: Iterable[str]) -> str:
 
 def members_of(cell: str, separator: str) -> frozenset[str]:
     cell = cell.strip()
+    if cell == "set()":
+        return frozenset()
     if is_bracketed(cell):
         with suppress(ValueError, RecursionError):
             return frozenset(map(str, json.loads(cell)))
-        cell, separator = cell[1:-1], "," if separator == " " and "'" in cell else separator
-    members = (part.strip() for part in cell.split(separator))
+        cell = cell[1:-1]
+        if not _QUOTED.sub("", cell).strip(", \n"):  # As Python and numpy print strings.
+            return frozenset(map("".join, _QUOTED.findall(cell)))
+    parts = cell.split(separator)
+    if '"' in cell:
+        with suppress(csv.Error):
+            parts = next(csv.reader([cell], delimiter=separator, skipinitialspace=True))
+    members = (part.strip() for part in parts)
     return frozenset(m[1:-1] if m[0] + m[-1] in ("''", '""') else m for m in members if m)
 
 
 def is_bracketed(cell: str) -> bool:
-    return cell[:1] + cell[-1:] in _BRACKETS
+    return cell[:1] + cell[-1:] in _BRACKETS or cell == "set()"
 
 
 def set_text(members: Iterable[object]) -> str:
@@ -73,13 +86,13 @@ def set_text(members: Iterable[object]) -> str:
 
 
 def look_like_lists(cells: Sequence[str]) -> bool:
-    """Brackets all round, or separators between short members that recur. Prose does not."""
+    """Brackets all round, or varying numbers of members that recur. Prose and names do not."""
     some = cells[:: 1 + len(cells) // _LOOKED_AT]
     if all(map(is_bracketed, some)):
-        return True
+        return any(len(members_of(cell, separator_of([cell]))) > 1 for cell in some)
     if (separator := separator_of(some)) == " ":
         return False
     sets = [members_of(cell, separator) for cell in some]
     sizes, distinct = [len(each) for each in sets], frozenset().union(*sets)
-    is_usual = 3 * sum(size > 1 for size in sizes) >= len(sets)
+    is_usual = 3 * sum(size > 1 for size in sizes) >= len(sets) and len(set(sizes)) > 1
     return is_usual and len(distinct) <= 0.5 * sum(sizes)

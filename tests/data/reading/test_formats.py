@@ -132,7 +132,7 @@ def test_parquet(read):
             ok=[True, False],
             id=[2**60, 2**60 + 1],
             e=[[1.0, 2.0], [3.0, 4.0]],
-            tags=[["a"], []],
+            tags=[[0.5], []],
         ),
         decimal=",",
     )
