@@ -78,6 +78,7 @@ def _index_of_matrix(frame: Any) -> list[tuple[Any, Any]]:
     """pandas keeps a matrix's row names apart from its columns, and perhaps in another order."""
     index = list(getattr(frame, "index", ()))
     is_matrix = index != list(range(len(index))) and len(index) <= len(frame.columns)
+    is_matrix = is_matrix and (isinstance(index[0], str) or len(index) == len(frame.columns))
     if is_matrix and set(index) <= set(frame.columns):
         return [(frame.index.name or "item", list(map(str, index)))]
     return []

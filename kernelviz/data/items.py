@@ -136,10 +136,13 @@ def _entries(table: Table, target: str | None) -> list[Column]:
 def looks_like_matrix(table: Table, target: str | None = None) -> bool:
     """It has the same names on both sides, or is square and symmetric."""
     names = _row_names(table)
-    # pandas numbers both sides of any table from 0.
-    if names and names.levels != tuple(map(str, range(len(table)))):
-        return target not in (names.name, *names.levels)
-    numbers = [column.values for column in _entries(table, target)]
+    if names and target in (names.name, *names.levels):
+        return False
+    # Numbers on both sides prove little: pandas gives them to any table.
+    if names and not all(map(str.isdecimal, names.levels)):
+        return True
+    entries = map(table.column, names.levels) if names else _entries(table, target)
+    numbers = [column.values for column in entries if column.kind == "number"]
     if not _LEAST_MATRIX < len(table) == len(numbers):
         return False
     corner = np.array([each[:200] for each in numbers[:200]])

@@ -272,6 +272,9 @@ def test_names_and_prose_do_not_displace_numbers_or_categories(columns, features
 def test_a_square_table_of_ordinary_data_is_no_matrix(index):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(6, 6)))
     assert len(opened(frame.to_csv(index=index)).preparation.features) == 5
+    some = frame.iloc[[4, 0, 3, 1]]
+    assert len(opened(some.to_csv()).preparation.features) > 1
+    assert as_table(some).columns == list("012345")
 
 
 def test_a_kernel_brings_in_the_columns_that_it_needs():
