@@ -3,23 +3,44 @@
 from dataclasses import replace
 
 from kernelviz.data import roles
-from kernelviz.data.items import as_matrix, feature_kind
+from kernelviz.data.items import as_matrix, feature_kind, has_items
+from kernelviz.data.steps import Preparation
+from kernelviz.data.table import Table
 from kernelviz.document.document import Document
-from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.base import VECTORS, Block, Kernel
+from kernelviz.kernels.dot_product import Constant
 from kernelviz.kernels.items.base import ItemBlock
 from kernelviz.kernels.items.matrices import MatrixBlock
 from kernelviz.kernels.user_defined import Warp
 
 
-def item_blocks(kernel: Kernel) -> list[ItemBlock]:
+def _blocks(kernel: Kernel) -> list[Block]:
     """Those that see the table's own columns."""
-    if isinstance(kernel, ItemBlock | Warp):
-        return [kernel] if isinstance(kernel, ItemBlock) else []
-    return [block for child in kernel.active_children for block in item_blocks(child)]
+    if isinstance(kernel, Block | Warp):
+        return [kernel] if isinstance(kernel, Block) else []
+    return [block for child in kernel.active_children for block in _blocks(child)]
+
+
+def item_blocks(kernel: Kernel) -> list[ItemBlock]:
+    return [block for block in _blocks(kernel) if isinstance(block, ItemBlock)]
+
+
+def _numbers_for(kernel: Kernel, table: Table, preparation: Preparation) -> list[str]:
+    """The further columns that the blocks on numbers need, beside features of items."""
+    taken = {*preparation.features, preparation.target, preparation.holdout.column}
+    free = [c for c in roles.apart_from_entries(table) if c.name not in taken and c.count]
+    blocks = [b for b in _blocks(kernel) if b.takes == VECTORS and not isinstance(b, Constant)]
+    named = {name for block in blocks for name in block.on or ()}
+    found = [column.name for column in free if column.name in named]
+    kinds = {feature_kind(table.column(name)) for name in (*preparation.features, *found)}
+    if kinds.isdisjoint(VECTORS) and any(block.on is None for block in blocks):
+        numbers = (column for column in free if feature_kind(column) == "numbers")
+        found += [column.name for column in numbers if not roles.unused_reason(column)]
+    return found
 
 
 def with_columns_for(document: Document, kernel: Kernel) -> Document:
-    """Such a block brings its column into the features, if none there suits it."""
+    """Where items are in play, a block brings its columns into the features if none suits it."""
     table, preparation = document.table, document.preparation
     features = list(preparation.features)
     for block in item_blocks(kernel):
@@ -36,6 +57,8 @@ def with_columns_for(document: Document, kernel: Kernel) -> Document:
         fitting = [column for column in others if feature_kind(column) == block.takes[0]]
         if fitting and not any(column.name in features for column in fitting):
             features.append(max(fitting, key=roles.typical_length).name)
+    if has_items(table, features):
+        features += _numbers_for(kernel, table, replace(preparation, features=tuple(features)))
     if (table, tuple(features)) == (document.table, preparation.features):
         return document
     preparation = replace(preparation, features=tuple(features))

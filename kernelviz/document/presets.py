@@ -11,9 +11,11 @@ from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.document.opening import with_guesses
 from kernelviz.errors import KernelvizError
-from kernelviz.kernels.base import VECTORS, Kernel
+from kernelviz.kernels.base import VECTORS, Block, Kernel
 from kernelviz.kernels.closure import Normalize, Sum
 from kernelviz.kernels.dot_product import Linear, Polynomial
+from kernelviz.kernels.items.base import ItemBlock
+from kernelviz.kernels.items.matrices import MatrixBlock
 from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.stationary import RBF, Matern, Periodic, RationalQuadratic
 from kernelviz.kernels.text import parse
@@ -107,3 +109,23 @@ def apply_preset(document: Document, name: str) -> Document:
     data = prepare(document.table, document.preparation).sample(2000)
     document = edits.set_kernel(document, presets_for(document)[name](data, scales_of(data.points)))
     return with_guesses(replace(document, guessed=document.guessed - {"kernel"}))
+
+
+def needs_own_scales(document: Document, kind: type[Kernel]) -> bool:
+    """Whether the present features say nothing of the sizes that a new block will meet."""
+    kinds = {feature_kind(document.table.column(name)) for name in document.preparation.features}
+    return issubclass(kind, MatrixBlock) or (
+        kinds.isdisjoint(VECTORS) and not issubclass(kind, ItemBlock)
+    )
+
+
+def fitted_block(document: Document, kind: type[Kernel]) -> Kernel:
+    """With sizes from its own columns, which may have yet to come into the features."""
+    block = kind()
+    assert isinstance(block, Block)
+    document = edits.set_kernel(document, block)
+    try:
+        own = block.seen(prepare(document.table, document.preparation).sample(2000).points)
+    except KernelvizError:
+        return block  # Its card will say what is wrong.
+    return scales_of(own).new_block(kind)

@@ -51,6 +51,7 @@ def head(plan: Plan, source: str | None = None) -> Request[Head]:
 
 
 def _of_rows(points: Points, data: Dataset) -> Head:
+    points.require_vectors("Attention between the rows")
     caption = f"Q and K are {len(points)} of the {len(data):,} rows, and V is their "
     if (target := data.target) is None:
         return Head(points, points, points.values, caption + "features.")

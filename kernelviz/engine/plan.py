@@ -20,11 +20,12 @@ from kernelviz.document.document import (
 )
 from kernelviz.engine.evaluator import fetch
 from kernelviz.engine.requests import Request
+from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.closure import Group
-from kernelviz.kernels.evaluation import EvaluationError, gram, kernel_notes
-from kernelviz.kernels.pairs import Lookup
-from kernelviz.kernels.tree import walk
+from kernelviz.kernels.evaluation import EvaluationError, gram, kernel_notes, unchecked
+from kernelviz.kernels.pairs import Lookup, Pairs
+from kernelviz.kernels.tree import Path, points_at, walk
 from kernelviz.kernels.user_defined import Warp
 from kernelviz.methods.choosing import Method, factor_for
 from kernelviz.methods.colouring import Colouring, column_colouring, eigenvector_colouring
@@ -168,7 +169,25 @@ def for_sample(recipe: Recipe, some: Dataset, data: Dataset) -> Recipe:
 
 def factorise(data: Dataset, source: Quoted, kernel: Kernel, method: Method) -> Factor:
     known = partial(_kept_blocks, len(data), source.request, kernel)
-    return factor_for(kernel, data.points, method, data.target, known)
+    try:
+        return factor_for(kernel, data.points, method, data.target, known)
+    except KernelvizError as error:
+        path = None if isinstance(error, EvaluationError) else _at_fault(kernel, data, str(error))
+        if path is None:
+            raise
+        raise EvaluationError(str(error), path) from None
+
+
+def _at_fault(kernel: Kernel, data: Dataset, message: str) -> Path | None:
+    """The block that refuses its columns with these words, so that its card can be marked."""
+    for path, node in walk(kernel, muted=False):
+        try:
+            if not node.children:
+                unchecked(node, Pairs.diagonal(points_at(kernel, path, data.points.take(slice(1)))))
+        except KernelvizError as error:
+            if str(error) == message:
+                return path
+    return None
 
 
 def _kept_blocks(rows: int, data: Request[Dataset], kernel: Kernel) -> Lookup | None:

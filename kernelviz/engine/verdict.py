@@ -27,12 +27,13 @@ def verdict_of(kernel: Kernel, spectrum: Spectrum | None) -> Verdict:
     cause = next(iter(flaws(kernel).values()))
     if spectrum is None:
         return Verdict(None, "No guarantee", cause)
+    given = f"{spectrum.given} " * bool(spectrum.given)
     if spectrum.validity == "on-this-sample":
-        detail = f"These {spectrum.rows:,} rows show no violation, but others may. {cause}"
+        detail = f"{given}These {spectrum.rows:,} rows show no violation, but others may. {cause}"
         return Verdict(spectrum.validity, "PSD on this sample", detail)
     if spectrum.asymmetry:
-        detail = f"k(x, z) and k(z, x) differ by up to {spectrum.asymmetry:.3g}."
+        detail = f"{given}k(x, z) and k(z, x) differ by up to {spectrum.asymmetry:.3g}."
         return Verdict("not-psd", "Not PSD: not symmetric", f"{detail} The views use their mean.")
     negatives = counted(int(spectrum.negative.sum()), "negative eigenvalue")
-    detail = f"{negatives}; a witness gives cᵀKc = {spectrum.witness_value:.4g}. {cause}"
+    detail = f"{given}{negatives}; a witness gives cᵀKc = {spectrum.witness_value:.4g}. {cause}"
     return Verdict("not-psd", "Not PSD", detail)

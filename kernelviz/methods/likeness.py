@@ -9,6 +9,7 @@ from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.items.base import CountingBlock, ItemBlock
+from kernelviz.kernels.items.counts import Shared
 from kernelviz.kernels.items.sets import Jaccard
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.points import Points
@@ -20,8 +21,8 @@ MOST_SHARED = 200
 class Reason:
     block: ItemBlock
     value: float
-    shared: list[tuple[str, float]]
-    """What both have, with what each adds to the value; the largest first."""
+    shared: list[Shared]
+    """What both have, with what each adds to the value."""
     problem: str = ""
 
 

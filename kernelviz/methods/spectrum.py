@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from kernelviz.kernels.evaluation import apply
+from kernelviz.kernels.items.matrices import standings
 from kernelviz.methods.factor import Factor
 from kernelviz.methods.signs import data_signs
 
@@ -28,6 +29,8 @@ class Spectrum:
     rows: int
     trace: float
     is_exact: bool = True
+    given: str = ""
+    """Of a ready-made matrix behind it: whether it is symmetric, and Euclidean."""
 
     @property
     def is_psd(self) -> bool:
@@ -90,6 +93,7 @@ def spectrum_of(factor: Factor) -> Spectrum:
         len(factor),
         factor.trace,
         factor.is_exact,
+        " ".join(each.brief for each in standings(factor.points)),
     )
 
 

@@ -13,7 +13,7 @@ from kernelviz.errors import KernelvizError, counted, listing
 from kernelviz.kernels.base import Block, Kernel
 from kernelviz.kernels.code import Coder
 from kernelviz.kernels.items.collection import Items
-from kernelviz.kernels.items.counts import Counts
+from kernelviz.kernels.items.counts import Counts, Shared
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.parameters import number_text
 from kernelviz.kernels.points import Points
@@ -60,7 +60,7 @@ class ItemBlock(Block):
         """The values for items with these numbers: every x with every z, unless `matched`."""
         raise NotImplementedError
 
-    def shared(self, items: Items, first: int, second: int, most: int) -> list[tuple[str, float]]:
+    def shared(self, items: Items, first: int, second: int, most: int) -> list[Shared]:
         """What makes two items alike, with what each thing adds to their value."""
         return []
 
@@ -95,7 +95,7 @@ class CountingBlock(ItemBlock):
     def between(self, items: Items, x: np.ndarray, z: np.ndarray, matched: bool) -> np.ndarray:
         return self.counts(items).dot(x, z, matched)
 
-    def shared(self, items: Items, first: int, second: int, most: int) -> list[tuple[str, float]]:
+    def shared(self, items: Items, first: int, second: int, most: int) -> list[Shared]:
         return self.counts(items).shared(first, second, most)
 
     def notes(self, points: Points) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Features counted for each item, and their dot products."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,24 @@ MOST_ENTRIES = 30_000_000
 
 _COMMON = 0.1
 """A feature that this share of the items have is multiplied faster as a dense column."""
+
+
+class Spot(NamedTuple):
+    """Where a subtree lies in a graph."""
+
+    roots: tuple[int, ...]
+    """Of every copy."""
+    nodes: frozenset[int]
+    """Of the first copy."""
+
+
+class Shared(NamedTuple):
+    """A thing that two items both have, and what it adds to their value."""
+
+    name: str
+    part: float
+    spots: tuple[Spot, ...] = ()
+    """For graphs: one in each."""
 
 
 def require_room(entries: float, block: str, advice: str) -> None:
@@ -49,9 +67,9 @@ class Counts:
         values = (sparse[x] @ sparse[z].T).toarray()
         return np.add(values, left @ right.T, out=values) if left.size else values
 
-    def shared(self, first: int, second: int, most: int) -> list[tuple[str, float]]:
+    def shared(self, first: int, second: int, most: int) -> list[Shared]:
         """The features that add most to a pair's value, with what each adds."""
         pair = self.matrix[[first, second]]
         parts = np.prod(pair if isinstance(pair, np.ndarray) else pair.toarray(), axis=0)
         best = np.argsort(-parts, kind="stable")[:most]
-        return [(self.name(int(place)), float(parts[place])) for place in best if parts[place] > 0]
+        return [Shared(self.name(int(at)), float(parts[at])) for at in best if parts[at] > 0]

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from kernelviz.errors import counted
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.items.base import CountingBlock, items_in
 from kernelviz.kernels.items.collection import Items
-from kernelviz.kernels.items.counts import MOST_ENTRIES, Counts, require_room, tallied
+from kernelviz.kernels.items.counts import MOST_ENTRIES, Counts, Shared, Spot, require_room, tallied
 from kernelviz.kernels.items.graph import Graph
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.parameters import Parameter, parameter, rounded
@@ -67,15 +68,22 @@ class Union:
             colours = np.unique(keys, return_inverse=True)[1]
             yield colours
 
-    def subtree(self, node: int, depth: int) -> str:
-        """Such as C(C O): a node, and in brackets its neighbours. The way back is left out."""
+    def layers(self, root: int, depth: int) -> list[np.ndarray]:
+        """The node itself, then the nodes at each further step from it, while there are any."""
+        layers, is_seen = [np.array([root])], np.arange(len(self.labels)) == root
+        for _ in range(depth):
+            near = np.unique(self.heads[np.isin(self.tails, layers[-1])])
+            if not len(new := near[~is_seen[near]]):
+                break
+            is_seen[new] = True
+            layers.append(new)
+        return layers
 
-        def grown(at: int, came_from: int, left: int) -> str:
-            onward = [h for h in self.heads[self.tails == at][:8] if h != came_from] if left else []
-            inside = " ".join(sorted(grown(each, at, left - 1) for each in onward))
-            return (self.names[self.labels[at]] or "•") + f"({inside})" * bool(inside)
-
-        return grown(node, -1, min(depth, 3))
+    def subtree(self, root: int, depth: int) -> str:
+        """Such as "round 2: N → C O O → C C": the labels at each step from a node."""
+        steps = (np.sort(self.labels[layer]) for layer in self.layers(root, depth))
+        texts = (" ".join(self.names[label] or "•" for label in step) for step in steps)
+        return f"round {depth}: {' → '.join(texts)}"
 
 
 @register
@@ -109,11 +117,33 @@ return counts"""
 
         def name(feature: int) -> str:
             depth, node = divmod(int(np.argmax(features == feature)), len(union.labels))
-            return f"round {depth}: {union.subtree(node, depth)}"
+            return union.subtree(node, depth)
 
         return Counts(
             tallied(np.tile(union.owners, len(colours)), features, (len(items), widths.sum())), name
         )
+
+    def shared(self, items: Items, first: int, second: int, most: int) -> list[Shared]:
+        """The deepest first, since they say most."""
+        union = Union([items.objects[first], items.objects[second]])
+        found: list[Shared] = []
+        for depth, colours in reversed(list(enumerate(union.colours(int(self.iterations))))):
+            sides = np.split(colours, union.starts[1:])
+            parts = np.prod([np.bincount(side, minlength=len(colours)) for side in sides], axis=0)
+            best = np.argsort(-parts, kind="stable")[: np.count_nonzero(parts)]
+            for colour in best[: most - len(found)]:
+                checkpoint()
+                spots = []
+                for side, start in zip(sides, union.starts, strict=True):
+                    roots = np.flatnonzero(side == colour)
+                    nodes = np.concatenate(union.layers(start + roots[0], depth)) - start
+                    spots.append(Spot(tuple(roots.tolist()), frozenset(nodes.tolist())))
+                name = union.subtree(spots[0].roots[0], depth)
+                found.append(Shared(name, float(parts[colour]), tuple(spots)))
+        return found
+
+    def remark(self) -> str:
+        return "see Neural ▸ Graphs"
 
     def latex(self, notation: Notation) -> str:
         (x, z), rounds = notation.inputs(self), notation.symbol(self, "iterations")
@@ -157,9 +187,8 @@ return Counter((labels[i], labels[j], D[i, j]) for i, j in np.argwhere((D > 0) &
 
         def name(feature: int) -> str:
             ends, length = divmod(int(distinct[feature]), int(longest))
-            return "{} to {} in {}".format(
-                *(union.names[at] or "•" for at in divmod(ends, kinds)), length
-            )
+            a, b = (union.names[at] or "•" for at in divmod(ends, kinds))
+            return f"{a} to {b} in {counted(length, 'step')}"
 
         return Counts(tallied(np.concatenate(owners), features, (len(items), len(distinct))), name)
 

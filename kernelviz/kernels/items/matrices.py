@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import ClassVar
+from functools import partial
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from kernelviz.errors import KernelvizError
+from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.code import Coder
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.items.base import ItemBlock
@@ -38,19 +39,42 @@ def _centred(distances: np.ndarray) -> np.ndarray:
     return (means + squares.mean(axis=1, keepdims=True) - means.mean() - squares) / 2
 
 
-def euclidean_verdict(distances: np.ndarray) -> str:
-    """By Schoenberg's test: they are if the double-centred squares are PSD."""
-    if (gap := np.abs(distances - distances.T).max()) > 1e-12 * distances.max():
-        return f"The distances are not symmetric, by up to {gap:.3g}, so they are not Euclidean."
-    values = np.linalg.eigvalsh(_centred(distances))
-    floor = 4 * max(len(values), 8) * np.finfo(float).eps * max(values[-1], distances.max() ** 2)
+class Standing(NamedTuple):
+    """What is true of a given matrix, whatever block is put on it."""
+
+    brief: str
+    note: str = ""
+
+
+def standing_of(matrix: np.ndarray) -> Standing:
+    """Distances are Euclidean if their double-centred squares are PSD: Schoenberg's test."""
+    gap = np.abs(matrix - matrix.T).max()
+    is_symmetric = gap <= 1e-12 * np.abs(matrix).max()
+    if not are_distances(matrix):
+        return Standing(f"The matrix is {'' if is_symmetric else 'not '}symmetric.")
+    if not is_symmetric:
+        note = f"The distances are not symmetric, by up to {gap:.3g}, so they are not Euclidean."
+        return Standing("Distances: not symmetric, not Euclidean.", note)
+    values = np.linalg.eigvalsh(_centred(matrix))
+    floor = 4 * max(len(values), 8) * np.finfo(float).eps * max(values[-1], matrix.max() ** 2)
     if values[0] >= -floor:
-        return f"The distances are Euclidean, in {np.sum(values > floor):,} dimensions."
+        note = (
+            f"The distances are Euclidean, in {counted(int(np.sum(values > floor)), 'dimension')}."
+        )
+        return Standing("Distances: symmetric and Euclidean.", note)
     share = 100 * np.abs(values[values < -floor]).sum() / np.abs(values).sum()
-    return (
+    return Standing(
+        "Distances: symmetric, not Euclidean.",
         f"The distances are not Euclidean: {share:.2g}% of their"
-        " spread lies in negative directions."
+        " spread lies in negative directions.",
     )
+
+
+def standings(points: Points) -> Iterator[Standing]:
+    for items in (feature.items for feature in points.features):
+        if items and items.matrix is not None:
+            square = items.matrix[: items.matrix.shape[1]]
+            yield items.kept("standing", partial(standing_of, square))
 
 
 @dataclass(frozen=True)
@@ -94,9 +118,7 @@ class MatrixBlock(ItemBlock):
         return "No rule guarantees that a given matrix is a kernel."
 
     def notes(self, points: Points) -> Iterator[str]:
-        for items, *_ in self.columns(self.own(Pairs.diagonal(points))):
-            if items.matrix is not None and are_distances(items.matrix):
-                yield items.kept("verdict", lambda given=items.matrix: euclidean_verdict(given))  # type: ignore[misc]
+        yield from (each.note for each in standings(self.seen(points)) if each.note)
         if self.repair != "none":
             yield f"The whole matrix is repaired ({self.repair}), with any held-out rows."
 
@@ -135,7 +157,7 @@ class DistanceDot(MatrixBlock):
     """The dot products that your distances imply, by double centring: −½ H D² H."""
 
     name = "distance_dot"
-    title = "Centred D"
+    title = "Distances"
     glyph = "d²"
     source = "H = np.eye(len(MATRIX)) - 1 / len(MATRIX)\nK = -H @ MATRIX**2 @ H / 2"
 
@@ -158,7 +180,7 @@ class DistanceRBF(MatrixBlock):
     """An RBF of your distances: exp(−d²/2σ²)."""
 
     name = "distance_rbf"
-    title = "RBF of D"
+    title = "Dist. RBF"
     glyph = "e⁻ᵈ"
     source = "K = np.exp(-(MATRIX**2) / (2 * sigma**2))"
 

@@ -9,7 +9,7 @@ from kernelviz.kernels.code import Coder
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.items.base import CountingBlock, ItemBlock
 from kernelviz.kernels.items.collection import Items
-from kernelviz.kernels.items.counts import Counts, tallied
+from kernelviz.kernels.items.counts import Counts, Shared, tallied
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.registry import register
@@ -37,9 +37,9 @@ class Intersection(CountingBlock):
         )
         return Counts(matrix, lambda feature: str(names[feature]))
 
-    def shared(self, items: Items, first: int, second: int, most: int) -> list[tuple[str, float]]:
+    def shared(self, items: Items, first: int, second: int, most: int) -> list[Shared]:
         both = items.objects[first] & items.objects[second]
-        return [(member, 1.0) for member in sorted(map(str, both))[:most]]
+        return [Shared(member, 1.0) for member in sorted(map(str, both))[:most]]
 
     def latex(self, notation: Notation) -> str:
         return r"\left|{}\cap {}\right|".format(*notation.inputs(self))
@@ -68,9 +68,10 @@ return total"""
         either = (sizes[x] if matched else sizes[x, None]) + sizes[z] - both
         return np.divide(both, either, out=np.ones(both.shape), where=either > 0)
 
-    def shared(self, items: Items, first: int, second: int, most: int) -> list[tuple[str, float]]:
+    def shared(self, items: Items, first: int, second: int, most: int) -> list[Shared]:
         either = len(items.objects[first] | items.objects[second])
-        return [(name, 1 / either) for name, _ in Intersection().shared(items, first, second, most)]
+        both = Intersection().shared(items, first, second, most)
+        return [Shared(each.name, 1 / either) for each in both]
 
     def latex(self, notation: Notation) -> str:
         x, z = notation.inputs(self)

@@ -8,7 +8,7 @@ from kernelviz.errors import KernelvizError
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.items.base import CountingBlock
 from kernelviz.kernels.items.collection import Items
-from kernelviz.kernels.items.counts import MOST_ENTRIES, Counts
+from kernelviz.kernels.items.counts import MOST_ENTRIES, Counts, Shared
 from kernelviz.kernels.items.strings import LENGTH, Spelling, spelled
 from kernelviz.kernels.parameters import Parameter, parameter
 from kernelviz.kernels.registry import register
@@ -121,7 +121,7 @@ return ending[n]"""
             ending *= matches
         return ending.sum(axis=(1, 2))
 
-    def shared(self, items: Items, first: int, second: int, most: int) -> list[tuple[str, float]]:
+    def shared(self, items: Items, first: int, second: int, most: int) -> list[Shared]:
         pair = Items("strings", (items.objects[first], items.objects[second]))
         if not self._is_countable(pair):
             raise KernelvizError("These strings have too many subsequences of this length to list.")

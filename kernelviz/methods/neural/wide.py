@@ -25,6 +25,7 @@ MOST_DEPTH, INITIALISATIONS = 6, 6
 
 def shape_in(kernel: Kernel, points: Points) -> NTK:
     """The kernel's first network block, on all the columns."""
+    points.require_vectors("A network")
     found = next((n for _, n in walk(kernel, muted=False) if isinstance(n, NetworkKernel)), None)
     if found is None:
         raise unsuited(

@@ -64,6 +64,7 @@ def primal_weights(
 
 def costs(kernel: Kernel, points: Points, count: int) -> dict[str, np.ndarray]:
     """Seconds and peak bytes of one ridge solve, for each of `SIZES` rows like these."""
+    points.require_vectors("Making up more rows to time")
     rng = np.random.default_rng(0)
     rows = points.values[rng.integers(len(points), size=(2, SIZES[-1]))]
     share = rng.random((SIZES[-1], 1))

@@ -10,7 +10,7 @@ from kernelviz.methods.scales import scales_of
 
 
 def unsuited(why: str, points: Points, kind: type[Kernel] = RBF) -> EvaluationError:
-    if points.vectors() is None:
+    if points.has_items:  # No block on numbers could stand in for a kernel on these.
         return EvaluationError(why)
     kernel = scales_of(points).new_block(kind)
     return EvaluationError(why, offer=(f"Use {kernel}", kernel))

@@ -77,7 +77,7 @@ def taylor_errors(
     block = next((node for _, node in walk(kernel, muted=False) if isinstance(node, RBF)), None)
     if block is None or not set(block.on or ()) <= set(points.names):
         raise unsuited("This is the series of the RBF, and the kernel has none.", points)
-    own = points.select(block.on)
+    own = block.seen(points)
     scaled = (own.values - own.values.mean(axis=0)) / own.per_column(block.sigma, "sigma")
     dots, exact = scaled @ scaled.T, gram(block, points)
     term = np.outer(*[np.exp(-dots.diagonal() / 2)] * 2)

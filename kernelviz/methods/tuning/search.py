@@ -21,6 +21,7 @@ from kernelviz.kernels.stationary import Periodic
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.tuning.forms import Form, Structure, form_of, structure_of
 from kernelviz.methods.tuning.grammar import Grammar
+from kernelviz.methods.tuning.item_family import ranked_family
 from kernelviz.methods.tuning.trials import Candidate, Problem, tried
 from kernelviz.progress import checkpoint
 
@@ -51,7 +52,8 @@ def search(
     """Kernels for these rows, best first, each structure once. `report` gets the list so far.
 
     It ends after `seconds`, or after `most_candidates` fits. Ended by that count, its result
-    depends on neither the executor nor the machine's speed.
+    depends on neither the executor nor the machine's speed. With features of items, it ranks a
+    fixed family instead.
     """
     began = time.time()
     y = _checked_columns(points, target, seconds)
@@ -66,6 +68,8 @@ def search(
         share = max((time.time() - began) / seconds, count / (most_candidates or np.inf))
         caller.run(checkpoint, f"{count:,} tried", min(share, 1.0))
 
+    if points.has_items:
+        return ranked_family(problem, report, most_candidates)
     with single_threaded():
         frontier = _Frontier(Grammar(points, y))
         while not count or time.time() < problem.deadline:
@@ -90,7 +94,6 @@ def search(
 def _checked_columns(points: Points, target: Target, seconds: float) -> np.ndarray:
     if not isinstance(seconds, Real) or not 0 < float(seconds) < np.inf:
         raise KernelvizError("The search needs a finite number of seconds above zero.")
-    points.require_vectors("The search")
     if len(points) < _LEAST_ROWS:
         raise KernelvizError(f"The search needs {_LEAST_ROWS} rows; this has {len(points)}.")
     y = Coding(target).columns

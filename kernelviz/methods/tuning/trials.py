@@ -63,7 +63,20 @@ class _Enough(Exception):
 def tried(
     problem: Problem, form: Form, noise: float, pulse: Callable[[], object] = lambda: None
 ) -> Candidate | None:
-    """None if the form cannot be fitted. Past the deadline, the fit ends with its best so far."""
+    def describe(kernel: Kernel, noise: float) -> str:
+        return described(form_of(kernel), noise, problem.points, problem.y, problem.axes)
+
+    return fitted(problem, kernel_of(form), noise, describe, pulse)
+
+
+def fitted(
+    problem: Problem,
+    start: Kernel,
+    noise: float,
+    describe: Callable[[Kernel, float], str],
+    pulse: Callable[[], object],
+) -> Candidate | None:
+    """None if the kernel cannot be fitted. Past the deadline, the fit ends with its best so far."""
     path: list[Tuned] = []
 
     def watch(_activity: str, _fraction: float | None) -> None:
@@ -76,12 +89,12 @@ def tried(
 
     points, y = problem.points, problem.y
     with single_threaded(), suppress(KernelvizError, np.linalg.LinAlgError):
-        objective = Objective(kernel_of(form), points, y, noise)
+        objective = Objective(start, points, y, noise)
         objective.bounds[-1, 0] = np.log(problem.least_noise)
         with suppress(_Enough), watched(watch):
             optimise(objective, 0, path.append, _MOST_STEPS)
         kernel, noise, value = _finished(problem, path[-1])
-        description = described(form_of(kernel), noise, points, y, problem.axes)
+        description = describe(kernel, noise)
         count = len(objective.start)
         score = value - count * float(np.log(len(y))) / 2
         return Candidate(kernel, noise, score, description, value, count, len(y))

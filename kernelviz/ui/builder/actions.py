@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from kernelviz.data.items import feature_kind, has_items
 from kernelviz.document import edits
 from kernelviz.document.document import Document
-from kernelviz.document.presets import apply_preset
+from kernelviz.document.presets import apply_preset, fitted_block, needs_own_scales
 from kernelviz.kernels import tree
 from kernelviz.kernels.base import Block, Kernel, Wrapper
 from kernelviz.kernels.closure import Mute
@@ -95,9 +95,17 @@ class Builder(QObject):
             wrap = lambda node: kind.around(node, columns)  # noqa: E731
             self.edit(f"Wrap in {kind.title}", tree.change, self.inner(path), wrap)
             return
-        block = self.scales.get(path, self.scales.get((), Scales())).new_block(kind)
-        if self.edit(f"Place {kind.title}", tree.join, path, block, how):
-            self._make_current(block)
+        asked = self.session.document
+
+        def join(block: Kernel) -> None:
+            is_same = self.root == asked.kernel  # Or else the path may lead elsewhere.
+            if is_same and self.edit(f"Place {kind.title}", tree.join, path, block, how):
+                self._make_current(block)
+
+        if self.warp_above(path) or not needs_own_scales(asked, kind):
+            join(self.scales.get(path, self.scales.get((), Scales())).new_block(kind))
+        else:
+            self.session.run(f"Place {kind.title}", lambda: fitted_block(asked, kind), join)
 
     def move(self, source: Path, target: Path, how: Join) -> None:
         moved = tree.node_at(self.root, source)

@@ -1,6 +1,7 @@
 """Small pictures of items: a string, a set or a drawn graph."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from PySide6.QtGui import QColor, QFontDatabase, QFontMetricsF, QPainter, QPaint
 from PySide6.QtWidgets import QWidget
 
 from kernelviz.data.preparation import Dataset
+from kernelviz.kernels.items.counts import Spot
 from kernelviz.kernels.items.graph import Graph
 from kernelviz.methods.graph_layout import MOST_DRAWN, node_places
 from kernelviz.ui.plain_text import shortened
@@ -16,7 +18,16 @@ from kernelviz.ui.plots.colours import CLASS_COLOURS
 from kernelviz.ui.plots.shapes import washed
 from kernelviz.ui.theme import font_pixels, theme
 
-_MOST_LETTERS = 240
+Letter = tuple[str, bool]
+"""With whether it is highlighted."""
+
+_MOST_LETTERS = 400
+_CARD_LINES, _CARD_GRAPH = 2, QSize(96, 70)
+_PADDING, _FAINT = 6, 0.28
+
+
+class Words(str):
+    """A mark that stands for whole words, and not for a run of letters."""
 
 
 def items_at(data: Dataset, places: Sequence[int]) -> list[Any]:
@@ -28,11 +39,53 @@ def items_at(data: Dataset, places: Sequence[int]) -> list[Any]:
     return []
 
 
-def _text_of(item: Any) -> str:
+def _pieces(
+    item: Any, marks: Collection[str], marked_first: bool = False
+) -> Iterator[list[Letter]]:
+    """The parts of an item's text that a line should not break: words, or a set's members."""
+    if isinstance(item, frozenset) and item:
+        members = sorted(map(str, item), key=lambda m: (marked_first and m not in marks, m))
+        for place, member in enumerate(members[:_MOST_LETTERS], 1):
+            letters = [(letter, member in marks) for letter in member[:_MOST_LETTERS]]
+            yield letters + [(letter, False) for letter in ", " * (place < len(members))]
+        return
     if isinstance(item, Graph):
-        return f"{item!r}" + ": too many to draw" * bool(item.labels)
-    text = item if isinstance(item, str) else f"{{{', '.join(sorted(map(str, item)))}}}"
-    return shortened(text, _MOST_LETTERS) or "(empty)"
+        text, marks = f"{item!r}" + ": too many to draw" * bool(item.labels), ()
+    else:
+        text = shortened(item, _MOST_LETTERS) if item else "(empty)"
+    is_marked = np.zeros(len(text), bool)
+    for mark in marks if item else ():
+        # A run of words is counted in lower case, and only between whole words.
+        words = r"\W+".join(map(re.escape, mark.split(" ")))
+        pattern = rf"(?i:\b{words}\b)" if isinstance(mark, Words) else re.escape(mark)
+        for found in re.finditer(f"(?=({pattern}))", text):
+            is_marked[slice(*found.span(1))] = True
+    for word in re.finditer(r"\S+\s*|\s+", text):
+        yield [(text[at], bool(is_marked[at])) for at in range(*word.span())]
+
+
+def _wrapped(pieces: Iterator[list[Letter]], across: int) -> list[list[Letter]]:
+    """Only a piece that is longer than a line is broken."""
+    lines: list[list[Letter]] = [[]]
+    for piece in pieces:
+        if lines[-1] and len(lines[-1]) + len(piece) - (piece[-1][0] == " ") > across:
+            lines.append([])
+        for letter in piece:
+            if len(lines[-1]) < across:
+                lines[-1].append(letter)
+            elif letter[0] != " ":
+                lines.append([letter])
+    return lines
+
+
+def lines_of(item: Any, marks: Collection[str], across: int, most: int) -> list[list[Letter]]:
+    """A set that has to be cut short begins with its marked members."""
+    lines = _wrapped(_pieces(item, marks), across)
+    if len(lines) > most and isinstance(item, frozenset):
+        lines = _wrapped(_pieces(item, marks, marked_first=True), across)
+    if len(lines) > most:
+        lines[most - 1][across - 1 :] = [("…", False)]
+    return lines[:most]
 
 
 def _is_drawn(item: Any) -> bool:
@@ -45,69 +98,83 @@ class Portraits(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.items: Sequence[Any] = ()
-        self._marks: Collection[str] = ()
+        self.marks: Collection[str] = ()
+        self.spots: Sequence[Spot] = ()
         self._font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
         self._font.setPixelSize(font_pixels() - 1)
         metrics = QFontMetricsF(self._font)
         self._cell = metrics.horizontalAdvance("m"), metrics.height()
 
-    def show_items(self, items: Sequence[Any], marks: Collection[str] = ()) -> None:
-        """Wherever one of `marks` stands in a text, it is highlighted."""
-        self.items, self._marks = items, marks
-        self.setAccessibleName("; ".join(map(_text_of, items)))
+    def show_items(
+        self, items: Sequence[Any], marks: Collection[str] = (), spots: Sequence[Spot] = ()
+    ) -> None:
+        """`marks` are highlighted wherever they stand in a text, and `spots` in the graphs."""
+        self.items, self.marks, self.spots = items, marks, spots
+        texts = ("".join(c for piece in _pieces(item, ()) for c, _ in piece) for item in items)
+        self.setAccessibleName("; ".join(map(repr, items) if any(map(_is_drawn, items)) else texts))
         self.update()
 
+    def _across(self, width: float) -> int:
+        return max(int((width - 8) / self._cell[0]), 1)
+
     def size_within(self, width: int) -> QSize:
+        """As a card beside the mouse, which should hide little."""
         if any(map(_is_drawn, self.items)):
-            return QSize(min(150 * len(self.items), width), 110)
-        across = max(int((width - 8) / self._cell[0]), 1)
-        lengths = [len(_text_of(item)) for item in self.items]
-        lines = max(-(-length // across) for length in lengths) * len(lengths)
-        size = np.array([min(max(lengths), across), lines]) * self._cell + (10, 8 * len(lengths))
-        return QSize(*size.astype(int).tolist())
+            return QSize(min(_CARD_GRAPH.width() * len(self.items), width), _CARD_GRAPH.height())
+        texts = [lines_of(item, (), self._across(width), _CARD_LINES) for item in self.items]
+        lines = [line for text in texts for line in text]
+        size = np.array([max(map(len, lines)), len(lines)]) * self._cell
+        return QSize(*np.ceil(np.add(size, (9, _PADDING * len(texts)))).astype(int).tolist())
+
+    def _areas(self) -> Iterator[QRectF]:
+        """Texts share the height by their lines, but a long one cannot crowd a short one out."""
+        count = len(self.items)
+        if any(map(_is_drawn, self.items)):
+            width = self.width() / count
+            yield from (QRectF(at * width, 0, width, self.height()) for at in range(count))
+            return
+        room = max(int((self.height() - _PADDING * count) / self._cell[1]), count)
+        lines = [len(lines_of(item, (), self._across(self.width()), room)) for item in self.items]
+        while sum(lines) > room:
+            lines[lines.index(max(lines))] -= 1
+        top = 0.0
+        for height in np.multiply(lines, self._cell[1]) + _PADDING:
+            yield QRectF(0, top, self.width(), height)
+            top += height
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        count, is_across = len(self.items), any(map(_is_drawn, self.items))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(self._font)
-            width, height = (
-                self.width() / (count if is_across else 1),
-                self.height() / (1 if is_across else count or 1),
-            )
-            for place, item in enumerate(self.items):
-                corner = (place * width, 0) if is_across else (0, place * height)
-                area = QRectF(corner[0], corner[1], width, height).adjusted(0.5, 0.5, -0.5, -0.5)
+            for place, (item, area) in enumerate(zip(self.items, self._areas(), strict=True)):
                 painter.setPen(QColor(theme().line))
                 painter.setBrush(QColor(theme().raised))
-                painter.drawRoundedRect(area, 4, 4)
+                painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
                 if _is_drawn(item):
-                    self._paint_graph(painter, item, area.adjusted(10, 10, -10, -10))
+                    spot = self.spots[place] if self.spots else None
+                    self._paint_graph(painter, item, area.adjusted(10, 10, -10, -10), spot)
                 else:
-                    self._paint_text(painter, item, area.adjusted(4, 2, -3, -2))
+                    self._paint_text(painter, item, area)
 
     def _paint_text(self, painter: QPainter, item: Any, area: QRectF) -> None:
-        (width, height), text = self._cell, _text_of(item)
-        across = max(int(area.width() / width), 1)
-        text = shortened(text, across * max(int(area.height() / height), 1))
-        is_marked = np.zeros(len(text), bool)
-        for mark in (
-            self._marks
-            if isinstance(item, str)
-            else set(self._marks) & set(map(str, item if isinstance(item, frozenset) else ()))
-        ):
-            for start in (at for at in range(len(text)) if text.startswith(mark, at)):
-                is_marked[start : start + len(mark)] = True
+        width, height = self._cell
+        most = max(int((area.height() - _PADDING) / height + 0.01), 1)
         painter.setPen(QColor(theme().ink))
-        for at, letter in enumerate(text):
-            cell = QRectF(
-                area.left() + at % across * width, area.top() + at // across * height, width, height
-            )
-            if is_marked[at]:
-                painter.fillRect(cell, washed(CLASS_COLOURS[1], 0.4))
-            painter.drawText(cell, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, letter)
+        left, top = area.left() + 4, area.top() + _PADDING / 2
+        for down, line in enumerate(lines_of(item, self.marks, self._across(area.width()), most)):
+            for along, (letter, is_marked) in enumerate(line):
+                cell = QRectF(left + along * width, top + down * height, width, height)
+                if is_marked:
+                    painter.fillRect(cell, washed(CLASS_COLOURS[1], 0.4))
+                painter.drawText(
+                    cell, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, letter
+                )
 
-    def _paint_graph(self, painter: QPainter, graph: Graph, area: QRectF) -> None:
+    def _paint_graph(
+        self, painter: QPainter, graph: Graph, area: QRectF, spot: Spot | None
+    ) -> None:
+        """With a spot, all but one copy of the subtree is faint, and each copy's root is ringed."""
+        lit = spot.nodes if spot else range(len(graph.labels))
         xy = node_places(graph)
         xy = xy - (xy.min(axis=0) + xy.max(axis=0)) / 2
         step = min(
@@ -116,13 +183,16 @@ class Portraits(QWidget):
         nodes = [area.center() + QPointF(*each) for each in xy * step]
         painter.setPen(QPen(QColor(theme().muted), 1.2))
         for a, b in graph.edges:
+            painter.setOpacity(1 if a in lit and b in lit else _FAINT)
             painter.drawLine(nodes[a], nodes[b])
         labels = sorted(
             {label for each in self.items if isinstance(each, Graph) for label in each.labels}
         )
         radius = float(np.clip(0.38 * step, 2, 7.5))
-        for node, label in zip(nodes, graph.labels, strict=True):
-            painter.setPen(Qt.PenStyle.NoPen)
+        for place, (node, label) in enumerate(zip(nodes, graph.labels, strict=True)):
+            painter.setOpacity(1 if place in lit else _FAINT)
+            is_root = spot is not None and place in spot.roots
+            painter.setPen(QPen(QColor(theme().ink), 2) if is_root else Qt.PenStyle.NoPen)
             painter.setBrush(QColor(CLASS_COLOURS[labels.index(label) % len(CLASS_COLOURS)]))
             painter.drawEllipse(node, radius, radius)
             if radius > 5.5:
@@ -132,3 +202,4 @@ class Portraits(QWidget):
                     Qt.AlignmentFlag.AlignCenter,
                     label[:2],
                 )
+        painter.setOpacity(1)

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPolygonF, QResizeEvent
 
+from kernelviz.data.items import has_items
 from kernelviz.data.preparation import Dataset
 from kernelviz.document.document import Document, Option
 from kernelviz.engine import pictures
@@ -35,11 +36,22 @@ _DRAFT_PIXELS, _FIGURE_PIXELS = 200, 1200
 
 def order_of(document: Document) -> pictures.RowOrder:
     preparation, chosen = document.preparation, document.option(ORDER)
-    if chosen and (chosen != "target" or preparation.target):
+    orders = _orders(document)
+    if chosen in orders:
         return chosen
     if preparation.target and preparation.task == "classification":
         return "target"
-    return "position"
+    return "position" if "position" in orders else "similarity"
+
+
+def _orders(document: Document) -> dict[str, str]:
+    """Those that the data allows, with their names."""
+    preparation, orders = document.preparation, {"file": "file order"}
+    if preparation.target:
+        orders["target"] = "by class" if preparation.task == "classification" else "by target"
+    if not has_items(document.table, preparation.features):
+        orders["position"] = "by features"
+    return orders | {"similarity": "by similarity"}
 
 
 class GramView(View):
@@ -72,16 +84,8 @@ class GramView(View):
         return len(document.table), document.preparation.target
 
     def follow(self, document: Document) -> None:
-        preparation = document.preparation
-        by_target = "by class" if preparation.task == "classification" else "by target"
-        choices = [
-            ("file order", "file"),
-            (by_target, "target"),
-            ("by features", "position"),
-            ("by similarity", "similarity"),
-        ]
-        usable = (choice for choice in choices if choice[1] != "target" or preparation.target)
-        self.order.show_choices(usable, order_of(document))
+        choices = ((name, order) for order, name in _orders(document).items())
+        self.order.show_choices(choices, order_of(document))
         if document.selection is not self._selection:
             self._selection = document.selection
             self._show_strips()
@@ -111,10 +115,7 @@ class GramView(View):
         self._borders.set_colour("#80000000" if tile.shading.is_signed else "#aaffffff")
         _show_tile(self.detail, detail) if detail else self.detail.clear()
         order = self.order.currentText().replace("file", "in file")
-        order = order.replace(
-            "by features",
-            "by similarity" if data.points.has_items else "along the features' main direction",
-        )
+        order = order.replace("by features", "along the features' main direction")
         self.plot.bottom.show_title(f"rows, {order}")
         reach = (-_BAND * len(data) / (1 - _BAND), float(len(data)))
         self.plot.limits = reach, reach
@@ -218,8 +219,9 @@ class GramView(View):
         if entry := self._entry(at):
             data, first, second, value = entry
             rows = tuple(data.rows[[first, second]].tolist())
-            text = f"{row_title(data, first)}\n{row_title(data, second)}\nk = {number(value, 5)}"
             items = items_at(data, [first, second])
+            titles = (", " if items else "\n").join(row_title(data, at) for at in (first, second))
+            text = f"{titles}\nk = {number(value, 5)}"
         self.session.set_hover(rows)
         self.plot.show_readout(text, at, items)
 

@@ -90,7 +90,7 @@ class KernelPCAView(View):
         colours = plan.colouring(document.option(COLOUR_COLUMN))
         return {
             **({} if document.new_rows is None else new),
-            "data": plan.data,
+            "data": Request(_with_numbers, plan.data) if document.option(ORDINARY) else plan.data,
             "components": Request(tuple, shown),
             "kpca": kpca,
             "xy": xy,
@@ -126,7 +126,8 @@ class KernelPCAView(View):
         summary = f"{share:.1%} of the variance in the kernel's feature space"
         if not has_shares:
             summary = "No shares: this kernel's total variance is not positive"
-        ordinary = f"Ordinary PCA, without your kernel: {share:.1%} of the variance"
+        subject = "of the numbers alone" if data.points.has_items else "without your kernel"
+        ordinary = f"Ordinary PCA, {subject}: {share:.1%} of the variance"
         self.say(
             ordinary if is_ordinary else summary,
             [*ties[:1], *fit.notes, self.scatter.remark, self.new_rows.remark],
@@ -145,6 +146,12 @@ class KernelPCAView(View):
     def clear(self) -> None:
         self.scatter.clear()
         self.new_rows.clear()
+
+
+def _with_numbers(data: Dataset) -> Dataset:
+    if data.points.vectors() is None:
+        data.points.require_vectors("Ordinary PCA")
+    return data
 
 
 def _agreement(*frames: tuple[np.ndarray, np.ndarray]) -> np.ndarray:

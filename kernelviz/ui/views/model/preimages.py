@@ -133,6 +133,7 @@ def _shown(data: Dataset, chosen: Rows) -> Dataset:
 
 def _denoised(fit: KernelPCAFit, data: Dataset, shown: Dataset, noise: float) -> np.ndarray:
     """Some rows as they are, with noise, and through the components and back."""
+    data.points.require_vectors("Denoising")
     clean = shown.points.values
     size = noise * float(data.points.values.var(axis=0).mean()) ** 0.5
     noisy = clean + size * np.random.default_rng(0).normal(size=clean.shape)

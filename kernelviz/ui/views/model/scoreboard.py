@@ -47,11 +47,15 @@ class ScoreboardView(TableView):
         first, second = [*found.scores, "r2"][:2]
         is_tuned = document.has_been_tuned
         trivial = "The mean" if found.target.classes is None else "The commonest class"
+        points = results["data"].points
+        linear = "Linear ridge" + ", on the numbers" * points.has_items
         rows = {
             "This kernel" + ", tuned on these rows" * is_tuned: (found, test),
-            "Linear ridge": results.get("linear"),
+            linear: results.get("linear"),
             trivial: results.get("trivial"),
         }
+        if points.vectors() is None:
+            del rows[linear]
         header = ["", SCORE_NAMES[first], SCORE_NAMES[second], *["held out"] * bool(test)]
         lines = []
         for place, (name, pair) in enumerate(rows.items()):

@@ -114,5 +114,8 @@ class SuggestionsView(TableView):
         sampled = f"Searched on a sample of {SEARCH_ROWS} rows." * (
             len(results["data"]) > SEARCH_ROWS
         )
+        family = "From a fixed family of kernels." * results["data"].points.has_items
         hint = "Click a line to use it." * (bool(found) and not self.is_figure)
-        self.say("Higher is better; a lead of 3 is clear evidence" * bool(found), [sampled, hint])
+        self.say(
+            "Higher is better; a lead of 3 is clear evidence" * bool(found), [family, sampled, hint]
+        )

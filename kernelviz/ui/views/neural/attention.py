@@ -106,6 +106,7 @@ class SpectrumView(NeuralView):
 
 
 def _layers(points: Points) -> tuple[np.ndarray, np.ndarray, list[float]]:
+    points.require_vectors("An attention layer")
     limit = attention.infinite_layer(points.values)
     estimates = [attention.finite_layers(points.values, width) for width in _WIDTHS]
     return limit, estimates[-1], [gap(each, limit) for each in estimates]

@@ -37,7 +37,11 @@ def _classes(data: Dataset) -> np.ndarray:
 
 
 def _on_rows(kernel: Kernel, data: Dataset, ways: int) -> FewShot:
-    return few_shot(gram(kernel, data.points), data.points.values, _classes(data), ways)
+    classes, matrix, features = _classes(data), gram(kernel, data.points), data.points.values
+    if data.points.has_items:
+        values, vectors = np.linalg.eigh((matrix + matrix.T) / 2)
+        features = vectors * np.sqrt(np.maximum(values, 0))
+    return few_shot(matrix, features, classes, ways)
 
 
 def _draw(sketch: Sketch, found: FewShot, dashed: bool = False, named: bool = True) -> None:
@@ -80,6 +84,7 @@ class FewShotView(NeuralView):
         sketch.axes("shots", "accuracy, %")
         remarks = [
             "Bands: 95% over the episodes.",
+            "All three work in your kernel's feature space." * results["data"].points.has_items,
             lessons.sampled(len(results["data"]), results["all"]),
         ]
         self.say(f"{found.ways}-way, {EPISODES} episodes · chance is {1 / found.ways:.0%}", remarks)

@@ -101,6 +101,7 @@ class PickView(SketchView):
 
 
 def _size(kernel: Kernel, data: Dataset) -> tuple[int, float]:
+    data.points.require_vectors("A count of features")
     return data.points.values.shape[1], dimension(kernel, data.points)
 
 
