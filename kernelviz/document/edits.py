@@ -163,6 +163,11 @@ def erase_points(document: Document, rows: Rows) -> Document:
         return document
     if len(document.table) - len(rows) < 2:
         raise KernelvizError("A kernel compares rows, so the last two cannot be erased.")
+    if any(column.role == "matrix" for column in document.table.fields):
+        # Without a row, the matrix would no longer be square.
+        return replace(
+            exclude_selection(select(document, rows)), selection=document.selection - rows
+        )
     kept = np.delete(np.arange(len(document.table)), rows.positions)
     document = _with_columns(document, document.table.take(kept).fields)
     if (held := document.option(HELD_ROW)) is not None:

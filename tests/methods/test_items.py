@@ -13,7 +13,9 @@ from sklearn.svm import SVC
 import kernelviz as kv
 from kernelviz.data.from_python import as_table
 from kernelviz.data.preparation import prepare
+from kernelviz.data.rows import Rows
 from kernelviz.data.target import target_from_values
+from kernelviz.document import edits
 from kernelviz.document.opening import Choices, open_sample, open_table
 from kernelviz.engine import fit_pictures
 from kernelviz.engine.evaluator import Evaluator
@@ -184,3 +186,11 @@ def test_suggestions_are_ranked_by_their_true_likelihood(sample):
     matrix = gram(found[0].kernel, data.points) + found[0].noise * np.eye(40)
     expected = multivariate_normal(cov=matrix).logpdf(y - y.mean())
     assert found[0].score == pytest.approx(expected - found[0].parameters * np.log(40) / 2)
+
+
+@pytest.mark.parametrize("sample", KERNELS)
+def test_erasing_rows_leaves_the_other_values_as_they_were(sample):
+    document, data = rows_of(sample)
+    document = edits.erase_points(document, Rows([0, 1]))
+    left = prepare(document.table, document.preparation).points.take(slice(58))
+    assert gram(document.kernel, left) == pytest.approx(gram(document.kernel, data.points)[2:, 2:])

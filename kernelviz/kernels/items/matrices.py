@@ -81,6 +81,7 @@ def standings(points: Points) -> Iterator[Standing]:
 class MatrixBlock(ItemBlock):
     takes = ("a matrix",)
     wants_distances: ClassVar[bool] = True
+    doubt: ClassVar[str] = "No rule guarantees that a given matrix is a kernel."
 
     repair: str = field(default="none", metadata={"choices": ("none", *REPAIRS)}, kw_only=True)
 
@@ -115,7 +116,9 @@ class MatrixBlock(ItemBlock):
         return self.repair != "none"
 
     def flaw(self) -> str | None:
-        return "No rule guarantees that a given matrix is a kernel."
+        if self.repair == "none":
+            return self.doubt
+        return "The repair makes this matrix PSD, but it does not reach new rows."
 
     def notes(self, points: Points) -> Iterator[str]:
         yield from (each.note for each in standings(self.seen(points)) if each.note)
@@ -159,6 +162,7 @@ class DistanceDot(MatrixBlock):
     name = "distance_dot"
     title = "Distances"
     glyph = "d²"
+    doubt = "Double centring gives a PSD matrix only if the distances are Euclidean."
     source = "H = np.eye(len(MATRIX)) - 1 / len(MATRIX)\nK = -H @ MATRIX**2 @ H / 2"
 
     def converted(self, given: np.ndarray) -> np.ndarray:
@@ -166,9 +170,6 @@ class DistanceDot(MatrixBlock):
 
     def magnitude(self, pairs: Pairs) -> np.ndarray:
         return np.abs(self.evaluate(pairs)) + np.square(Matrix(on=self.on).evaluate(pairs))
-
-    def flaw(self) -> str | None:
-        return "Double centring gives a PSD matrix only if the distances are Euclidean."
 
     def latex(self, notation: Notation) -> str:
         return rf"-\frac{{1}}{{2}}(HD^2H)_{{{self.entry_latex(notation)}}}"
@@ -182,15 +183,13 @@ class DistanceRBF(MatrixBlock):
     name = "distance_rbf"
     title = "Dist. RBF"
     glyph = "e⁻ᵈ"
+    doubt = "An RBF of distances is PSD at every σ only if they are Euclidean."
     source = "K = np.exp(-(MATRIX**2) / (2 * sigma**2))"
 
     sigma: float = parameter(1.0, _WIDTH)
 
     def converted(self, given: np.ndarray) -> np.ndarray:
         return np.exp(-np.square(given / self.sigma) / 2)
-
-    def flaw(self) -> str | None:
-        return "An RBF of distances is PSD at every σ only if they are Euclidean."
 
     def latex(self, notation: Notation) -> str:
         entry, sigma = self.entry_latex(notation), notation.symbol(self, "sigma")

@@ -97,7 +97,7 @@ def map_axes(recipe: Recipe, data: Dataset, titles: tuple[str | None, ...]) -> t
     """The named dials; by default the first scale of the kernel, and the penalty."""
     known = dial_titles(recipe)
     if len(known) < 2:
-        raise KernelvizError("This kernel has no parameter to vary.")
+        raise KernelvizError("This kernel has no parameter to vary, other than whole numbers.")
     defaults = sorted(known, key=lambda title: not title.startswith("σ"))
     across = titles[0] if titles[0] in known else defaults[0]
     up = titles[1] if titles[1] in known else recipe.model.penalty_symbol

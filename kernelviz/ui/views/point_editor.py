@@ -9,6 +9,7 @@ from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.parameters import rounded
+from kernelviz.methods.component_plane import ComponentPlane
 from kernelviz.methods.plane import Plane, Range
 from kernelviz.ui.plots.plot import Phase, Plot
 from kernelviz.ui.plots.row_scatter import RowScatter
@@ -67,7 +68,8 @@ class PointEditor(QObject):
             self._tools.current
         ]
         self._session.begin_gesture()
-        self.window = self.window or self._plot.shown_range
+        if not isinstance(self._plane, ComponentPlane):  # That one moves with the rows.
+            self.window = self.window or self._plot.shown_range
         self._before, self._last, self._erased = document, None, Rows()
         # While the picture is of an older table its row numbers may be wrong, so none is picked.
         is_current = data.table is document.table
