@@ -27,9 +27,11 @@ from kernelviz.kernels.parameters import Fixed
 from kernelviz.kernels.text import as_kernel
 from kernelviz.methods.choosing import EXACT, Method, factor_for
 from kernelviz.methods.kpca import KernelPCAFit, kpca_of
+from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.models.gp import GaussianProcessFit, gp_of
 from kernelviz.methods.models.logistic import LogisticFit, logistic_of
-from kernelviz.methods.models.ridge import RidgeFit, checked_lambda, ridge_of
+from kernelviz.methods.models.recipe import Model, Recipe
+from kernelviz.methods.models.ridge import checked_lambda
 from kernelviz.methods.models.svm import SupportVectorFit, svm_of
 from kernelviz.methods.spectrum import Spectrum, spectrum_of
 from kernelviz.methods.tuning.optimiser import Objective, optimise
@@ -37,7 +39,7 @@ from kernelviz.methods.tuning.search import Candidate
 from kernelviz.methods.tuning.search import search as search_points
 
 if TYPE_CHECKING:
-    from kernelviz.ui.explorer import Explorer
+    from kernelviz.api.explorer import Explorer
 
 
 def read_table(path: str | os.PathLike[str], **options: Any) -> Table:
@@ -68,16 +70,19 @@ def fit_ridge(
     rank: int | None = None,
     *,
     task: Task | None = None,
-) -> RidgeFit:
+    balanced: bool = False,
+) -> Fit:
     """Minimise Σ(yᵢ − f(xᵢ) − b)² + λ‖f‖². Numbers in y mean regression, and labels classes.
 
-    The fit is exact unless `rank` asks for a Nyström approximation.
+    The fit is exact unless `rank` asks for a Nyström approximation. `balanced` weighs all classes
+    the same.
     """
     k = as_kernel(k)
     points, lam = k.read(X), checked_lambda(lam)
     target = target_from_values(y, task, len(points))
+    recipe = Recipe(k, lam, bool(intercept), Model(balanced=bool(balanced)))
     with single_threaded():
-        return ridge_of(factor_for(k, points, _method(rank), target), target, lam, bool(intercept))
+        return recipe.fit(points, target, lambda: factor_for(k, points, _method(rank), target))
 
 
 def fit_gp(
@@ -177,9 +182,10 @@ def explore(
     choices = Choices(kernel=None if kernel is None else as_kernel(kernel), scale=scale)
     document = _document(data, target, choices)
 
-    from kernelviz.ui.explorer import open_explorer
+    from kernelviz.api.explorer import Explorer
+    from kernelviz.ui.running import show_window
 
-    return open_explorer(document, block, Path(data) if is_workspace(data) else None)
+    return Explorer(show_window(document, block, Path(data) if is_workspace(data) else None))
 
 
 def _document(data: Any, target: Any, choices: Choices) -> Document:

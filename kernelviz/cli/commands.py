@@ -35,13 +35,13 @@ def open_window(arguments: Namespace) -> None:
     if sys.platform == "linux" and not any(map(os.environ.get, displays)):
         raise KernelvizError("There is no display for the window. `kernelviz report` needs none.")
 
-    from kernelviz.ui.explorer import open_explorer
     from kernelviz.ui.files.places import remember
+    from kernelviz.ui.running import show_window
 
     saved_at = Path(arguments.file) if is_workspace(arguments.file) else None
     if arguments.file and os.path.isfile(arguments.file):
         remember(Path(arguments.file))
-    open_explorer(document, block=True, saved_at=saved_at)
+    show_window(document, block=True, saved_at=saved_at)
 
 
 def _inspect(arguments: Namespace) -> None:

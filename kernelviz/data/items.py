@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from kernelviz.data.table import Column, Table
+from kernelviz.data.table import Column, Role, Table
 from kernelviz.errors import KernelvizError, listing
 from kernelviz.kernels.inputs import MAX_LEVELS
 from kernelviz.kernels.items.collection import ItemKind, Items
@@ -47,6 +47,11 @@ def _by_look(column: Column) -> ItemKind | None:
         )
         return "sets" if are_lists and look_like_lists(levels) else None
     return "sets" if look_like_lists(levels) else "strings"
+
+
+def role_for(column: Column) -> Role | None:
+    """One that makes other cells read as this column's do, whatever their look."""
+    return next((role for role, kind in _BY_ROLE.items() if kind == item_kind(column)), None)  # type: ignore[misc]
 
 
 def feature_kind(column: Column) -> str:

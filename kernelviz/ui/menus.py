@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QMenu, QMessageBox
 from kernelviz.data.rows import Rows
 from kernelviz.document import edits
 from kernelviz.document.document import Document
+from kernelviz.ui.appearance import is_large
 from kernelviz.ui.pages.catalogue import PAGES
 from kernelviz.ui.widgets.basics import add_action, fill_on_opening
 from kernelviz.version import VERSION
@@ -33,6 +34,9 @@ On a card, <b>↑ ↓</b> choose, <b>Alt+↑ ↓</b> move, <b>M</b> mutes, <b>Ct
 <h3>In a plot</h3>
 Click or drag to select rows; <b>Shift</b> adds and <b>Ctrl</b> takes away.
 The wheel zooms, the right button pans, and a double-click resets.
+<p>By keyboard: <b>Tab</b> reaches a plot, and the <b>arrows</b> move its pointer (finely with
+<b>Ctrl</b>). <b>Enter</b> clicks, <b>Space</b> starts and ends a drag, <b>+</b> and <b>−</b> zoom,
+and <b>0</b> resets.</p>
 """
 
 
@@ -47,9 +51,13 @@ def _table(window: MainWindow) -> dict[str, list[Entry]]:
 
         return partial(session.edit, label, change)
 
-    about = f"kernelviz {VERSION}\nA desktop explorer for kernel methods."
+    about = (
+        f"kernelviz {VERSION}\nA desktop explorer for kernel methods.\nFree"
+        " software, under the MIT licence."
+    )
     return {
         "&File": [
+            ("New &drawing", standard.New, window.draw_anew),
             ("&Open…", standard.Open, files.choose_file),
             ("Open &recent", files.fill_recent),
             ("Sa&mples", window.data.fill_samples),
@@ -59,7 +67,7 @@ def _table(window: MainWindow) -> dict[str, list[Entry]]:
             None,
             ("&Save", standard.Save, window.saving.save),
             ("Save &as…", "Ctrl+Shift+S", window.saving.save_as),
-            ("&Export", window.fill_exports),
+            ("&Export", window.workbench.fill_exports),
             None,
             ("&Quit", "Ctrl+Q", window.quit),
         ],
@@ -68,13 +76,13 @@ def _table(window: MainWindow) -> dict[str, list[Entry]]:
             ("&Redo", standard.Redo, session.redo),
             None,
             ("Paste cells as &data", standard.Paste, files.paste),
-            ("C&opy the page as a picture", "Ctrl+Shift+C", window.copy_page),
+            ("C&opy the page as a picture", "Ctrl+Shift+C", window.workbench.copy_page),
             ("Copy the formula as &LaTeX", "", window.exporting.copy_latex),
             None,
             ("Select &all rows", standard.SelectAll, select("Select all", lambda rows, _: rows)),
             ("Select &none", "Ctrl+Shift+A", window.selection.select_none),
             ("&Invert selection", "", select("Invert selection", Rows.__sub__)),
-            ("E&xclude the selected rows", "Ctrl+E", window.exclude_selection),
+            ("E&xclude the selected rows", "Ctrl+E", window.workbench.exclude_selection),
             (
                 "Re&store excluded rows",
                 "",
@@ -90,14 +98,22 @@ def _table(window: MainWindow) -> dict[str, list[Entry]]:
                 (f"&{page}", f"F{5 + n}", partial(pages.show_page, page))
                 for n, page in enumerate(PAGES)
             ),
+            ("Ne&xt section", "Ctrl+PgDown", partial(pages.turn, 1)),
+            ("&Previous section", "Ctrl+PgUp", partial(pages.turn, -1)),
             None,
             *(
                 (f"Maximise the {place} view", f"Ctrl+{n + 1}", partial(pages.maximise_nth, n))
                 for n, place in enumerate(("first", "second", "third", "fourth"))
             ),
+            None,
+            ("&Colours", window.appearance.fill_colours),
+            ("&Large type", "Ctrl+Shift+L", window.appearance.toggle_large),
+            ("&Full screen", "F11", window.toggle_full_screen),
         ],
         "&Help": [
-            ("&Mouse and keys", "F1", partial(_tell, window, "Mouse and keys", _HELP)),
+            ("&Examples…", "F2", files.open_gallery),
+            ("E&xplain the views and blocks", "F1", session.toggle_explaining),
+            ("&Mouse and keys", "Shift+F1", partial(_tell, window, "Mouse and keys", _HELP)),
             ("&About", "", partial(_tell, window, "About kernelviz", about)),
         ],
     }
@@ -121,4 +137,8 @@ def build_menus(window: MainWindow) -> dict[str, QAction]:
                 text, keys, action = entry
                 made = actions[text.replace("&", "")] = add_action(menu, text, action)
                 made.setShortcuts([QKeySequence(keys)] if isinstance(keys, str) else keys)
+    ticks = {"Large type": is_large(), "Explain the views and blocks": window.session.is_explaining}
+    for title, is_on in ticks.items():
+        actions[title].setCheckable(True)
+        actions[title].setChecked(is_on)
     return actions

@@ -69,6 +69,12 @@ class Screen(QObject):
         self.watches = sorted([*self.watches, watch], key=lambda each: each.priority)
         return watch
 
+    def forget_watches(self) -> None:
+        for watch in self.watches:
+            watch.wanted = None  # An answer on its way then finds no one waiting.
+        self.watches = []
+        self._take_arrived()
+
     @property
     def views_are_waiting(self) -> bool:
         return any(watch.is_waiting for watch in self.watches if watch.is_view)

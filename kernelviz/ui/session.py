@@ -40,6 +40,7 @@ class Session(QObject):
     """Good news, such as that a file was written."""
     warned = Signal(str)
     activity_changed = Signal()
+    explaining_changed = Signal()
     _posted = Signal()
     _finished = Signal(object, object)
 
@@ -47,6 +48,7 @@ class Session(QObject):
         super().__init__(parent)
         self.history = History(document)
         self.hover: tuple[int, ...] = ()
+        self.is_explaining = False
         self.tasks: dict[Task, _Sequel] = {}
         self._gesture: object | None = None
         self._guessing: Task | None = None
@@ -146,6 +148,10 @@ class Session(QObject):
             self.set_hover(())
         self.resume()
         self.changed.emit(self.document)
+
+    def toggle_explaining(self) -> None:
+        self.is_explaining = not self.is_explaining
+        self.explaining_changed.emit()
 
     def set_hover(self, rows: tuple[int, ...]) -> None:
         if rows != self.hover:

@@ -12,6 +12,7 @@ from kernelviz.methods.choosing import SAMPLE_ROWS, Method
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.screen import Watch
 from kernelviz.ui.session import Session
+from kernelviz.ui.theme import scaled
 from kernelviz.ui.widgets.basics import Line, add_action, button, described, label, with_menu
 
 _PATIENCE_MS = 250
@@ -29,7 +30,7 @@ class StatusBar(QStatusBar):
         self.cancel = button("Cancel", "Stop this work", self._cancel)
         self.setSizeGripEnabled(False)
         self.setContentsMargins(8, 0, 8, 0)
-        self.setFixedHeight(26)
+        self.setFixedHeight(scaled(26))
         chooser = described(QToolButton(), "Method", "Exact, approximate or a sample")
         chooser.setText("Method")
         chooser.setObjectName("link")
@@ -48,8 +49,14 @@ class StatusBar(QStatusBar):
         self.news.setProperty("tone", "good")
         self.news.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.addWidget(self.news, 2)
-        session.informed.connect(self.news.setText)
-        session.changed.connect(lambda: self.news.setText(""))
+        session.informed.connect(self._show_news)
+        session.changed.connect(self._show_news)
+        self.news.hide()
+
+    def _show_news(self, news: object) -> None:
+        """A change of the document outdates it."""
+        self.news.setText(news if isinstance(news, str) else "")
+        self.news.setVisible(bool(self.news.text()))
 
     def fill_methods(self, menu: QMenu) -> None:
         session, current = self._session, self._session.document.method
@@ -81,7 +88,9 @@ class StatusBar(QStatusBar):
             self._ticker.stop()
             for widget in self._busy_parts:
                 widget.hide()
-            text += f" · {session.screen.refresh_seconds * 1000:,.0f} ms" * bool(text)
+            taken = session.screen.refresh_seconds
+            duration = f"{taken * 1000:,.0f} ms" if taken < 2 else f"{taken:,.1f} s"
+            text = f"{text} · {duration}" if text else "Nothing was computed; the views say why."
         elif not self._ticker.isActive():
             self._ticker.start()
         self.method.setText(text)

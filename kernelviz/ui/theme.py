@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass, replace
-from functools import cache
 from string import Template
 
 from PySide6.QtCore import Qt
@@ -13,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 
 from kernelviz.resources import resource
 
-FONT_PIXELS = 12
+_USUAL_PIXELS, _LARGE_PIXELS = 12, 15
 
 
 @dataclass(frozen=True)
@@ -45,30 +44,46 @@ DARK = Theme(
 )
 
 
-def font_pixels() -> int:
-    return FONT_PIXELS
+@dataclass(frozen=True)
+class Look:
+    colours: Theme = LIGHT
+    is_large: bool = False
+
+
+_screen = Look()
+_override: ContextVar[Look | None] = ContextVar("look", default=None)
 
 
 def system_is_dark() -> bool:
     return QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
 
 
-@cache
-def screen_theme() -> Theme:
-    """Chosen once: if it followed the system at dusk, light ink would land on light panels."""
-    return DARK if system_is_dark() else LIGHT
+def set_look(look: Look) -> None:
+    """For the widgets that are made from now on."""
+    global _screen
+    _screen = look
 
 
-_override: ContextVar[Theme | None] = ContextVar("theme", default=None)
+def look() -> Look:
+    return _override.get() or _screen
 
 
 def theme() -> Theme:
-    return _override.get() or screen_theme()
+    return look().colours
+
+
+def font_pixels() -> int:
+    return _LARGE_PIXELS if look().is_large else _USUAL_PIXELS
+
+
+def scaled(pixels: int) -> int:
+    """A size that holds text, for the type in use."""
+    return round(pixels * font_pixels() / _USUAL_PIXELS)
 
 
 @contextmanager
 def on_paper() -> Iterator[None]:
-    token = _override.set(replace(LIGHT, is_paper=True))
+    token = _override.set(Look(replace(LIGHT, is_paper=True)))
     try:
         yield
     finally:
@@ -90,7 +105,7 @@ def apply_theme(window: QWidget) -> None:
     window.setPalette(palette)
     sheet = Template(resource("style.qss").read_text(encoding="utf-8"))
     icons = resource("icons").as_posix()
-    window.setStyleSheet(sheet.substitute(asdict(colours), font=FONT_PIXELS, icons=icons))
+    window.setStyleSheet(sheet.substitute(asdict(colours), font=font_pixels(), icons=icons))
 
 
 def set_state(widget: QWidget, name: str, value: object) -> None:

@@ -12,6 +12,7 @@ from kernelviz.document.document import Document
 from kernelviz.errors import KernelvizError
 from kernelviz.ui.plots.plot import Drag
 from kernelviz.ui.session import Session
+from kernelviz.ui.theme import look
 from kernelviz.ui.widgets.basics import Choice, icon_button, label, row
 from kernelviz.ui.widgets.number_slider import NumberField
 
@@ -39,7 +40,6 @@ class Tools(QWidget):
             made = self.buttons[name] = icon_button(name, f"{tip} (Alt+{key})")
             made.setText(text)
             made.setShortcut(QKeySequence(f"Alt+{key}"))
-            made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             made.setCheckable(True)
             made.setChecked(name == self.current)
             made.clicked.connect(lambda _=False, name=name: self._choose(name))
@@ -88,6 +88,12 @@ class Tools(QWidget):
         is_drawing = self.current == "draw" and preparation.target is not None
         has_classes = is_drawing and preparation.task == "classification"
         has_number = is_drawing and not has_classes and len(preparation.features) > 1
+        is_tight = has_classes or has_number or look().is_large
+        styles = Qt.ToolButtonStyle
+        for each in self.buttons.values():
+            each.setToolButtonStyle(
+                styles.ToolButtonIconOnly if is_tight else styles.ToolButtonTextBesideIcon
+            )
         self._caption.setVisible(has_classes or has_number)
         self.drawn_class.setVisible(has_classes)
         self.drawn_number.setVisible(has_number)

@@ -1,4 +1,4 @@
-"""Gram matrices of strings and graphs, from plain Python objects, with nothing kept between runs."""
+"""Gram matrices of strings and graphs, from plain Python objects, with nothing kept."""
 
 import time
 from collections import Counter

@@ -89,8 +89,6 @@ def test_every_block_in_the_palette_gives_a_kernel_that_draws(build, carry):
     for title in (chip.kind.title for chip in chips if chip.kind.family != "Other data"):
         carry(window, title, (), "replace")
         assert outline(window).startswith(title)
-        if title == "Brownian":  # Standardised data is partly negative; the view offers a shift.
-            click(window.page.views["gram"].notice.offer_button)
         assert window.kernel.tree.cards[()].thumbnail.shading is not None, title
         assert window.page.views["gram"].notice.isHidden(), title
         enter(window.kernel.text, "rbf()")

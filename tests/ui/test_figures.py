@@ -39,7 +39,7 @@ def test_svg_has_real_text_and_vector_points(window, tmp_path, monkeypatch):
     assert {"Kernel PCA", "<i>up", "]]>"} <= set(texts)
     assert "1 incomplete" in " ".join(texts)
     name_file(monkeypatch, tmp_path / "page.svg")
-    pick(window.export_button.menu(), "Figure of the page")
+    pick(window.workbench.export_button.menu(), "Figure of the page")
     texts, counts = svg(tmp_path / "page.svg")
     assert {MARKUP, "(a) Gram matrix", "(d) Kernel PCA"} <= set(texts)
     assert counts["b"] == counts["i"] == 0
@@ -70,13 +70,13 @@ def test_each_entry_of_the_export_menu_writes_its_file(window, tmp_path, monkeyp
     lines = dict.fromkeys(["scores", "predictions", "eigenvalues", "gram"], COUNT + 1)
     for what, count in (lines | {"selection": COUNT + 2}).items():
         name_file(monkeypatch, tmp_path / what)
-        pick(window.export_button.menu(), EXPORTS[what].title)
+        pick(window.workbench.export_button.menu(), EXPORTS[what].title)
         assert len((tmp_path / f"{what}.csv").read_text().splitlines()) == count
         assert f"{what}.csv" in window.status.news.text()
     for title, name, part in (("Python", "fit.py", "def predict"), ("Formula", "k.tex", r"\exp")):
         name_file(monkeypatch, tmp_path / name)
-        pick(window.export_button.menu(), title)
+        pick(window.workbench.export_button.menu(), title)
         assert part in (tmp_path / name).read_text()
     name_file(monkeypatch, tmp_path / "no folder" / "page.png")
-    pick(window.export_button.menu(), "Figure: Eigenspectrum")
+    pick(window.workbench.export_button.menu(), "Figure: Eigenspectrum")
     assert "folder does not exist" in window.banner.message.text()

@@ -35,7 +35,7 @@ def test_a_guess_is_a_note_that_can_be_reversed(window, path, monkeypatch):
     push(QApplication.activePopupWidget(), "Keep -200")
     assert window.session.document.table["second"].tolist() == [b for _, b, _ in ROWS]
     assert window.data.count.text() == "20 rows"
-    click(window._undo)
+    click(window.workbench.undo)
     assert np.isnan(window.session.document.table["second"][3])
 
 

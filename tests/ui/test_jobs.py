@@ -17,7 +17,7 @@ from tests.ui.modelling import click_line, go_to, hold_out_last, use_model
 
 def exported(window, monkeypatch, title, path):
     name_file(monkeypatch, path)
-    pick(window.export_button.menu(), title)
+    pick(window.workbench.export_button.menu(), title)
     return path
 
 

@@ -5,7 +5,6 @@ import pytest
 from PySide6.QtCore import QEvent, QPoint
 
 from kernelviz.kernels.stationary import RBF
-from kernelviz.ui import theme
 from tests.ui.gestures import LEFT, choose, mouse, settle
 
 
@@ -38,17 +37,6 @@ def test_the_window_answers_while_computing_and_the_newest_edit_wins(window, mon
     gram = np.exp(-np.square(xy[:, None] - xy).sum(axis=2) / (2 * shown[-1] ** 2))
     largest = window.page.views["spectrum"].result().eigenvalues[0]
     assert largest == pytest.approx(np.linalg.eigvalsh(gram)[-1])
-
-
-def test_the_dark_theme_reaches_the_plots_and_stays(explore, monkeypatch, request):
-    request.addfinalizer(theme.screen_theme.cache_clear)
-    theme.screen_theme.cache_clear()
-    monkeypatch.setattr(theme, "system_is_dark", lambda: True)
-    window = explore().window
-    monkeypatch.setattr(theme, "system_is_dark", lambda: False)
-    for widget in (window.kernel, *(view.plot for view in window.page.views.values())):
-        assert widget.grab().toImage().pixelColor(4, 4).name() == theme.DARK.panel
-    assert theme.theme() is theme.DARK
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ from kernelviz.ui.builder.dragging import Cargo, drag, has_left
 from kernelviz.ui.builder.fields import ChoiceField, FormulaField, ParameterRow
 from kernelviz.ui.plain_text import menu_text, shortened
 from kernelviz.ui.plots.colours import shading_image
-from kernelviz.ui.theme import FONT_PIXELS, set_state, theme
+from kernelviz.ui.theme import font_pixels, set_state, theme
 from kernelviz.ui.widgets.basics import (
     Line,
     add_action,
@@ -44,6 +44,7 @@ from kernelviz.ui.widgets.basics import (
     with_menu,
 )
 from kernelviz.ui.widgets.column_picker import ColumnPicker
+from kernelviz.ui.widgets.explanation import Explanation
 
 
 class Thumbnail(QWidget):
@@ -106,8 +107,9 @@ class Card(QFrame):
         header.setStretch(1, 1)
         self._head = row(self.thumbnail, column(header, *self.controls, spacing=1), spacing=6)
         self._head.setAlignment(self.thumbnail, Qt.AlignmentFlag.AlignTop)
+        about = Explanation(builder.session, " ".join((node.__doc__ or "").split()))
         self.cards = [Card(builder, (*self.inner, index)) for index in range(len(node.children))]
-        self.setLayout(column(self._head, self.problem, *self.cards, spacing=3, margin=4))
+        self.setLayout(column(self._head, about, self.problem, *self.cards, spacing=3, margin=4))
         if is_muted:
             self.setGraphicsEffect(QGraphicsOpacityEffect(self, opacity=0.45))
         self._show_columns(node)
@@ -123,7 +125,7 @@ class Card(QFrame):
     def _align_sliders(self) -> None:
         grid = [each.control.caption for each in self.controls if isinstance(each, ParameterRow)]
         font = self.font()
-        font.setPixelSize(FONT_PIXELS)
+        font.setPixelSize(font_pixels())
         widths = [QFontMetrics(font).horizontalAdvance(caption.text()) for caption in grid]
         for caption in grid:
             caption.setFixedWidth(max(*widths, 10) + 2)

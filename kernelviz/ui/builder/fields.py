@@ -17,6 +17,7 @@ from kernelviz.methods.scales import Scales
 from kernelviz.ui.builder.actions import Builder
 from kernelviz.ui.theme import set_state
 from kernelviz.ui.widgets.basics import Choice, Line, column, described, icon, icon_button, row
+from kernelviz.ui.widgets.explanation import Explanation
 from kernelviz.ui.widgets.number_slider import NumberField, NumberSlider, is_undo_or_redo
 
 
@@ -43,7 +44,8 @@ class ParameterRow(QWidget):
         self.lock = icon_button("unlocked", "Lock: Optimise leaves it alone", self._toggle_lock)
         self.lock.setCheckable(True)
         self.lock.setEnabled(self._spec.is_tunable)
-        self.setLayout(column(row(self.control, self.lock, spacing=1), spacing=1))
+        meaning = [Explanation(builder.session, self._spec.meaning)] if not place else []
+        self.setLayout(column(row(self.control, self.lock, spacing=1), *meaning, spacing=1))
         self.own_units: NumberField | None = None
         self._own_row: QWidget | None = None
 

@@ -18,7 +18,7 @@ from kernelviz.kernels.expression import TextError
 from kernelviz.kernels.text import parse
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.session import Session
-from kernelviz.ui.theme import set_state, theme
+from kernelviz.ui.theme import scaled, set_state, theme
 from kernelviz.ui.widgets.basics import described, label
 from kernelviz.ui.widgets.number_slider import is_undo_or_redo
 
@@ -35,7 +35,7 @@ class KernelText(QPlainTextEdit):
         self.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.setTabChangesFocus(True)
         self.document().setDocumentMargin(2)
-        self.setFixedHeight(40)
+        self.setFixedHeight(scaled(40))
         self.textChanged.connect(self._unmark)
         session.changed.connect(self._follow)
         self._follow(session.document)

@@ -13,7 +13,7 @@ from kernelviz.engine.requests import Request
 from kernelviz.kernels.formula import formula_of
 from kernelviz.ui.screen import Watch
 from kernelviz.ui.session import Session
-from kernelviz.ui.theme import theme
+from kernelviz.ui.theme import scaled, theme
 from kernelviz.ui.widgets.basics import Line, column
 
 _SIZE = 15
@@ -54,8 +54,8 @@ class Equations(QWidget):
 
     def _lay_out(self) -> None:
         pieces = [piece.viewBoxF().width() for equation in self.equations for piece in equation]
-        scale = min(1.0, (self.width() - 14) / max(pieces, default=1))
-        while (height := self._place(scale)) > _TALLEST:
+        scale = min(scaled(100) / 100, (self.width() - 14) / max(pieces, default=1))
+        while (height := self._place(scale)) > scaled(_TALLEST):
             scale *= 0.92
         if (wanted := max(round(height), 40)) != self._height:
             self._height = wanted

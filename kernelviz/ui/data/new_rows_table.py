@@ -19,6 +19,7 @@ from kernelviz.ui.messages import message_of
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.screen import Watch
 from kernelviz.ui.session import Session
+from kernelviz.ui.theme import scaled
 from kernelviz.ui.widgets.basics import STRETCH, button, column, icon_button, label, row
 
 _WARNINGS = ("", "far from the data", "cannot be prepared")
@@ -43,7 +44,7 @@ class NewRowsTable(QFrame):
         header = row(self.title, self.remarks, STRETCH, self.export_button, closer)
         header.setStretch(1, 100)
         self.setLayout(column(header, self.view, spacing=2, margin=5))
-        self.setFixedHeight(132)
+        self.setFixedHeight(scaled(132))
         session.watch(Watch(self._needs, self._receive, self.view.setDisabled, priority=7))
         session.changed.connect(self._follow)
         self._follow(session.document)

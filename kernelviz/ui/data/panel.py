@@ -34,6 +34,7 @@ from kernelviz.ui.files.opening import Files
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.screen import Watch
 from kernelviz.ui.session import Session
+from kernelviz.ui.theme import scaled
 from kernelviz.ui.widgets.basics import (
     Choice,
     Line,
@@ -72,7 +73,7 @@ class DataPanel(QFrame):
         self.standardise.clicked.connect(self._set_scale)
         self.target = Choice("The column to predict", self._set_target, letters=8)
         self.task = Choice("Classes or regression", partial(self._prepare, "Change task", "task"))
-        self.task.setMinimumWidth(96)
+        self.task.setMinimumWidth(scaled(96))
         self.steps = button("Prepare…", "Missing cells, dates, logs and spectra", self.open_steps)
         self.settings = icon_button("settings", "Import settings", files.import_settings)
         grid = QGridLayout()
@@ -93,7 +94,7 @@ class DataPanel(QFrame):
         self._generator = QWidget()
         self._generator.setLayout(row(self.size_slider, self.noise, spacing=10))
         for slider in (self.size_slider, self.noise):
-            slider.field.setFixedWidth(58 if slider is self.size_slider else 46)
+            slider.field.setFixedWidth(scaled(58 if slider is self.size_slider else 46))
         self.notes = NotesLine()
         titles = column(self.name, self.count, spacing=0)
         header = row(titles, self.settings, self.samples, opener)
@@ -104,6 +105,8 @@ class DataPanel(QFrame):
         self._follow(session.document)
 
     def fill_samples(self, menu: QMenu) -> None:
+        add_action(menu, "Examples, with steps to follow…", self._files.open_gallery)
+        menu.addSeparator()
         for is_generated in (True, False):
             for key, sample in SAMPLES.items():
                 if sample.generated == is_generated:

@@ -1,17 +1,21 @@
 """The selected rows, with all their columns."""
 
+from contextlib import suppress
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView, QWidget
 
+from kernelviz.data.items import item_kind
 from kernelviz.data.rows import Rows
 from kernelviz.data.table import Table
 from kernelviz.document import edits
 from kernelviz.document.document import Document
-from kernelviz.errors import counted
+from kernelviz.errors import KernelvizError, counted
+from kernelviz.kernels.items.graph import as_graph
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.session import Session
+from kernelviz.ui.theme import scaled
 from kernelviz.ui.widgets.basics import STRETCH, column, icon_button, label, row
 
 Index = QModelIndex | QPersistentModelIndex
@@ -39,6 +43,9 @@ class RowsModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.DisplayRole:
             at = self.rows.positions[index.row()]
             text = cells.cell_text(at)
+            if text and item_kind(cells) == "graphs":
+                with suppress(KernelvizError):
+                    return repr(as_graph(text))
             is_long = cells.kind == "number" and len(text) > 12 and abs(cells.values[at]) < 1e7
             return f"{cells.values[at]:.7g}" if is_long else shortened(text, 200)
         if role == Qt.ItemDataRole.TextAlignmentRole:
@@ -68,9 +75,9 @@ class RowsView(QTableView):
         model.setParent(self)
         self.setModel(model)
         self.setWordWrap(False)
-        self.verticalHeader().setDefaultSectionSize(19)
+        self.verticalHeader().setDefaultSectionSize(scaled(19))
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.horizontalHeader().setDefaultSectionSize(135)
+        self.horizontalHeader().setDefaultSectionSize(scaled(135))
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
 
 
@@ -89,7 +96,7 @@ class SelectionTable(QFrame):
             self.title, STRETCH, icon_button("close", "Select none", self.select_none)
         )
         self.setLayout(column(self.header, self.view, spacing=2, margin=5))
-        self.setFixedHeight(132)
+        self.setFixedHeight(scaled(132))
         session.changed.connect(self._follow)
         self._follow(session.document)
 

@@ -88,6 +88,10 @@ class Autosave(QObject):
         elif not self._timer.isActive() and not self._is_stopped:
             self._timer.start()
 
+    def write_if_modified(self) -> None:
+        if self._saving.is_modified and not self._is_stopped:
+            self.write()
+
     def write(self) -> None:
         if self._is_writing:
             self._timer.start()

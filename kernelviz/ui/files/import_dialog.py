@@ -44,6 +44,7 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "date_order": ("Dates", {"dmy": "day first", "mdy": "month first", "ymd": "year first"}),
     "header": ("Header", {True: "yes", False: "no"}),
     "row_names": ("Row names", {True: "yes", False: "no"}),
+    "skip_long_rows": ("Over-long rows", {True: "leave out", False: "refuse"}),
     "percent_as_fraction": ("12% is", {True: "0.12", False: "12"}),
 }
 _COUNTS = {"skip_rows": "Lines to skip", "unit_rows": "Unit rows", "skip_footer": "Footer rows"}

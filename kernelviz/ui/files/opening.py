@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from kernelviz.data.origin import NO_OPTIONS, ReadOptions, Source
 from kernelviz.data.reading import FILE_PATTERNS, file_source, pasted_source, read_source
 from kernelviz.data.samples import SAMPLES
-from kernelviz.document import opening
+from kernelviz.document import examples, opening
 from kernelviz.document.document import Document
 from kernelviz.document.workspace import SUFFIX, is_workspace, read_workspace
 from kernelviz.engine.lanes import Task
@@ -52,6 +52,22 @@ class Files(QObject):
     def open_sample(self, key: str) -> None:
         self._replace_work(f"Open {SAMPLES[key].title}", lambda: opening.open_sample(key))
 
+    def open_gallery(self) -> None:
+        from kernelviz.ui.help.gallery import Gallery
+
+        self.dialog = Gallery(self._window, self.open_example)
+
+    def open_example(self, key: str, place: int = 0) -> None:
+        """From one step to the next, what was only tried out is not asked about."""
+        now = examples.step_of(self._session.document)
+        is_trial = now is not None and now[0] == key and self._saving.path is None
+        self._replace_work(
+            "Open the example", partial(examples.open_example, key, place), asks=not is_trial
+        )
+
+    def open_blank(self, then: Callable[[], object]) -> None:
+        self._replace_work("New drawing", examples.blank_plane, lambda _: then())
+
     def paste(self) -> None:
         if text := QGuiApplication.clipboard().text():
             self.open_source(pasted_source(text))
@@ -80,9 +96,10 @@ class Files(QObject):
         self,
         label: str,
         work: Callable[[], Document],
-        done: Callable[[Document], None] | None = None,
+        done: Callable[[Document], object] | None = None,
         source: Source | None = None,
         options: ReadOptions = NO_OPTIONS,
+        asks: bool = True,
     ) -> None:
         def adopt(document: Document) -> None:
             self._saving.opened(document, None)
@@ -96,7 +113,8 @@ class Files(QObject):
                 message_of(error), offer=("Import settings…", retry) if source else None
             )
 
-        self._saving.once_safe(lambda: self._start(label, work, adopt, failed))
+        start = partial(self._start, label, work, adopt, failed)
+        self._saving.once_safe(start) if asks else start()
 
     def _start(
         self,

@@ -1,16 +1,25 @@
 """The tabs, and the grids that they switch between. A grid is built when it is first shown."""
 
 from collections.abc import Callable, Iterable
+from typing import cast
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QToolButton, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QButtonGroup,
+    QSizePolicy,
+    QStackedWidget,
+    QToolButton,
+    QWidget,
+)
 
 from kernelviz.document.document import Layout
 from kernelviz.ui.pages.catalogue import PAGES, Section, find_section, sections_of
 from kernelviz.ui.pages.grid import ViewGrid
 from kernelviz.ui.session import Session
 from kernelviz.ui.tools import Tools
-from kernelviz.ui.widgets.basics import STRETCH, column, described, row
+from kernelviz.ui.widgets.basics import Choice, column, described, row
 
 
 class Tabs(QWidget):
@@ -28,6 +37,30 @@ class Tabs(QWidget):
         self.setLayout(row(*self.buttons.values(), spacing=1))
 
 
+class SectionTabs(Tabs):
+    """Where the tabs do not fit, a drop-down list stands in for them."""
+
+    def __init__(self, titles: Iterable[str], chosen: Callable[[str], object]) -> None:
+        super().__init__(titles, "section", chosen)
+        self.list = Choice("Section", chosen)
+        layout = cast(QBoxLayout, self.layout())
+        layout.addWidget(self.list)
+        layout.addStretch(1)
+        layout.setSizeConstraint(QBoxLayout.SizeConstraint.SetNoConstraint)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.list.hide()
+
+    def show_current(self, title: str) -> None:
+        self.buttons[title].setChecked(True)
+        self.list.show_choices(((each, each) for each in self.buttons), title)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        fits = sum(each.sizeHint().width() + 1 for each in self.buttons.values()) <= self.width()
+        self.list.setVisible(not fits)
+        for each in self.buttons.values():
+            each.setVisible(fits)
+
+
 class Pages(QWidget):
     grid_built = Signal(object)
 
@@ -36,7 +69,7 @@ class Pages(QWidget):
         self._session, self._tools = session, tools
         self.tabs = Tabs(PAGES, "page", self.show_page)
         self.grids: dict[str, ViewGrid] = {}
-        self.section_tabs: dict[str, Tabs] = {}
+        self.section_tabs: dict[str, SectionTabs] = {}
         self._bars: dict[str, QWidget] = {}
         self._last: dict[str, Section] = {}
         self._layout = Layout()
@@ -62,14 +95,15 @@ class Pages(QWidget):
             bar.setVisible(page == section.page)
         self.tabs.buttons[section.page].setChecked(True)
         if tabs := self.section_tabs.get(section.page):
-            tabs.buttons[section.title].setChecked(True)
+            tabs.show_current(section.title)
         self._stack.setCurrentWidget(self.current)
 
     def _add_bar(self, page: str) -> None:
         by_title = {section.title: section for section in sections_of(page)}
-        tabs = Tabs(by_title, "section", lambda title: self.show_section(by_title[title]))
+        tabs = SectionTabs(by_title, lambda title: self.show_section(by_title[title]))
         self.section_tabs[page], bar = tabs, QWidget()
-        layout = row(tabs, STRETCH)
+        layout = row(tabs)
+        layout.setStretch(0, 1)
         if page == "Model":
             from kernelviz.ui.pages.model_bar import ModelBar
 
@@ -82,6 +116,11 @@ class Pages(QWidget):
     @property
     def current(self) -> ViewGrid:
         return self.grids[self.section.key]
+
+    def turn(self, step: int) -> None:
+        """To the next section or the one before, across the pages."""
+        every = [section for page in PAGES for section in sections_of(page)]
+        self.show_section(every[(every.index(self.section) + step) % len(every)])
 
     def maximise_nth(self, place: int) -> None:
         for view in list(self.current.views.values())[place : place + 1]:

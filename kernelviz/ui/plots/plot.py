@@ -8,8 +8,10 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
+    QFocusEvent,
     QFont,
     QImage,
+    QKeyEvent,
     QMouseEvent,
     QPainter,
     QPainterPath,
@@ -23,8 +25,9 @@ from PySide6.QtWidgets import QGraphicsPathItem, QStyleOptionGraphicsItem
 from kernelviz.methods.plane import Range
 from kernelviz.ui.plots.axis import Axis
 from kernelviz.ui.plots.key import Key
+from kernelviz.ui.plots.pointer import Pointer
 from kernelviz.ui.plots.portraits import Portraits
-from kernelviz.ui.theme import FONT_PIXELS, theme
+from kernelviz.ui.theme import font_pixels, theme
 from kernelviz.ui.widgets.basics import button, label
 
 Drag = Literal["box", "lasso", "pan", "stroke", "click"]
@@ -49,7 +52,7 @@ class Plot(pg.GraphicsView):
     def __init__(self) -> None:
         super().__init__(background=theme().panel)
         font = QFont(self.font())
-        font.setPixelSize(FONT_PIXELS - 1)
+        font.setPixelSize(font_pixels() - 1)
         self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self.box.disableAutoRange()
         self.left, self.bottom, self.key = Axis("left", font), Axis("bottom", font), Key(font)
@@ -64,7 +67,7 @@ class Plot(pg.GraphicsView):
         self.axes = [self.bottom, self.left]
         self.is_equal = self._is_page = False
         self.box.sigResized.connect(self._keep_equal)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.pointer = Pointer(self)
         self.setMinimumSize(200, 120)
         self.setAcceptDrops(False)
         self.viewport().setAcceptDrops(False)
@@ -319,6 +322,15 @@ class Plot(pg.GraphicsView):
         depth = (x[1] - x[0]) / (self._home[0][1] - self._home[0][0])
         if 1e-6 < depth < 1e3:
             self.set_zoom((x, y))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.setAccepted(self.pointer.take(event))
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.pointer.follow_focus(True)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.pointer.follow_focus(False)
 
     def leaveEvent(self, event: QEvent) -> None:
         self.pointed.emit(None)

@@ -30,6 +30,7 @@ from kernelviz.ui.widgets.basics import (
     label,
     row,
 )
+from kernelviz.ui.widgets.explanation import Explanation
 from kernelviz.ui.widgets.notice import Notice, Offer
 from kernelviz.ui.widgets.number_slider import NumberSlider
 
@@ -88,7 +89,7 @@ class View(QFrame):
         self.session, self.tools = session, tools
         self.results: Results | None = None
         self.plot = Plot()
-        self.summary, self.remarks = Line(most=2), Line("muted", most=2)
+        self.summary, self.remarks = Line(most=2), Line("muted", most=3)
         self.notice = Notice(self.plot)
         self.badge = label(style="badge")
         self.badge.setParent(self.plot)
@@ -109,6 +110,9 @@ class View(QFrame):
             ):
                 line.setText(text)
                 layout.insertWidget(place + 1, line)
+        else:
+            layout.insertWidget(1, Explanation(session, self.explanation))
+        self.plot.setAccessibleName(f"The plot of {self.title}")
         self.setLayout(layout)
         self._followers: list[tuple[Option, Callable[[Any], object]]] = []
         self._coordinates: object = None
@@ -194,6 +198,7 @@ class View(QFrame):
 
     def say(self, summary: str, remarks: Iterable[str] = (), tip: str = "") -> None:
         self.summary.setText(summary, tip)
+        self.plot.setAccessibleDescription(summary)
         self.remarks.setText(" ".join(filter(None, remarks)))
 
     def use_tool(self) -> None:

@@ -232,6 +232,12 @@ class Choice(QComboBox):
             size.setWidth(max(size.width(), max(widths, default=0) + _ARROW_ROOM + 1))
         return size
 
+    def minimumSizeHint(self) -> QSize:
+        size = super().minimumSizeHint()
+        return QSize(
+            min(size.width(), _ARROW_ROOM + 2 * self.fontMetrics().height()), size.height()
+        )
+
     def paintEvent(self, event: QPaintEvent) -> None:
         """Qt would cut a long choice in mid-letter."""
         option = QStyleOptionComboBox()

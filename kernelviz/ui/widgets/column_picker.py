@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from kernelviz.ui.plain_text import menu_text, shortened
+from kernelviz.ui.theme import scaled
 from kernelviz.ui.widgets.basics import STRETCH, button, column, described, label, row
 
 Entry = tuple[str, str]
@@ -47,7 +48,9 @@ class ColumnList(QFrame):
         for name, remark in entries:
             item = QListWidgetItem(shortened(name, 40) + f"   ({remark})" * bool(remark), self.list)
             item.setCheckState(Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked)
-        self.list.setFixedSize(320, min(len(entries), 16) * self.list.sizeHintForRow(0) + 16)
+        self.list.setFixedSize(
+            scaled(320), min(len(entries), 16) * self.list.sizeHintForRow(0) + 16
+        )
         self.list.viewport().installEventFilter(self)
         self.list.installEventFilter(self)
         everything = range(len(entries))

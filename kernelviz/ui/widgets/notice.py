@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 
 from kernelviz.ui.plain_text import menu_text, shortened
 from kernelviz.ui.theme import set_state
-from kernelviz.ui.widgets.basics import button, column, icon_button, label, row
+from kernelviz.ui.widgets.basics import button, column, described, icon_button, label, row
 
 Offer = tuple[str, Callable[[], object]]
 
@@ -19,7 +19,7 @@ class Notice(QFrame):
         self.message = label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._offer: Offer | None = None
-        self.offer_button = button("", "", lambda: self._offer and self._offer[1]())
+        self.offer_button = button("Take the offer", "", lambda: self._offer and self._offer[1]())
         layout: QBoxLayout
         if closable:
             dismiss = icon_button("close", "Dismiss", self.hide)
@@ -36,6 +36,7 @@ class Notice(QFrame):
         self.message.setText(shortened(text, 700))
         self._offer = offer
         self.offer_button.setText(menu_text(offer[0]) if offer else "")
+        described(self.offer_button, offer[0] if offer else "No offer")
         self.offer_button.setVisible(offer is not None)
         set_state(self, "tone", tone)
         self.setVisible(bool(text))

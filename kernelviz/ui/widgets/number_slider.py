@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QLineEdit, QSlider, QStyle, QWidget
 from kernelviz.kernels.parameters import Parameter, rounded
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.session import Session
+from kernelviz.ui.theme import scaled
 from kernelviz.ui.widgets.basics import described, label, row
 
 _POSITIONS = 1000
@@ -39,7 +40,7 @@ class NumberField(QLineEdit):
     def __init__(self, name: str, session: Session, entered: Callable[[float], object]) -> None:
         super().__init__()
         described(self, name)
-        self.setFixedWidth(66)
+        self.setFixedWidth(scaled(66))
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self._session, self._entered, self._value = session, entered, math.nan
         self.editingFinished.connect(self._finish)

@@ -1,0 +1,147 @@
+"""Records the README's animation and the gallery's pictures from the real window.
+
+It needs a display of 1366 × 768 or more, xdotool and ImageMagick:
+xvfb-run -s "-screen 0 1366x768x24" .venv/bin/python docs/record.py
+"""
+
+import os
+import subprocess
+import tempfile
+import threading
+import time
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QCursor, QPainter, QPolygonF
+
+import kernelviz as kv
+from kernelviz.document import edits
+from kernelviz.document.examples import examples
+
+ROOT = Path(__file__).parents[1]
+FRAME_MS = 110
+ARROW = [(0, 0), (0, 19), (5, 15), (8, 22), (11, 21), (8, 14), (14, 14)]
+PICTURED_STEPS = {
+    "rings": 3,
+    "validity": 1,
+    "forecast": 1,
+    "kernel-pca": 2,
+    "networks": 1,
+    "other-data": 1,
+    "scale": 1,
+    "evidence": 1,
+}
+
+
+def pause(milliseconds):
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
+def settle(window):
+    pause(150)
+    while not window.session.is_idle:
+        pause(50)
+    pause(150)
+
+
+def xdotool(*words):
+    subprocess.run(["xdotool", *map(str, words)], check=True)
+
+
+def glide(start, end, seconds):
+    for share in np.linspace(0, 1, int(seconds * 30)):
+        at = start + (end - start) * float(share * share * (3 - 2 * share))
+        xdotool("mousemove", at.x(), at.y())
+        time.sleep(1 / 30)
+
+
+def carry(*places, seconds):
+    xdotool("mousedown", 1)
+    for start, end in pairwise(places):
+        glide(start, end, seconds)
+    time.sleep(0.4)
+    xdotool("mouseup", 1)
+    time.sleep(1.0)
+
+
+def middle(widget, across=0.5):
+    return widget.mapToGlobal(QPoint(int(widget.width() * across), widget.height() // 2))
+
+
+def act(window):
+    """On a thread of its own, as a drag holds the window's thread until the drop."""
+    chips, cards = window.kernel.blocks.chips, lambda: window.kernel.tree.cards
+    start = middle(cards()[()]) + QPoint(0, 120)
+    time.sleep(0.6)
+    glide(start, middle(chips["RBF"]), 0.6)
+    carry(middle(chips["RBF"]), middle(cards()[()], 0.82), seconds=0.9)
+    slider = cards()[()].controls[0].control.slider
+    knob = middle(slider, slider.value() / slider.maximum())
+    glide(middle(cards()[()], 0.82), knob, 0.5)
+    carry(knob, knob - QPoint(85, 0), knob - QPoint(50, 0), seconds=1.3)
+    time.sleep(0.8)
+
+
+def animation(window, folder):
+    frames = []
+
+    def capture():
+        frames.append((window.screen().grabWindow(0), QCursor.pos()))
+
+    camera = QTimer(interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
+    camera.timeout.connect(capture)
+    camera.start()
+    actor = threading.Thread(target=act, args=[window])
+    actor.start()
+    while actor.is_alive():
+        pause(20)
+    camera.stop()
+    for number, (frame, at) in enumerate(frames):
+        with QPainter(frame) as painter:
+            painter.setBrush(Qt.GlobalColor.white)
+            painter.drawPolygon(QPolygonF([QPointF(at) + QPointF(*each) for each in ARROW]))
+        frame.copy(window.geometry()).save(f"{folder}/{number:04}.png")
+    options = [
+        "-scale",
+        "1000x",
+        "+dither",
+        "-fuzz",
+        "1.5%",
+        "-layers",
+        "OptimizeTransparency",
+        "+map",
+    ]
+    files = sorted(Path(folder).glob("*.png"))
+    subprocess.run(
+        ["convert", "-delay", str(FRAME_MS // 10), *files, *options, ROOT / "docs/demo.gif"],
+        check=True,
+    )
+
+
+def gallery(window):
+    for key in examples():
+        window.saving.opened(window.session.document, None)
+        window.files.open_example(key, PICTURED_STEPS.get(key, 0))
+        settle(window)
+        path = ROOT / "resources" / "examples" / f"{key}.png"
+        window.pages.current.grab().save(str(path))
+        subprocess.run(
+            ["convert", path, "-resize", "432x280!", "-strip", f"PNG8:{path}"], check=True
+        )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
+        explorer = kv.explore(kernel="linear()", block=False)
+        explorer.window.setGeometry(0, 0, 1366, 768)
+        explorer.window.workbench.hint.hide()
+        explorer.window.session.edit("λ", lambda document: edits.set_lambda(document, 0.2))
+        settle(explorer.window)
+        animation(explorer.window, home)
+        gallery(explorer.window)
+        explorer.close()

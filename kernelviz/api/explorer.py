@@ -1,0 +1,71 @@
+"""Python's handle on an open window. Importing this imports Qt."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kernelviz.document import edits
+from kernelviz.engine.evaluator import Evaluator
+from kernelviz.export import export
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.text import as_kernel
+from kernelviz.ui.figures import export_figure
+from kernelviz.ui.running import run_until_drawn
+from kernelviz.ui.window import MainWindow
+
+
+class Explorer:
+    """An open window. Its kernel, selection and results can still be read once it is closed."""
+
+    def __init__(self, window: MainWindow) -> None:
+        self.window = window
+        self._session = window.session
+
+    @property
+    def kernel(self) -> Kernel:
+        """In the units of the prepared features. It can be set, to a kernel or to its text."""
+        return self._session.document.kernel
+
+    @kernel.setter
+    def kernel(self, kernel: Kernel | str) -> None:
+        chosen = as_kernel(kernel)
+        self._session.edit("Set kernel", lambda document: edits.set_kernel(document, chosen))
+
+    @property
+    def selection(self) -> np.ndarray:
+        """The positions of the selected rows in the data, from 0."""
+        return self._session.document.selection.positions
+
+    @property
+    def results(self) -> dict[str, Any]:
+        """What is on screen; None for a view that could not draw."""
+        views = self.window.page.views
+        return {key: views[key].result() for key in ("spectrum", "ridge", "kpca")}
+
+    def wait(self) -> None:
+        """Run the event loop until every visible view has drawn its final result."""
+        run_until_drawn(self.window)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the workspace."""
+        document = self.window.saving.snapshot()
+        export("workspace", document, Path(path))
+        self.window.saving.mark_saved(document, Path(path).expanduser())
+
+    def export(self, what: str, path: str | PathLike[str], view: str | None = None) -> list[str]:
+        """As `kernelviz export` does. Returns the notes."""
+        document, evaluator = self.window.saving.snapshot(), Evaluator(self._session.cache)
+        if what == "figure":
+            return export_figure(document, view, Path(path), evaluator)
+        return export(what, document, Path(path), evaluator)
+
+    def pipeline(self) -> Any:
+        """The preparation and the model as a scikit-learn pipeline, fitted on the rows in use."""
+        from kernelviz.api.pipeline import pipeline_of
+
+        return pipeline_of(self._session.document, Evaluator(self._session.cache))
+
+    def close(self) -> None:
+        self.window.close()

@@ -1,0 +1,130 @@
+"""A document's preparation and model as a scikit-learn pipeline."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.validation import check_is_fitted
+
+from kernelviz.api import estimators
+from kernelviz.data.from_python import as_table
+from kernelviz.data.holdout import Holdout
+from kernelviz.data.items import item_kind, role_for
+from kernelviz.data.matching import matched
+from kernelviz.data.preparation import complete_rows
+from kernelviz.data.rows import Rows
+from kernelviz.data.steps import Preparation
+from kernelviz.data.table import Table
+from kernelviz.data.transform import fit_transform, is_filled
+from kernelviz.document.document import Document
+from kernelviz.engine.evaluator import Evaluator
+from kernelviz.engine.plan import Plan
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.points import Points
+
+
+class Prepare(BaseEstimator):
+    """The window's preparation, with statistics from the rows given to `fit`.
+
+    `like` is a table without rows, which says what each column holds.
+    """
+
+    def __init__(self, preparation: Preparation, like: Table) -> None:
+        self.preparation, self.like = preparation, like
+
+    def _table(self, X: Any) -> Table:
+        table, features = as_table(X), self.preparation.features
+        if not (hasattr(X, "columns") or isinstance(X, dict)):  # An array goes by position.
+            others = [name for name in self.like.columns if name != self.preparation.target]
+            names = features if len(table.fields) == len(features) else others
+            if len(table.fields) == len(names):
+                table = table.with_fields(
+                    replace(c, name=n) for c, n in zip(table.fields, names, strict=True)
+                )
+        table = matched(table, self.like, features)
+        known = map(self.like.column, features)
+        table = table.with_fields(
+            replace(table.column(c.name), kind=c.kind, role=c.role) for c in known
+        )
+        required = [column for column in table.fields if not is_filled(column, self.preparation)]
+        if gaps := complete_rows(required, np.arange(len(table)))[1]:
+            raise KernelvizError(
+                "A pipeline cannot leave rows out, as the window"
+                f" did: {gaps[0]} Drop them first, or"
+                " choose to fill missing cells."
+            )
+        return table
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        table = self._table(X)
+        self.transform_ = fit_transform(table, self.preparation, np.arange(len(table)))[0]
+        return self
+
+    def transform(self, X: Any) -> Points:
+        """Rows that keep their columns' names, and that numpy takes as an array."""
+        check_is_fitted(self)
+        table = self._table(X)
+        return self.transform_.points(table, np.arange(len(table)))
+
+    def fit_transform(self, X: Any, y: Any = None) -> Points:
+        return self.fit(X).transform(X)
+
+    def __repr__(self, N_CHAR_MAX: int = 700) -> str:
+        return f"Prepare({len(self.preparation.features):,} features)"
+
+
+def _model(document: Document, rank: int | None) -> Any:
+    kernel, lam, model, preparation = (
+        document.kernel,
+        document.lam,
+        document.model,
+        document.preparation,
+    )
+    if preparation.target is None:
+        return estimators.KernelPCA(kernel, Plan(document).component_count, rank)
+    if preparation.task == "classification":
+        return {
+            "ridge": estimators.KernelRidgeClassifier(
+                kernel, lam, document.intercept, rank, model.balanced
+            ),
+            "svm": estimators.KernelSVC(kernel, model.c, model.balanced),
+            "logistic": estimators.KernelLogistic(kernel, lam, model.balanced),
+        }[model.kind]
+    # The window's C and ε count in standard deviations of the target.
+    tube = estimators.KernelSVR(kernel, model.c, model.epsilon)
+    regressor = {
+        "ridge": estimators.KernelRidge(kernel, lam, document.intercept, rank),
+        "gp": estimators.GaussianProcess(kernel, lam),
+        "svm": TransformedTargetRegressor(tube, transformer=StandardScaler()),
+    }[model.kind]
+    return (
+        TransformedTargetRegressor(regressor, func=np.log, inverse_func=np.exp)
+        if preparation.log_target
+        else regressor
+    )
+
+
+def pipeline_of(document: Document, evaluator: Evaluator) -> Pipeline:
+    """With the steps "prepare" and "model", fitted on the rows that the window fits."""
+    plan, table, chosen = Plan(document), document.table, document.preparation
+    data, factor = evaluator.get(plan.data), evaluator.get(plan.factor)
+    if any(item_kind(table.column(name)) == "a matrix" for name in chosen.features):
+        raise KernelvizError('For a matrix, give an estimator "matrix()" and the matrix itself.')
+    like = Table(
+        table.name,
+        tuple(
+            replace(c.take(np.arange(0)), role=role_for(c), levels=c.levels[:1])
+            for c in table.fields
+        ),
+    )
+    scale = "standard" if chosen.standardises(table) else "none"
+    preparation = replace(chosen, scale=scale, excluded=Rows(), holdout=Holdout())  # type: ignore[arg-type]
+    model = _model(document, None if factor.is_exact else factor.rank)
+    y = data.target and data.target.own(data.target.values)
+    return Pipeline([("prepare", Prepare(preparation, like)), ("model", model)]).fit(
+        table.take(data.rows), y
+    )

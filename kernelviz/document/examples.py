@@ -1,0 +1,75 @@
+"""The gallery's examples: workspaces to step through, and a blank plane to draw on."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from kernelviz.data.from_python import as_table
+from kernelviz.data.steps import Scale
+from kernelviz.document.document import Document, Framing, Layout, Option
+from kernelviz.document.opening import Choices, open_sample, open_table
+from kernelviz.kernels.stationary import RBF
+from kernelviz.kernels.text import parse
+from kernelviz.resources import resource
+
+EXAMPLE = Option("example.key", None, str)
+STEP = Option("example.step", 0, int)
+
+
+@dataclass(frozen=True)
+class Step:
+    text: str
+    sample: str
+    kernel: str
+    page: str
+    scale: Scale | None = None
+    model: str = "ridge"
+    horizon: float = 0.0
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    summary: str
+    steps: tuple[Step, ...]
+
+
+@cache
+def examples() -> dict[str, Example]:
+    import tomllib
+
+    found = {}
+    for key, given in tomllib.loads(
+        resource("examples", "examples.toml").read_text("utf-8")
+    ).items():
+        steps = [Step(**given["steps"][0])]
+        for changes in given["steps"][1:]:
+            steps.append(replace(steps[-1], **changes))
+        found[key] = Example(given["title"], given["summary"], tuple(steps))
+    return found
+
+
+def open_example(key: str, place: int = 0) -> Document:
+    step = examples()[key].steps[place]
+    choices = Choices(
+        parse(step.kernel), scale=step.scale, model=(("kind", step.model),), horizon=step.horizon
+    )
+    document = open_sample(step.sample, choices).with_option(EXAMPLE, key).with_option(STEP, place)
+    return replace(document, layout=Layout(step.page, framings=(Framing("ridge"),)))
+
+
+def step_of(document: Document) -> tuple[str, int] | None:
+    key, place = document.option(EXAMPLE), document.option(STEP)
+    is_known = key is not None and key in examples() and 0 <= place < len(examples()[key].steps)
+    return (key, place) if is_known else None
+
+
+def blank_plane() -> Document:
+    """A kernel compares rows, so it starts with one point of each class."""
+    table = as_table(
+        {"x1": np.array([0.0, 1.5]), "x2": np.zeros(2), "class": ["A", "B"]}, "Drawing"
+    )
+    document = open_table(table, Choices(RBF(0.7), ("x1", "x2"), "class", scale="none", lam=0.1))
+    framing = Framing("ridge", ((-3.0, 3.0), (-2.0, 2.0)))
+    return replace(document, layout=Layout(framings=(framing,)))

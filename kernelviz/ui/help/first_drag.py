@@ -1,0 +1,73 @@
+"""On the first run, an arrow shows how a block gets onto a card."""
+
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from kernelviz.document.document import Document
+from kernelviz.ui.builder.panel import KernelPanel
+from kernelviz.ui.files.places import settings
+from kernelviz.ui.session import Session
+from kernelviz.ui.theme import theme
+
+_SETTING = "has_built"
+_TEXT = "Start here: drag a block onto the card, and drop it on add.\nOr see Help › Examples."
+
+
+class FirstDrag(QWidget):
+    """It goes for good once a kernel has been changed."""
+
+    def __init__(self, panel: KernelPanel, session: Session) -> None:
+        super().__init__(panel)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._panel, self._first = panel, session.document
+        self.setVisible(not settings().contains(_SETTING) and len(panel.tree.cards) == 1)
+        for widget in filter(None, (panel, panel.tree.widget())):
+            widget.installEventFilter(self)
+        session.changed.connect(self._follow)
+
+    def _follow(self, document: Document) -> None:
+        if not self.isHidden() and document.kernel != self._first.kernel:
+            self.hide()
+            if document.lineage is self._first.lineage:
+                settings().setValue(_SETTING, True)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not self.isHidden() and event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self.setGeometry(self._panel.rect())
+            self.update()
+        return False
+
+    def _area(self, widget: QWidget) -> QRectF:
+        return QRectF(QRect(widget.mapTo(self._panel, QPoint()), widget.size()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        chips = [chip for chip in self._panel.blocks.chips.values() if chip.isVisible()]
+        chip, card = (
+            self._area(chips[min(3, len(chips) - 1)]),
+            self._area(self._panel.tree.cards[()]),
+        )
+        start, end = (
+            chip.center() + QPointF(0, chip.height() / 2),
+            QPointF(card.center().x() + 30, card.top() + 12),
+        )
+        path = QPainterPath(start)
+        path.cubicTo(start + QPointF(0, 50), end + QPointF(60, 0), end)
+        for barb in (QPointF(9, -6), QPointF(9, 6)):
+            path.moveTo(end + barb)
+            path.lineTo(end)
+        note = QRectF(
+            card.left(), card.bottom() + 6, card.width(), 3.2 * self.fontMetrics().height()
+        )
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(theme().accent), 2.5, c=Qt.PenCapStyle.RoundCap))
+            painter.drawRoundedRect(chip, 4, 4)
+            painter.drawPath(path)
+            if note.bottom() < self._area(self._panel.tree).bottom():
+                painter.setBrush(QColor(theme().accent))
+                painter.drawRoundedRect(note, 5, 5)
+                painter.setPen(QColor(theme().panel))
+                painter.drawText(
+                    note, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, _TEXT
+                )

@@ -1,0 +1,100 @@
+"""All that the window holds: the data and the kernel on the left, and the views on the right."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QWidget
+
+from kernelviz.document import edits
+from kernelviz.ui.builder.panel import KernelPanel
+from kernelviz.ui.data.likeness_panel import LikenessPanel
+from kernelviz.ui.data.new_rows_table import NewRowsTable
+from kernelviz.ui.data.panel import DataPanel
+from kernelviz.ui.data.selection_table import SelectionTable
+from kernelviz.ui.files.exporting import Exporting
+from kernelviz.ui.files.opening import Files
+from kernelviz.ui.help.first_drag import FirstDrag
+from kernelviz.ui.help.guide import Guide
+from kernelviz.ui.pages.grid import ViewGrid
+from kernelviz.ui.pages.pages import Pages
+from kernelviz.ui.session import Session
+from kernelviz.ui.theme import look
+from kernelviz.ui.tools import Tools
+from kernelviz.ui.widgets.basics import (
+    STRETCH,
+    button,
+    column,
+    described,
+    icon_button,
+    row,
+    with_menu,
+)
+
+_SIDE_WIDTH, _LARGE_SIDE_WIDTH = 400, 470
+
+
+class Workbench(QSplitter):
+    def __init__(
+        self, session: Session, files: Files, exporting: Exporting, notices: list[QWidget]
+    ) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self._session, self._exporting = session, exporting
+        self.data, self.kernel = DataPanel(session, files), KernelPanel(session)
+        self.hint = FirstDrag(self.kernel, session)
+        self.tools = Tools(session)
+        self.pages = Pages(session, self.tools)
+        self.page = self.pages.current
+        self._offer_exports(self.page)
+        self.pages.grid_built.connect(self._offer_exports)
+        holder = self._main = QWidget()  # A splitter would take any child of its own as a pane.
+        self.guide = Guide(session, files, holder)
+        self.selection, self.likeness = (
+            SelectionTable(session, holder),
+            LikenessPanel(session, holder),
+        )
+        export_new = partial(exporting.choose, "new-rows")
+        self.new_rows = NewRowsTable(session, holder, export_new, files.close_new_rows)
+        self.undo = icon_button("undo", "Undo", session.undo)
+        self.redo = icon_button("redo", "Redo", session.redo)
+        exports = described(QPushButton("Export"), "Export", "Figures, tables and code")
+        self.export_button = with_menu(exports, self.fill_exports)
+        exclude = button("Exclude", "Leave these rows out of every view", self.exclude_selection)
+        export = button("Export…", "Write these rows", partial(exporting.choose, "selection"))
+        for place, control in enumerate((exclude, export), 2):
+            self.selection.header.insertWidget(place, control)
+        self._lay_out(notices)
+
+    def _lay_out(self, notices: list[QWidget]) -> None:
+        side, main = QWidget(), self._main
+        left = column(self.data, self.kernel, spacing=6)
+        left.setStretch(1, 1)
+        side.setLayout(left)
+        side.setMinimumWidth(_LARGE_SIDE_WIDTH if look().is_large else _SIDE_WIDTH)
+        ends = self.undo, self.redo, self.export_button
+        bar = row(self.pages.tabs, STRETCH, self.tools, STRETCH, *ends, spacing=2)
+        tables = row(self.selection, self.likeness, self.new_rows, spacing=6)
+        for place, share in enumerate((2, 5, 2)):
+            tables.setStretch(place, share)
+        right = column(bar, *notices, self.guide, self.pages, tables, spacing=5)
+        right.setStretchFactor(self.pages, 1)
+        main.setLayout(right)
+        self.addWidget(side)
+        self.addWidget(main)
+        self.setChildrenCollapsible(False)
+        self.setHandleWidth(6)
+        self.setStretchFactor(1, 1)
+        self.setSizes([side.minimumWidth(), 1000])
+        self.setContentsMargins(6, 2, 6, 0)
+
+    def _offer_exports(self, grid: ViewGrid) -> None:
+        for view in grid.views.values():
+            with_menu(view.export_button, partial(self._exporting.fill_view_menu, view))
+
+    def fill_exports(self, menu: QMenu) -> None:
+        self._exporting.fill_menu(menu, self.pages.current.shown_views)
+
+    def copy_page(self) -> None:
+        self._exporting.copy_figure([view.key for view in self.pages.current.shown_views])
+
+    def exclude_selection(self) -> None:
+        self._session.edit("Exclude rows", edits.exclude_selection)
