@@ -16,13 +16,10 @@ from kernelviz.api.language import attention, embed
 from kernelviz.api.theory import find_counterexample, mercer, random_features
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.bases import FourierBasis as fourier_basis
-from kernelviz.kernels.bases import PolynomialBasis as poly_basis
-from kernelviz.kernels.bases import RadialBasis as rbf_basis
-from kernelviz.kernels.bases import SigmoidBasis as sigmoid_basis
-from kernelviz.kernels.closure import Exp as exp
-from kernelviz.kernels.closure import Mute as mute
-from kernelviz.kernels.closure import Normalize as normalize
+from kernelviz.kernels.basis_functions import FourierBasis as fourier_basis
+from kernelviz.kernels.basis_functions import PolynomialBasis as poly_basis
+from kernelviz.kernels.basis_functions import RadialBasis as rbf_basis
+from kernelviz.kernels.basis_functions import SigmoidBasis as sigmoid_basis
 from kernelviz.kernels.dot_product import Brownian as brownian
 from kernelviz.kernels.dot_product import Constant as constant
 from kernelviz.kernels.dot_product import Linear as linear
@@ -50,6 +47,9 @@ from kernelviz.kernels.stationary import RationalQuadratic as rq
 from kernelviz.kernels.text import parse
 from kernelviz.kernels.user_defined import Custom as custom
 from kernelviz.kernels.user_defined import Warp as warp
+from kernelviz.kernels.wrappers import Exp as exp
+from kernelviz.kernels.wrappers import Mute as mute
+from kernelviz.kernels.wrappers import Normalize as normalize
 from kernelviz.version import VERSION
 
 __version__ = VERSION

@@ -7,7 +7,8 @@ from kernelviz.data.items import as_matrix, feature_kind, has_items
 from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Table
 from kernelviz.document.document import Document
-from kernelviz.kernels.base import VECTORS, Block, Kernel
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.block import VECTORS, Block
 from kernelviz.kernels.dot_product import Constant
 from kernelviz.kernels.items.base import ItemBlock
 from kernelviz.kernels.items.matrices import MatrixBlock

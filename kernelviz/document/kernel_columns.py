@@ -8,7 +8,8 @@ from kernelviz.data.table import Table
 from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.document.item_columns import item_blocks, with_columns_for
-from kernelviz.kernels.base import Block, Kernel
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.block import Block
 from kernelviz.kernels.items.base import ItemBlock
 from kernelviz.kernels.items.matrices import MatrixBlock
 from kernelviz.kernels.user_defined import Warp

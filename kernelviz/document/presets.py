@@ -11,14 +11,16 @@ from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.document.opening import with_guesses
 from kernelviz.errors import KernelvizError
-from kernelviz.kernels.base import VECTORS, Block, Kernel
-from kernelviz.kernels.closure import Normalize, Sum
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.block import VECTORS, Block
 from kernelviz.kernels.dot_product import Linear, Polynomial
+from kernelviz.kernels.groups import Sum
 from kernelviz.kernels.items.base import ItemBlock
 from kernelviz.kernels.items.matrices import MatrixBlock
 from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.stationary import RBF, Matern, Periodic, RationalQuadratic
 from kernelviz.kernels.text import parse
+from kernelviz.kernels.wrappers import Normalize
 from kernelviz.methods.first_kernel import first_kernel
 from kernelviz.methods.scales import Scales, scales_of, strongest_period
 

@@ -14,9 +14,9 @@ from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.points import Points
 from kernelviz.methods.plane import Plane, Range, main_direction
+from kernelviz.methods.suiting import unsuited
 from kernelviz.methods.surface import grid_nodes
 from kernelviz.methods.theory.mercer import Density, Line, Mercer, mercer_of
-from kernelviz.methods.theory.suiting import unsuited
 
 NORMAL = Option("mercer.normal", False)
 ALONG = Option("theory.along", None, str)

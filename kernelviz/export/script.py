@@ -14,7 +14,7 @@ from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.report import data_notes
 from kernelviz.errors import KernelvizError
-from kernelviz.export import script_data, script_methods
+from kernelviz.export import script_data, script_spectrum
 from kernelviz.export.cells import write_columns
 from kernelviz.export.forecast import future_times, is_series, times_as_code
 from kernelviz.export.script_items import numbering
@@ -62,7 +62,7 @@ def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
     if flag:
         columns.append(Column(flag, "number", np.isin(all_data.rows, data.rows)))
     numbered = script_data.unused_name("landmark", columns)
-    if (landmarks := script_methods.landmarks_of(evaluator.get(plan.factor))) is not None:
+    if (landmarks := script_spectrum.landmarks_of(evaluator.get(plan.factor))) is not None:
         places = np.full(len(data), np.nan)
         places[landmarks] = np.arange(1, len(landmarks) + 1)
         columns.append(Column(numbered, "number", places))
@@ -75,7 +75,7 @@ def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
         ),
         script_data.preparing(all_data, flag),
         source_of(document.kernel, data.points),
-        *script_methods.sections(plan, evaluator, numbered),
+        *script_spectrum.sections(plan, evaluator, numbered),
     ]
     if document.preparation.target is not None:
         fit = evaluator.get(plan.fit)

@@ -1,5 +1,6 @@
 """What a kernel is: blocks, the rules that combine them, and its text and formula forms."""
 
 # Importing these registers their kernels, in the order of the palette.
-from kernelviz.kernels import stationary, dot_product, closure, user_defined, bases, networks  # noqa: F401, I001
+from kernelviz.kernels import stationary, dot_product, wrappers, user_defined  # noqa: F401, I001
+from kernelviz.kernels import basis_functions, networks  # noqa: F401
 from kernelviz.kernels.items import strings, subsequence, sets, graphs, matrices  # noqa: F401

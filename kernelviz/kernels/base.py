@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import Field, dataclass, field, fields, replace
 from enum import IntEnum
@@ -11,10 +10,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from kernelviz.errors import KernelvizError, counted, listing
+from kernelviz.errors import KernelvizError, listing
 from kernelviz.kernels.inputs import as_equals, as_points, as_points_like
 from kernelviz.kernels.pairs import Pairs
-from kernelviz.kernels.parameters import Fixed, Parameter, Value, number_text
+from kernelviz.kernels.parameters import Fixed, Parameter, value_text
 from kernelviz.kernels.points import Points
 
 if TYPE_CHECKING:
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
 
 MAX_DEPTH = 40
 MAX_NODES = 400
-VECTORS = ("numbers", "categories")
 
 
 class Binding(IntEnum):
@@ -254,7 +252,7 @@ class Kernel:
     # The closure rules are kernels themselves, so they are imported where they are used.
 
     def __add__(self, other: Kernel | float) -> Kernel:
-        from kernelviz.kernels.closure import Sum
+        from kernelviz.kernels.groups import Sum
 
         return Sum((self, _as_kernel(other)))
 
@@ -262,7 +260,7 @@ class Kernel:
         return self if other == 0 else _as_kernel(other) + self  # 0 lets `sum` start.
 
     def __neg__(self) -> Kernel:
-        from kernelviz.kernels.closure import Negate
+        from kernelviz.kernels.wrappers import Negate
 
         return Negate(self)
 
@@ -273,7 +271,8 @@ class Kernel:
         return _as_kernel(other) - self
 
     def __mul__(self, other: Kernel | float) -> Kernel:
-        from kernelviz.kernels.closure import Product, Scale
+        from kernelviz.kernels.groups import Product
+        from kernelviz.kernels.wrappers import Scale
 
         return Product((self, other)) if isinstance(other, Kernel) else Scale(self, other)
 
@@ -286,7 +285,7 @@ class Kernel:
         return self * (1 / other)
 
     def __pow__(self, exponent: float) -> Kernel:
-        from kernelviz.kernels.closure import Power
+        from kernelviz.kernels.wrappers import Power
 
         return Power(self, exponent)
 
@@ -295,110 +294,3 @@ def _as_kernel(value: Kernel | float) -> Kernel:
     from kernelviz.kernels.dot_product import Constant
 
     return value if isinstance(value, Kernel) else Constant(value)
-
-
-@dataclass(frozen=True)
-class Block(Kernel):
-    """A leaf of the tree. `on` chooses its columns; None means all that suit it."""
-
-    on: tuple[str, ...] | None = field(default=None, kw_only=True)
-    source: ClassVar[str] = ""
-    """For exported scripts: the body of a numpy function of X, Z and the parameters."""
-    takes: ClassVar[tuple[str, ...]] = VECTORS
-    """The kinds of column that it works on."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.on is not None:
-            object.__setattr__(self, "on", checked_texts("on", self.on))
-            if len(set(self.on)) < len(self.on):
-                raise KernelvizError("on names a column twice.")
-
-    def values(self, pairs: Pairs) -> np.ndarray:
-        """Like `evaluate`, on pairs that hold this block's columns alone."""
-        raise NotImplementedError
-
-    def evaluate(self, pairs: Pairs) -> np.ndarray:
-        return self.values(self.own(pairs))
-
-    def code(self, coder: Coder) -> str:
-        if not self.source:
-            raise KernelvizError(f"The block {self.name} cannot be written as a script.")
-        return coder.call(self, self.source)
-
-    def own(self, pairs: Pairs) -> Pairs:
-        return pairs.mapped(self.seen)
-
-    def seen(self, points: Points) -> Points:
-        own = points.select(self.on)
-        if self.takes == VECTORS and not own.has_items:
-            return own
-        # A category's labels are strings too, if it is named.
-        allowed = self.takes + ("categories",) * bool(self.on and "strings" in self.takes)
-        fitting = tuple(feature.name for feature in own.features if feature.kind in allowed)
-        if not fitting or (self.on and len(fitting) < len(self.on)):
-            wrong = next(feature for feature in own.features if feature.kind not in allowed)
-            raise KernelvizError(
-                f"{self.name} works on {self.takes[0]}, but “{wrong.name}” holds {wrong.kind}."
-            )
-        return own.select(fitting)
-
-    def kinds_wanted(self) -> list[tuple[str | None, str]]:
-        names = () if self.takes == VECTORS else self.on or (None,)
-        return [(name, self.takes[0]) for name in names]
-
-    def with_columns_renamed(self, names: Mapping[str, str]) -> Kernel:
-        return replace(self, on=self.on and tuple(names.get(name, name) for name in self.on))
-
-    def columns_used(self) -> set[str] | None:
-        return None if self.on is None else set(self.on)
-
-    def remark(self) -> str:
-        """A short aside for its card."""
-        return ""
-
-    def text(self) -> str:
-        arguments = [
-            f"{f.name}={self.argument_text(f.name)}"
-            for f in self.arguments()
-            if getattr(self, f.name) != f.default or self.is_locked(f.name)
-        ]
-        return f"{self.name}({', '.join(arguments)})"
-
-
-@dataclass(frozen=True)
-class Wrapper(Kernel):
-    """A node that changes one other kernel."""
-
-    kernel: Kernel
-
-    @property
-    def children(self) -> tuple[Kernel, ...]:
-        return (self.kernel,)
-
-    def with_children(self, children: Sequence[Kernel]) -> Kernel:
-        return replace(self, kernel=children[0])
-
-    @classmethod
-    def around(cls, kernel: Kernel, columns: Sequence[str]) -> Kernel:
-        """What the builder makes of `kernel` when this is dropped on it."""
-        return cls(kernel)
-
-    def text(self) -> str:
-        return f"{self.name}({self.kernel})"
-
-
-def checked_texts(name: str, value: Any) -> tuple[str, ...]:
-    texts = (value,) if isinstance(value, str) else tuple(value) if np.iterable(value) else ()
-    if not texts or not all(isinstance(text, str) for text in texts):
-        found = counted(len(texts), "item") if texts else "nothing"
-        raise KernelvizError(f'{name} takes a list of quoted texts, like ["x1"]; it got {found}.')
-    return tuple(map(str, texts))
-
-
-def value_text(value: Value | str | tuple[str, ...]) -> str:
-    if isinstance(value, str):
-        return json.dumps(value, ensure_ascii=False)
-    if isinstance(value, tuple):
-        return f"[{', '.join(map(value_text, value))}]"
-    return number_text(value)

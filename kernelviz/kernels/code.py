@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from kernelviz.kernels.base import Binding, Block, Kernel
+from kernelviz.kernels.base import Binding, Kernel
+from kernelviz.kernels.block import Block
 from kernelviz.kernels.expression import Call, Term
 from kernelviz.kernels.parameters import number_text
 from kernelviz.kernels.points import Points

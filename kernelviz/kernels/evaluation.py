@@ -7,7 +7,8 @@ import numpy as np
 
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels import tree
-from kernelviz.kernels.base import Block, Kernel
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.block import Block
 from kernelviz.kernels.pairs import Lookup, Pairs
 from kernelviz.kernels.points import Points
 from kernelviz.parallel import core_count, parallel_map, spans

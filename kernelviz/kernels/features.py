@@ -8,12 +8,20 @@ from math import comb, factorial, inf, prod
 import numpy as np
 
 from kernelviz.errors import KernelvizError
-from kernelviz.kernels.base import Block, Kernel
-from kernelviz.kernels.bases import Basis, PolynomialBasis, monomial_name, monomials, require_few
-from kernelviz.kernels.closure import Normalize, Power, Product, Scale, Sum
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.basis_functions import (
+    Basis,
+    PolynomialBasis,
+    monomial_name,
+    monomials,
+    require_few,
+)
+from kernelviz.kernels.block import Block
 from kernelviz.kernels.dot_product import Constant, Linear, Polynomial
+from kernelviz.kernels.groups import Product, Sum
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.user_defined import Warp
+from kernelviz.kernels.wrappers import Normalize, Power, Scale
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 
-from kernelviz.kernels.base import Binding, Block, Kernel
+from kernelviz.kernels.base import Binding, Kernel
+from kernelviz.kernels.block import Block
 from kernelviz.kernels.expression_latex import number_latex, text_latex
 
 _BREAK = "\n"

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from kernelviz.errors import KernelvizError
-from kernelviz.kernels.base import Block
+from kernelviz.kernels.block import Block
 from kernelviz.kernels.code import Coder
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.pairs import Pairs

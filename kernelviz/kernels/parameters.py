@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 from dataclasses import MISSING, dataclass, field
 from numbers import Real
@@ -9,7 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from kernelviz.errors import KernelvizError, listing
+from kernelviz.errors import KernelvizError, counted, listing
 
 Value = float | tuple[float, ...]
 Unit = Literal["none", "length", "position", "per_square"]
@@ -96,3 +97,19 @@ def number_text(value: Value) -> str:
 
 def rounded(value: float, digits: int = 2) -> float:
     return float(f"{value:.{digits}g}") if math.isfinite(value) else value
+
+
+def checked_texts(name: str, value: Any) -> tuple[str, ...]:
+    texts = (value,) if isinstance(value, str) else tuple(value) if np.iterable(value) else ()
+    if not texts or not all(isinstance(text, str) for text in texts):
+        found = counted(len(texts), "item") if texts else "nothing"
+        raise KernelvizError(f'{name} takes a list of quoted texts, like ["x1"]; it got {found}.')
+    return tuple(map(str, texts))
+
+
+def value_text(value: Value | str | tuple[str, ...]) -> str:
+    if isinstance(value, str):
+        return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(value_text, value))}]"
+    return number_text(value)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from kernelviz.kernels.base import Block
+from kernelviz.kernels.block import Block
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.parameters import Parameter, Value, parameter

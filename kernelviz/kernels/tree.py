@@ -5,8 +5,9 @@ from typing import Literal
 
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.closure import Group, Mute, Product, Sum
+from kernelviz.kernels.groups import Group, Product, Sum
 from kernelviz.kernels.points import Points
+from kernelviz.kernels.wrappers import Mute
 
 Path = tuple[int, ...]
 Join = Literal["add", "multiply", "replace"]

@@ -8,8 +8,9 @@ from functools import cache
 import numpy as np
 
 from kernelviz.errors import KernelvizError, counted
-from kernelviz.kernels.base import Block, Kernel, Wrapper, checked_texts, value_text
-from kernelviz.kernels.bases import Basis
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.basis_functions import Basis
+from kernelviz.kernels.block import Block
 from kernelviz.kernels.code import Coder, term_source
 from kernelviz.kernels.expression import (
     CONSTANTS,
@@ -22,8 +23,10 @@ from kernelviz.kernels.expression import (
 from kernelviz.kernels.expression_latex import formula_latex, name_latex
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.pairs import Pairs
+from kernelviz.kernels.parameters import checked_texts, value_text
 from kernelviz.kernels.points import Feature, Points, numbered_features
 from kernelviz.kernels.registry import register
+from kernelviz.kernels.wrappers import Wrapper
 
 _COORDINATE = re.compile(r"([xz])([1-9][0-9]{0,6})")
 _CONSTANT_SOURCES = {name: f"np.{name}" for name in CONSTANTS}

@@ -7,10 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from kernelviz.kernels.base import Kernel, Wrapper
+from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.pairs import Lookup, Pairs
 from kernelviz.kernels.points import Points
+from kernelviz.kernels.wrappers import Wrapper
 from kernelviz.methods.cholesky import factorise_lower, inverse_diagonal
 from kernelviz.methods.factor import EPSILON, Expansion, Factor
 from kernelviz.methods.tridiagonal import Tridiagonal, reduce_bordered

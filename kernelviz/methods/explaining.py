@@ -6,7 +6,8 @@ import numpy as np
 
 from kernelviz.data.sampling import sample_rows
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.closure import Scale, Sum
+from kernelviz.kernels.groups import Sum
+from kernelviz.kernels.wrappers import Scale
 from kernelviz.methods.factor import Expansion
 from kernelviz.methods.models.fit import Fit
 from kernelviz.progress import checkpoint

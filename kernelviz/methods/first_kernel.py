@@ -7,7 +7,6 @@ from operator import mul
 import numpy as np
 
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.closure import Normalize
 from kernelviz.kernels.items.collection import Items
 from kernelviz.kernels.items.graphs import WeisfeilerLehman
 from kernelviz.kernels.items.matrices import DistanceDot, Matrix, are_distances
@@ -15,6 +14,7 @@ from kernelviz.kernels.items.sets import Jaccard
 from kernelviz.kernels.items.strings import NGram
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import RBF
+from kernelviz.kernels.wrappers import Normalize
 from kernelviz.methods.scales import scales_of
 
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from kernelviz.data.sampling import sample_rows
-from kernelviz.kernels.closure import Scale
 from kernelviz.kernels.evaluation import apply, diagonal, gram, unchecked
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import RBF
+from kernelviz.kernels.wrappers import Scale
 from kernelviz.methods.factor import Expansion
 from kernelviz.progress import checkpoint
 

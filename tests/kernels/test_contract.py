@@ -9,12 +9,11 @@ import ziamath
 from numpy.testing import assert_allclose, assert_array_equal
 
 import kernelviz as kv
-from kernelviz.kernels.base import Wrapper
-from kernelviz.kernels.closure import Mute
 from kernelviz.kernels.formula import formula_of
 from kernelviz.kernels.items.base import ItemBlock
 from kernelviz.kernels.registry import REGISTERED
 from kernelviz.kernels.tree import walk
+from kernelviz.kernels.wrappers import Mute, Wrapper
 from tests.random_kernels import random_kernel, random_points
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from kernelviz.data.origin import FORMATS, NO_OPTIONS, Origin, ReadOptions, Source
 from kernelviz.data.reading.context import Reading
-from kernelviz.data.reading.likeness import options_like
+from kernelviz.data.reading.second_file import options_like
 from kernelviz.data.reading.source import kept_content, packed_graphs
 from kernelviz.data.table import Table
 from kernelviz.errors import KernelvizError

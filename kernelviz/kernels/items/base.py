@@ -10,7 +10,8 @@ from typing import ClassVar
 import numpy as np
 
 from kernelviz.errors import KernelvizError, counted, listing
-from kernelviz.kernels.base import Block, Kernel
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.block import Block
 from kernelviz.kernels.code import Coder
 from kernelviz.kernels.items.collection import Items
 from kernelviz.kernels.items.counts import Counts, Shared

@@ -11,8 +11,8 @@ from kernelviz.kernels.stationary import RBF
 from kernelviz.kernels.user_defined import Warp
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.neural.attention import softmax
-from kernelviz.methods.neural.errors import UnsuitedData
 from kernelviz.methods.scales import scales_of
+from kernelviz.methods.suiting import UnsuitedData
 from kernelviz.methods.tuning.guesses import guessed_recipe
 from kernelviz.methods.validation import dealt
 from kernelviz.progress import checkpoint

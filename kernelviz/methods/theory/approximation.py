@@ -14,8 +14,8 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.points import Points
 from kernelviz.methods.nystrom import NystromFactor
+from kernelviz.methods.suiting import require_guarantee, unsuited
 from kernelviz.methods.theory.random_features import random_features_of
-from kernelviz.methods.theory.suiting import require_guarantee, unsuited
 from kernelviz.progress import checkpoint
 
 Way = Literal["fourier", "nystrom"]

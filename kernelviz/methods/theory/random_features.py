@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 
 from kernelviz.errors import KernelvizError
-from kernelviz.kernels.base import Block, Kernel
-from kernelviz.kernels.closure import Power, Product, Scale, Sum
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.block import Block
 from kernelviz.kernels.dot_product import Constant
 from kernelviz.kernels.evaluation import diagonal
+from kernelviz.kernels.groups import Product, Sum
 from kernelviz.kernels.inputs import as_points_like
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import RBF, Matern, Periodic, RationalQuadratic
+from kernelviz.kernels.wrappers import Power, Scale
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import diagonal, gram
 from kernelviz.kernels.points import Points
 from kernelviz.methods.factor import Expansion
-from kernelviz.methods.theory.suiting import require_guarantee, unsuited
+from kernelviz.methods.suiting import require_guarantee, unsuited
 from kernelviz.methods.theory.trick import gram_features, two_sides
 from kernelviz.progress import checkpoint
 

@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add, mul
 
-from kernelviz.kernels.base import Block, Kernel
-from kernelviz.kernels.closure import Scale, Sum
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.block import Block
+from kernelviz.kernels.groups import Sum
 from kernelviz.kernels.tree import walk
+from kernelviz.kernels.wrappers import Scale
 
 Structure = tuple[tuple[tuple[str, tuple[str, ...], bool], ...], ...]
 

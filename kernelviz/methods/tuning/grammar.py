@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 import numpy as np
 
 from kernelviz.data.sampling import sample_rows
-from kernelviz.kernels.base import Block
+from kernelviz.kernels.block import Block
 from kernelviz.kernels.dot_product import Linear
 from kernelviz.kernels.evaluation import diagonal
 from kernelviz.kernels.parameters import Fixed

@@ -10,7 +10,6 @@ import numpy as np
 
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.closure import Normalize
 from kernelviz.kernels.evaluation import diagonal
 from kernelviz.kernels.items.collection import Items
 from kernelviz.kernels.items.graphs import ShortestPath, WeisfeilerLehman
@@ -19,6 +18,7 @@ from kernelviz.kernels.items.sets import Intersection, Jaccard
 from kernelviz.kernels.items.strings import Mismatch, NGram
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import RBF
+from kernelviz.kernels.wrappers import Normalize
 from kernelviz.methods.scales import scales_of
 from kernelviz.methods.tuning.trials import Candidate, Problem, fitted
 from kernelviz.progress import checkpoint

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernelviz.kernels import tree
-from kernelviz.kernels.base import Block, Kernel
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.block import Block
 from kernelviz.kernels.parameters import Parameter
 from kernelviz.kernels.points import Points
 from kernelviz.methods.scales import scales_of

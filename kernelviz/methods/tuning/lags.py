@@ -10,13 +10,14 @@ from functools import partial
 import numpy as np
 
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.closure import Product, Scale, Sum
 from kernelviz.kernels.evaluation import unchecked
 from kernelviz.kernels.gradient import Slopes, Tape, tape_of
+from kernelviz.kernels.groups import Product, Sum
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import Periodic, Radial
 from kernelviz.kernels.tree import Path
+from kernelviz.kernels.wrappers import Scale
 
 _STEPS = 2.0**46
 """Distances closer than the span over this differ by rounding alone."""

@@ -8,10 +8,11 @@ import numpy as np
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.closure import Negate, Product, Scale, Sum
 from kernelviz.kernels.dot_product import Constant
 from kernelviz.kernels.evaluation import diagonal
+from kernelviz.kernels.groups import Product, Sum
 from kernelviz.kernels.parameters import rounded
+from kernelviz.kernels.wrappers import Negate, Scale
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.tuning.criteria import Criterion

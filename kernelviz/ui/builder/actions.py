@@ -10,10 +10,11 @@ from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.document.presets import apply_preset, fitted_block, needs_own_scales
 from kernelviz.kernels import tree
-from kernelviz.kernels.base import Block, Kernel, Wrapper
-from kernelviz.kernels.closure import Mute
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.block import Block
 from kernelviz.kernels.tree import Join, Path
 from kernelviz.kernels.user_defined import Warp
+from kernelviz.kernels.wrappers import Mute, Wrapper
 from kernelviz.methods.scales import Scales
 from kernelviz.ui.session import Session
 

@@ -23,9 +23,11 @@ from PySide6.QtWidgets import QFrame, QGraphicsOpacityEffect, QMenu, QWidget
 
 from kernelviz.data.preparation import Axis
 from kernelviz.kernels import tree
-from kernelviz.kernels.base import Block, Kernel, Wrapper
-from kernelviz.kernels.closure import Group, Mute, Sum
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.block import Block
+from kernelviz.kernels.groups import Group, Sum
 from kernelviz.kernels.tree import Path
+from kernelviz.kernels.wrappers import Mute, Wrapper
 from kernelviz.methods.shading import Shading
 from kernelviz.ui.builder.actions import JOINS, Builder
 from kernelviz.ui.builder.dragging import Cargo, drag, has_left

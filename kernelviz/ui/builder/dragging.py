@@ -7,8 +7,9 @@ from PySide6.QtCore import QMimeData, QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QDrag, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QApplication, QWidget
 
-from kernelviz.kernels.base import Kernel, Wrapper
+from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.tree import Join, Path
+from kernelviz.kernels.wrappers import Wrapper
 from kernelviz.ui.theme import theme
 
 Zone = Join | Literal["wrap"]

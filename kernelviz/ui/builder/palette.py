@@ -10,14 +10,15 @@ from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QSizePolicy, QWid
 from kernelviz.data import roles
 from kernelviz.data.items import feature_kind
 from kernelviz.document.document import Document
-from kernelviz.kernels.base import VECTORS, Block, Kernel, Wrapper
-from kernelviz.kernels.closure import Mute
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.block import VECTORS, Block
 from kernelviz.kernels.evaluation import unchecked
 from kernelviz.kernels.inputs import as_points
 from kernelviz.kernels.items.base import ItemBlock
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.registry import REGISTERED
 from kernelviz.kernels.tree import Join
+from kernelviz.kernels.wrappers import Mute, Wrapper
 from kernelviz.ui.builder.actions import JOINS, Builder
 from kernelviz.ui.builder.dragging import Cargo, drag, has_left
 from kernelviz.ui.theme import theme

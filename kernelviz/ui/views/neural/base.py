@@ -9,8 +9,8 @@ import numpy as np
 from kernelviz.data.samples import SAMPLES
 from kernelviz.engine import heads
 from kernelviz.methods import transformer
-from kernelviz.methods.neural.errors import UnsuitedData
 from kernelviz.methods.shading import Shading, levels_of, shaded
+from kernelviz.methods.suiting import UnsuitedData
 from kernelviz.ui.views.sketch_view import SketchView
 from kernelviz.ui.widgets.notice import Offer
 

@@ -15,9 +15,9 @@ from kernelviz.engine.requests import Request
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.methods import transformer
-from kernelviz.methods.neural.errors import UnsuitedData
 from kernelviz.methods.neural.few_shot import EPISODES, LEARNERS, FewShot, few_shot, word_counts
 from kernelviz.methods.neural.metric import Metric, learned_metric
+from kernelviz.methods.suiting import UnsuitedData
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.views import lessons
 from kernelviz.ui.views.neural.base import NeuralView

@@ -15,14 +15,14 @@ from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.engine.theory import Stage
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.bases import Basis, PlacedBasis, RadialBasis
+from kernelviz.kernels.basis_functions import Basis, PlacedBasis, RadialBasis
 from kernelviz.kernels.features import Features
 from kernelviz.kernels.parameters import Parameter, rounded
 from kernelviz.kernels.registry import REGISTERED
 from kernelviz.methods.dense import DenseFactor
+from kernelviz.methods.suiting import finite_features
 from kernelviz.methods.surface import contour_lines
 from kernelviz.methods.theory.approximation import primal_weights
-from kernelviz.methods.theory.suiting import finite_features
 from kernelviz.methods.theory.trick import two_sides
 from kernelviz.ui.plain_text import number, shortened
 from kernelviz.ui.plots.plot import Phase

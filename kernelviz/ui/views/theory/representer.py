@@ -16,8 +16,8 @@ from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.parameters import Parameter
 from kernelviz.methods.factor import Expansion
 from kernelviz.methods.models.coding import Coding
+from kernelviz.methods.suiting import require_guarantee
 from kernelviz.methods.theory.representer import Problem, orthogonal_part, problem_of
-from kernelviz.methods.theory.suiting import require_guarantee
 from kernelviz.methods.tuning.optimiser import Objective, Tuned, optimise
 from kernelviz.methods.tuning.recipes import with_weights
 from kernelviz.ui.plain_text import number

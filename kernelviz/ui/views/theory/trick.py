@@ -17,7 +17,7 @@ from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.features import Features, dimension
 from kernelviz.kernels.parameters import Parameter
 from kernelviz.kernels.stationary import RBF
-from kernelviz.methods.theory.suiting import finite_features
+from kernelviz.methods.suiting import finite_features
 from kernelviz.methods.theory.trick import MOST_TERMS, Lift, lift_of, taylor_errors
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.plot import Phase

@@ -1,4 +1,4 @@
-"""Refusals that come with a kernel that would do."""
+"""Refusals that come with a kernel, or a sample, that would do."""
 
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
@@ -26,3 +26,11 @@ def finite_features(kernel: Kernel, points: Points, offer: type[Kernel]) -> Feat
         return features_of(kernel, points)
     except KernelvizError as error:
         raise unsuited(str(error), points, offer) from None
+
+
+class UnsuitedData(KernelvizError):
+    """`sample` names a built-in sample that would do."""
+
+    def __init__(self, why: str, sample: str) -> None:
+        super().__init__(why)
+        self.sample = sample

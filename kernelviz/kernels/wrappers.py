@@ -1,14 +1,13 @@
-"""The ways to make a kernel from others."""
+"""The closure rules that change one kernel, with negating and muting."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from kernelviz.errors import KernelvizError, listing
-from kernelviz.kernels.base import Binding, Kernel, Wrapper
+from kernelviz.errors import listing
+from kernelviz.kernels.base import Binding, Kernel
 from kernelviz.kernels.code import Coder
 from kernelviz.kernels.dot_product import DEGREE, power, power_failure, power_flaw
 from kernelviz.kernels.formula import Notation
@@ -20,96 +19,25 @@ from kernelviz.kernels.stationary import exp_of_negative
 
 
 @dataclass(frozen=True)
-class Group(Kernel):
-    """Two or more kernels under one operator. A group of the same kind inside it is merged."""
+class Wrapper(Kernel):
+    """A node that changes one other kernel."""
 
-    parts: tuple[Kernel, ...]
-
-    def __post_init__(self) -> None:
-        merged = (part.children if type(part) is type(self) else (part,) for part in self.parts)
-        object.__setattr__(self, "parts", tuple(part for parts in merged for part in parts))
-        if len(self.parts) < 2:
-            raise KernelvizError(f"A {self.title.lower()} needs two kernels or more.")
-        super().__post_init__()
+    kernel: Kernel
 
     @property
     def children(self) -> tuple[Kernel, ...]:
-        return self.parts
+        return (self.kernel,)
 
     def with_children(self, children: Sequence[Kernel]) -> Kernel:
-        return children[0] if len(children) == 1 else type(self)(tuple(children))
+        return replace(self, kernel=children[0])
 
-    def _folded(self, pairs: Pairs, operation: np.ufunc) -> np.ndarray:
-        first, *others = self.active_children
-        result = pairs.of(first)
-        for part in others:
-            operation(result, pairs.of(part), out=result)
-        return result
-
-
-@dataclass(frozen=True)
-class Sum(Group):
-    """Rows are alike if any part says so; the fit is a sum of the parts' fits."""
-
-    title = "Sum"
-    why_valid = "cᵀ(K₁ + K₂)c adds terms that are not negative."
-    binding = Binding.SUM
-
-    def evaluate(self, pairs: Pairs) -> np.ndarray:
-        return self._folded(pairs, np.add)
-
-    def magnitude(self, pairs: Pairs) -> np.ndarray:
-        return np.sum([part.magnitude(pairs) for part in self.active_children], axis=0)
+    @classmethod
+    def around(cls, kernel: Kernel, columns: Sequence[str]) -> Kernel:
+        """What the builder makes of `kernel` when this is dropped on it."""
+        return cls(kernel)
 
     def text(self) -> str:
-        text = self.parts[0].text()
-        for part in self.parts[1:]:
-            if isinstance(part, Negate):
-                text += f" - {part.kernel.text_within(Binding.PRODUCT)}"
-            else:
-                text += f" + {part}"
-        return text
-
-    def latex(self, notation: Notation) -> str:
-        return notation.add([part.latex(notation) for part in self.active_children])
-
-    def code(self, coder: Coder) -> str:
-        return " + ".join(part.code(coder) for part in self.active_children).replace("+ -", "- ")
-
-
-@dataclass(frozen=True)
-class Product(Group):
-    """Rows are alike only if every part says so."""
-
-    title = "Product"
-    why_valid = "Its features are all products of the parts’ features (Schur)."
-    binding = Binding.PRODUCT
-
-    def evaluate(self, pairs: Pairs) -> np.ndarray:
-        return self._folded(pairs, np.multiply)
-
-    def passed_down(
-        self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
-    ) -> list[np.ndarray]:
-        others = (inner[:place] + inner[place + 1 :] for place in range(len(inner)))
-        return [reduce(np.multiply, each, weights) for each in others]
-
-    def logarithm(self, pairs: Pairs) -> np.ndarray | None:
-        logs = [log for part in self.active_children if (log := part.logarithm(pairs)) is not None]
-        return np.sum(logs, axis=0) if len(logs) == len(self.active_children) else None
-
-    def magnitude(self, pairs: Pairs) -> np.ndarray:
-        return np.prod([part.magnitude(pairs) for part in self.active_children], axis=0)
-
-    def text(self) -> str:
-        first = self.parts[0].text_within(Binding.PRODUCT)
-        return " * ".join([first, *(part.text_within(Binding.POWER) for part in self.parts[1:])])
-
-    def latex(self, notation: Notation) -> str:
-        return notation.multiply([notation.factor(part) for part in self.active_children])
-
-    def code(self, coder: Coder) -> str:
-        return " * ".join(coder.within(part, Binding.PRODUCT) for part in self.active_children)
+        return f"{self.name}({self.kernel})"
 
 
 @register

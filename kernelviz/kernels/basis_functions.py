@@ -11,7 +11,8 @@ from typing import ClassVar
 import numpy as np
 
 from kernelviz.errors import KernelvizError
-from kernelviz.kernels.base import Block, Kernel
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.block import Block
 from kernelviz.kernels.code import Coder
 from kernelviz.kernels.dot_product import DEGREE, ORIGIN
 from kernelviz.kernels.formula import Notation

@@ -1,0 +1,107 @@
+"""Sums and products: the closure rules that join two or more kernels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.base import Binding, Kernel
+from kernelviz.kernels.code import Coder
+from kernelviz.kernels.formula import Notation
+from kernelviz.kernels.pairs import Pairs
+from kernelviz.kernels.wrappers import Negate
+
+
+@dataclass(frozen=True)
+class Group(Kernel):
+    """Two or more kernels under one operator. A group of the same kind inside it is merged."""
+
+    parts: tuple[Kernel, ...]
+
+    def __post_init__(self) -> None:
+        merged = (part.children if type(part) is type(self) else (part,) for part in self.parts)
+        object.__setattr__(self, "parts", tuple(part for parts in merged for part in parts))
+        if len(self.parts) < 2:
+            raise KernelvizError(f"A {self.title.lower()} needs two kernels or more.")
+        super().__post_init__()
+
+    @property
+    def children(self) -> tuple[Kernel, ...]:
+        return self.parts
+
+    def with_children(self, children: Sequence[Kernel]) -> Kernel:
+        return children[0] if len(children) == 1 else type(self)(tuple(children))
+
+    def _folded(self, pairs: Pairs, operation: np.ufunc) -> np.ndarray:
+        first, *others = self.active_children
+        result = pairs.of(first)
+        for part in others:
+            operation(result, pairs.of(part), out=result)
+        return result
+
+
+@dataclass(frozen=True)
+class Sum(Group):
+    """Rows are alike if any part says so; the fit is a sum of the parts' fits."""
+
+    title = "Sum"
+    why_valid = "cᵀ(K₁ + K₂)c adds terms that are not negative."
+    binding = Binding.SUM
+
+    def evaluate(self, pairs: Pairs) -> np.ndarray:
+        return self._folded(pairs, np.add)
+
+    def magnitude(self, pairs: Pairs) -> np.ndarray:
+        return np.sum([part.magnitude(pairs) for part in self.active_children], axis=0)
+
+    def text(self) -> str:
+        text = self.parts[0].text()
+        for part in self.parts[1:]:
+            if isinstance(part, Negate):
+                text += f" - {part.kernel.text_within(Binding.PRODUCT)}"
+            else:
+                text += f" + {part}"
+        return text
+
+    def latex(self, notation: Notation) -> str:
+        return notation.add([part.latex(notation) for part in self.active_children])
+
+    def code(self, coder: Coder) -> str:
+        return " + ".join(part.code(coder) for part in self.active_children).replace("+ -", "- ")
+
+
+@dataclass(frozen=True)
+class Product(Group):
+    """Rows are alike only if every part says so."""
+
+    title = "Product"
+    why_valid = "Its features are all products of the parts’ features (Schur)."
+    binding = Binding.PRODUCT
+
+    def evaluate(self, pairs: Pairs) -> np.ndarray:
+        return self._folded(pairs, np.multiply)
+
+    def passed_down(
+        self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
+    ) -> list[np.ndarray]:
+        others = (inner[:place] + inner[place + 1 :] for place in range(len(inner)))
+        return [reduce(np.multiply, each, weights) for each in others]
+
+    def logarithm(self, pairs: Pairs) -> np.ndarray | None:
+        logs = [log for part in self.active_children if (log := part.logarithm(pairs)) is not None]
+        return np.sum(logs, axis=0) if len(logs) == len(self.active_children) else None
+
+    def magnitude(self, pairs: Pairs) -> np.ndarray:
+        return np.prod([part.magnitude(pairs) for part in self.active_children], axis=0)
+
+    def text(self) -> str:
+        first = self.parts[0].text_within(Binding.PRODUCT)
+        return " * ".join([first, *(part.text_within(Binding.POWER) for part in self.parts[1:])])
+
+    def latex(self, notation: Notation) -> str:
+        return notation.multiply([notation.factor(part) for part in self.active_children])
+
+    def code(self, coder: Coder) -> str:
+        return " * ".join(coder.within(part, Binding.PRODUCT) for part in self.active_children)
