@@ -1,6 +1,7 @@
 """What a user does, as events sent to the real widgets. Each returns once the window is idle."""
 
 import numpy as np
+import PySide6
 from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import (
     QDragEnterEvent,
@@ -141,8 +142,9 @@ def pick(menu, *titles):
 def drop(widget, data, at):
     """Real drags do not run offscreen, so this sends their events. Returns whether it was taken."""
     window = window_of(widget)
+    at = QPointF(at) if PySide6.__version_info__ >= (6, 12) else QPointF(at).toPoint()
     for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
-        event = kind(QPointF(at), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+        event = kind(at, Qt.DropAction.CopyAction, data, LEFT, PLAIN)
         QApplication.sendEvent(widget, event)
     settle(window)
     return event.isAccepted()

@@ -43,7 +43,8 @@ def tallied(owners: np.ndarray, features: np.ndarray, shape: tuple[int, int]) ->
     """The sparse matrix of how often each item has each feature."""
     from scipy.sparse import csr_array
 
-    return csr_array((np.ones(len(owners)), (owners, features)), shape)
+    places = owners.astype(np.int32), features.astype(np.int32)  # As SciPy 1.13's csgraph needs.
+    return csr_array((np.ones(len(owners)), places), shape)
 
 
 class Counts:
