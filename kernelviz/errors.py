@@ -16,6 +16,10 @@ def listing(items: Iterable[object], most: int = 6) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def quoted_listing(names: Iterable[object]) -> str:
+    return listing(f"“{name}”" for name in names)
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     """Write "1 row" or "1,200 rows"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

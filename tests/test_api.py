@@ -16,10 +16,11 @@ X = random_points(0, 40)
 SIDE = X[:, 0] * X[:, 1] > 0
 
 
-def test_importing_does_not_import_qt():
+def test_importing_loads_neither_qt_nor_other_heavy_libraries():
     code = "import sys, kernelviz.cli; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "kernelviz.api" in modules and not {"PySide6", "pyqtgraph"} & set(modules)
+    heavy = {"PySide6", "pyqtgraph", "scipy", "sklearn", "polars", "ziamath", "onnxruntime"}
+    assert "kernelviz.api" in modules and not heavy & set(modules)
 
 
 def test_a_kernel_works_in_svc():

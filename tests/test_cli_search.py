@@ -74,4 +74,4 @@ def test_a_scheduler_that_does_not_answer(path, capsys, monkeypatch):
 def test_a_scheduler_without_dask(path, capsys, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert main(["search", str(path), "--scheduler", "unused"]) == 2
-    assert "kernelviz[cluster]" in capsys.readouterr().err
+    assert ".[cluster]" in capsys.readouterr().err

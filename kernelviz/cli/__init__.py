@@ -6,7 +6,8 @@ import sys
 from collections.abc import Sequence
 
 from kernelviz.cli.arguments import parse_arguments
-from kernelviz.cli.commands import COMMANDS, open_window, printable
+from kernelviz.cli.commands import COMMANDS, open_window
+from kernelviz.cli.printing import printable
 from kernelviz.errors import KernelvizError
 
 

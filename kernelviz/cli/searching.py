@@ -1,7 +1,7 @@
-"""`kernelviz search`: its facts and lines, and the cluster that it may run on."""
+"""`kernelviz search`: its facts, and the cluster that it may run on."""
 
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager, nullcontext
 from typing import Any
@@ -14,7 +14,6 @@ from kernelviz.errors import KernelvizError, counted
 from kernelviz.methods.tuning.search import ROUND, search
 
 CONNECT_SECONDS = 10.0
-_PRINTED = 10
 
 
 def search_facts(arguments: Namespace) -> dict[str, Any]:
@@ -44,14 +43,6 @@ def search_facts(arguments: Namespace) -> dict[str, Any]:
     }
 
 
-def search_lines(facts: dict[str, Any]) -> Iterable[str]:
-    found = facts["candidates"]
-    yield f"{counted(len(found), 'kernel')} for {facts['target']}; a higher score is better"
-    for place, each in enumerate(found[:_PRINTED], 1):
-        yield f"{place:2}  {each['score']:9.1f}  {each['description']}"
-        yield f"{'':15}{each['kernel']}, noise {each['noise']:g}"
-
-
 @contextmanager
 def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     """An executor on a Dask cluster, and how many fits it can run at once."""
@@ -59,7 +50,7 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
         from distributed import Client
     except ImportError:
         raise KernelvizError(
-            '--scheduler needs Dask. Install it with: pip install "kernelviz[cluster]"'
+            "--scheduler needs Dask. In kernelviz's folder, run “pip install '.[cluster]'”."
         ) from None
     if not address.strip():  # Given none, Dask would start a cluster of its own.
         raise KernelvizError("--scheduler needs an address, such as tcp://HOST:8786.")

@@ -26,10 +26,8 @@ def _sequences(rng: np.random.Generator, size: int) -> tuple[Column, ...]:
     letters = rng.choice(list("ACGT"), (size, 60))
     for row, own in enumerate(letters):
         for half in (0, 30):
-            motif, start = (
-                np.array(list(("TATAATGCA", "GGCCGTTAC")[row % 2])),
-                half + rng.integers(22),
-            )
+            motif = np.array(list(("TATAATGCA", "GGCCGTTAC")[row % 2]))
+            start = half + rng.integers(22)
             own[start : start + 9] = np.where(rng.random(9) < 0.1, own[start : start + 9], motif)
     warmth = Column(
         "temperature", "number", np.round(rng.normal(30 + 4 * (np.arange(size) % 2), 3), 1)
@@ -53,14 +51,14 @@ def _graphs(rng: np.random.Generator, size: int) -> tuple[Column, ...]:
     def graph(shape: int) -> Graph:
         core = int(rng.integers(5, 8))
         edges = [(0 if shape == 2 else node - 1, node) for node in range(1, core)]
-        edges += [(0, core - 1)] * (shape == 1)
+        if shape == 1:
+            edges.append((0, core - 1))
         extras = rng.choice(list("CNO"), rng.integers(1, 5)).tolist()
         edges += [(int(rng.integers(core + at)), core + at) for at in range(len(extras))]
         return Graph.of(dict(enumerate(["C"] * core + extras)), edges)
 
-    return as_column("graph", [graph(row % 3) for row in range(size)]), _classes(
-        ["chain", "ring", "hub"], size
-    )
+    graphs = [graph(row % 3) for row in range(size)]
+    return as_column("graph", graphs), _classes(["chain", "ring", "hub"], size)
 
 
 def _distances(rng: np.random.Generator, size: int) -> tuple[Column, ...]:

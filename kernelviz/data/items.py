@@ -11,15 +11,20 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from kernelviz.data.table import Column, Role, Table
-from kernelviz.errors import KernelvizError, listing
+from kernelviz.errors import KernelvizError, listing, quoted_listing
 from kernelviz.kernels.inputs import MAX_LEVELS
 from kernelviz.kernels.items.collection import ItemKind, Items
+from kernelviz.kernels.items.graph import GRAPH_TEXT_START
 from kernelviz.kernels.items.inputs import checked_square, matrix_points_like
 from kernelviz.kernels.items.objects import is_bracketed, look_like_lists, objects_of, separator_of
 from kernelviz.kernels.points import Feature
 
-_BY_ROLE: dict[str | None, ItemKind] = {"string": "strings", "set": "sets", "graph": "graphs"}
-_BY_ROLE["matrix"] = "a matrix"
+_BY_ROLE: dict[str | None, ItemKind] = {
+    "string": "strings",
+    "set": "sets",
+    "graph": "graphs",
+    "matrix": "a matrix",
+}
 _LEAST_MATRIX = 3
 _LEAST_LISTS = 5
 
@@ -38,7 +43,7 @@ def item_kind(column: Column) -> ItemKind | None:
 
 def _by_look(column: Column) -> ItemKind | None:
     levels = column.levels
-    if levels[0].startswith('{"nodes":'):
+    if levels[0].startswith(GRAPH_TEXT_START):
         return "graphs"
     if column.kind == "category" and len(levels) <= MAX_LEVELS:
         # Round brackets and commas are common in plain labels, such as (0, 10].
@@ -108,7 +113,7 @@ def items_among(
         return points.features[0].items or items, points.values[:, 0]
     if is_unknown:
         row = next(each for each in column.levels if each not in items.objects)
-        lacking = listing(f"“{each}”" for each in items.objects if each not in table)
+        lacking = quoted_listing(each for each in items.objects if each not in table)
         raise KernelvizError(
             f"The matrix has no row “{row[:40]}”. A new row needs an entry for each of its"
             f" columns, and “{table.name}” lacks {lacking}."

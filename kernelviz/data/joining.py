@@ -6,7 +6,7 @@ import numpy as np
 
 from kernelviz.data.roles import is_identifier
 from kernelviz.data.table import Column, Table
-from kernelviz.errors import KernelvizError, counted, listing
+from kernelviz.errors import KernelvizError, counted, quoted_listing
 
 
 def joined(table: Table, other: Table) -> Table:
@@ -23,7 +23,7 @@ def joined(table: Table, other: Table) -> Table:
     added = [_gathered(c, places, table.unused_name(c.name)) for c in other.fields if c is not key]
     if not added:
         raise KernelvizError(f"“{other.name}” has only the rows' names.")
-    note = f"{listing(f'“{c.name}”' for c in added)} from “{other.name}”: rows matched {how}."
+    note = f"{quoted_listing(c.name for c in added)} from “{other.name}”: rows matched {how}."
     if lacking := int(np.sum(places < 0)):
         note += f" It lacks {counted(lacking, 'row')}."
     theirs = [f"In “{other.name}”: {each}" for each in other.notes if "first row" not in each]

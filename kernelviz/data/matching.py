@@ -6,7 +6,7 @@ import numpy as np
 
 from kernelviz.data.preparation import Dataset, complete_rows, filling_notes
 from kernelviz.data.table import Column, Table
-from kernelviz.errors import KernelvizError, counted, listing
+from kernelviz.errors import KernelvizError, counted, listing, quoted_listing
 from kernelviz.kernels.points import Points
 
 _HOLDS = {"number": "numbers", "date": "dates", "category": "labels", "text": "labels"}
@@ -29,15 +29,16 @@ class NewPoints:
 def matched(new: Table, known: Table, features: tuple[str, ...]) -> Table:
     """`new`, once it is sure to have each feature under its name and of its kind."""
     loosely = {_loose(name): name for name in new.columns if name not in known}
-    fields, notes, absent = {column.name: column for column in new.fields}, [], []
+    fields = {column.name: column for column in new.fields}
+    notes = []
+    absent = []
     for name in features:
         found = name if name in new else loosely.pop(_loose(name), None)
         entries = known.column(name).levels if known.column(name).role == "matrix" else ()
         if found is None and entries and all(each in new for each in entries):
             names = tuple(f"new row {row + 1}" for row in range(len(new)))
-            fields = {
-                name: Column(name, "text", np.arange(len(new), dtype=np.int32), names)
-            } | fields
+            places = np.arange(len(new), dtype=np.int32)
+            fields = {name: Column(name, "text", places, names), **fields}
             continue
         if found is None:
             absent.append(f"“{name}”")
@@ -48,7 +49,7 @@ def matched(new: Table, known: Table, features: tuple[str, ...]) -> Table:
     if absent:
         raise KernelvizError(
             f"“{new.name}” lacks {counted(len(absent), 'feature')}: {listing(absent)}. Columns are"
-            f" matched by name, and it has {listing(f'“{name}”' for name in new.columns)}."
+            f" matched by name, and it has {quoted_listing(new.columns)}."
         )
     return replace(new, fields=tuple(fields.values()), notes=(*new.notes, *notes))
 

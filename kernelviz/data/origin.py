@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from kernelviz.errors import KernelvizError, suggestion
+from kernelviz.kernels.parameters import number_text
 
 FORMATS = (
     "text",
@@ -33,7 +33,8 @@ ONE_COLUMN = "none"
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 _MOST_ROWS = 10**9
 
-Pairs = tuple[tuple[str, str], ...]
+ByColumn = tuple[tuple[str, str], ...]
+"""Pairs of a column's name and a value. A column may have several."""
 
 
 def _text(value: Any) -> str:
@@ -94,7 +95,7 @@ def _spelling(value: Any) -> str:
             number = float(value)
         except OverflowError:
             raise KernelvizError("holds a number that is too large.") from None
-        return repr(number).removesuffix(".0") if math.isfinite(number) else str(number)
+        return number_text(number)
     return _text(value).strip()
 
 
@@ -107,8 +108,8 @@ def _many(check: Callable[[Any], str]) -> Callable[[Any], tuple[str, ...]]:
     return lambda value: tuple(dict.fromkeys(map(check, _items(value))))
 
 
-def _pairs(check: Callable[[Any], str]) -> Callable[[Any], Pairs]:
-    def check_pairs(value: Any) -> Pairs:
+def _pairs(check: Callable[[Any], str]) -> Callable[[Any], ByColumn]:
+    def check_pairs(value: Any) -> ByColumn:
         pairs = list(value.items()) if isinstance(value, Mapping) else _items(value)
         if not all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in pairs):
             raise KernelvizError("needs pairs of a column and a value.")
@@ -137,7 +138,7 @@ class ReadOptions:
     date_order: str | None = field(default=None, metadata=_checked(_one_of(DATE_ORDERS)))
     missing: tuple[str, ...] = field(default=(), metadata=_checked(_many(_spelling)))
     keep: tuple[str, ...] = field(default=(), metadata=_checked(_many(_spelling)))
-    kinds: Pairs = field(default=(), metadata=_checked(_pairs(_one_of(KINDS))))
+    kinds: ByColumn = field(default=(), metadata=_checked(_pairs(_one_of(KINDS))))
     merge_labels: tuple[str, ...] = field(default=(), metadata=_checked(_many(_text)))
     # Rows to leave out between the header and the data, and at the end.
     unit_rows: int | None = field(default=None, metadata=_checked(_count))
@@ -152,9 +153,9 @@ class ReadOptions:
 
     # The rest make a second file agree with a first.
     # Codes for missing in one column each. A column listed here gets no guessed ones.
-    column_missing: Pairs = field(default=(), metadata=_checked(_pairs(_spelling)))
+    column_missing: ByColumn = field(default=(), metadata=_checked(_pairs(_spelling)))
     # The spellings that merged labels take.
-    labels: Pairs = field(default=(), metadata=_checked(_pairs(_text)))
+    labels: ByColumn = field(default=(), metadata=_checked(_pairs(_text)))
     # These three decide only what the file itself leaves open.
     usual_decimal: str | None = field(default=None, metadata=_checked(_one_of(DECIMALS)))
     usual_date_order: str | None = field(default=None, metadata=_checked(_one_of(DATE_ORDERS)))

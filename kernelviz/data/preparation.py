@@ -12,7 +12,7 @@ from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Column, Table
 from kernelviz.data.target import Target, target_from_column
 from kernelviz.data.transform import Axis, Transform, fit_transform, is_filled
-from kernelviz.errors import KernelvizError, counted, listing
+from kernelviz.errors import KernelvizError, counted, listing, quoted_listing
 from kernelviz.kernels.points import Points
 
 
@@ -73,14 +73,13 @@ def prepare(table: Table, preparation: Preparation) -> Dataset:
     required += [] if target is None else [table.column(target.name)]
     offered = np.delete(np.arange(len(table)), preparation.excluded.positions)
     rows, notes = complete_rows(required, offered)
-    incomplete, is_held = len(offered) - len(rows), preparation.holdout.mask(table)[rows]
+    incomplete = len(offered) - len(rows)
+    is_held = preparation.holdout.mask(table)[rows]
     rows, test_rows = rows[~is_held], rows[is_held]
     if len(rows) < 2:
-        causes = [
-            *[f"{len(test_rows):,} held out."] * bool(len(test_rows)),
-            *notes,
-            *[f"{len(preparation.excluded):,} excluded."] * (len(offered) < len(table)),
-        ]
+        causes = [f"{len(test_rows):,} held out.", *notes] if len(test_rows) else notes
+        if preparation.excluded:
+            causes.append(f"{len(preparation.excluded):,} excluded.")
         raise KernelvizError(
             f"A kernel compares rows, so it needs two; this has {counted(len(rows), 'usable row')}."
             + "".join(f" {cause}" for cause in causes)
@@ -135,8 +134,9 @@ def complete_rows(columns: list[Column], rows: np.ndarray) -> tuple[np.ndarray, 
 
 
 def filling_notes(transform: Transform, table: Table, rows: np.ndarray) -> list[str]:
-    where = _gaps([table.column(name) for name in transform.fills], rows)
-    return [f"Missing cells are filled with the median or commonest value: {where}."] * bool(where)
+    if not (where := _gaps([table.column(name) for name in transform.fills], rows)):
+        return []
+    return [f"Missing cells are filled with the median or commonest value: {where}."]
 
 
 def _gaps(columns: list[Column], rows: np.ndarray) -> str:
@@ -151,8 +151,7 @@ def _constant_notes(columns: list[Column], rows: np.ndarray) -> list[str]:
         first = column.values[rows[0]]
         return all((column.values[some] == first).all() for some in (rows[:50], rows))
 
-    names = [f"“{column.name}”" for column in columns if is_constant(column)]
+    if not (names := [column.name for column in columns if is_constant(column)]):
+        return []
     verb = "is" if len(names) == 1 else "are"
-    return [f"{listing(names)} {verb} the same in every row, so cannot tell rows apart."] * bool(
-        names
-    )
+    return [f"{quoted_listing(names)} {verb} the same in every row, so cannot tell rows apart."]

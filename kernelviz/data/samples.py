@@ -4,14 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from numbers import Integral, Real
-from typing import Literal
 
 import numpy as np
 
 from kernelviz.data.from_python import as_column
 from kernelviz.data.item_samples import MAKERS
 from kernelviz.data.reading import read_table
+from kernelviz.data.steps import Scale
 from kernelviz.data.table import Column, Table
+from kernelviz.data.target import Task
 from kernelviz.errors import KernelvizError, suggestion
 from kernelviz.resources import resource
 
@@ -31,10 +32,10 @@ class Sample:
 
     title: str
     target: str
-    task: Literal["classification", "regression"]
+    task: Task
     features: tuple[str, ...]
     kernel: str = ""
-    scale: Literal["standard", "none"] | None = None
+    scale: Scale | None = None
     credit: str = ""
     generated: bool = False
     default_size: int = 300
@@ -54,8 +55,8 @@ def _real(
     rows: int,
     credit: str,
     kernel: str = "",
-    task: Literal["classification", "regression"] = "classification",
-    scale: Literal["standard", "none"] | None = None,
+    task: Task = "classification",
+    scale: Scale | None = None,
 ) -> Sample:
     return Sample(
         title, target, task, tuple(features.split()), kernel, scale, credit, False, rows, 0.0

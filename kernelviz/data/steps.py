@@ -51,6 +51,6 @@ class Preparation:
     def summary(self) -> list[str]:
         """The unusual steps, in a word or two each."""
         logged = len(set(self.log) & set(self.features))
-        derivative = "" if self.derivative is None else DERIVATIVES[self.derivative]
-        steps = ["gaps filled" * self.fill, f"log of {logged}" * bool(logged), "SNV" * self.snv]
-        return list(filter(None, [*steps, derivative]))
+        is_used = {"gaps filled": self.fill, f"log of {logged}": logged > 0, "SNV": self.snv}
+        steps = [step for step in is_used if is_used[step]]
+        return steps if self.derivative is None else [*steps, DERIVATIVES[self.derivative]]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -108,12 +108,16 @@ class Table:
         return sum(column.values.nbytes for column in self.fields)
 
     def unused_name(self, name: str) -> str:
-        while name in self:
-            name += "_"
-        return name
+        return unused_name(name, self)
 
     def with_fields(self, fields: Iterable[Column]) -> Table:
         return replace(self, fields=tuple(fields))
 
     def take(self, rows: np.ndarray) -> Table:
         return self.with_fields(column.take(rows) for column in self.fields)
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name

@@ -32,7 +32,7 @@ class Target:
     @property
     def label(self) -> str:
         """What `values` are."""
-        return "ln " * self.is_log + self.name
+        return f"ln {self.name}" if self.is_log else self.name
 
     def own(self, values: np.ndarray) -> np.ndarray:
         """Values like these, as the column's own labels or units."""
@@ -80,9 +80,13 @@ def target_from_column(column: Column, task: Task) -> Target:
     return number_target(column.name, column.values)
 
 
-def number_target(name: str, values: np.ndarray) -> Target:
+def require_squarable(name: str, values: np.ndarray) -> None:
     if (np.abs(values) > 1e150).any():
         raise KernelvizError(f"“{name}” holds numbers beyond 1e150, too large to square.")
+
+
+def number_target(name: str, values: np.ndarray) -> Target:
+    require_squarable(name, values)
     return Target(name, values)
 
 

@@ -10,6 +10,7 @@ from kernelviz.data.items import item_kind, items_among, items_of
 from kernelviz.data.roles import numbered_run
 from kernelviz.data.steps import DateUnit, Preparation
 from kernelviz.data.table import Column, Table
+from kernelviz.data.target import require_squarable
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.points import Feature, Points
 
@@ -77,8 +78,7 @@ class Transform:
         return Points(values, tuple(features), rows)
 
     def _logged(self, name: str, own: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        if np.abs(own).max(initial=0) > 1e150:
-            raise KernelvizError(f"“{name}” holds numbers beyond 1e150, too large to square.")
+        require_squarable(name, own)
         if name not in self.preparation.log:
             return own
         if len(low := np.flatnonzero(own <= 0)):
@@ -89,7 +89,8 @@ class Transform:
         return np.log(own)
 
     def _standardised(self, points: Points) -> Points:
-        offsets, spreads = np.zeros(points.values.shape[1]), np.ones(points.values.shape[1])
+        offsets = np.zeros(points.values.shape[1])
+        spreads = np.ones(points.values.shape[1])
         for axis in self.axes.values():
             offsets[axis.column], spreads[axis.column] = axis.offset, axis.spread
         np.divide(np.subtract(points.values, offsets, out=points.values), spreads, points.values)
@@ -193,11 +194,12 @@ def _feature(table: Table, column: Column) -> Feature:
 
 
 def _axis(column: Column, place: int, preparation: Preparation, in_spectrum: bool) -> Axis:
-    label, unit = column.name, preparation.date_unit if column.kind == "date" else None
+    label = column.name
+    unit = preparation.date_unit if column.kind == "date" else None
     if unit:
         label += " (years)" if unit == "years" else f" ({unit} since 1970)"
     label = f"ln {label}" if column.name in preparation.log else label
-    label += ", treated" * in_spectrum
+    label = f"{label}, treated" if in_spectrum else label
     return Axis(column.name, label, place, is_plain=label == column.name, date_unit=unit)
 
 

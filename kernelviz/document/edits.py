@@ -173,13 +173,11 @@ def erase_points(document: Document, rows: Rows) -> Document:
     if (held := document.option(HELD_ROW)) is not None:
         still_held = Rows([held]).after_removing(rows).positions.tolist()
         document = document.with_option(HELD_ROW, still_held[0] if still_held else None)
-    excluded, holdout = (
-        document.preparation.excluded.after_removing(rows),
-        document.preparation.holdout,
-    )
+    excluded = document.preparation.excluded
+    holdout = document.preparation.holdout
     document = set_preparation(
-        document, holdout=replace(holdout, rows=holdout.rows.after_removing(rows))
+        document,
+        excluded=excluded.after_removing(rows),
+        holdout=replace(holdout, rows=holdout.rows.after_removing(rows)),
     )
-    return select(
-        set_preparation(document, excluded=excluded), document.selection.after_removing(rows)
-    )
+    return select(document, document.selection.after_removing(rows))

@@ -1,5 +1,6 @@
 """Keeps a document's features in step with the blocks that take items."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from kernelviz.data import roles
@@ -15,22 +16,25 @@ from kernelviz.kernels.items.matrices import MatrixBlock
 from kernelviz.kernels.user_defined import Warp
 
 
-def _blocks(kernel: Kernel) -> list[Block]:
-    """Those that see the table's own columns."""
+def readers_of(kernel: Kernel) -> Iterator[Kernel]:
+    """The parts that see the table's own columns."""
     if isinstance(kernel, Block | Warp):
-        return [kernel] if isinstance(kernel, Block) else []
-    return [block for child in kernel.active_children for block in _blocks(child)]
+        yield kernel
+    else:
+        for child in kernel.active_children:
+            yield from readers_of(child)
 
 
 def item_blocks(kernel: Kernel) -> list[ItemBlock]:
-    return [block for block in _blocks(kernel) if isinstance(block, ItemBlock)]
+    return [block for block in readers_of(kernel) if isinstance(block, ItemBlock)]
 
 
 def _numbers_for(kernel: Kernel, table: Table, preparation: Preparation) -> list[str]:
     """The further columns that the blocks on numbers need, beside features of items."""
     taken = {*preparation.features, preparation.target, preparation.holdout.column}
     free = [c for c in roles.apart_from_entries(table) if c.name not in taken and c.count]
-    blocks = [b for b in _blocks(kernel) if b.takes == VECTORS and not isinstance(b, Constant)]
+    blocks = [part for part in readers_of(kernel) if isinstance(part, Block)]
+    blocks = [b for b in blocks if b.takes == VECTORS and not isinstance(b, Constant)]
     named = {name for block in blocks for name in block.on or ()}
     found = [column.name for column in free if column.name in named]
     kinds = {feature_kind(table.column(name)) for name in (*preparation.features, *found)}
@@ -47,10 +51,8 @@ def with_columns_for(document: Document, kernel: Kernel) -> Document:
     for block in item_blocks(kernel):
         if isinstance(block, MatrixBlock) and as_matrix(table) is not table:
             table, features = as_matrix(table), []
-            entries = table.fields[0].levels
-            preparation = (
-                replace(preparation, target=None) if preparation.target in entries else preparation
-            )
+            if preparation.target in table.fields[0].levels:  # It is now among the entries.
+                preparation = replace(preparation, target=None)
         others = [c for c in table.fields if c.name != preparation.target and c.count]
         if block.on:
             features += [c.name for c in others if c.name in block.on and c.name not in features]

@@ -1,18 +1,14 @@
 """Gives a kernel that was asked for on opening the columns that it needs."""
 
-from collections.abc import Iterator
-
 from kernelviz.data import roles
 from kernelviz.data.items import as_matrix, as_sets, item_kind
 from kernelviz.data.table import Table
 from kernelviz.document import edits
 from kernelviz.document.document import Document
-from kernelviz.document.item_columns import item_blocks, with_columns_for
+from kernelviz.document.item_columns import item_blocks, readers_of, with_columns_for
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.block import Block
 from kernelviz.kernels.items.base import ItemBlock
 from kernelviz.kernels.items.matrices import MatrixBlock
-from kernelviz.kernels.user_defined import Warp
 
 
 def shaped_for(table: Table, kernel: Kernel, target: str | None) -> Table:
@@ -30,19 +26,10 @@ def with_features_for(document: Document, kernel: Kernel) -> Document:
     document = with_columns_for(document, kernel)
     table, target = document.table, document.preparation.target
     features = list(document.preparation.features)
-    for part in _readers(kernel):
+    for part in readers_of(kernel):
         if named := getattr(part, "on", None):
             features += [n for n in named if n in table and n not in (*features, target)]
         elif not isinstance(part, ItemBlock) and all(item_kind(table.column(n)) for n in features):
             plain = (c for c in roles.apart_from_entries(table) if not item_kind(c))
             features += roles.guess_features(table.with_fields(plain), target)
     return edits.set_preparation(document, features=tuple(features))
-
-
-def _readers(kernel: Kernel) -> Iterator[Kernel]:
-    """The parts that see the table's own columns."""
-    if isinstance(kernel, Block | Warp):
-        yield kernel
-    else:
-        for child in kernel.active_children:
-            yield from _readers(child)

@@ -52,7 +52,7 @@ def _trend_and_seasons(data: Dataset, scales: Scales) -> Kernel:
 
 def _four_parts(data: Dataset, _: Scales) -> Kernel:
     on, span, period = _series(data)
-    size = float(np.var(data.target.values)) or 1.0 if data.target else 1.0
+    size = (float(np.var(data.target.values)) or 1.0) if data.target else 1.0
     trend, slow = (RBF(rounded(times * span), on=on) for times in (1, 2))
     return Sum(
         (
@@ -97,8 +97,12 @@ _FOR_ITEMS = {
 }
 
 
+def _kinds(document: Document) -> set[str]:
+    return {feature_kind(document.table.column(name)) for name in document.preparation.features}
+
+
 def presets_for(document: Document) -> dict[str, Preset]:
-    kinds = {feature_kind(document.table.column(name)) for name in document.preparation.features}
+    kinds = _kinds(document)
     if kinds <= set(VECTORS):
         return PRESETS
     found: dict[str, Preset] = {"The first guess": lambda data, _: first_kernel(data.points)}
@@ -115,7 +119,7 @@ def apply_preset(document: Document, name: str) -> Document:
 
 def needs_own_scales(document: Document, kind: type[Kernel]) -> bool:
     """Whether the present features say nothing of the sizes that a new block will meet."""
-    kinds = {feature_kind(document.table.column(name)) for name in document.preparation.features}
+    kinds = _kinds(document)
     return issubclass(kind, MatrixBlock) or (
         kinds.isdisjoint(VECTORS) and not issubclass(kind, ItemBlock)
     )

@@ -11,6 +11,7 @@ from kernelviz.engine.plan import Plan
 from kernelviz.errors import KernelvizError, suggestion
 from kernelviz.export import forecast, script, tables
 from kernelviz.export.cells import TABLE_SUFFIXES
+from kernelviz.export.guard import refuse_source
 
 Writer = Callable[[Plan, Evaluator, Path], list[str]]
 """Writes a file, and returns what its reader should know."""
@@ -48,5 +49,5 @@ def export(
     if what not in EXPORTS:
         raise KernelvizError(f"There is no export “{what}”. {suggestion(what, EXPORTS, 12)}")
     file = Path(path).expanduser()
-    script.refuse_source(document, file)
+    refuse_source(document, file)
     return EXPORTS[what].write(Plan(document), evaluator or Evaluator(), file)

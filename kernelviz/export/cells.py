@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from kernelviz.atomic import replacing
-from kernelviz.data.table import Column
+from kernelviz.data.table import Column, unused_name
 from kernelviz.errors import KernelvizError
 from kernelviz.parallel import spans
 from kernelviz.progress import checkpoint
@@ -56,9 +56,7 @@ def write_columns(columns: Sequence[Column], path: Path) -> None:
 def _distinct(names: list[str]) -> list[str]:
     taken: dict[str, None] = {}
     for name in names:
-        while name in taken:
-            name += "_"
-        taken[name] = None
+        taken[unused_name(name, taken)] = None
     return list(taken)
 
 

@@ -26,7 +26,8 @@ def future_times(data: Dataset, horizon: float) -> Column:
     """At the series' own spacing, from its last row on, held-out rows included."""
     if not is_series(data) or not horizon:
         raise KernelvizError("A forecast needs one feature, a numeric target and a horizon.")
-    column, unit = data.table.column(data.points.names[0]), data.transform.preparation.date_unit
+    column = data.table.column(data.points.names[0])
+    unit = data.transform.preparation.date_unit
     rows = np.append(data.rows, data.held_out.rows if data.held_out else []).astype(int)
     times = np.unique(numbers_of(column, unit)[rows][~column.missing[rows]])
     step = float(np.median(np.diff(times))) if len(times) > 1 else horizon
@@ -45,7 +46,9 @@ def future_times(data: Dataset, horizon: float) -> Column:
 
 def times_as_code(times: Column) -> str:
     """An expression for the exported script that gives the same times."""
-    first, last, count = times.cell_text(0), times.cell_text(-1), len(times.values)
+    first = times.cell_text(0)
+    last = times.cell_text(-1)
+    count = len(times.values)
     if times.kind != "date":
         return f"np.linspace({first}, {last}, {count})"
     months = times.values.astype("M8[M]")

@@ -17,6 +17,7 @@ from kernelviz.errors import KernelvizError
 from kernelviz.export import script_data, script_spectrum
 from kernelviz.export.cells import write_columns
 from kernelviz.export.forecast import future_times, is_series, times_as_code
+from kernelviz.export.guard import refuse_source
 from kernelviz.export.script_items import numbering
 from kernelviz.export.script_models import forecast_section, model_sections
 from kernelviz.kernels.code import source_of
@@ -45,48 +46,37 @@ _IMPORTS = {
 }
 
 
-def refuse_source(document: Document, path: Path) -> None:
-    for table in (document.table, document.new_rows):
-        source = table.origin.source.path if table is not None and table.origin else None
-        if source and source.is_file() and path.is_file() and path.samefile(source):
-            raise KernelvizError(f"“{path.name}” is the data itself. Choose another name.")
-
-
 def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
     """The rows go beside the script as plain CSV, since pandas would misread many a source."""
-    document, all_data, data = plan.document, evaluator.get(plan.all_data), evaluator.get(plan.data)
+    document = plan.document
+    all_data = evaluator.get(plan.all_data)
+    data = evaluator.get(plan.data)
     data_path = path.with_name(f"{path.stem}.data.csv")
     refuse_source(document, data_path)
     columns = script_data.columns_of(all_data)
-    flag = script_data.unused_name("in_sample", columns) if len(data) < len(all_data) else None
+    flag = script_data.unused_among("in_sample", columns) if len(data) < len(all_data) else None
     if flag:
         columns.append(Column(flag, "number", np.isin(all_data.rows, data.rows)))
-    numbered = script_data.unused_name("landmark", columns)
+    numbered = script_data.unused_among("landmark", columns)
     if (landmarks := script_spectrum.landmarks_of(evaluator.get(plan.factor))) is not None:
         places = np.full(len(data), np.nan)
         places[landmarks] = np.arange(1, len(landmarks) + 1)
         columns.append(Column(numbered, "number", places))
-    sections = [
-        script_data.loading(all_data, columns, data_path.name),
-        *(
-            [numbering(all_data, path)]
-            if all_data.points.has_items or item_blocks(document.kernel)
-            else []
-        ),
+    sections = [script_data.loading(all_data, columns, data_path.name)]
+    if all_data.points.has_items or item_blocks(document.kernel):
+        sections.append(numbering(all_data, path))
+    sections += [
         script_data.preparing(all_data, flag),
         source_of(document.kernel, data.points),
         *script_spectrum.sections(plan, evaluator, numbered),
     ]
     if document.preparation.target is not None:
         fit = evaluator.get(plan.fit)
-        picks = [
-            _picker(name, rows, all_data, columns) if not isinstance(fit, RidgeFit) else ""
-            for name, rows in (
-                ("fitted", data.rows[fit.scored_rows]),
-                ("centre", fit.function.centres.source_rows),
-            )
-        ]
-        sections += model_sections(fit, document, landmarks is not None, *picks)
+        fitted = centres = ""
+        if not isinstance(fit, RidgeFit):
+            fitted = _picker("fitted", data.rows[fit.scored_rows], all_data, columns)
+            centres = _picker("centre", fit.function.centres.source_rows, all_data, columns)
+        sections += model_sections(fit, document, landmarks is not None, fitted, centres)
         if document.horizon and is_series(data):
             times = times_as_code(future_times(all_data, document.horizon))
             sections.insert(-1, forecast_section(fit, times))
@@ -108,7 +98,7 @@ def _picker(name: str, rows: np.ndarray | None, data: Dataset, columns: list[Col
     if rows is None or len(rows) == len(data):
         return "slice(None)"
     columns.append(
-        Column(script_data.unused_name(name, columns), "number", np.isin(data.rows, rows))
+        Column(script_data.unused_among(name, columns), "number", np.isin(data.rows, rows))
     )
     return f"data[{columns[-1].name!r}].to_numpy()"
 

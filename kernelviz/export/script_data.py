@@ -6,7 +6,7 @@ Users' text enters the source only through `repr`, and never in a comment.
 from collections.abc import Iterable, Sequence
 
 from kernelviz.data.preparation import Dataset
-from kernelviz.data.table import Column
+from kernelviz.data.table import Column, unused_name
 from kernelviz.data.transform import SAVGOL_DEGREE
 from kernelviz.export.cells import as_text
 from kernelviz.export.script_items import as_written, numbering_steps
@@ -32,13 +32,11 @@ def columns_of(data: Dataset) -> list[Column]:
     names = [*data.points.names, *([data.target.name] if data.target else [])]
     items = {feature.name: feature.items for feature in data.points.features}
     columns = [as_written(data.table.column(n), items.get(n)).take(data.rows) for n in names]
-    return [Column(unused_name("row", columns), "number", data.rows + 1), *columns]
+    return [Column(unused_among("row", columns), "number", data.rows + 1), *columns]
 
 
-def unused_name(name: str, columns: Sequence[Column]) -> str:
-    while any(column.name == name for column in columns):
-        name += "_"
-    return name
+def unused_among(name: str, columns: Sequence[Column]) -> str:
+    return unused_name(name, {column.name for column in columns})
 
 
 def _listed(name: str, items: Iterable[object]) -> str:
@@ -74,9 +72,21 @@ def loading(data: Dataset, columns: list[Column], file_name: str) -> str:
 
 def preparing(data: Dataset, sample_flag: str | None) -> str:
     """Defines `prepare(rows)`, with the statistics of `data`, and makes `X`."""
+    text = f"{_treating(data)}\n\n\n{_encoding(data)}\n\n\n"
+    if sample_flag:
+        text += f"data = data[data[{sample_flag!r}]]  # the seeded sample that kernelviz used\n"
+    return text + "X = prepare(data)"
+
+
+def _categories(data: Dataset) -> dict[str, list[str]]:
+    return {f.name: list(f.levels) for f in data.points.features if f.levels}
+
+
+def _treating(data: Dataset) -> str:
+    """Defines `treated(rows)`: every step before standardising."""
     transform, preparation = data.transform, data.transform.preparation
     numeric, unit = list(data.axes), preparation.date_unit
-    categories = {f.name: list(f.levels) for f in data.points.features if f.levels}
+    categories = _categories(data)
     dates = [name for name, axis in data.axes.items() if axis.date_unit]
     head = [_DATES.get(unit, _DATES["other"]).format(unit=unit).strip() + "\n\n"] if dates else []
     steps = ["rows = rows[features].copy()"]
@@ -102,13 +112,19 @@ def preparing(data: Dataset, sample_flag: str | None) -> str:
             settings = f"{preparation.window}, {SAVGOL_DEGREE}, deriv={preparation.derivative}"
             steps.append(f"S = savgol_filter(S, {settings})")
         steps.append("rows[spectrum] = S")
-    text = "\n".join(head) + "\n\n\n" * bool(head) + _function("treated", [*steps, "return rows"])
+    parts = ["\n".join(head)] if head else []
+    return "\n\n\n".join([*parts, _function("treated", [*steps, "return rows"])])
+
+
+def _encoding(data: Dataset) -> str:
+    """Defines `prepare(rows)`, which goes on from `treated` to an array."""
+    numeric, categories, parts = list(data.axes), _categories(data), []
     final = ["rows = treated(rows)", *numbering_steps(data.points.features)]
-    if numeric and preparation.standardises(data.table):
-        text += "\n\n\n" + (
+    if numeric and data.transform.preparation.standardises(data.table):
+        names = (
             "numeric = features" if numeric == data.points.names else _listed("numeric", numeric)
         )
-        text += "\nscaler = StandardScaler().fit(treated(data)[numeric])"
+        parts.append(f"{names}\nscaler = StandardScaler().fit(treated(data)[numeric])")
         final.append("rows[numeric] = scaler.transform(rows[numeric])")
     if categories:
         final += [
@@ -120,10 +136,7 @@ def preparing(data: Dataset, sample_flag: str | None) -> str:
         ]
     else:
         final.append("return rows.to_numpy(float)")
-    text += "\n\n\n" + _function("prepare", final) + "\n\n\n"
-    if sample_flag:
-        text += f"data = data[data[{sample_flag!r}]]  # the seeded sample that kernelviz used\n"
-    return text + "X = prepare(data)"
+    return "\n\n\n".join([*parts, _function("prepare", final)])
 
 
 def _function(name: str, lines: list[str]) -> str:

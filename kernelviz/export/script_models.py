@@ -165,7 +165,8 @@ def model_sections(
 
 def _least_squares(fit: Fit, document: Document, coding: str, has_features: bool) -> list[str]:
     is_gp = isinstance(fit, GaussianProcessFit)
-    intercept, level = document.intercept and not is_gp, "Y.mean()" if is_gp else "0"
+    intercept = document.intercept and not is_gp
+    level = "Y.mean()" if is_gp else "0"
     text = (_FEATURE_RIDGE if has_features else _RIDGE).format(
         title=fit.title,
         remark=", with an intercept that is not penalised" * intercept,
@@ -178,8 +179,10 @@ def _least_squares(fit: Fit, document: Document, coding: str, has_features: bool
         level="w @ Y / w.sum()" if intercept else level,
         share=" + 1 / w.sum()" * intercept,
     )
+    if not is_gp:
+        return [text]
     doubt = _FEATURE_UNCERTAINTY if has_features else _UNCERTAINTY
-    return [text, *[doubt.format(units="'s logarithm" * fit.target.is_log)] * is_gp]
+    return [text, doubt.format(units="'s logarithm" if fit.target.is_log else "")]
 
 
 def forecast_section(fit: Fit, times: str) -> str:

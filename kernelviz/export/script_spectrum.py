@@ -79,10 +79,10 @@ def landmarks_of(factor: Factor) -> np.ndarray | None:
 
 def sections(plan: Plan, evaluator: Evaluator, landmark_column: str) -> list[str]:
     factor, kpca = evaluator.get(plan.factor), evaluator.get(plan.shown_kpca)
-    count, landmarks = int(np.count_nonzero(kpca.eigenvalues)), landmarks_of(factor)
+    count = int(np.count_nonzero(kpca.eigenvalues))
+    landmarks = landmarks_of(factor)
     template = _KPCA if landmarks is None else _FEATURES
     rank = 0 if landmarks is None else len(landmarks)
     rows = kpca.scores.argmax(axis=0)[:count].tolist()
-    found = [_SYMMETRIC] * bool(factor.asymmetry)
-    found.append(template.format(count=count, rows=rows, rank=rank, flag=landmark_column))
-    return found
+    text = template.format(count=count, rows=rows, rank=rank, flag=landmark_column)
+    return [_SYMMETRIC, text] if factor.asymmetry else [text]

@@ -45,15 +45,16 @@ def write_predictions(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]
     rows, points = all_data.rows, all_data.points
     if test := all_data.held_out:
         predicted = fit.values_at(test.points)
-        fitted, left_out = np.append(fitted, predicted), np.append(left_out, predicted)
+        fitted = np.append(fitted, predicted)
+        left_out = np.append(left_out, predicted)
         rows = np.append(rows, test.rows)
         points = points.with_values(np.vstack([points.values, test.points.values]))
     results = [prediction_column("prediction", target, fitted)]
-    results += [prediction_column("loo_prediction", target, left_out)] * fit.has_loo
+    if fit.has_loo:
+        results.append(prediction_column("loo_prediction", target, left_out))
     results += _confidence(fit, points)
     if test:
-        is_held = (np.arange(len(rows)) >= len(all_data)).astype(int)
-        results.append(Column("held_out", "category", is_held, ("false", "true")))
+        results.append(_flags("held_out", np.arange(len(rows)) >= len(all_data)))
     order = np.argsort(rows)
     _write_beside(all_data.table, rows[order], [each.take(order) for each in results], path)
     return [*data_notes(plan, evaluator), *fit.notes]
@@ -111,8 +112,10 @@ def write_new_rows(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
     """Every row of the second table; one that cannot be prepared has empty results."""
     if plan.document.new_rows is None:
         raise KernelvizError("There are no new rows. Open a second file first.")
-    new, far = evaluator.get(new_rows.prepared(plan)), evaluator.get(new_rows.far(plan))
-    results, notes = [], [*new.notes, *data_notes(plan, evaluator, of_rows=False)]
+    new = evaluator.get(new_rows.prepared(plan))
+    far = evaluator.get(new_rows.far(plan))
+    results = []
+    notes = [*new.notes, *data_notes(plan, evaluator, of_rows=False)]
     if plan.document.preparation.target is None:
         notes.append("There is no target, so the rows are projected but not predicted.")
     else:
@@ -120,13 +123,13 @@ def write_new_rows(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
         results.append(prediction_column("prediction", evaluator.get(plan.target), predicted))
         results += _confidence(evaluator.get(plan.fit), new.points)
     results += _components(evaluator.get(new_rows.scores(plan, plan.shown_kpca)))
-    results.append(Column("far_from_training", "category", far.astype(int), ("false", "true")))
+    results.append(_flags("far_from_training", far))
     everything = np.arange(len(new.table))
     _write_beside(
         new.table, everything, [spread(c, new.rows, len(new.table)) for c in results], path
     )
     flagged = f"{counted(int(far.sum()), 'new row')} far from the training data: trust them less."
-    return notes + [flagged] * bool(far.any())
+    return [*notes, flagged] if far.any() else notes
 
 
 def prediction_column(name: str, target: Target, values: np.ndarray) -> Column:
@@ -140,6 +143,10 @@ def spread(column: Column, rows: np.ndarray, length: int) -> Column:
     values = np.full(length, -1 if column.is_labels else np.nan)
     values[rows] = column.values
     return replace(column, values=values)
+
+
+def _flags(name: str, is_true: np.ndarray) -> Column:
+    return Column(name, "category", is_true.astype(int), ("false", "true"))
 
 
 def _components(scores: np.ndarray) -> list[Column]:
@@ -159,7 +166,7 @@ def _write_beside(table: Table, rows: np.ndarray, results: list[Column], path: P
     """The results keep their names; a column of the table that has one of them gives way."""
     ours = {"row", *(column.name for column in results)}
     own = [
-        replace(column, name=column.name + " (original)" * (column.name in ours))
+        replace(column, name=f"{column.name} (original)") if column.name in ours else column
         for column in table.take(rows).fields
     ]
     write_columns([Column("row", "number", rows + 1), *own, *results], path)

@@ -50,6 +50,12 @@ class Kernel:
     """The locked numbers: a parameter's name, and a place among its values."""
 
     def __post_init__(self) -> None:
+        self._check_parameters()
+        self._check_choices()
+        self._check_tree()
+
+    def _check_parameters(self) -> None:
+        """Each becomes plain floats, and those given as `fixed` join the locks."""
         locks = set()
         for name, spec in self.parameters().items():
             given = getattr(self, name)
@@ -58,13 +64,16 @@ class Kernel:
                 if isinstance(item, Fixed) or (name, place) in self.locks:
                     locks.add((name, place))
         object.__setattr__(self, "locks", frozenset(locks))
+
+    def _check_choices(self) -> None:
         for each in fields(self):
-            if (words := each.metadata.get("choices")) and str(
-                getattr(self, each.name)
-            ) not in words:
+            words = each.metadata.get("choices")
+            if words and str(getattr(self, each.name)) not in words:
                 raise KernelvizError(
                     f"{each.name} must be one of {listing(map(value_text, words))}."
                 )
+
+    def _check_tree(self) -> None:
         if not all(isinstance(child, Kernel) for child in self.children):
             raise KernelvizError(f"{self.name or self.title} needs a kernel, such as rbf().")
         depth = 1 + max((child.__dict__["_depth"] for child in self.children), default=0)

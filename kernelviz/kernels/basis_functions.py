@@ -38,14 +38,15 @@ def require_few(count: int) -> None:
         )
 
 
+def monomial_count(columns: int, degree: int, exactly: bool = False) -> int:
+    return comb(columns + degree - 1 if exactly else columns + degree, degree)
+
+
 def monomials(columns: int, degree: int, exactly: bool = False) -> list[tuple[int, ...]]:
     """Each as the columns that it multiplies, by rising degree."""
-    require_few(comb(columns + degree - exactly, degree))
-    return [
-        t
-        for size in range(degree * exactly, degree + 1)
-        for t in combinations_with_replacement(range(columns), size)
-    ]
+    require_few(monomial_count(columns, degree, exactly))
+    sizes = [degree] if exactly else range(degree + 1)
+    return [term for size in sizes for term in combinations_with_replacement(range(columns), size)]
 
 
 def monomial_name(term: tuple[int, ...], names: list[str]) -> str:
@@ -86,9 +87,8 @@ class Basis(Block):
         raise NotImplementedError
 
     def function_names(self, points: Points) -> list[str]:
-        return [
-            f"φ{number}" for number in range(1, self.basis(points.take(slice(0, 0))).shape[1] + 1)
-        ]
+        count = self.basis(points.take(slice(0, 0))).shape[1]
+        return [f"φ{number}" for number in range(1, count + 1)]
 
     def values(self, pairs: Pairs) -> np.ndarray:
         return pairs.mapped(lambda points: Points(self.basis(points), ())).dot()
@@ -97,11 +97,12 @@ class Basis(Block):
         """The name of a function of X that gives φ."""
         own = self.seen(coder.points)
         columns = coder.points.columns_of(*own.names).tolist()
-        chosen = f"X = X[:, {columns}]\n" * (own.names != coder.points.names)
+        chosen = "" if own.names == coder.points.names else f"X = X[:, {columns}]\n"
         return coder.define_another(self.name, "X", chosen + self.basis_source(own))
 
     def code(self, coder: Coder) -> str:
-        return "({0}(X) @ {0}(Z).T)".format(self.map_code(coder))
+        phi = self.map_code(coder)
+        return f"({phi}(X) @ {phi}(Z).T)"
 
     def map_latex(self, notation: Notation) -> str:
         symbols = {name: notation.symbol(self, name) for name in self.parameters()}
@@ -247,9 +248,8 @@ class SigmoidBasis(PlacedBasis):
     def _planes(self, points: Points) -> tuple[np.ndarray, np.ndarray]:
         centres = self.centres_in(points)
         directions = np.random.default_rng(1).normal(size=centres.shape)
-        directions *= (
-            np.sign(directions[:, :1]) * self.slope / np.linalg.norm(directions, axis=1)[:, None]
-        )
+        lengths = np.linalg.norm(directions, axis=1, keepdims=True)
+        directions *= np.sign(directions[:, :1]) * self.slope / lengths
         return directions.T, (directions * centres).sum(axis=1)
 
     def basis(self, points: Points) -> np.ndarray:

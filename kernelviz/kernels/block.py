@@ -57,7 +57,7 @@ class Block(Kernel):
         if self.takes == VECTORS and not own.has_items:
             return own
         # A category's labels are strings too, if it is named.
-        allowed = self.takes + ("categories",) * bool(self.on and "strings" in self.takes)
+        allowed = (*self.takes, "categories") if self.on and "strings" in self.takes else self.takes
         fitting = tuple(feature.name for feature in own.features if feature.kind in allowed)
         if not fitting or (self.on and len(fitting) < len(self.on)):
             wrong = next(feature for feature in own.features if feature.kind not in allowed)

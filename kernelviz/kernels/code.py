@@ -10,10 +10,21 @@ from kernelviz.kernels.expression import Call, Term
 from kernelviz.kernels.parameters import number_text
 from kernelviz.kernels.points import Points
 
-_SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "power": "**"}
-_SIGNS |= {"remainder": "%"}
-_COMPARISONS = {"less": "<", "less_equal": "<=", "greater": ">", "greater_equal": ">="}
-_COMPARISONS |= {"equal": "=="}
+_SIGNS = {
+    "add": "+",
+    "subtract": "-",
+    "multiply": "*",
+    "divide": "/",
+    "power": "**",
+    "remainder": "%",
+}
+_COMPARISONS = {
+    "less": "<",
+    "less_equal": "<=",
+    "greater": ">",
+    "greater_equal": ">=",
+    "equal": "==",
+}
 
 
 def source_of(kernel: Kernel, points: Points) -> str:
@@ -26,7 +37,7 @@ def source_of(kernel: Kernel, points: Points) -> str:
 class Coder:
     """Collects functions while a tree writes an expression in the arrays X and Z.
 
-    Users' text never reaches the source: columns go by position, and formulas are rebuilt.
+    Columns go by position and formulas are rebuilt. Labels enter the source only through `repr`.
     """
 
     def __init__(self, points: Points, definitions: dict[str, str]) -> None:

@@ -52,6 +52,11 @@ def diagonal(kernel: Kernel, x: Points) -> np.ndarray:
     return values
 
 
+def typical_size(kernel: Kernel, x: Points) -> float:
+    """The mean |k(x, x)|; or 1 where that is zero, so that it can be divided by."""
+    return float(np.abs(diagonal(kernel, x)).mean()) or 1.0
+
+
 def gram(
     kernel: Kernel,
     x: Points,

@@ -6,7 +6,7 @@ import ast
 import keyword
 import re
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -198,3 +198,9 @@ def variable_text(name: str) -> str:
     """How a formula refers to the column of this name."""
     is_plain = name.isascii() and name.isidentifier() and not keyword.iskeyword(name)
     return name if is_plain else f"col({name!r})"
+
+
+def signed_sum(terms: Sequence[str]) -> str:
+    """With "a - b" for "a + -b". Quoted text inside a term stays as it is."""
+    signed = (f"- {term[1:]}" if term.startswith("-") else f"+ {term}" for term in terms[1:])
+    return " ".join([terms[0], *signed])

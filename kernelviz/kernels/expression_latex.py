@@ -54,7 +54,9 @@ def formula_latex(term: Term, name: Callable[[str], str] = name_latex, factor: b
             return name(item), _POWER if "^" in name(item) else _ATOM
         if not isinstance(item, Call):
             return number_latex(item), _PRODUCT if "e" in f"{item:.6g}" else _ATOM
-        operation, first, last = item.operation.__name__, item.arguments[0], item.arguments[-1]
+        operation = item.operation.__name__
+        first = item.arguments[0]
+        last = item.arguments[-1]
         if operation in _INFIX:
             sign, binding, left, right = _INFIX[operation]
             return within(first, left) + sign + within(last, right), binding

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import reduce
-from math import comb, factorial, inf, prod
+from math import factorial, inf, prod
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.basis_functions import (
     Basis,
     PolynomialBasis,
+    monomial_count,
     monomial_name,
     monomials,
     require_few,
@@ -34,17 +35,19 @@ def dimension(kernel: Kernel, points: Points) -> float:
     """How many features its map has: infinite where it has no finite one."""
     points = points.take(slice(0, 1))
     own = kernel.seen(points) if isinstance(kernel, Block) else kernel.seen_by_children(points)
-    columns, inner = (
-        own.values.shape[1],
-        [dimension(child, own) for child in kernel.active_children],
-    )
+    columns = own.values.shape[1]
+    inner = [dimension(child, own) for child in kernel.active_children]
     match kernel:
         case _ if kernel.flaw() or kernel.is_muted:
             return inf
-        case Polynomial(degree=degree) | PolynomialBasis(degree=degree):
-            return comb(columns + int(degree) - (getattr(kernel, "offset", 1) == 0), int(degree))
-        case Linear() | Constant():
-            return columns if isinstance(kernel, Linear) else 1
+        case Polynomial(degree=degree, offset=offset):
+            return monomial_count(columns, int(degree), exactly=offset == 0)
+        case PolynomialBasis(degree=degree):
+            return monomial_count(columns, int(degree))
+        case Linear():
+            return columns
+        case Constant():
+            return 1
         case Basis():
             return len(kernel.function_names(own))
         case Sum() | Scale() | Normalize() | Warp():
@@ -52,7 +55,7 @@ def dimension(kernel: Kernel, points: Points) -> float:
         case Product():
             return prod(inner)
         case Power(exponent=power):
-            return inf if inner[0] == inf else comb(int(inner[0] + power) - 1, int(power))
+            return inf if inner[0] == inf else monomial_count(int(inner[0]), int(power), True)
     return inf
 
 
@@ -73,8 +76,7 @@ def _features(kernel: Kernel, points: Points) -> Features:
     inner = [_features(child, own) for child in kernel.active_children]
     match kernel:
         case Linear(origin=origin):
-            shift = " − o" * (origin != 0)
-            names = [f"({name}{shift})" if shift else name for name in own.column_names]
+            names = [name if origin == 0 else f"({name} − o)" for name in own.column_names]
             return Features(own.values - own.per_column(origin, "origin"), names)
         case Constant(value=value):
             return _scaled(Features(np.ones((len(own), 1)), ["1"]), value)
@@ -100,7 +102,9 @@ def _features(kernel: Kernel, points: Points) -> Features:
 
 
 def _with_factor(name: str, square: float) -> str:
-    return name if square == 1 else f"√{square:.3g}" + f"·{name}" * (name != "1")
+    if square == 1:
+        return name
+    return f"√{square:.3g}" if name == "1" else f"√{square:.3g}·{name}"
 
 
 def _scaled(features: Features, weight: float) -> Features:
@@ -122,9 +126,8 @@ def _powered(base: Features, degree: int, offset: float, gamma: float) -> Featur
     columns, names = [], []
     plain = [name if name.isalnum() else f"({name})" for name in base.names]
     for term in monomials(len(plain), degree, exactly=offset == 0):
-        ways = factorial(degree) / prod(
-            map(factorial, [degree - len(term), *Counter(term).values()])
-        )
+        powers = [degree - len(term), *Counter(term).values()]
+        ways = factorial(degree) / prod(map(factorial, powers))
         square = ways * offset ** (degree - len(term)) * gamma ** len(term)
         columns.append(square**0.5 * base.values[:, list(term)].prod(axis=1))
         names.append(_with_factor(monomial_name(term, plain), square))

@@ -28,6 +28,12 @@ class Tape:
     values: np.ndarray
     inner: dict[int, Tape]
 
+    @classmethod
+    def joining(cls, kernel: Kernel, pairs: Pairs, inner: dict[int, Tape]) -> Tape:
+        """From the tapes of its active children, whose values are not computed again."""
+        known = {tape.kernel: tape.values for tape in inner.values()}
+        return cls(kernel, pairs, unchecked(kernel, replace(pairs, lookup=known.get)), inner)
+
     def slopes(self, weights: np.ndarray, path: Path = ()) -> Slopes:
         inner = [tape.values for tape in self.inner.values()]
         with np.errstate(all="ignore"):
@@ -40,10 +46,10 @@ class Tape:
 
 
 def tape_of(kernel: Kernel, points: Points) -> Tape:
-    seen, pairs = kernel.seen_by_children(points), Pairs(points, points, memo={})
+    seen = kernel.seen_by_children(points)
+    pairs = Pairs(points, points, memo={})
     children = enumerate(kernel.children)
     inner = {place: tape_of(child, seen) for place, child in children if not child.is_muted}
     if seen is not points:
         return Tape(kernel, pairs, inner[0].values, inner)
-    known = {tape.kernel: tape.values for tape in inner.values()}
-    return Tape(kernel, pairs, unchecked(kernel, replace(pairs, lookup=known.get)), inner)
+    return Tape.joining(kernel, pairs, inner)

@@ -9,6 +9,7 @@ import numpy as np
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Binding, Kernel
 from kernelviz.kernels.code import Coder
+from kernelviz.kernels.expression import signed_sum
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.wrappers import Negate
@@ -69,7 +70,7 @@ class Sum(Group):
         return notation.add([part.latex(notation) for part in self.active_children])
 
     def code(self, coder: Coder) -> str:
-        return " + ".join(part.code(coder) for part in self.active_children).replace("+ -", "- ")
+        return signed_sum([part.code(coder) for part in self.active_children])
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,10 @@ class Feature(NamedTuple):
     def width(self) -> int:
         return len(self.levels) or 1
 
+    @property
+    def column_names(self) -> list[str]:
+        return [f"{self.name}={level}" for level in self.levels] or [self.name]
+
 
 def numbered_features(count: int) -> tuple[Feature, ...]:
     return tuple(Feature(f"x{number}") for number in range(1, count + 1))
@@ -58,7 +62,8 @@ def _selection(
     layout: tuple[tuple[str, ...], tuple[int, ...]], names: tuple[str, ...]
 ) -> tuple[np.ndarray, list[int]]:
     """The columns and the places of the named features, from all their names and widths."""
-    starts, chosen = np.cumsum([0, *layout[1]]), [find_feature(name, layout[0]) for name in names]
+    starts = np.cumsum([0, *layout[1]])
+    chosen = [find_feature(name, layout[0]) for name in names]
     return np.concatenate([np.arange(starts[at], starts[at + 1]) for at in chosen]), chosen
 
 
@@ -82,9 +87,7 @@ class Points:
     @property
     def column_names(self) -> list[str]:
         """A category's indicators are named by their labels."""
-        return [
-            n for f in self.features for n in [f"{f.name}={each}" for each in f.levels] or [f.name]
-        ]
+        return [name for feature in self.features for name in feature.column_names]
 
     @cached_property
     def _layout(self) -> tuple[tuple[str, ...], tuple[int, ...]]:

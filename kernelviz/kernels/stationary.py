@@ -255,6 +255,7 @@ class Periodic(Stationary):
 
     def latex(self, notation: Notation) -> str:
         j, among = notation.index(self)
-        sigma, period = notation.symbol(self, "sigma"), notation.symbol(self, "period")
+        sigma = notation.symbol(self, "sigma")
+        period = notation.symbol(self, "period")
         sine = rf"\sin^2(\pi(x_{j}-z_{j})/{period})"
         return rf"\exp\left(-2{{\sum}}_{{{among}}}\frac{{{sine}}}{{{sigma}^2}}\right)"

@@ -202,10 +202,8 @@ class Warp(Wrapper):
         return f"{notation.define_kernel(self.kernel)}({phi}(x),{phi}(z))"
 
     def code(self, coder: Coder) -> str:
-        phi, inside = (
-            self._map_code(coder),
-            coder.function(self.kernel, self.seen_by_children(coder.points)),
-        )
+        phi = self._map_code(coder)
+        inside = coder.function(self.kernel, self.seen_by_children(coder.points))
         return f"{inside}({phi}(X), {phi}(Z))"
 
     def _map_code(self, coder: Coder) -> str:

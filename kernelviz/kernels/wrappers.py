@@ -143,7 +143,7 @@ class Normalize(Wrapper):
     ) -> list[np.ndarray]:
         own, through = inner[0].diagonal(), weights * values
         inverses = np.where(own > 0, 1 / own, 0.0)
-        passed = weights * np.outer(*[np.sqrt(inverses)] * 2)
+        passed = weights * np.outer(np.sqrt(inverses), np.sqrt(inverses))
         return [passed - np.diag((through.sum(axis=0) + through.sum(axis=1)) * inverses / 2)]
 
     def magnitude(self, pairs: Pairs) -> np.ndarray:
@@ -190,7 +190,7 @@ class Power(Wrapper):
 
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         # A root brings back values that were too small to hold.
-        if 0 != self.exponent < 1 and (log := self.logarithm(pairs)) is not None:
+        if self.exponent < 1 and (log := self.logarithm(pairs)) is not None:
             return exp_of_negative(log)
         return power(pairs.of(self.kernel), self.exponent)
 

@@ -21,11 +21,14 @@ def factorise_lower(matrix: np.ndarray) -> bool:
     size, stride, pacer = len(matrix), matrix.strides[0] // 8, Pacer()
     for panel in spans(size, _PANEL):
         checkpoint()
-        corner, width, rest = matrix[panel, panel], panel.stop - panel.start, size - panel.stop
+        corner = matrix[panel, panel]
+        width = panel.stop - panel.start
+        rest = size - panel.stop
         if lapack.call_with_status("dpotrf", "U", width, corner, stride):
             return False
         if rest:
-            below, beyond = matrix[panel.stop :, panel], matrix[panel.stop :, panel.stop :]
+            below = matrix[panel.stop :, panel]
+            beyond = matrix[panel.stop :, panel.stop :]
             with pacer.step(rest**2) if rest > _SHARED_FROM else nullcontext():
                 lapack.call(
                     "dtrsm", "L", "U", "T", "N", width, rest, 1.0, corner, stride, below, stride

@@ -13,7 +13,7 @@ from kernelviz.kernels.points import Points
 from kernelviz.memory import free_bytes, require_memory
 from kernelviz.methods.dense import DenseFactor
 from kernelviz.methods.factor import Factor
-from kernelviz.methods.low_rank import low_rank_factor
+from kernelviz.methods.low_rank import MOST_BYTES, low_rank_factor
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.nystrom import DEFAULT_RANK, MAX_RANK, NystromFactor
 
@@ -57,17 +57,17 @@ def factor_for(
     """`target` is the one that will be fitted. `known` gives whole matrices of leaves."""
 
     def approximation() -> Factor:
-        can_fit = target is not None and (target.classes is None or len(target.present()) > 1)
-        return NystromFactor(
-            kernel, points, method.rank, Coding(target).columns if target and can_fit else None
-        )
+        y = None
+        if target is not None and (target.classes is None or len(target.present()) > 1):
+            y = Coding(target).columns
+        return NystromFactor(kernel, points, method.rank, y)
 
     if method.kind == "approximate":
         return approximation()
     if len(points) >= _LEAST_FOR_LOW_RANK:
         is_pressing = method.kind == "exact" and len(points) > DENSE_ROWS
-        room = (free_bytes() // 5,) if is_pressing else ()
-        if (factor := low_rank_factor(kernel, points, *room)) is not None:
+        room = free_bytes() // 5 if is_pressing else MOST_BYTES
+        if (factor := low_rank_factor(kernel, points, room)) is not None:
             return factor
     if method.kind == "auto" and len(points) > DENSE_ROWS:
         return approximation()

@@ -37,7 +37,8 @@ def cloud_of(
     count = len(xy) if among is None else len(among)
     height = int(np.clip(0.7 * len(xy) ** 0.5, 90, 300))
     width = 3 * height // 2
-    counts, steps = np.zeros(height * width, int), np.zeros(height * width, np.uint8)
+    counts = np.zeros(height * width, int)
+    steps = np.zeros(height * width, np.uint8)
     seen = [np.empty(0, int)]
     for block in spans(count, 2**16):
         checkpoint()
@@ -49,12 +50,12 @@ def cloud_of(
         cells = y[inside].astype(int) * width + x[inside].astype(int)
         counts += np.bincount(cells, minlength=len(counts))
         steps[cells] = colouring.steps[places[inside]]
-        seen += [places[inside]] * (int(counts.sum()) <= MOST_MARKERS)
+        if counts.sum() <= MOST_MARKERS:
+            seen.append(places[inside])
     if counts.sum() <= MOST_MARKERS:
         return Cloud(np.sort(np.concatenate(seen)))
     depth = np.log(np.maximum(counts, 1)) / np.log(max(np.quantile(counts[counts > 0], 0.9), 2))
-    opacity = ((_FAINTEST + (255 - _FAINTEST) * np.minimum(depth, 1)) * (counts > 0)).astype(
-        np.uint8
-    )
+    opacity = (_FAINTEST + (255 - _FAINTEST) * np.minimum(depth, 1)).astype(np.uint8)
+    opacity[counts == 0] = 0
     shape = height, width
     return Cloud(seen[0], Density(window, steps.reshape(shape), opacity.reshape(shape)))

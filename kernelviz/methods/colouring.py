@@ -25,7 +25,9 @@ def _by_class(title: str, codes: np.ndarray, names: list[str]) -> Colouring:
     steps = np.where(codes < 0, BLANK, codes % BLANK).astype(np.uint8)
     present = np.flatnonzero(np.bincount(codes[codes >= 0]))
     classes = [(int(code) % BLANK, names[code]) for code in present]
-    return Colouring(title, steps, (*classes, *[(BLANK, "(missing)")] * bool(codes.min() < 0)))
+    if codes.min() < 0:
+        classes.append((BLANK, "(missing)"))
+    return Colouring(title, steps, tuple(classes))
 
 
 def _by_value(title: str, values: np.ndarray) -> Colouring:

@@ -46,7 +46,8 @@ def importances(fit: Fit) -> dict[str, float]:
     """
     some = fit.points.take(sample_rows(fit.points.values, EXPLAINED_ROWS))
     some = some.take(np.lexsort(some.values.T))
-    outputs, order = fit.function(some), np.random.default_rng(0).permutation(len(some))
+    outputs = fit.function(some)
+    order = np.random.default_rng(0).permutation(len(some))
     variance, found = float(outputs.var(axis=0).mean()) or 1.0, {}
     for place, name in enumerate(some.names):
         checkpoint("Shuffling columns", place / len(some.names))

@@ -122,7 +122,8 @@ class FeatureFactor(Factor):
     def _rotated(self, rows: np.ndarray, intercept: bool) -> np.ndarray:
         """The features of these rows along the eigenvectors, where every λ is a mere scaling."""
         vectors = self._system(intercept)[1]
-        rotated, shift = np.empty((self.rank, len(rows))), intercept * self._mean @ vectors
+        rotated = np.empty((self.rank, len(rows)))
+        shift = intercept * self._mean @ vectors
 
         def fill(block: slice) -> None:
             some = block if len(rows) == len(self) else rows[block]

@@ -26,7 +26,8 @@ def first_kernel(points: Points) -> Kernel:
         for feature in points.features
         if feature.items
     ]
-    parts += [scales_of(points).new_block(RBF)] * (len(parts) < len(kinds))
+    if len(parts) < len(kinds):
+        parts.append(scales_of(points).new_block(RBF))
     return reduce(mul, parts)
 
 
@@ -39,6 +40,7 @@ def _for_items(items: Items, on: tuple[str, ...] | None) -> Kernel:
     if np.median([text.count(" ") for text in some]) >= 4:
         return Normalize(NGram(1, "words", on=on))
     # Long enough that two strings seldom share a run by chance.
-    length, letters = float(np.median(list(map(len, some)))) or 1.0, max(len(set("".join(some))), 2)
+    length = float(np.median(list(map(len, some)))) or 1.0
+    letters = max(len(set("".join(some))), 2)
     n = min(max(ceil(log(10 * length) / log(letters)), 3), ceil(length / 3))
     return Normalize(NGram(n, on=on))

@@ -23,9 +23,8 @@ def node_places(graph: Graph) -> np.ndarray:
     steps[np.isinf(steps)] = steps[np.isfinite(steps)].max() / 2 + 2
     centring = np.eye(count) - 1 / count
     values, vectors = np.linalg.eigh(-centring @ steps**2 @ centring / 2)
-    xy = vectors[:, -2:] * np.sqrt(np.abs(values[-2:])) + np.random.default_rng(0).normal(
-        0, 0.1, (count, 2)
-    )
+    jitter = np.random.default_rng(0).normal(0, 0.1, (count, 2))
+    xy = vectors[:, -2:] * np.sqrt(np.abs(values[-2:])) + jitter
     weights = 1 / np.where(steps > 0, steps, np.inf) ** 2
     spread = np.linalg.inv(np.diag(weights.sum(axis=1)) - weights + 1 / count)
     for _ in range(60):

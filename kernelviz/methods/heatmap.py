@@ -56,9 +56,8 @@ def gram_tile(
         values -= row_means[:, None] + centring.row_means(columns)[0] - mean
     shading = shaded(values, levels or _levels(values))
     low, high = shading.levels
-    is_clipped = values.max() > high + 0.02 * (high - low) or values.min() < low - 0.02 * (
-        high - low
-    )
+    slack = 0.02 * (high - low)
+    is_clipped = values.max() > high + slack or values.min() < low - slack
     return Tile(*window, rows, columns, values, shading, bool(is_clipped))
 
 
@@ -68,11 +67,9 @@ def _levels(values: np.ndarray) -> tuple[float, float]:
     typical = float(np.median(sizes))
     if sizes.max() < 3 * typical or typical == 0:
         return levels_of(values)
-    reach = (
-        max(float(np.quantile(np.abs(values[::3, 1::3]), 0.99)), 0.2 * typical)
-        if len(values) > 9
-        else sizes.max()
-    )
+    reach = sizes.max()
+    if len(values) > 9:
+        reach = max(float(np.quantile(np.abs(values[::3, 1::3]), 0.99)), 0.2 * typical)
     return levels_of(np.clip([values.min(), values.max()], -reach, reach))
 
 

@@ -131,7 +131,8 @@ def at_pixels(function: Function, chosen: np.ndarray) -> np.ndarray:
 
 def _cubic(values: np.ndarray, side: int) -> np.ndarray:
     """Onto a finer grid, by the cubic through the four nearest nodes each way."""
-    places, each = np.linspace(0, len(values) - 1, side), np.arange(side)[:, None]
+    places = np.linspace(0, len(values) - 1, side)
+    each = np.arange(side)[:, None]
     first = np.clip(places.astype(int) - 1, 0, len(values) - 4)
     weights = np.zeros((side, len(values)))
     lagrange = np.vander(places - first, 4) @ np.linalg.inv(np.vander(np.arange(4.0)))

@@ -36,9 +36,8 @@ class KernelPCAFit:
     @property
     def t_squared(self) -> np.ndarray:
         """Each row's squared distance from the mean, in deviations along the components."""
-        variances = np.where(self.eigenvalues > 0, self.eigenvalues, np.inf) / max(
-            len(self.scores) - 1, 1
-        )
+        freedom = max(len(self.scores) - 1, 1)
+        variances = np.where(self.eigenvalues > 0, self.eigenvalues, np.inf) / freedom
         return np.square(self.scores) @ (1 / variances)
 
     @property

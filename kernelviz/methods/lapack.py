@@ -97,20 +97,8 @@ def multiply_lower(lower: np.ndarray, block: np.ndarray) -> np.ndarray:
 
 def _triangular(routine: str, lower: np.ndarray, block: np.ndarray) -> np.ndarray:
     size, width = block.shape
+    lower = np.ascontiguousarray(lower)
     assert block.flags.c_contiguous and lower.shape == (size, size)
     # Fortran sees both transposed, so the triangle is upper and stands on the right.
-    call(
-        routine,
-        "R",
-        "U",
-        "N",
-        "N",
-        width,
-        size,
-        1.0,
-        np.ascontiguousarray(lower),
-        size,
-        block,
-        width,
-    )
+    call(routine, "R", "U", "N", "N", width, size, 1.0, lower, size, block, width)
     return block

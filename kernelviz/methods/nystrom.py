@@ -45,7 +45,8 @@ class NystromFactor(FeatureFactor):
         self.trace = float(diagonal(kernel, points).sum())
         pool = sample_rows(points.values, _POOL_PER_LANDMARK * rank)
         found = pivoted_cholesky(kernel, points.take(pool), min(rank, len(pool)), _TOLERANCE)
-        self.pivots, self._lower = pool[found.pivots], np.tril(found.features[:, found.pivots].T)
+        self.pivots = pool[found.pivots]
+        self._lower = np.tril(found.features[:, found.pivots].T)
         if not len(self.pivots):  # The kernel is zero on the whole pool.
             self.pivots, self._lower = pool[:1], np.ones((1, 1))
         self.landmarks = points.take(self.pivots)

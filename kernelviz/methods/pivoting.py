@@ -45,7 +45,8 @@ def pivoted_cholesky(
     """
     own = diagonal(kernel, points)
     weights = 1 / np.where(own > 1e-280, own, np.inf)
-    left, features = own.copy(), np.empty((min(most, 4 * _CANDIDATES), len(points)))
+    left = own.copy()
+    features = np.empty((min(most, 4 * _CANDIDATES), len(points)))
     pivots, draws = np.empty(0, int), uniform_numbers(points.values)
     while (worst := float((shares := left * weights).max())) > tolerance and len(pivots) < most:
         checkpoint("Factorising", np.log(min(worst, 1)) / np.log(tolerance))

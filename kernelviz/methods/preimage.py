@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from kernelviz.data.sampling import sample_rows
-from kernelviz.kernels.evaluation import apply, diagonal, gram, unchecked
+from kernelviz.kernels.evaluation import apply, diagonal, gram, typical_size, unchecked
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import RBF
@@ -21,7 +21,9 @@ def preimages(projection: Expansion, points: Points, scores: np.ndarray) -> np.n
     """For each row of scores, a z that minimises ‖φ(z) − (mean + Σ scoreⱼ vⱼ)‖, found by descent
     from the best of the rows."""
     points.require_vectors("A pre-image")
-    kernel, centres, weights = projection.kernel, projection.centres, projection.weights
+    kernel = projection.kernel
+    centres = projection.centres
+    weights = projection.weights
     mean = np.full(len(centres), 1 / len(centres))
     if centres is not points:  # The components stand on landmarks, but the mean on the rows.
         some = points.values[sample_rows(points.values, _MEAN_ROWS)]
@@ -74,14 +76,13 @@ def _by_descent(goal: Expansion, start: np.ndarray) -> np.ndarray:
     kernel, centres = goal.kernel, goal.centres
     unit = np.where((spread := centres.values.std(axis=0)) > 0, spread, 1.0)
     steps = 1e-5 * np.vstack([np.zeros(len(start)), np.eye(len(start)), -np.eye(len(start))])
-    size = float(np.abs(diagonal(kernel, centres)).mean()) or 1.0
+    size = typical_size(kernel, centres)
 
     def distance(at: np.ndarray) -> tuple[float, np.ndarray]:
         checkpoint()
         z = centres.with_values(start + (at + steps) * unit)
-        values = unchecked(kernel, Pairs.diagonal(z)) - 2 * apply(
-            kernel, z, centres, goal.weights, False
-        )
+        overlaps = apply(kernel, z, centres, goal.weights, checked=False)
+        values = unchecked(kernel, Pairs.diagonal(z)) - 2 * overlaps
         if not np.isfinite(values).all():
             return 1e30, np.zeros(len(at))
         up, down = values[1:].reshape(2, -1) / size

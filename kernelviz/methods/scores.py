@@ -16,7 +16,8 @@ def scores_of(target: Target, predicted: np.ndarray) -> dict[str, float]:
     actual, predicted = target.own(target.values), target.own(predicted)
     unit = unit_of(actual)
     with np.errstate(over="ignore"):
-        error, variance = np.square((predicted - actual) / unit).mean(), (actual / unit).var()
+        error = np.square((predicted - actual) / unit).mean()
+        variance = (actual / unit).var()
         share = {"r2": float(1 - error / variance)} if np.ptp(actual) > 0 < variance else {}
     return {"rmse": unit * float(error) ** 0.5, **share}
 
@@ -49,3 +50,8 @@ def alignment(matrix: np.ndarray, y: np.ndarray) -> float:
     centred, y = centred / unit_of(matrix), (y - y.mean(axis=0)) / unit_of(y)
     sizes = np.linalg.norm(centred) * np.linalg.norm(y.T @ y)
     return float(np.vdot(y, centred @ y) / sizes) if sizes > 1e-12 else 0.0
+
+
+def relative_error(found: np.ndarray, exact: np.ndarray) -> float:
+    """In the Frobenius norm."""
+    return float(np.linalg.norm(found - exact) / (np.linalg.norm(exact) or 1.0))

@@ -46,7 +46,9 @@ class Tridiagonal:
         size = max(np.abs(self.diagonal).max(), np.abs(self.off_diagonal).max(initial=0)) or 1.0
         d, e = self.diagonal / size, np.append(self.off_diagonal / size, 0.0)
         found, split_count = np.zeros(1, np.intc), np.zeros(1, np.intc)
-        values, blocks, splits = np.empty(n), np.empty(n, np.intc), np.empty(n, np.intc)
+        values = np.empty(n)
+        blocks = np.empty(n, np.intc)
+        splits = np.empty(n, np.intc)
         work, indices = np.empty(5 * n), np.empty(3 * n, np.intc)
         outputs = (found, split_count, values, blocks, splits, work, indices)
         lowest, highest = n - ranks.stop + 1, n - ranks.start
@@ -156,7 +158,9 @@ def reduce_bordered(work: np.ndarray) -> tuple[Tridiagonal, Rotation]:
     """
     size = len(work)
     work[0], work[:, 0] = 1.0, 1.0
-    diagonal, off_diagonal, taus = np.empty(size), np.empty(size), np.empty(size)
+    diagonal = np.empty(size)
+    off_diagonal = np.empty(size)
+    taus = np.empty(size)
     update = np.empty((_REDUCTION_PANEL, size))
     start, step, pacer = 0, _REDUCTION_PANEL, Pacer()
     # This is dsytrd's own loop, written out so that it can report progress and be dropped.
@@ -166,7 +170,8 @@ def reduce_bordered(work: np.ndarray) -> tuple[Tridiagonal, Rotation]:
             corner, after = work[start:, start:], start + step
             outputs = off_diagonal[start:], taus[start:], update, size
             lapack.call("dlatrd", "L", size - start, step, corner, size, *outputs)
-            panel, rest = (corner[:, step:], size, update[:, step:], size), work[after:, after:]
+            panel = (corner[:, step:], size, update[:, step:], size)
+            rest = work[after:, after:]
             lapack.call("dsyr2k", "L", "N", size - after, step, -1.0, *panel, 1.0, rest, size)
         diagonal[start:after] = work.diagonal()[start:after]
         start = after
@@ -177,7 +182,7 @@ def reduce_bordered(work: np.ndarray) -> tuple[Tridiagonal, Rotation]:
         partial(_panel, work, taus, rows) for rows in spans(size - 1, _REFLECTOR_PANEL)
     ]
     # The eigenvalues can use only one core, so they are found while the others make panels.
-    first: list[Callable] = [lambda: reduced.eigenvalues] * (size > _SHARED_FROM)
+    first: list[Callable] = [lambda: reduced.eigenvalues] if size > _SHARED_FROM else []
     panels = parallel_map(operator.call, first + jobs)[len(first) :]
     return reduced, Rotation(size - 1, tuple(panels))
 

@@ -124,7 +124,7 @@ def _splits(
         folds, title = np.arange(len(data)), "leave-one-out"
     else:
         folds = dealt(data, count)
-        title = f"{count}-fold" + " (no quick leave-one-out)" * (scheme == "loo")
+        title = f"{count}-fold (no quick leave-one-out)" if scheme == "loo" else f"{count}-fold"
     return title, [(folds != fold, folds == fold) for fold in range(folds.max() + 1)]
 
 

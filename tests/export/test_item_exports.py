@@ -175,3 +175,9 @@ def test_every_export_is_written_and_a_workspace_comes_back_the_same(data, kerne
     assert written.to_numpy() == pytest.approx(gram(document.kernel, points))
     assert ("it's" in written) == isinstance(data, pd.DataFrame)
     assert len(pd.read_csv(tmp_path / "predictions.csv")) == SIZE
+
+
+def test_a_sum_leaves_the_signs_in_labels_alone(tmp_path):
+    table = as_table({**mixed(), "colour": [["a + -b", "a - b"][row % 2] for row in range(SIZE)]})
+    kernel = kv.parse('ngram(n=2, on=["colour"]) - 0.01 * rbf(on=["t"])')
+    assert_script_agrees(open_table(table, Choices(kernel, target="y", lam=0.5)), tmp_path)

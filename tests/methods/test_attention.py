@@ -15,7 +15,7 @@ from kernelviz.document.opening import Choices, open_table
 from kernelviz.kernels.inputs import as_points
 from kernelviz.methods.neural import attention, few_shot
 from kernelviz.methods.neural.metric import learned_metric
-from kernelviz.methods.neural.wide import gap
+from kernelviz.methods.scores import relative_error
 
 Q, K, V = 0.7 * np.random.default_rng(0).normal(size=(3, 20, 4))
 HEAD, WEIGHTS = attention.Head(as_points(Q), as_points(K), V, ""), softmax(Q @ K.T / 2, axis=1)
@@ -38,7 +38,7 @@ def test_the_exponential_kernel_gives_the_softmax_back():
 def test_performer_converges_on_exact_attention():
     errors = attention.errors_of(HEAD)["Performer"]
     assert (errors[2:] < errors[:-2]).all()
-    assert gap(attention.performer(Q, K, np.eye(20), 100_000), WEIGHTS) < 0.02
+    assert relative_error(attention.performer(Q, K, np.eye(20), 100_000), WEIGHTS) < 0.02
 
 
 def test_linformer_is_exact_at_full_rank_or_on_repeated_keys():
@@ -50,7 +50,7 @@ def test_linformer_is_exact_at_full_rank_or_on_repeated_keys():
 
 def test_finite_layers_approach_the_infinite_one():
     limit = attention.infinite_layer(2 * Q)
-    narrow, broad = (gap(attention.finite_layers(2 * Q, n), limit) for n in (8, 8192))
+    narrow, broad = (relative_error(attention.finite_layers(2 * Q, n), limit) for n in (8, 8192))
     assert broad < min(0.03, narrow / 5)
 
 
@@ -82,7 +82,7 @@ def test_episodes_never_ask_about_an_example_they_gave():
 @pytest.mark.parametrize("seed", range(3))
 def test_a_learned_metric_sees_through_noise_columns(seed):
     x = np.random.default_rng(seed).normal(size=(450, 12))
-    columns = [as_column(f"dose {n} (mg)", each) for n, each in enumerate(x.T)]
+    columns = [as_column(f"dose {n} (+ -1 mg)", each) for n, each in enumerate(x.T)]
     kind = as_column("kind", np.where(np.abs(x[:, 0] + x[:, 1]) > 1, "out", "in"))
     document = open_table(Table("noisy", (*columns, kind)), Choices(target="kind"))
     found = learned_metric(prepare(document.table, document.preparation), 2)

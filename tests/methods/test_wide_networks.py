@@ -9,6 +9,7 @@ import kernelviz as kv
 from kernelviz.kernels.inputs import as_points
 from kernelviz.methods.neural import wide
 from kernelviz.methods.neural.network import Network
+from kernelviz.methods.scores import relative_error
 
 X, Z = np.random.default_rng(0).normal(size=(2, 10, 2))
 POINTS, NEW, Y = as_points(X), as_points(Z), np.sin(2 * X[:, 0])
@@ -45,7 +46,7 @@ def test_both_kernels_converge_as_the_root_of_the_width(activation):
 def test_the_outputs_of_many_networks_have_the_nngp_covariance():
     outputs = np.array([Network.random(kv.ntk(), 2, 30, s).at(X).outputs for s in range(3000)])
     found = outputs.T @ outputs / len(outputs)
-    assert wide.gap(found, kv.nngp()(X)) < 0.06 and wide.gap(found, kv.ntk()(X)) > 0.4
+    assert relative_error(found, kv.nngp()(X)) < 0.06 and relative_error(found, kv.ntk()(X)) > 0.4
 
 
 def test_the_closed_form_is_gradient_descent_with_the_ntk():
@@ -78,4 +79,8 @@ def test_weight_decay_is_ridge_on_the_gradients():
     assert found.linearised == pytest.approx(expected, abs=1e-6)
     assert found.norms[:2] == pytest.approx([np.linalg.norm(step)] * 2)
     broad = wide.decayed(replace(run, start=Network.random(run.shape, 2, 2048)), NEW, 0.3)
-    assert 0 < wide.gap(broad.real, broad.by_kernel) < wide.gap(found.real, found.by_kernel) / 5
+    assert (
+        0
+        < relative_error(broad.real, broad.by_kernel)
+        < relative_error(found.real, found.by_kernel) / 5
+    )

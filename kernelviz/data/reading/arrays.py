@@ -13,7 +13,7 @@ from kernelviz.data.reading.context import RawColumn, Reading
 from kernelviz.data.reading.limits import check_shape, check_unpacked_size
 from kernelviz.data.reading.records import BLANKS
 from kernelviz.data.reading.unpacking import member_pieces, open_archive, refusing_damage
-from kernelviz.errors import KernelvizError, listing
+from kernelviz.errors import KernelvizError, quoted_listing
 
 _SPARSE_PARTS = {"format", "shape", "data"}
 
@@ -76,7 +76,7 @@ def _load_archive(data: bytes, reading: Reading) -> dict[str, np.ndarray]:
     rows = sizes.most_common(1)[0][0]
     chosen = {name: array for name, array in arrays.items() if array.shape[:1] == rows}
     if not reading.options.sheet and (others := [name for name in names if name not in chosen]):
-        text = f"Left out {listing(f'“{name}”' for name in others)}: another length, or pickled."
+        text = f"Left out {quoted_listing(others)}: another length, or pickled."
         if readable := [name for name in others if name in arrays and arrays[name].ndim]:
             reading.note(text, f"Read “{readable[0]}”", sheet=readable[0])
         else:

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from kernelviz.data.origin import Pairs, ReadOptions
+from kernelviz.data.origin import ByColumn, ReadOptions
 from kernelviz.data.reading.bulk import plain_numbers
 from kernelviz.data.reading.codes import apply_codes
 from kernelviz.data.reading.columns import DATE_NAME, Typed, type_column
@@ -15,7 +15,7 @@ from kernelviz.data.reading.context import RawColumn, Reading, Remark
 from kernelviz.data.reading.merging import merge_labels, offer_merge
 from kernelviz.data.reading.names import distinct_names, numbered_names
 from kernelviz.data.table import Column, Kind, Role
-from kernelviz.errors import KernelvizError, listing, suggestion
+from kernelviz.errors import KernelvizError, quoted_listing, suggestion
 
 _ROW_NAMES = "rownames"
 _ROLES: dict[str | None, Role] = {"set": "set", "text": "string", "category": "category"}
@@ -27,7 +27,8 @@ def assemble(raws: list[RawColumn], reading: Reading) -> tuple[Column, ...]:
         raise KernelvizError("it has no rows.")
     raws = _named(raws, reading)
     _check_names([raw.heading for raw in raws], options)
-    missing, spellings = _by_column(options.column_missing), _by_column(options.labels)
+    missing = _by_column(options.column_missing)
+    spellings = _by_column(options.labels)
     typed = _type_columns(raws, missing, reading)
     kinds, to_merge = dict(options.kinds), set(options.merge_labels)
     columns = []
@@ -49,7 +50,7 @@ def assemble(raws: list[RawColumn], reading: Reading) -> tuple[Column, ...]:
         for remark in (*each.remarks, *remarks):
             remarked[remark].append(column.name)
     for remark, names in remarked.items():
-        text = f"{listing(f'“{name}”' for name in names)}: {remark.text}."
+        text = f"{quoted_listing(names)}: {remark.text}."
         reading.note(text, remark.action, **_reversal(remark, names, options))
     return tuple(columns)
 
@@ -153,7 +154,7 @@ def _reversal(remark: Remark, names: list[str], options: ReadOptions) -> dict[st
     if option == "kinds":
         return {option: (*options.kinds, *((name, value) for name in names))}
     if option == "column_missing":
-        added: Pairs = tuple((name, code) for name in names for code in value)
+        added: ByColumn = tuple((name, code) for name in names for code in value)
         return {option: (*options.column_missing, *added)}
     if option == "merge_labels":
         others = [name for name in options.merge_labels if name not in names]

@@ -10,6 +10,7 @@ import numpy as np
 from kernelviz.data.reading.context import Reading, Remark
 from kernelviz.data.reading.limits import SHARED_FROM_ROWS
 from kernelviz.data.table import Column
+from kernelviz.kernels.parameters import number_text
 from kernelviz.parallel import parallel_map
 
 _NINES = re.compile(r"-?9{2,}(?:\.9+)?|-999\.25|-32768|-?1e\+(?:20|3[0-9])|-?9\.9[0-9]*e\+3[0-9]")
@@ -62,24 +63,20 @@ def apply_codes(
     reading.found["column_missing"] = (*options.column_missing, *used)
 
 
-def spelling_of(number: float) -> str:
-    return repr(float(number)).removesuffix(".0")
-
-
 def _numbers(spellings: tuple[str, ...] | list[str], reading: Reading) -> list[str]:
     """Those that are numbers, each in one spelling: -200,0 and -200 are the same code."""
     numbers = []
     for spelling in spellings:
         text = spelling.replace("−", "-").replace(",", "." if reading.decimal == "," else "")
         try:
-            numbers.append(spelling_of(float(text)))
+            numbers.append(number_text(float(text)))
         except ValueError:
             continue
     return numbers
 
 
 def _looks_like_a_code(number: float) -> bool:
-    spelling = spelling_of(number)
+    spelling = number_text(float(number))
     return bool(_NINES.fullmatch(spelling) or _ROUND.fullmatch(spelling))
 
 
@@ -106,7 +103,7 @@ def _suspects(values: np.ndarray) -> tuple[list[_Suspect], bool]:
 
 def _judge(code: float, count: int, rest: np.ndarray) -> _Suspect | None:
     low, high = float(rest.min()), float(rest.max())
-    spelling, spread = spelling_of(code), high - low
+    spelling, spread = number_text(code), high - low
     gap = low - code if code < low else code - high
     is_far = gap > spread > 0
     is_only_negative = code < 0 <= low

@@ -10,7 +10,7 @@ import numpy as np
 
 from kernelviz.data.origin import Note, ReadOptions
 from kernelviz.data.table import Kind, Role
-from kernelviz.errors import KernelvizError, listing, suggestion
+from kernelviz.errors import KernelvizError, quoted_listing, suggestion
 from kernelviz.progress import checkpoint
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ class Reading:
         others = [other for other in self.sheets if other != sheet and other not in empty]
         if others and not self.options.sheet:
             self.note(
-                f"Read “{sheet}”. The file also holds {listing(f'“{each}”' for each in others)}.",
+                f"Read “{sheet}”. The file also holds {quoted_listing(others)}.",
                 f"Read “{others[0]}”",
                 sheet=others[0],
             )

@@ -18,7 +18,8 @@ _SMALL_BYTES = 1 << 21  # of a workbook whose every sheet is worth looking into
 
 def _parquet(path: Path, request: dict[str, Any], answer: dict[str, Any]) -> pl.DataFrame | None:
     scan = pl.scan_parquet(path, glob=False)
-    width, height = len(scan.collect_schema()), scan.select(pl.len()).collect().item()
+    width = len(scan.collect_schema())
+    height = scan.select(pl.len()).collect().item()
     answer["shape"] = height, width
     if width > request["columns"] or width * height > request["cells"]:
         return None

@@ -39,9 +39,8 @@ def read_fasta(data: bytes, reading: Reading) -> list[RawColumn]:
     if any(each.islower() and each.upper() in letters for each in letters):
         reading.note("The sequences mix small and capital letters, which count as different.")
     columns = [RawColumn("name", pl.Series(names, dtype=pl.String), "text", "id")]
-    columns += [RawColumn("description", pl.Series(descriptions, dtype=pl.String))] * any(
-        descriptions
-    )
+    if any(descriptions):
+        columns.append(RawColumn("description", pl.Series(descriptions, dtype=pl.String)))
     columns.append(RawColumn("sequence", pl.Series(sequences, dtype=pl.String), "text", "string"))
     if any(classes := _classes(titles, reading)):
         columns.append(RawColumn("class", pl.Series(classes, dtype=pl.String), role="target"))

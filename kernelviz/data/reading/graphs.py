@@ -88,16 +88,14 @@ def _read_tu(archive: ZipFile, reading: Reading) -> list[RawColumn]:
         reading.note(f"No node belongs to {counted(len(empty), 'graph')}: {listing(empty)}.")
     labels = lines("node_labels", len(owners), "nodes") or [""] * len(owners)
     graphs = []
-    for place, (nodes, links) in enumerate(
-        zip(_grouped(owners, count), _grouped(owners[edges[:, 0]], count), strict=True)
-    ):
+    members = zip(_grouped(owners, count), _grouped(owners[edges[:, 0]], count), strict=True)
+    for place, (nodes, links) in enumerate(members):
         reading.progress("Reading graphs", 0.6 * place / count)
         graphs.append(
             Graph.of({node: labels[node] for node in nodes.tolist()}, edges[links].tolist())
         )
-    if unused := [
-        part.replace("_", " ") for part in _UNUSED if f"{stem}_{part}.txt" in archive.namelist()
-    ]:
+    present = (part for part in _UNUSED if f"{stem}_{part}.txt" in archive.namelist())
+    if unused := [part.replace("_", " ") for part in present]:
         reading.note(f"The graph kernels do not use its {listing(unused)}.")
     columns = [_column(graphs)]
     if classes := lines("graph_labels"):
@@ -106,7 +104,7 @@ def _read_tu(archive: ZipFile, reading: Reading) -> list[RawColumn]:
         parts = list(zip_longest(*(line.split(",") for line in values), fillvalue=""))
         for number, part in enumerate(parts, 1):
             cells = pl.Series([each.strip() or None for each in part], dtype=pl.String)
-            columns.append(RawColumn("attribute" + f"_{number}" * (len(parts) > 1), cells))
+            columns.append(RawColumn(f"attribute_{number}" if parts[1:] else "attribute", cells))
     return columns
 
 
@@ -164,11 +162,8 @@ def _read_json(data: bytes, reading: Reading) -> list[RawColumn]:
     columns = [_column(graphs)]
     for name in list(dict.fromkeys(name for each in facts for name in each))[:200]:
         cells = [None if each.get(name) is None else str(each[name]) for each in facts]
-        columns.append(
-            RawColumn(
-                _encodable(name), pl.Series([c and _encodable(c) for c in cells], dtype=pl.String)
-            )
-        )
+        series = pl.Series([cell and _encodable(cell) for cell in cells], dtype=pl.String)
+        columns.append(RawColumn(_encodable(name), series))
     return columns
 
 

@@ -213,5 +213,6 @@ def _has_loose_quotes(text: bytes, separator: str) -> bool:
     edges = np.zeros(256, bool)
     edges[list(f'{separator}"\r\n'.encode())] = True
     # The text starts with a quote of our own, and may end with one.
-    before, after = quotes[2::2] - 1, np.minimum(quotes[1::2] + 1, len(codes) - 1)
+    before = quotes[2::2] - 1
+    after = np.minimum(quotes[1::2] + 1, len(codes) - 1)
     return not (edges[codes[before]].all() and edges[codes[after]].all())

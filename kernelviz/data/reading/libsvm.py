@@ -97,9 +97,8 @@ def _label_column(labels: pl.Series, reading: Reading) -> RawColumn:
     if numbers.count() < labels.count():  # several labels to a row, as in 1,4
         return RawColumn(_LABEL, labels, "category", "target")
     distinct = numbers.n_unique()
-    are_classes = (numbers % 1 == 0).all() and distinct <= min(
-        _MOST_CLASSES, max(2, len(labels) / 2)
-    )
+    most = min(_MOST_CLASSES, max(2, len(labels) / 2))
+    are_classes = (numbers % 1 == 0).all() and distinct <= most
     if are_classes and distinct > 2 and _LABEL not in dict(reading.options.kinds):
         reading.note(
             f"The labels are {distinct} whole numbers, so they were read as classes.",

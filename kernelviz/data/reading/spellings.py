@@ -102,7 +102,8 @@ def is_number(cell: str, decimal: str) -> bool:
     bare = _DECORATION.sub("", cell)
     if bare.startswith("(") and bare.endswith(")"):
         bare = bare[1:-1]
-    return bool(_NUMBERS[decimal].match(bare.removesuffix("-"))) or bare == "-" != cell
+    is_zero_amount = bare == "-" and cell != "-"  # As in "$ -".
+    return is_zero_amount or bool(_NUMBERS[decimal].match(bare.removesuffix("-")))
 
 
 def is_date(cell: str) -> bool:

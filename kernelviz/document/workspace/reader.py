@@ -117,7 +117,8 @@ def _table(saved: schema.SavedTable, folder: str, archive: ZipFile) -> Table:
 
 
 def _column(saved: schema.SavedColumn, rows: int, stem: str, archive: ZipFile) -> Column:
-    wanted, problem = schema.CELL_TYPES[saved.kind], f"the cells of “{saved.name[:40]}” are wrong"
+    wanted = schema.CELL_TYPES[saved.kind]
+    problem = f"the cells of “{saved.name[:40]}” are wrong"
     _require(0 <= rows * wanted.itemsize <= archive.getinfo(f"{stem}.npy").file_size, problem)
     with archive.open(f"{stem}.npy") as stream:
         _require(np.lib.format.read_magic(stream) == (1, 0), problem)

@@ -37,9 +37,8 @@ def items_in(column: Points) -> tuple[Items, np.ndarray]:
             )
         return _labels_as_items(feature.levels), values.argmax(axis=1)
     numbers = values[:, 0].astype(int)
-    if (numbers != values[:, 0]).any() or not (
-        (numbers >= 0) & (numbers < len(feature.items))
-    ).all():
+    is_item = (numbers == values[:, 0]) & (numbers >= 0) & (numbers < len(feature.items))
+    if not is_item.all():
         raise KernelvizError(f"“{feature.name}” holds {feature.kind}, with nothing between them.")
     return feature.items, numbers
 
@@ -111,10 +110,8 @@ class CountingBlock(ItemBlock):
         coder.define("counted_dot", "count, x, z", _COUNTED_DOT)
         own, terms = self.seen(coder.points), []
         for name in own.names:
-            items, columns = (
-                items_in(own.select((name,)))[0],
-                coder.points.columns_of(name).tolist(),
-            )
+            items = items_in(own.select((name,)))[0]
+            columns = coder.points.columns_of(name).tolist()
             values = "".join(
                 f"{each} = {number_text(getattr(self, each))}\n" for each in self.parameters()
             )

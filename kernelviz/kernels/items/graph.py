@@ -12,6 +12,8 @@ import numpy as np
 
 from kernelviz.errors import KernelvizError, counted
 
+GRAPH_TEXT_START = '{"nodes":'
+"""How `Graph.text` begins."""
 _LINKS = ("links", "edges")
 
 

@@ -21,7 +21,9 @@ from kernelviz.kernels.points import Points
 from kernelviz.kernels.registry import register
 from kernelviz.progress import checkpoint
 
-_ROUNDS = Parameter("h", "h", "How many rounds of recolouring", 0, 8, False, True, most=50)
+_ROUNDS = Parameter(
+    "h", "h", "How many rounds of recolouring", 0, 8, log=False, whole=True, most=50
+)
 _DECAY = Parameter("λ", r"\lambda", "The weight of each step", 1e-3, 0.5, positive=True)
 _LONGEST_WALK, _NODES_A_BATCH = 4000, 200
 _LOADED = """\
@@ -172,7 +174,9 @@ return Counter((labels[i], labels[j], D[i, j]) for i, j in np.argwhere((D > 0) &
 
         union = Union.of(items)
         require_room(np.square(union.sizes).sum(), self.name, "Use wl, which suits large graphs.")
-        adjacency, kinds, longest = union.adjacency(), len(union.names), max(union.sizes.max(), 1)
+        adjacency = union.adjacency()
+        kinds = len(union.names)
+        longest = max(union.sizes.max(), 1)
         cuts = union.starts[np.unique(union.starts // _NODES_A_BATCH, return_index=True)[1]]
         owners, keys = [np.empty(0, int)], [np.empty(0, int)]
         for start, stop in zip(cuts, [*cuts[1:], len(union.labels)], strict=True):
@@ -221,8 +225,10 @@ return counts"""
     def count(self, items: Items) -> Counts:
         """Feature k is √λᵏ times the walks of length k. It is NaN where they never die out."""
         union = Union.of(items)
-        step, walks = union.adjacency() * self.decay**0.5, np.ones(len(union.labels))
-        columns, has_failed = [union.sizes.astype(float)], np.zeros(len(items), bool)
+        step = union.adjacency() * self.decay**0.5
+        walks = np.ones(len(union.labels))
+        columns = [union.sizes.astype(float)]
+        has_failed = np.zeros(len(items), bool)
         squares = columns[0]
         for _ in range(min(_LONGEST_WALK, MOST_ENTRIES // len(items))):
             checkpoint("Counting walks")

@@ -8,7 +8,7 @@ import numpy as np
 
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.items.collection import ItemKind, Items
-from kernelviz.kernels.items.graph import is_graph
+from kernelviz.kernels.items.graph import GRAPH_TEXT_START, is_graph
 from kernelviz.kernels.items.objects import objects_of, separator_of
 from kernelviz.kernels.points import Feature, Points
 
@@ -19,7 +19,8 @@ def kind_among(first: Any, kinds: Sequence[str]) -> ItemKind | None:
     """Which of the wanted kinds a column can be, by its first cell."""
     fitting: tuple[ItemKind, ...] = ()
     if isinstance(first, str | bytes):
-        fitting = ("graphs",) * (first[:9] == '{"nodes":') + ("strings", "sets")  # type: ignore[assignment]
+        is_graph_text = first[:9] == GRAPH_TEXT_START
+        fitting = ("graphs", "strings", "sets") if is_graph_text else ("strings", "sets")
     elif is_graph(first) or isinstance(first, dict):
         fitting = ("graphs",)
     elif isinstance(first, set | frozenset | list | tuple | np.ndarray):
@@ -37,10 +38,9 @@ def items_from(cells: Sequence[Any], kind: ItemKind) -> Items:
 def checked_square(matrix: np.ndarray, names: Sequence[str]) -> np.ndarray:
     """`names` are the columns'."""
     if matrix.shape[0] != matrix.shape[1]:
+        rows, columns = matrix.shape
         raise KernelvizError(
-            "The matrix must be square, but it has {:,} rows and {:,} columns.".format(
-                *matrix.shape
-            )
+            f"The matrix must be square, but it has {rows:,} rows and {columns:,} columns."
         )
     if len(matrix) > MOST_MATRIX_ROWS:
         raise KernelvizError(f"A matrix may have {MOST_MATRIX_ROWS:,} rows, not {len(matrix):,}.")

@@ -25,8 +25,11 @@ _REPAIRED = """
 K = (K + K.T) / 2
 values, vectors = np.linalg.eigh(K)
 K = vectors * {} @ vectors.T"""
-_NEW_VALUES = {"clip": "np.maximum(values, 0)", "flip": "np.abs(values)"}
-_NEW_VALUES["shift"] = "(values - min(values[0], 0))"
+_NEW_VALUES = {
+    "clip": "np.maximum(values, 0)",
+    "flip": "np.abs(values)",
+    "shift": "(values - min(values[0], 0))",
+}
 
 
 def are_distances(matrix: np.ndarray) -> bool:
@@ -58,9 +61,8 @@ def standing_of(matrix: np.ndarray) -> Standing:
     values = np.linalg.eigvalsh(_centred(matrix))
     floor = 4 * max(len(values), 8) * np.finfo(float).eps * max(values[-1], matrix.max() ** 2)
     if values[0] >= -floor:
-        note = (
-            f"The distances are Euclidean, in {counted(int(np.sum(values > floor)), 'dimension')}."
-        )
+        dimensions = counted(int(np.sum(values > floor)), "dimension")
+        note = f"The distances are Euclidean, in {dimensions}."
         return Standing("Distances: symmetric and Euclidean.", note)
     share = 100 * np.abs(values[values < -floor]).sum() / np.abs(values).sum()
     return Standing(
@@ -101,10 +103,8 @@ class MatrixBlock(ItemBlock):
         return whole if self.repair == "none" else repaired(whole, self.repair)
 
     def between(self, items: Items, x: np.ndarray, z: np.ndarray, matched: bool) -> np.ndarray:
-        whole, x = (
-            items.kept(self.settings, lambda: self._whole(items)),
-            x if matched else x[:, None],
-        )
+        whole = items.kept(self.settings, lambda: self._whole(items))
+        x = x if matched else x[:, None]
         if not items.new:
             return whole[x, z]
         if (np.minimum(x, z) >= whole.shape[1]).any():
@@ -126,9 +126,9 @@ class MatrixBlock(ItemBlock):
             yield f"The whole matrix is repaired ({self.repair}), with any held-out rows."
 
     def code(self, coder: Coder) -> str:
-        body = self.source + (
-            _REPAIRED.format(_NEW_VALUES[self.repair]) if self.repair != "none" else ""
-        )
+        body = self.source
+        if self.repair != "none":
+            body += _REPAIRED.format(_NEW_VALUES[self.repair])
         body += "\nreturn K[np.ix_(X[:, 0].astype(int), Z[:, 0].astype(int))]"
         return coder.call(self, body, f"{self.name}_{self.repair}".removesuffix("_none"))
 

@@ -31,10 +31,8 @@ class Intersection(CountingBlock):
         known: dict[object, int] = {}
         members = [known.setdefault(m, len(known)) for each in items.objects for m in each]
         owners = np.repeat(np.arange(len(items)), list(map(len, items.objects)))
-        matrix, names = (
-            tallied(owners, np.array(members, int), (len(items), len(known))),
-            list(known),
-        )
+        matrix = tallied(owners, np.array(members, int), (len(items), len(known)))
+        names = list(known)
         return Counts(matrix, lambda feature: str(names[feature]))
 
     def shared(self, items: Items, first: int, second: int, most: int) -> list[Shared]:

@@ -18,8 +18,12 @@ from kernelviz.kernels.registry import register
 from kernelviz.progress import checkpoint
 
 UNITS = ("characters", "words")
-LENGTH = Parameter("n", "n", "The length of what is compared", 1, 10, False, True, most=100)
-_MISMATCHES = Parameter("m", "m", "How many letters may differ", 0, 3, False, True, most=10)
+LENGTH = Parameter(
+    "n", "n", "The length of what is compared", 1, 10, log=False, whole=True, most=100
+)
+_MISMATCHES = Parameter(
+    "m", "m", "How many letters may differ", 0, 3, log=False, whole=True, most=10
+)
 
 _WORD = re.compile(r"\w+")
 _LARGEST_CODE = 2**62
@@ -46,6 +50,10 @@ class Spelling:
         return cls(
             (np.cumsum(is_used) - 1)[points], np.array(list(map(len, items.objects))), alphabet
         )
+
+    @property
+    def starts(self) -> np.ndarray:
+        return np.cumsum(self.lengths) - self.lengths
 
     def windows(self, n: int) -> tuple[Any, np.ndarray]:
         """The count of each run of n letters in each string, and where one such run starts."""
@@ -89,7 +97,8 @@ class NGram(CountingBlock):
 
         def name(feature: int) -> str:
             letters = spelling.letters[examples[feature] :][:n]
-            return (" " * (self.unit == "words")).join(spelling.alphabet[at] for at in letters)
+            joiner = " " if self.unit == "words" else ""
+            return joiner.join(spelling.alphabet[at] for at in letters)
 
         return Counts(matrix, name)
 
@@ -127,7 +136,9 @@ class Mismatch(CountingBlock):
         return sorted(set(self.alphabet or "".join(items.objects[: len(items) - items.new])))
 
     def count(self, items: Items) -> Counts:
-        n, alphabet, spelling = int(self.n), self._letters(items), Spelling.of(items)
+        n = int(self.n)
+        alphabet = self._letters(items)
+        spelling = Spelling.of(items)
         size, (exact, examples) = len(alphabet), spelling.windows(n)
         around = sum(comb(n, d) * max(size - 1, 0) ** d for d in range(int(self.m) + 1))
         require_room(min(exact.nnz * around, len(items) * size**n), "mismatch", "Lower m or n.")
@@ -135,9 +146,8 @@ class Mismatch(CountingBlock):
         if size**n > _LARGEST_CODE:
             raise KernelvizError(f"n is too large for mismatch on {size:,} letters. Lower it.")
         places = {letter: place for place, letter in enumerate(alphabet)}
-        letters = np.array([places.get(each, -1) for each in spelling.alphabet], int)[
-            spelling.letters
-        ]
+        in_alphabet = np.array([places.get(each, -1) for each in spelling.alphabet], int)
+        letters = in_alphabet[spelling.letters]
         # Each run grows all its neighbours, a letter at a time.
         runs = np.arange(len(examples))
         codes, spent = np.zeros((2, len(runs)), np.int64)
@@ -165,5 +175,7 @@ for i in range(len(item) - n + 1):
 return counts"""
 
     def latex(self, notation: Notation) -> str:
-        (x, z), n, m = notation.inputs(self), notation.symbol(self, "n"), notation.symbol(self, "m")
+        x, z = notation.inputs(self)
+        n = notation.symbol(self, "n")
+        m = notation.symbol(self, "m")
         return rf"\sum_{{|u|={n}}}N_u^{{\le {m}}}({x})\,N_u^{{\le {m}}}({z})"

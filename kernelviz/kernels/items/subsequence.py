@@ -53,7 +53,7 @@ return ending[n]"""
 
     def count(self, items: Items) -> Counts:
         n, spelling = int(self.n), self._spelling(items)
-        size, starts = len(spelling.alphabet), np.cumsum(spelling.lengths) - spelling.lengths
+        size, starts = len(spelling.alphabet), spelling.starts
         # For each length: the subsequences so far, each by λ to the letters since it began.
         begun = [
             np.ones((len(items), 1)),
@@ -88,9 +88,8 @@ return ending[n]"""
         )
         x, z = (x, z) if matched else (x[:, None], z)
         first, second = np.minimum(x, z), np.maximum(x, z)
-        a, b = np.divmod(
-            np.unique((first * len(items) + second)[~is_known[first, second]]), len(items)
-        )
+        unknown = np.unique((first * len(items) + second)[~is_known[first, second]])
+        a, b = np.divmod(unknown, len(items))
         order = np.lexsort((spelling.lengths[b], spelling.lengths[a] // 8))  # Less padding.
         for some in spans(len(a), 1 + _BATCH_CELLS // (1 + int(np.mean(spelling.lengths**2)))):
             checkpoint("Comparing subsequences", some.start / len(a))
@@ -104,13 +103,9 @@ return ending[n]"""
         from scipy.signal import lfilter
 
         def padded(rows: np.ndarray, filler: int) -> np.ndarray:
-            lengths, along = (
-                spelling.lengths[rows, None],
-                np.arange(spelling.lengths[rows].max() + 1),
-            )
-            at = np.minimum(
-                np.cumsum(spelling.lengths)[rows, None] - lengths + along, len(spelling.letters) - 1
-            )
+            lengths = spelling.lengths[rows, None]
+            along = np.arange(spelling.lengths[rows].max() + 1)
+            at = np.minimum(spelling.starts[rows, None] + along, len(spelling.letters) - 1)
             return np.where(along < lengths, spelling.letters[at], filler)
 
         matches = padded(a, -1)[:, :, None] == padded(b, -2)[:, None]

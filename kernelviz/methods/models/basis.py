@@ -36,7 +36,7 @@ BasisSource = Callable[[str], Basis]
 def basis_of(kernel: Kernel, points: Points, target: Target, model: str) -> Basis:
     most = MOST_ROWS if kernel.valid_by_construction else EXACT_ROWS
     rows = sample_rows(points.values, most, target)
-    notes = [sample_note(len(rows), len(points))] * (len(rows) < len(points))
+    notes = sample_notes(len(rows), len(points))
     points = points.take(rows)
     if len(points) > EXACT_ROWS:
         factor = NystromFactor(kernel, points, DEFAULT_RANK)
@@ -57,5 +57,7 @@ def basis_of(kernel: Kernel, points: Points, target: Target, model: str) -> Basi
     return Basis(rows, vectors * roots, function, tuple(notes))
 
 
-def sample_note(used: int, total: int) -> str:
-    return f"Fitted to a seeded, stratified sample of {used:,} of the {total:,} rows."
+def sample_notes(used: int, total: int) -> list[str]:
+    if used == total:
+        return []
+    return [f"Fitted to a seeded, stratified sample of {used:,} of the {total:,} rows."]

@@ -93,5 +93,6 @@ def require_valid(factor: Factor, model: str) -> list[str]:
         raise KernelvizError(
             f"{model} needs a valid kernel, and this one is {flaw}. Mend it, or use kernel ridge."
         )
-    unproved = f"{model} needs a valid kernel; this one is only PSD on these rows."
-    return [unproved] * (not factor.kernel.valid_by_construction)
+    if factor.kernel.valid_by_construction:
+        return []
+    return [f"{model} needs a valid kernel; this one is only PSD on these rows."]

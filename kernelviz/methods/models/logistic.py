@@ -78,6 +78,8 @@ def logistic_of(
         loss, np.zeros(len(units) * outputs), jac=True, method="L-BFGS-B", options=options
     )
     slopes = found.x.reshape(-1, outputs) * units
-    notes = basis.notes + ("The fit has not fully converged; raise λ.",) * (found.status == 1)
+    notes = basis.notes
+    if found.status == 1:
+        notes += ("The fit has not fully converged; raise λ.",)
     function = basis.function(slopes[1:]).plus(slopes[0] - centre @ slopes[1:])
     return LogisticFit(function, coding, points, basis.rows, notes)

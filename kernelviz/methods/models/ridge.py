@@ -32,9 +32,8 @@ class RidgeFit(Fit):
         if len(y) < 2:
             raise KernelvizError("Leave-one-out needs two rows or more.")
         fitted, left_out = y[rows], y[rows]
-        for at, within, without in self.factor.residuals(
-            y - self.level, lams, self.intercept, rows
-        ):
+        residuals = self.factor.residuals(y - self.level, lams, self.intercept, rows)
+        for at, within, without in residuals:
             if not np.isfinite(without).all():
                 raise KernelvizError("Leaving a row out makes the system singular. Change λ.")
             fitted[at] -= within[0]

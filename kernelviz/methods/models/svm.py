@@ -16,7 +16,7 @@ from kernelviz.kernels.points import Points
 from kernelviz.memory import require_memory
 from kernelviz.methods.dense import DenseFactor
 from kernelviz.methods.factor import Expansion
-from kernelviz.methods.models.basis import sample_note
+from kernelviz.methods.models.basis import sample_notes
 from kernelviz.methods.models.coding import Coding, DuelCoding
 from kernelviz.methods.models.fit import Fit, require_valid
 
@@ -57,10 +57,7 @@ def svm_of(
             f"An SVM may have {MOST_CLASSES} classes; this has {len(coding.present)}."
         )
     rows = sample_rows(points.values, most_rows or len(points), target)
-    some, notes = (
-        points.take(rows),
-        [sample_note(len(rows), len(points))] * (len(rows) < len(points)),
-    )
+    some, notes = points.take(rows), sample_notes(len(rows), len(points))
     require_memory(9 * len(rows) ** 2, f"An SVM on {len(rows):,} rows")
     if not kernel.valid_by_construction:
         notes += require_valid(DenseFactor(kernel, some), "An SVM")
@@ -75,13 +72,15 @@ def svm_of(
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         model.fit(matrix, target.values[rows])
-    notes += ["libsvm stopped before it converged; lower C."] * bool(model.fit_status_)
+    if model.fit_status_:
+        notes.append("libsvm stopped before it converged; lower C.")
     weights, centres = model.dual_coef_.T, some.take(model.support_)
     if len(model.intercept_) > 1:
         weights, coding = _duel_weights(model), DuelCoding(target)
     if not len(centres):  # Every row lies inside the tube.
         weights, centres = np.zeros((1, 1)), some.take(slice(0, 1))
-    function, support = Expansion(kernel, centres, weights, model.intercept_), rows[model.support_]
+    function = Expansion(kernel, centres, weights, model.intercept_)
+    support = rows[model.support_]
     return SupportVectorFit(
         function, coding, points, rows, tuple(notes), np.sort(support), c, epsilon, steps
     )

@@ -39,7 +39,8 @@ def weighted_ridge_of(
 ) -> WeightedRidgeFit:
     source = source or partial(basis_of, kernel, points, target)
     coding, basis = Coding(target), source("Weighting the classes")
-    y, weights = coding.columns[basis.rows], Coding(target.take(basis.rows)).row_weights(True)
+    y = coding.columns[basis.rows]
+    weights = Coding(target.take(basis.rows)).row_weights(True)
     if not lam > 1e-13 * np.square(basis.features).sum():
         raise KernelvizError(f"The system is singular: λ = {lam:g} is lost in rounding. Raise λ.")
     centre, level = (intercept * weights @ each / len(y) for each in (basis.features, y))

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import RBF
+from kernelviz.methods.scores import relative_error
 from kernelviz.progress import checkpoint
 
 FEATURES = (2, 4, 8, 16, 32, 64, 128, 256, 512)
@@ -65,9 +67,8 @@ def smoother(head: Head, kernel: Kernel) -> tuple[np.ndarray, bool]:
 def performer(q: np.ndarray, k: np.ndarray, v: np.ndarray, count: int, seed: int = 0) -> np.ndarray:
     """With positive features exp(ωᵀx − ‖x‖²/2), whose ω come in orthogonal blocks."""
     rng, width = np.random.default_rng(seed), q.shape[1]
-    frames, triangles = np.linalg.qr(
-        rng.normal(size=(-(-count // width), width, min(width, count)))
-    )
+    blocks = rng.normal(size=(ceil(count / width), width, min(width, count)))
+    frames, triangles = np.linalg.qr(blocks)
     frames *= np.sign(np.diagonal(triangles, axis1=1, axis2=2))[:, None]
     omega = np.hstack(list(frames))[:, :count] * rng.chisquare(width, count) ** 0.5
     q, k = q / width**0.25, k / width**0.25
@@ -88,20 +89,16 @@ def linformer(q: np.ndarray, k: np.ndarray, v: np.ndarray, rank: int) -> np.ndar
 
 def errors_of(head: Head) -> dict[str, np.ndarray]:
     """The output's relative error for each of `FEATURES`."""
-    given, exact = (head.queries.values, head.keys.values, head.values), head.weights @ head.values
+    given = (head.queries.values, head.keys.values, head.values)
+    exact = head.weights @ head.values
 
     def error(found: np.ndarray) -> float:
         checkpoint()
-        return float(np.linalg.norm(found - exact) / (np.linalg.norm(exact) or 1.0))
+        return relative_error(found, exact)
 
-    return {
-        "Performer": np.array(
-            [np.mean([error(performer(*given, n, s)) for s in range(8)]) for n in FEATURES]
-        ),
-        "Linformer": np.array(
-            [error(linformer(*given, n)) for n in FEATURES if n < len(head.keys)]
-        ),
-    }
+    by_seed = [[error(performer(*given, n, seed)) for seed in range(DRAWS)] for n in FEATURES]
+    by_rank = [error(linformer(*given, n)) for n in FEATURES if n < len(head.keys)]
+    return {"Performer": np.mean(by_seed, axis=1), "Linformer": np.array(by_rank)}
 
 
 def timings(width: int) -> dict[str, np.ndarray]:

@@ -41,29 +41,24 @@ def few_shot(matrix: np.ndarray, features: np.ndarray, classes: np.ndarray, ways
     ways, centred = min(ways, len(members)), features - features.mean(axis=0)
     shots = tuple(count for count in _SHOTS if count + _QUERIES <= min(map(len, members)))
     dots, rng = centred @ centred.T, np.random.default_rng(0)
-    lengths, lam = (
-        np.sqrt(dots.diagonal()) + 1e-300,
-        _RIDGE * (np.abs(matrix.diagonal()).mean() or 1.0),
-    )
+    lengths = np.sqrt(dots.diagonal()) + 1e-300
+    lam = _RIDGE * (np.abs(matrix.diagonal()).mean() or 1.0)
     right = np.empty((EPISODES, len(LEARNERS), len(shots)))
     for episode in range(EPISODES):
         checkpoint("Episodes", episode / EPISODES)
         chosen = [members[each] for each in rng.permutation(len(members))[:ways]]
         drawn = np.array([rng.permutation(rows)[: _QUERIES + shots[-1]] for rows in chosen])
-        asked, answers = drawn[:, :_QUERIES].ravel(), np.repeat(range(ways), _QUERIES)
+        asked = drawn[:, :_QUERIES].ravel()
+        answers = np.repeat(range(ways), _QUERIES)
         for place, count in enumerate(shots):
-            known, labels = (
-                drawn[:, _QUERIES:][:, :count].ravel(),
-                np.repeat(np.eye(ways), count, axis=0),
-            )
+            known = drawn[:, _QUERIES:][:, :count].ravel()
+            labels = np.repeat(np.eye(ways), count, axis=0)
             own, cross = np.ix_(known, known), np.ix_(asked, known)
-            scores = (
-                matrix[cross]
-                @ np.linalg.solve(matrix[own] + lam * np.eye(len(known)), labels - 1 / ways),
-                2 * dots[cross] @ labels / count
-                - np.diag(labels.T @ dots[own] @ labels) / count**2,
-                softmax(_SHARPNESS * dots[cross] / lengths[asked, None] / lengths[known]) @ labels,
-            )
+            alpha = np.linalg.solve(matrix[own] + lam * np.eye(len(known)), labels - 1 / ways)
+            prototype_squares = np.diag(labels.T @ dots[own] @ labels) / count**2
+            by_prototypes = 2 * dots[cross] @ labels / count - prototype_squares
+            cosines = dots[cross] / lengths[asked, None] / lengths[known]
+            scores = matrix[cross] @ alpha, by_prototypes, softmax(_SHARPNESS * cosines) @ labels
             right[episode, :, place] = [np.mean(each.argmax(axis=1) == answers) for each in scores]
     return FewShot(
         ways,
@@ -74,7 +69,7 @@ def few_shot(matrix: np.ndarray, features: np.ndarray, classes: np.ndarray, ways
     )
 
 
-def word_counts(texts: Sequence[str]) -> np.ndarray:
+def tf_idf(texts: Sequence[str]) -> np.ndarray:
     """TF–IDF of the words, with rows of length one."""
     from sklearn.feature_extraction.text import TfidfVectorizer
 

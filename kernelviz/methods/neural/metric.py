@@ -6,7 +6,7 @@ import numpy as np
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.expression import variable_text
+from kernelviz.kernels.expression import signed_sum, variable_text
 from kernelviz.kernels.stationary import RBF
 from kernelviz.kernels.user_defined import Warp
 from kernelviz.methods.models.recipe import Recipe
@@ -15,6 +15,7 @@ from kernelviz.methods.scales import scales_of
 from kernelviz.methods.suiting import UnsuitedData
 from kernelviz.methods.tuning.guesses import guessed_recipe
 from kernelviz.methods.validation import dealt
+from kernelviz.parallel import spans
 from kernelviz.progress import checkpoint
 
 LEARNED_ROWS = 900
@@ -40,13 +41,8 @@ def _formula(weights: np.ndarray, names: list[str]) -> str:
     terms = [
         f"{weight:.4g}*{variable_text(name)}" for weight, name in pairs if abs(weight) >= least
     ]
-    groups = [
-        " + ".join(terms[at : at + _TERMS_A_BRACKET])
-        for at in range(0, len(terms), _TERMS_A_BRACKET)
-    ]
-    return (groups[0] if len(groups) == 1 else " + ".join(f"({each})" for each in groups)).replace(
-        "+ -", "- "
-    )
+    groups = [signed_sum(terms[some]) for some in spans(len(terms), _TERMS_A_BRACKET)]
+    return groups[0] if len(groups) == 1 else " + ".join(f"({each})" for each in groups)
 
 
 def _best_map(x: np.ndarray, classes: np.ndarray, size: int) -> np.ndarray:
@@ -75,11 +71,8 @@ def _best_map(x: np.ndarray, classes: np.ndarray, size: int) -> np.ndarray:
 def learned_metric(all_data: Dataset, size: int) -> Metric:
     """Scored on the held-out rows; where there are none, on a third that is set aside here."""
     data, names = all_data.sample(LEARNED_ROWS), list(all_data.axes)
-    if (
-        data.required_target().classes is None
-        or len(data.required_target().present()) < 2
-        or len(data) < 9
-    ):
+    target = data.required_target()
+    if target.classes is None or len(target.present()) < 2 or len(data) < 9:
         raise UnsuitedData(
             "A metric is learned from a target of classes, on nine rows or more.", "wine"
         )
@@ -101,7 +94,8 @@ def learned_metric(all_data: Dataset, size: int) -> Metric:
         predicted = recipe.fit(data.points, target).values_at(test.points)
         return recipe, float(np.mean(predicted == test.required_target().values))
 
-    (_, before), (recipe, after) = scored(scales_of(data.points).new_block(RBF)), scored(warped)
+    _, before = scored(scales_of(data.points).new_block(RBF))
+    recipe, after = scored(warped)
     first, second = (_flattened(x @ each, z @ each) for each in (np.eye(len(names)), mapping.T))
     return Metric(
         recipe, data, test, (first, second), (before, after), x.shape != data.points.values.shape

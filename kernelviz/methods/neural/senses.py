@@ -35,7 +35,8 @@ class Tokens:
         """The mean over pairs of uses with one meaning, and over pairs with two."""
         units, senses = self.units(layer), self.senses[self.senses > 0]
         first, second = np.triu_indices(len(units), 1)
-        cosines, is_same = (units @ units.T)[first, second], senses[first] == senses[second]
+        cosines = (units @ units.T)[first, second]
+        is_same = senses[first] == senses[second]
         return float(cosines[is_same].mean()), float(cosines[~is_same].mean())
 
 

@@ -13,8 +13,9 @@ from kernelviz.kernels.networks import NNGP, NTK, NetworkKernel
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.tree import walk
 from kernelviz.methods.neural.network import Network
+from kernelviz.methods.scores import relative_error
 from kernelviz.methods.suiting import unsuited
-from kernelviz.methods.theory.trick import two_sides
+from kernelviz.methods.theory.trick import standardised, two_sides
 from kernelviz.progress import checkpoint
 
 WIDTHS = (8, 16, 32, 64, 128, 256, 512)
@@ -36,10 +37,6 @@ def shape_in(kernel: Kernel, points: Points) -> NTK:
     return NTK(found.depth, found.activation, found.weight_var, found.bias_var)
 
 
-def gap(found: np.ndarray, limit: np.ndarray) -> float:
-    return float(np.linalg.norm(found - limit) / (np.linalg.norm(limit) or 1.0))
-
-
 def limits(shape: NTK, points: Points) -> tuple[np.ndarray, np.ndarray]:
     """The NTK and the NNGP kernel."""
     twin = NNGP(shape.depth, shape.activation, shape.weight_var, shape.bias_var)
@@ -56,9 +53,9 @@ def at_width(shape: NTK, points: Points, width: int) -> tuple[np.ndarray, np.nda
         tangents.append(run.tangent_kernel())
         covariances.append(run.covariance())
     tangent, covariance = limits(shape, points)
-    typical = float(np.mean([gap(each, tangent) ** 2 for each in tangents]) ** 0.5)
+    typical = float(np.mean([relative_error(each, tangent) ** 2 for each in tangents]) ** 0.5)
     mean = np.mean(covariances, axis=0)
-    return tangents[0], mean, [typical, gap(mean, covariance)]
+    return tangents[0], mean, [typical, relative_error(mean, covariance)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,23 +91,19 @@ class Training:
         return network
 
     def drift(self, network: Network) -> float:
-        return gap(network.at(self.points.values).tangent_kernel(), self.first_kernel)
+        return relative_error(network.at(self.points.values).tangent_kernel(), self.first_kernel)
 
     def closed_form(self, new: Points, steps: int) -> np.ndarray:
         """f₀(z) + Θ(z, X) Θ⁻¹ (I − (I − ηΘ)ᵗ)(y − f₀(X)), with the infinite network's Θ."""
         values, vectors = np.maximum(self._limit[0], 1e-300), self._limit[1]
         gains = -np.expm1(steps * np.log1p(-self.rate * values)) / values
-        alpha = vectors @ (
-            gains * (vectors.T @ (self.y - self.start.at(self.points.values).outputs))
-        )
+        unexplained = self.y - self.start.at(self.points.values).outputs
+        alpha = vectors @ (gains * (vectors.T @ unexplained))
         return self.start.at(new.values).outputs + gram(self.shape, new, self.points) @ alpha
 
 
 def training_of(shape: NTK, points: Points, target: Target, width: int) -> Training:
-    y, note = two_sides(target)
-    if target.classes is None:
-        y = (target.values - target.values.mean()) / (target.values.std() or 1.0)
-        note = "The target is standardised."
+    y, note = standardised(target) if target.classes is None else two_sides(target)
     return Training(shape, points, y, Network.random(shape, points.values.shape[1], width), note)
 
 

@@ -14,6 +14,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.points import Points
 from kernelviz.methods.nystrom import NystromFactor
+from kernelviz.methods.scores import relative_error
 from kernelviz.methods.suiting import require_guarantee, unsuited
 from kernelviz.methods.theory.random_features import random_features_of
 from kernelviz.progress import checkpoint
@@ -35,21 +36,19 @@ def feature_map(kernel: Kernel, points: Points, way: Way, count: int, seed: int 
         raise unsuited(str(error), points) from None
 
 
-def relative_error(exact: np.ndarray, features: np.ndarray) -> float:
-    """In the Frobenius norm."""
-    return float(np.linalg.norm(exact - features @ features.T) / (np.linalg.norm(exact) or 1.0))
+def feature_error(exact: np.ndarray, features: np.ndarray) -> float:
+    return relative_error(features @ features.T, exact)
 
 
 def errors_by_count(kernel: Kernel, points: Points, way: Way) -> np.ndarray:
     """For random features, the root mean square over a few seeds."""
     exact, seeds = gram(kernel, points), range(6 if way == "fourier" else 1)
-    maps = ([feature_map(kernel, points, way, count, seed) for seed in seeds] for count in COUNTS)
-    return (
-        np.array(
-            [np.mean([relative_error(exact, phi(points)) ** 2 for phi in each]) for each in maps]
-        )
-        ** 0.5
-    )
+
+    def error(count: int, seed: int) -> float:
+        return feature_error(exact, feature_map(kernel, points, way, count, seed)(points))
+
+    errors = np.array([[error(count, seed) for seed in seeds] for count in COUNTS])
+    return np.sqrt(np.square(errors).mean(axis=1))
 
 
 def primal_weights(

@@ -58,7 +58,8 @@ def _point_sets(kernel: Kernel, columns: int, rng: np.random.Generator) -> Itera
         rounded(float(np.mean(getattr(node, name))) * times, 1)
         for _, node in tree.walk(kernel, muted=False)
         for name, spec in node.parameters().items()
-        for times in (1, 0.25) * (spec.unit == "length")
+        if spec.unit == "length"
+        for times in (1, 0.25)
     ]
     steps = list(dict.fromkeys([*_STEPS, *own]))[:20]
     sides = [range(-8, 13)] if columns == 1 else [range(-3, 5)] * 2
@@ -107,9 +108,9 @@ def _subsets(
     rows are dropped one by one."""
     found = []
     for size in range(1, min(most, _MOST_BY_CHANCE, len(rows)) + 1):
-        tries = rows[
-            np.argsort(rng.random((_SUBSETS, len(rows))) * (np.arange(len(rows)) + 9))[:, :size]
-        ]
+        # The earlier rows are rounder, so they are drawn more often.
+        keys = rng.random((_SUBSETS, len(rows))) * (np.arange(len(rows)) + 9)
+        tries = rows[np.argsort(keys)[:, :size]]
         least = np.linalg.eigvalsh(even[tries[:, :, None], tries[:, None]])[:, 0]
         is_good = least < min(0.3 * least.min(), -_SURE)
         if is_good.any():
@@ -118,7 +119,8 @@ def _subsets(
         values, vectors = np.linalg.eigh(even[np.ix_(rows, rows)])
         if values[0] > -_SURE:
             break
-        found += [rows] * (len(rows) <= most)
+        if len(rows) <= most:
+            found.append(rows)
         rows = np.delete(rows, np.abs(vectors[:, 0]).argmin())
     return sorted(found, key=len)
 

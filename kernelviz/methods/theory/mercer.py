@@ -43,20 +43,16 @@ class Density:
     is_normal: bool = False
 
     def __post_init__(self) -> None:
-        if not (
-            -1e100 < self.first < 1e100 and self.first * (not self.is_normal) < self.second < 1e100
-        ):
+        least = 0.0 if self.is_normal else self.first
+        if not (-1e100 < self.first < 1e100 and least < self.second < 1e100):
             raise KernelvizError(
                 "A density needs uniform=(a, b) with a < b, or normal=(mean, sd > 0)."
             )
 
     def span(self, deviations: float = 3) -> tuple[float, float]:
-        reach = deviations * self.second
-        return (
-            (self.first - reach, self.first + reach)
-            if self.is_normal
-            else (self.first, self.second)
-        )
+        if not self.is_normal:
+            return self.first, self.second
+        return self.first - deviations * self.second, self.first + deviations * self.second
 
     def quadrature(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         low, high = self.span(_DEVIATIONS)
@@ -126,9 +122,8 @@ def rebuilt(mercer: Mercer, terms: int, side: int = 96) -> tuple[np.ndarray, np.
     """The kernel on a grid, and the sum of so many of its terms."""
     x = np.linspace(*mercer.density.span(), side)
     functions = mercer.eigenfunctions(x)[:, :terms]
-    return gram(mercer.kernel, mercer.line.at(x)), functions * mercer.eigenvalues[
-        :terms
-    ] @ functions.T
+    partial_sum = functions * mercer.eigenvalues[:terms] @ functions.T
+    return gram(mercer.kernel, mercer.line.at(x)), partial_sum
 
 
 def gram_estimates(mercer: Mercer, rows: int, seed: int = 0) -> np.ndarray:

@@ -45,7 +45,8 @@ class Steps:
 
 def steps_of(kernel: Kernel, points: Points) -> Steps:
     require_guarantee(kernel, points, "A feature space")
-    matrix, centring = gram(kernel, points), np.eye(len(points)) - 1 / len(points)
+    matrix = gram(kernel, points)
+    centring = np.eye(len(points)) - 1 / len(points)
     centred = centring @ matrix @ centring
     values, vectors = (each[..., ::-1][..., :2] for each in np.linalg.eigh(centred))
     values = np.where(values > 1e-12 * np.trace(matrix), values, 0.0)

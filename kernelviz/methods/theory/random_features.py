@@ -35,7 +35,9 @@ def random_features_of(kernel: Kernel, space: Points, count: int, seed: int = 0)
     """A cosine and a sine share each frequency, which makes k(x, x) exact for an even count."""
     if not kernel.valid_by_construction:
         raise KernelvizError("Random Fourier features need a kernel that is valid by construction.")
-    space, rng, pairs = space.take(slice(0, 1)), np.random.default_rng(seed), (count + 1) // 2
+    space = space.take(slice(0, 1))
+    rng = np.random.default_rng(seed)
+    pairs = (count + 1) // 2
     height = float(diagonal(kernel, space)[0])
     frequencies = np.repeat(_frequencies(kernel, space, pairs, rng), 2, axis=0)
     phases = np.add.outer(rng.uniform(0, 2 * np.pi, pairs), [0, np.pi / 2]).ravel()
@@ -46,7 +48,8 @@ def _frequencies(kernel: Kernel, space: Points, count: int, rng: np.random.Gener
     def of(part: Kernel) -> np.ndarray:
         return _frequencies(part, space, count, rng)
 
-    drawn, parts = np.zeros((count, space.values.shape[1])), kernel.active_children
+    drawn = np.zeros((count, space.values.shape[1]))
+    parts = kernel.active_children
     match kernel:
         case Sum():
             heights = np.array([diagonal(part, space)[0] for part in parts]) + 1e-300
@@ -67,10 +70,8 @@ def _frequencies(kernel: Kernel, space: Points, count: int, rng: np.random.Gener
 
 
 def _of_block(block: Block, own: Points, count: int, rng: np.random.Generator) -> np.ndarray:
-    shape, sigma = (
-        (count, own.values.shape[1]),
-        own.per_column(getattr(block, "sigma", 1.0), "sigma"),
-    )
+    shape = (count, own.values.shape[1])
+    sigma = own.per_column(getattr(block, "sigma", 1.0), "sigma")
     if isinstance(block, Periodic):  # Its harmonics are differences of two Poisson counts.
         up, down = rng.poisson(np.minimum(0.5 / np.square(sigma), 1e15), (2, *shape))
         return (up - down) * 2 * np.pi / own.per_column(block.period, "period")

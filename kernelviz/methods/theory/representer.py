@@ -12,7 +12,7 @@ from kernelviz.kernels.evaluation import diagonal, gram
 from kernelviz.kernels.points import Points
 from kernelviz.methods.factor import Expansion
 from kernelviz.methods.suiting import require_guarantee, unsuited
-from kernelviz.methods.theory.trick import gram_features, two_sides
+from kernelviz.methods.theory.trick import gram_features, standardised, two_sides
 from kernelviz.progress import checkpoint
 
 Loss = Literal["squared", "hinge", "logistic"]
@@ -91,11 +91,9 @@ class Problem:
 
 def problem_of(kernel: Kernel, points: Points, target: Target, loss: Loss) -> Problem:
     require_guarantee(kernel, points, "The representer theorem")
-    if loss == "squared" and target.classes is None:
-        y = (target.values - target.values.mean()) / (target.values.std() or 1.0)
-        return Problem(kernel, points, y, loss, "The target is standardised.")
-    signs, note = two_sides(target)
-    return Problem(kernel, points, signs, loss, note)
+    is_regression = loss == "squared" and target.classes is None
+    y, note = standardised(target) if is_regression else two_sides(target)
+    return Problem(kernel, points, y, loss, note)
 
 
 def orthogonal_part(problem: Problem, candidates: Points) -> Expansion:

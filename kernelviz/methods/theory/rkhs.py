@@ -50,7 +50,8 @@ class Bumps:
 
     def missed_by(self, other: Mercer) -> float:
         """The share of f's size that lies outside the span of the other's eigenfunctions."""
-        values, weights = self(other.nodes), other.density.quadrature(len(other.nodes))[1]
+        values = self(other.nodes)
+        weights = other.density.quadrature(len(other.nodes))[1]
         inside = np.square(other.coefficients(values)[: other.rank]).sum()
         return max(1 - inside / (weights @ values**2 or 1.0), 0.0) ** 0.5
 

@@ -24,8 +24,13 @@ def two_sides(target: Target) -> tuple[np.ndarray, str]:
         signs = np.where(target.values > np.median(target.values), 1.0, -1.0)
         return signs, f"The two sides are “{target.name}” above and below its median."
     last, count = target.present()[-1], len(target.present())
-    note = f"“{target.class_names[last]}” stands against the rest." * (count > 2)
+    note = f"“{target.class_names[last]}” stands against the rest." if count > 2 else ""
     return np.where(target.values == last, 1.0, -1.0), note
+
+
+def standardised(target: Target) -> tuple[np.ndarray, str]:
+    values = (target.values - target.values.mean()) / (target.values.std() or 1.0)
+    return values, "The target is standardised."
 
 
 def gram_features(matrix: np.ndarray) -> np.ndarray:
@@ -56,7 +61,8 @@ def _side_names(target: Target) -> tuple[str, str]:
 def lift_of(kernel: Kernel, points: Points, target: Target, lam: float) -> Lift:
     require_guarantee(kernel, points, "A feature space")
     signs, note = two_sides(target)
-    features, factor = gram_features(gram(kernel, points)), DenseFactor(kernel, points)
+    features = gram_features(gram(kernel, points))
+    factor = DenseFactor(kernel, points)
     lam = max(lam, 1e4 * factor.floor)
     weights, bias = primal_weights(features, signs[:, None], lam)
     length = float(np.linalg.norm(weights)) or 1.0
@@ -80,7 +86,8 @@ def taylor_errors(
     own = block.seen(points)
     scaled = (own.values - own.values.mean(axis=0)) / own.per_column(block.sigma, "sigma")
     dots, exact = scaled @ scaled.T, gram(block, points)
-    term = np.outer(*[np.exp(-dots.diagonal() / 2)] * 2)
+    weights = np.exp(-dots.diagonal() / 2)
+    term = np.outer(weights, weights)
     total, errors = np.zeros_like(term), []
     for degree in range(MOST_TERMS):
         total += term

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from kernelviz.errors import KernelvizError
+from kernelviz.methods.neural.attention import softmax
 from kernelviz.methods.transformer.encoder import Encoder, encoder_of, unsuitable
 from kernelviz.methods.transformer.files import DEFAULT_MODEL, Model
 from kernelviz.progress import checkpoint
@@ -44,9 +45,7 @@ def attention_of(text: str, model: Model = DEFAULT_MODEL) -> Attention:
     )
     if queries.ndim != 4 or own.shape[2:] != (len(encoding),) * 2:
         raise unsuitable("its attention is not laid out by head and token")
-    scores = queries @ keys / np.sqrt(queries.shape[-1])
-    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    weights /= weights.sum(axis=-1, keepdims=True)
+    weights = softmax(queries @ keys / np.sqrt(queries.shape[-1]))
     if not np.abs(weights - own).max() <= _AGREEMENT:
         raise unsuitable("its attention is not softmax(QKᵀ/√d), so it must add a mask or a bias")
     return Attention(encoding.tokens, queries, keys.swapaxes(2, 3), weights, own, hidden)

@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from kernelviz.data.transform import Axis
+from kernelviz.errors import listing
 from kernelviz.kernels.dot_product import Linear
 from kernelviz.kernels.evaluation import gram
+from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import Matern, Periodic, Radial
 from kernelviz.methods.tuning.cycles import can_show
@@ -123,7 +125,8 @@ class _Reading:
         if (cycle := self._cycle_in(term)) is None:
             return whole, np.zeros(whole.shape)
         # A periodic block is its mean over a period, plus waves.
-        rest, level = term.without(term.blocks.index(cycle)), i0e(np.mean(cycle.sigma) ** -2)
+        rest = term.without(term.blocks.index(cycle))
+        level = i0e(np.mean(cycle.sigma) ** -2)
         if rest.blocks:
             steady = level * gram(rest.kernel, at, self._points) @ self._alpha
         else:
@@ -141,20 +144,21 @@ class _Reading:
                 break
         along = self._unit(name)
         early, late = (np.square(waves[rows]).mean() for rows in (along < 0.4, along > 0.6))
-        change = " that grows" * bool(late > _GROWTH**2 * early)
-        change += " that shrinks" * bool(early > _GROWTH**2 * late)
-        return f"a cycle of {self._length(period, name, 3)}{change}"
+        phrase = f"a cycle of {self._length(period, name, 3)}"
+        if late > _GROWTH**2 * early:
+            return f"{phrase} that grows"
+        return f"{phrase} that shrinks" if early > _GROWTH**2 * late else phrase
 
     def _length(self, prepared: float, name: str | None, digits: int) -> str:
         name = name or self._points.names[0]
         axis = self._axes.get(name)
-        length = float(f"{prepared * (axis.spread if axis else 1.0):.{digits}g}")
+        length = rounded(prepared * (axis.spread if axis else 1.0), digits)
         if 0.995 <= length < 1:
             length = 1.0
         places = max(digits - 1 - int(np.floor(np.log10(length))), 0)
         number = f"{length:,.{places}f}" if 1e-4 < length < 1e9 else f"{length:g}"
         if axis and axis.date_unit:
-            return f"{number} {axis.date_unit}" + f" in {name}" * (not self._is_series)
+            return f"{number} {axis.date_unit}" + ("" if self._is_series else f" in {name}")
         return f"{number} in {axis.label if axis else name}"
 
     def _effect_phrase(self, term: Term) -> str:
@@ -170,13 +174,13 @@ class _Reading:
             return f"a {manner} effect of all {len(names):,} columns"
         if len(names) > _NAMED + 1:
             names[_NAMED:] = [f"{len(names) - _NAMED:,} more columns"]
-        listed = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-        return f"a {manner} effect of {listed}"
+        return f"a {manner} effect of {listing(names)}"
 
     def _shares(self, block: Radial | Periodic | Linear, is_alone: bool) -> dict[str, float]:
         """How much each of a block's columns counts, beside the one that counts most."""
         seen = self._points.select(block.on)
-        centred, each = seen.values - seen.values.mean(axis=0), np.ones(len(seen.features))
+        centred = seen.values - seen.values.mean(axis=0)
+        each = np.ones(len(seen.features))
         if isinstance(block, Linear) and is_alone:
             squares = centred.var(axis=0) * np.square(centred.T @ self._alpha).sum(axis=1)
             each = np.sqrt(seen.gathered(squares, (0.0,)))

@@ -83,7 +83,8 @@ class Grammar:
         """A trend as a line and departures from it. Adding a line would leave the trend as is."""
         if self._is_wide or any(_is_only(term, Linear) for term in form):
             return
-        line, size = self._term(self.variance, self._linear()), np.sqrt(noise * self.variance)
+        line = self._term(self.variance, self._linear())
+        size = np.sqrt(noise * self.variance)
         for place in (place for place, term in enumerate(form) if _is_only(term, Radial)):
             yield (line, *_with(form, place, self._term(size / 3, Matern(self._distance / 8))))
 

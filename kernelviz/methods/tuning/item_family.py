@@ -6,11 +6,9 @@ from contextlib import suppress
 from contextvars import copy_context
 from functools import partial
 
-import numpy as np
-
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.evaluation import diagonal
+from kernelviz.kernels.evaluation import typical_size
 from kernelviz.kernels.items.collection import Items
 from kernelviz.kernels.items.graphs import ShortestPath, WeisfeilerLehman
 from kernelviz.kernels.items.matrices import DistanceDot, DistanceRBF, Matrix, are_distances
@@ -63,7 +61,7 @@ def _family(points: Points) -> Iterator[Named]:
     for name, items in columns:
         on = (name,) if len(columns) > 1 else None
         for words, kernel in _members(items, points.select((name,)), on):
-            yield words + f" in “{name}”" * bool(on), kernel
+            yield f"{words} in “{name}”" if on else words, kernel
 
 
 def ranked_family(
@@ -79,7 +77,7 @@ def ranked_family(
             return
         checkpoint(f"{len(found):,} tried")
         with suppress(KernelvizError):
-            size = float(np.abs(diagonal(kernel, points)).mean()) or 1.0
+            size = typical_size(kernel, points)
             start = variance / size * kernel
             start = start + variance * added[0] if added else start
             if candidate := fitted(problem, start, variance / 10, lambda *_: words, pulse):

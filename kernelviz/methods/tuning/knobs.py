@@ -52,7 +52,8 @@ class Knob:
         symbol = node.parameters()[self.name].symbol
         symbol = self.name if symbol.isascii() else symbol
         symbol += "" if self.place is None else f"[{self.place + 1}]"
-        return f"{symbol} of {node.title}" + f" {alike.index(self.path) + 1}" * (len(alike) > 1)
+        number = f" {alike.index(self.path) + 1}" if len(alike) > 1 else ""
+        return f"{symbol} of {node.title}{number}"
 
 
 def knobs_of(kernel: Kernel, locked_too: bool = False) -> Iterator[Knob]:

@@ -10,7 +10,6 @@ from functools import partial
 import numpy as np
 
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.evaluation import unchecked
 from kernelviz.kernels.gradient import Slopes, Tape, tape_of
 from kernelviz.kernels.groups import Product, Sum
 from kernelviz.kernels.pairs import Pairs
@@ -48,9 +47,8 @@ def _is_stationary(kernel: Kernel) -> bool:
 
 def _joined(kernel: Kernel, pairs: Pairs, tape_for: Callable[[Kernel], Tape]) -> Tape:
     inner = {at: tape_for(child) for at, child in enumerate(kernel.children) if not child.is_muted}
-    known, pairs = {tape.kernel: tape.values for tape in inner.values()}, replace(pairs, memo={})
     kind = _PeriodicTape if isinstance(kernel, Periodic) else Tape
-    return kind(kernel, pairs, unchecked(kernel, replace(pairs, lookup=known.get)), inner)
+    return kind.joining(kernel, replace(pairs, memo={}), inner)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +89,8 @@ class _PeriodicTape(Tape):
     def slopes(self, weights: np.ndarray, path: Path = ()) -> Slopes:
         assert isinstance(self.kernel, Periodic)
         sigma, period = np.array([self.kernel.sigma, self.kernel.period])
-        angles, through = self.pairs.x.values * (2 * np.pi / period), weights * self.values
+        angles = self.pairs.x.values * (2 * np.pi / period)
+        through = weights * self.values
         return {
             (path, "sigma"): np.vdot(through, np.sin(angles / 2) ** 2) * 4 / sigma**3,
             (path, "period"): np.vdot(through, angles * np.sin(angles)) / (period * sigma**2),

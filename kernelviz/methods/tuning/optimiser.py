@@ -34,7 +34,7 @@ class Tuned:
 
     @property
     def notes(self) -> list[str]:
-        return [f"Ended on a bound: {listing(self.on_bounds)}."] * bool(self.on_bounds)
+        return [f"Ended on a bound: {listing(self.on_bounds)}."] if self.on_bounds else []
 
 
 class Objective:
@@ -85,9 +85,8 @@ class Objective:
                 slopes = tape.slopes(weights)
         except (np.linalg.LinAlgError, KernelvizError):
             return -np.inf, np.zeros(len(position))
-        raw = [np.ravel(slopes[k.path, k.name])[k.place or 0] for k in self.knobs] + [
-            np.trace(weights)
-        ]
+        raw = [np.ravel(slopes[k.path, k.name])[k.place or 0] for k in self.knobs]
+        raw.append(np.trace(weights))  # By the noise.
         rates = [t.rate(t.outward(at)) for t, at in zip(self.travels, position, strict=True)]
         gradient = np.multiply(raw, rates)
         is_finite = np.isfinite(value) and np.isfinite(gradient).all()
@@ -96,9 +95,10 @@ class Objective:
     def tuned(self, position: np.ndarray, score: float) -> Tuned:
         gaps = np.abs(self.bounds - position[:, None])
         is_on_bound = (gaps.min(axis=1) < 1e-2) & (gaps.max(axis=1) > 0)
-        knobs = compress(self.knobs, is_on_bound)
-        on_bounds = (*(k.title(self.kernel) for k in knobs), *["the noise"] * int(is_on_bound[-1]))
-        return Tuned(*self.settings(position), score, on_bounds)
+        on_bounds = [knob.title(self.kernel) for knob in compress(self.knobs, is_on_bound)]
+        if is_on_bound[-1]:
+            on_bounds.append("the noise")
+        return Tuned(*self.settings(position), score, tuple(on_bounds))
 
 
 def optimise(

@@ -9,7 +9,7 @@ import numpy as np
 from kernelviz.data.preparation import Dataset
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.dot_product import Constant
-from kernelviz.kernels.evaluation import diagonal
+from kernelviz.kernels.evaluation import typical_size
 from kernelviz.kernels.groups import Product, Sum
 from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.wrappers import Negate, Scale
@@ -68,17 +68,15 @@ def tune_recipe(
     """
     data, kind = all_data.sample(TUNED_ROWS), recipe.model.kind
     y, is_gp = Coding(data.required_target()).columns, kind == "gp"
-    kernel = (
-        with_weights(recipe.kernel) if is_gp or isinstance(recipe.kernel, Sum) else recipe.kernel
-    )
-    size = (
-        float(y.var(axis=0).mean() / (np.abs(diagonal(kernel, data.points)).mean() or 1.0)) or 1.0
-    )
+    kernel = recipe.kernel
+    if is_gp or isinstance(kernel, Sum):
+        kernel = with_weights(kernel)
+    size = float(y.var(axis=0).mean()) / typical_size(kernel, data.points) or 1.0
     noise = recipe.lam if kind in ("ridge", "gp") else 0.1 * y.var() / size
     criterion: Criterion = "loo-error" if aim == "loo" and not is_gp else aim
     if is_gp and kernel != recipe.kernel and isinstance(kernel, Scale):
         kernel, noise = replace(kernel, weight=size), noise * size
-    notes = [f"Tuned on a sample of {len(data):,} rows."] * (len(data) < len(all_data))
+    notes = [f"Tuned on a sample of {len(data):,} rows."] if len(data) < len(all_data) else []
     if kind in ("svm", "logistic"):
         notes.append(
             f"The kernel was tuned by least squares; set {recipe.model.penalty_symbol} next."
@@ -102,6 +100,6 @@ def tune_recipe(
             result, summary.replace(" -", " −"), (*tuned.notes, *notes), bool(tuned.on_bounds)
         )
 
-    start = (kernel, noise) if is_gp else (Scale(kernel, size), noise * size)
-    objective = Objective(start[0], data.points, y, start[1], criterion)
+    start, start_noise = (kernel, noise) if is_gp else (Scale(kernel, size), noise * size)
+    objective = Objective(start, data.points, y, start_noise, criterion)
     return finished(optimise(objective, restarts, lambda tuned: report(finished(tuned))))

@@ -1,13 +1,13 @@
 """A validation score along the penalty, and over any two parameters."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.errors import KernelvizError
-from kernelviz.kernels.evaluation import diagonal
+from kernelviz.kernels.evaluation import typical_size
 from kernelviz.kernels.parameters import rounded
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.tuning.knobs import Knob, knobs_of
@@ -32,8 +32,7 @@ class Dial:
     def applied(self, recipe: Recipe, value: float) -> Recipe:
         if self.knob is None:
             return recipe.with_penalty(value)
-        kernel = self.knob.turned(recipe.kernel, value)
-        return Recipe(kernel, recipe.lam, recipe.intercept, recipe.model)
+        return replace(recipe, kernel=self.knob.turned(recipe.kernel, value))
 
     def place(self, value: float | np.ndarray) -> np.ndarray:
         """On a plot's axis."""
@@ -74,20 +73,21 @@ def dial_titles(recipe: Recipe) -> dict[str, Knob | None]:
 
 
 def penalty_range(recipe: Recipe, data: Dataset) -> tuple[float, float]:
-    size = rounded(float(np.abs(diagonal(recipe.kernel, data.points)).mean()) or 1.0, 1)
+    size = rounded(typical_size(recipe.kernel, data.points), 1)
     if recipe.model.kind == "svm":
         return 1e-2 / size, 1e4 / size
     return (1e-5 if recipe.model.kind == "logistic" else 1e-9) * size, 1e3 * size
 
 
 def _title(found: Validated, share: float, data: Dataset) -> str:
-    return found.title + f", on {len(data):,} sampled rows" * (share < 1)
+    return f"{found.title}, on {len(data):,} sampled rows" if share < 1 else found.title
 
 
 def penalty_curve(data: Dataset, split: Split | None, recipe: Recipe, share: float) -> Sweep:
     """`data` is this `share` of all the rows; the values are those for all of them."""
     values = tuple(map(rounded, np.geomspace(*penalty_range(recipe, data), _CURVE_STEPS)))
-    dial, name = Dial(recipe.model.penalty_symbol, None, values), score_name(recipe, data)
+    dial = Dial(recipe.model.penalty_symbol, None, values)
+    name = score_name(recipe, data)
     found = validate(data, split, [dial.applied(recipe, each).for_fewer(share) for each in values])
     scores, spreads = np.array([(each.scores[name], each.spread(name)) for each in found]).T
     return Sweep((dial,), name, scores, _title(found[0], share, data), spreads)

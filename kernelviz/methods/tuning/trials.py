@@ -14,6 +14,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.points import Points
+from kernelviz.methods.factor import EPSILON
 from kernelviz.methods.tuning.criteria import likelihood
 from kernelviz.methods.tuning.descriptions import described
 from kernelviz.methods.tuning.forms import Form, form_of, kernel_of
@@ -22,7 +23,7 @@ from kernelviz.methods.tuning.recipes import tidied
 from kernelviz.progress import watched
 
 _MOST_STEPS = 80
-_ROUNDING = 128 * float(np.finfo(float).eps)
+_ROUNDING = 128 * EPSILON
 _PATIENCE, _LEAST_GAIN = 10, 0.1
 """A fit ends when this many improvements together gain less log likelihood than this."""
 

@@ -11,7 +11,7 @@ from kernelviz.engine.requests import Request
 from kernelviz.kernels.points import Points
 from kernelviz.methods.neural import attention
 from kernelviz.methods.neural.attention import Head
-from kernelviz.methods.neural.wide import gap
+from kernelviz.methods.scores import relative_error
 from kernelviz.methods.shading import shaded
 from kernelviz.ui.files import places
 from kernelviz.ui.plain_text import number
@@ -80,7 +80,7 @@ class AsRBFView(NeuralView):
 
 
 def _spectrum(head: Head) -> tuple[np.ndarray, float]:
-    return np.linalg.eigvals(head.weights), gap(head.weights.T, head.weights)
+    return np.linalg.eigvals(head.weights), relative_error(head.weights.T, head.weights)
 
 
 class SpectrumView(NeuralView):
@@ -109,7 +109,7 @@ def _layers(points: Points) -> tuple[np.ndarray, np.ndarray, list[float]]:
     points.require_vectors("An attention layer")
     limit = attention.infinite_layer(points.values)
     estimates = [attention.finite_layers(points.values, width) for width in _WIDTHS]
-    return limit, estimates[-1], [gap(each, limit) for each in estimates]
+    return limit, estimates[-1], [relative_error(each, limit) for each in estimates]
 
 
 class WideLayerView(NeuralView):
@@ -178,6 +178,5 @@ class OutputView(SwappedView):
         sketch.line(x, head.weights @ values, nth_colour(0), "softmax")
         sketch.line(x, weights @ values, nth_colour(1), "yours")
         sketch.axes("position", "first column")
-        self.say(
-            f"The output changes by {gap(weights @ head.values, head.weights @ head.values):.0%}"
-        )
+        change = relative_error(weights @ head.values, head.weights @ head.values)
+        self.say(f"The output changes by {change:.0%}")

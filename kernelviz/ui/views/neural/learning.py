@@ -15,7 +15,7 @@ from kernelviz.engine.requests import Request
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.methods import transformer
-from kernelviz.methods.neural.few_shot import EPISODES, LEARNERS, FewShot, few_shot, word_counts
+from kernelviz.methods.neural.few_shot import EPISODES, LEARNERS, FewShot, few_shot, tf_idf
 from kernelviz.methods.neural.metric import Metric, learned_metric
 from kernelviz.methods.suiting import UnsuitedData
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
@@ -112,9 +112,7 @@ def _on_text(
     data = data.take(np.flatnonzero(~column.missing[data.rows]))
     texts, classes = [column.cell_text(row) for row in data.rows], _classes(data)
     features = (
-        word_counts(texts)
-        if model is None
-        else transformer.embeddings_of(texts, model).astype(float)
+        tf_idf(texts) if model is None else transformer.embeddings_of(texts, model).astype(float)
     )
     return few_shot(features @ features.T, features, classes, ways)
 

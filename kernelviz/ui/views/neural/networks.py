@@ -19,6 +19,7 @@ from kernelviz.kernels.parameters import Parameter
 from kernelviz.methods.neural import wide
 from kernelviz.methods.neural.network import Network
 from kernelviz.methods.neural.wide import STEPS, WIDTHS, Training
+from kernelviz.methods.scores import relative_error
 from kernelviz.methods.shading import shaded
 from kernelviz.methods.surface import contour_lines, pixel_edges
 from kernelviz.ui.plain_text import number
@@ -68,7 +69,7 @@ class TangentView(NeuralView):
         found, limit = results[self.key][0], results["limits"][0]
         self.draw_matrices({"this network": found, "NTK": limit})
         self.say(
-            f"Relative error {wide.gap(found, limit):.1%}",
+            f"Relative error {relative_error(found, limit):.1%}",
             [lessons.sampled(len(found), results["all"])],
         )
 
@@ -86,7 +87,7 @@ class CovarianceView(TangentView):
         found, limit = results[self.key][1], results["limits"][1]
         self.draw_matrices({"over initialisations": found, "NNGP": limit})
         how = f"{wide.INITIALISATIONS} draws of the hidden layers; the last is averaged exactly."
-        self.say(f"Relative error {wide.gap(found, limit):.1%}", [how])
+        self.say(f"Relative error {relative_error(found, limit):.1%}", [how])
 
 
 class ConvergenceView(SketchView):

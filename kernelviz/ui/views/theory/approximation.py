@@ -41,7 +41,7 @@ def _map(plan: Plan) -> Request[Map]:
 
 def _matrices(kernel: Kernel, points: Points, phi: Map) -> tuple[np.ndarray, np.ndarray, float]:
     exact, features = gram(kernel, points), phi(points)
-    return exact, features @ features.T, approximation.relative_error(exact, features)
+    return exact, features @ features.T, approximation.feature_error(exact, features)
 
 
 class GramView(SketchView):

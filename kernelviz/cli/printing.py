@@ -1,0 +1,84 @@
+"""The commands' facts as lines for a terminal, or as JSON."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from kernelviz.errors import counted, listing
+
+_PRINTED_KERNELS = 10
+_VALIDITY = {
+    "by-construction": "valid by construction",
+    "on-this-sample": "PSD on this sample",
+    "not-psd": "not PSD",
+}
+
+
+def print_facts(
+    facts: dict[str, Any], as_json: bool, lines: Callable[[Any], Iterable[str]]
+) -> None:
+    if as_json:
+        print(json.dumps(facts, allow_nan=False))
+        return
+    print(*map(printable, lines(facts)), sep="\n")
+    print_notes(facts["notes"])
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in dict.fromkeys(notes):
+        print(f"note: {printable(note)}", file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    """Control characters in a file's text must not reach the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def inspection_lines(facts: dict[str, Any]) -> Iterable[str]:
+    yield f"{counted(facts['rows'], 'row')}, {counted(len(facts['columns']), 'column')}"
+    width = max(6, *(len(column["name"]) for column in facts["columns"]))
+    yield f"{'column':{width}}  {'kind':8}  {'count':>9}  mean"
+    for column in facts["columns"]:
+        mean = "" if column["mean"] is None else f"{column['mean']:.6g}"
+        yield f"{column['name']:{width}}  {column['kind']:8}  {column['count']:9,}  {mean}".rstrip()
+
+
+def report_lines(facts: dict[str, Any]) -> Iterable[str]:
+    values = facts["eigenvalues"]
+    leading = ", ".join(f"{value:.6g}" for value in values[:5])
+    shares = (f"PC{n} {share:.1%}" for n, share in enumerate(facts["kpca"]["explained"], 1))
+    yield f"rows         {facts['rows']:,}"
+    yield f"features     {listing(facts['features'])}"
+    yield f"kernel       {facts['kernel']}"
+    yield f"validity     {_VALIDITY[facts['validity']]}"
+    yield f"eigenvalues  {leading}" + f", …, {values[-1]:.3g}" * (len(values) > 5)
+    yield f"rank         {facts['rank']:,}"
+    yield f"kernel PCA   {', '.join(shares)}"
+    if ridge := facts["ridge"]:
+        how = "leave-one-out" if any(name.startswith("loo") for name in ridge) else "training"
+        scores = {name.split("_", 1)[-1]: value for name, value in ridge.items()}
+        model = ridge.get("model", "ridge")
+        symbol = "noise" if model == "gp" else "λ"
+        penalty = "" if model == "svm" else f", {symbol} = {ridge['lambda']:g}"
+        yield f"{model:13}{facts['target']}{penalty}: {how} {_score(scores)}"
+        if "log_likelihood" in ridge:
+            yield f"likelihood   ln p(y) = {ridge['log_likelihood']:.3f}"
+        if found := ridge.get("validation"):
+            yield f"validation   {found['scheme']}: {_score(found)}"
+        if found := ridge.get("held_out"):
+            yield f"held out     {found['rows']:,} rows: {_score(found)}"
+
+
+def _score(scores: dict[str, float]) -> str:
+    return (
+        f"RMSE {scores['rmse']:.6g}" if "rmse" in scores else f"accuracy {scores['accuracy']:.1%}"
+    )
+
+
+def search_lines(facts: dict[str, Any]) -> Iterable[str]:
+    found = facts["candidates"]
+    yield f"{counted(len(found), 'kernel')} for {facts['target']}; a higher score is better"
+    for place, each in enumerate(found[:_PRINTED_KERNELS], 1):
+        yield f"{place:2}  {each['score']:9.1f}  {each['description']}"
+        yield f"{'':15}{each['kernel']}, noise {each['noise']:g}"
