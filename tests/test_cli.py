@@ -1,6 +1,8 @@
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.preprocessing import scale
 
 from kernelviz.cli import main
+from kernelviz.cli.commands import COMMANDS
 
 GOOD = "a,b,y\n1.5,20,3\n2,50,1.5\n4,10,4\n-1,30,1\n7,70,5.5\n3,,9\n"
 
@@ -100,3 +103,14 @@ def test_a_missing_file_in_a_real_process(tmp_path):
     command = [sys.executable, "-m", "kernelviz", "inspect", str(tmp_path / "absent.csv")]
     done = subprocess.run(command, capture_output=True)
     assert done.returncode == 2 and b"absent.csv" in done.stderr and b"Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("command", [[], *([name] for name in COMMANDS)])
+def test_every_option_is_in_the_manual(command, capsys):
+    with pytest.raises(SystemExit):
+        main([*command, "--help"])
+    offered = set(re.findall(r"(?m)(?:^  |, )(--[a-z-]+)", capsys.readouterr().out))
+    manual = (Path(__file__).parents[1] / "docs" / "command-line.md").read_text(encoding="utf-8")
+    described = set(re.findall(r"--[a-z-]+", manual))
+    described |= {f"--no-{name}" for name in re.findall(r"`--([a-z-]+)`†", manual)}
+    assert "--format" in offered and offered <= described
