@@ -32,6 +32,7 @@ PICTURED_STEPS = {
     "other-data": 1,
     "scale": 1,
     "evidence": 1,
+    "learned": 2,
 }
 
 

@@ -57,3 +57,10 @@ def test_named_columns_and_strings():
     for k, data in ((kv.rbf(on=["b"]), frame[["a", "b"]]), (kv.ngram(2) * kv.rbf(on=["a"]), frame)):
         expected = kv.fit_ridge(k, data, Y).predict(data[:5])
         assert_allclose(estimators.KernelRidge(k).fit(data, Y).predict(data[:5]), expected)
+
+
+def test_alike_blocks_are_numbered():
+    model = estimators.KernelRidge("rbf() + 2 * rbf(sigma=3)")
+    with pytest.raises(kv.KernelvizError, match="kernel__rbf1__sigma and kernel__rbf2__sigma"):
+        model.set_params(kernel__rbf__sigma=5)
+    assert model.set_params(kernel__rbf2__sigma=5).kernel == kv.rbf() + 2 * kv.rbf(5)

@@ -190,6 +190,8 @@ def explore(
 
 def _document(data: Any, target: Any, choices: Choices) -> Document:
     is_path = isinstance(data, str | os.PathLike)
+    if isinstance(target, Integral):  # pandas may name its columns by numbers.
+        target = str(target)
     if target is None or isinstance(target, str):
         choices = replace(choices, target=target)
         if data is None:

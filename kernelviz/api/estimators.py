@@ -1,5 +1,6 @@
 """The estimators, each a thin cover over the function of the same method."""
 
+from collections import Counter
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, check_X_y, column_or_1d, v
 
 from kernelviz import api
 from kernelviz.data.table import Table
-from kernelviz.errors import KernelvizError, counted
+from kernelviz.errors import KernelvizError, counted, listing
 from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.points import Feature, Points
@@ -45,6 +46,8 @@ class _Estimator(BaseEstimator):
 
     def _training_rows(self, X: Any) -> Points:
         if not self._is_numeric(X):
+            if hasattr(X, "dtypes"):
+                validate_data(self, X, skip_check_array=True)  # Notes the columns' names.
             return as_kernel(self.kernel).read(X)
         values = validate_data(self, X, dtype=float, ensure_min_samples=2, copy=True)
         if not hasattr(self, "feature_names_in_"):
@@ -57,19 +60,24 @@ class _Estimator(BaseEstimator):
 
 
 def _with_parameter(kernel: Kernel, name: str, value: Any) -> Kernel:
-    block, _, own = name.rpartition("__")
-    paths = [
-        path
-        for path, node in tree.walk(kernel, muted=False)
-        if own in (field.name for field in node.arguments()) and block in ("", node.name)
-    ]
+    """`name` is like sigma, rbf__sigma or, for the second RBF, rbf2__sigma."""
+    paths, full_names = [], []
+    seen: Counter[str] = Counter()
+    for path, node in tree.walk(kernel, muted=False):
+        block = node.name or node.title.lower()
+        seen[block] += 1
+        for own in (field.name for field in node.arguments()):
+            full_names.append(f"{block}{seen[block]}__{own}")
+            if name in (own, f"{block}__{own}", full_names[-1]):
+                paths.append(path)
     if len(paths) != 1:
+        own = name.rpartition("__")[2]
+        alike = [each for each in full_names if each.endswith(f"__{own}")] or full_names
         raise KernelvizError(
-            f"{kernel} has {counted(len(paths), 'parameter')} called"
-            f" {name}. Name one block's, as in"
-            " kernel__rbf__sigma, or search over a list of whole kernels."
+            f"{kernel} has {counted(len(paths), 'parameter')} called {name}."
+            f" Choose from {listing((_OF_KERNEL + each for each in alike), 12)}."
         )
-    return tree.set_value(kernel, paths[0], own, value)
+    return tree.set_value(kernel, paths[0], name.rpartition("__")[2], value)
 
 
 class _Supervised(_Estimator):

@@ -8,6 +8,7 @@ import numpy as np
 
 from kernelviz.document import edits
 from kernelviz.engine.evaluator import Evaluator
+from kernelviz.engine.plan import Plan
 from kernelviz.export import export
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.text import as_kernel
@@ -23,6 +24,10 @@ class Explorer:
         self.window = window
         self._session = window.session
 
+    def __repr__(self) -> str:
+        name, selected = self._session.document.table.name, len(self.selection)
+        return f"<Explorer of {name!r}: {self.kernel}, {selected:,} selected>"
+
     @property
     def kernel(self) -> Kernel:
         """In the units of the prepared features. It can be set, to a kernel or to its text."""
@@ -37,6 +42,11 @@ class Explorer:
     def selection(self) -> np.ndarray:
         """The positions of the selected rows in the data, from 0."""
         return self._session.document.selection.positions
+
+    @property
+    def rows(self) -> np.ndarray:
+        """The positions of the rows that are fitted: not incomplete, excluded or held out."""
+        return Evaluator(self._session.cache).get(Plan(self._session.document).all_data).rows.copy()
 
     @property
     def results(self) -> dict[str, Any]:

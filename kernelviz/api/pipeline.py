@@ -15,7 +15,6 @@ from kernelviz.data.from_python import as_table
 from kernelviz.data.holdout import Holdout
 from kernelviz.data.items import item_kind, role_for
 from kernelviz.data.matching import matched
-from kernelviz.data.preparation import complete_rows
 from kernelviz.data.rows import Rows
 from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Table
@@ -23,7 +22,7 @@ from kernelviz.data.transform import fit_transform, is_filled
 from kernelviz.document.document import Document
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
-from kernelviz.errors import KernelvizError
+from kernelviz.errors import KernelvizError, listing
 from kernelviz.kernels.points import Points
 
 
@@ -51,11 +50,10 @@ class Prepare(BaseEstimator):
             replace(table.column(c.name), kind=c.kind, role=c.role) for c in known
         )
         required = [column for column in table.fields if not is_filled(column, self.preparation)]
-        if gaps := complete_rows(required, np.arange(len(table)))[1]:
+        if gappy := [f"“{column.name}”" for column in required if column.missing.any()]:
             raise KernelvizError(
-                "A pipeline cannot leave rows out, as the window"
-                f" did: {gaps[0]} Drop them first, or"
-                " choose to fill missing cells."
+                f"Cells are missing in {listing(gappy)}, and a pipeline cannot leave rows out."
+                " Give it only the explorer's .rows, or fill the cells with Prepare… in the window."
             )
         return table
 
@@ -72,6 +70,10 @@ class Prepare(BaseEstimator):
 
     def fit_transform(self, X: Any, y: Any = None) -> Points:
         return self.fit(X).transform(X)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """A pipeline asks it of every step. These rows go only to the model, as they are."""
+        return self
 
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
         return f"Prepare({len(self.preparation.features):,} features)"
@@ -108,6 +110,13 @@ def _model(document: Document, rank: int | None) -> Any:
     )
 
 
+def _native(labels: np.ndarray) -> np.ndarray:
+    """A table keeps booleans as words and whole numbers as floats. Scorers need them back."""
+    if labels.dtype.kind == "f":
+        return labels if (labels % 1).any() else labels.astype(int)
+    return labels == "True" if set(labels) == {"True", "False"} else labels
+
+
 def pipeline_of(document: Document, evaluator: Evaluator) -> Pipeline:
     """With the steps "prepare" and "model", fitted on the rows that the window fits."""
     plan, table, chosen = Plan(document), document.table, document.preparation
@@ -124,7 +133,9 @@ def pipeline_of(document: Document, evaluator: Evaluator) -> Pipeline:
     scale = "standard" if chosen.standardises(table) else "none"
     preparation = replace(chosen, scale=scale, excluded=Rows(), holdout=Holdout())  # type: ignore[arg-type]
     model = _model(document, None if factor.is_exact else factor.rank)
-    y = data.target and data.target.own(data.target.values)
+    y = data.target.own(data.target.values) if data.target else None
+    if y is not None and chosen.task == "classification":
+        y = _native(y)
     return Pipeline([("prepare", Prepare(preparation, like)), ("model", model)]).fit(
         table.take(data.rows), y
     )

@@ -1,13 +1,13 @@
 """The gallery's examples: workspaces to step through, and a blank plane to draw on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
 
 from kernelviz.data.from_python import as_table
 from kernelviz.data.steps import Scale
-from kernelviz.document.document import Document, Framing, Layout, Option
+from kernelviz.document.document import Document, Framing, Layout, Option, Setting
 from kernelviz.document.opening import Choices, open_sample, open_table
 from kernelviz.kernels.stationary import RBF
 from kernelviz.kernels.text import parse
@@ -26,6 +26,10 @@ class Step:
     scale: Scale | None = None
     model: str = "ridge"
     horizon: float = 0.0
+    lam: float | None = None
+    maximised: str | None = None
+    options: dict[str, Setting] = field(default_factory=dict)
+    """The views' own choices, by their keys."""
 
 
 @dataclass(frozen=True)
@@ -53,10 +57,15 @@ def examples() -> dict[str, Example]:
 def open_example(key: str, place: int = 0) -> Document:
     step = examples()[key].steps[place]
     choices = Choices(
-        parse(step.kernel), scale=step.scale, model=(("kind", step.model),), horizon=step.horizon
+        parse(step.kernel),
+        scale=step.scale,
+        lam=step.lam,
+        model=(("kind", step.model),),
+        horizon=step.horizon,
     )
-    document = open_sample(step.sample, choices).with_option(EXAMPLE, key).with_option(STEP, place)
-    return replace(document, layout=Layout(step.page, framings=(Framing("ridge"),)))
+    document = replace(open_sample(step.sample, choices), options=tuple(step.options.items()))
+    document = document.with_option(EXAMPLE, key).with_option(STEP, place)
+    return replace(document, layout=Layout(step.page, step.maximised, framings=(Framing("ridge"),)))
 
 
 def step_of(document: Document) -> tuple[str, int] | None:
@@ -68,7 +77,7 @@ def step_of(document: Document) -> tuple[str, int] | None:
 def blank_plane() -> Document:
     """A kernel compares rows, so it starts with one point of each class."""
     table = as_table(
-        {"x1": np.array([0.0, 1.5]), "x2": np.zeros(2), "class": ["A", "B"]}, "Drawing"
+        {"x1": np.array([0.0, 1.2]), "x2": np.array([0.0, 0.9]), "class": ["A", "B"]}, "Drawing"
     )
     document = open_table(table, Choices(RBF(0.7), ("x1", "x2"), "class", scale="none", lam=0.1))
     framing = Framing("ridge", ((-3.0, 3.0), (-2.0, 2.0)))

@@ -255,6 +255,10 @@ class Kernel:
     def __str__(self) -> str:
         return self.text()
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """IPython and Jupyter show the text form."""
+        printer.text(self.text())
+
     def text_within(self, binding: Binding) -> str:
         return self.text() if self.binding >= binding else f"({self.text()})"
 

@@ -92,6 +92,7 @@ def _table(window: MainWindow) -> dict[str, list[Entry]]:
             ("Go to the &palette", "Ctrl+B", window.kernel.blocks.focus_first),
             ("Go to the &cards", "Ctrl+K", window.kernel.tree.focus_current),
             ("Go to the kernel's &text", "Ctrl+L", window.kernel.text.setFocus),
+            ("Go to the &views", "Ctrl+G", pages.focus_views),
         ],
         "&View": [
             *(

@@ -20,9 +20,9 @@ _TOOLS = {
     "box": ("Box", "Select rows in a box. Shift adds, and Ctrl takes away"),
     "lasso": ("Lasso", "Select rows in a free shape. Shift adds, and Ctrl takes away"),
     "pan": ("Pan", "Slide a plot. The right button always does, and the wheel zooms"),
-    "draw": ("Draw", "Draw new points on the ridge view"),
-    "move": ("Move", "Drag a point on the ridge view"),
-    "erase": ("Erase", "Rub out points on the ridge view"),
+    "draw": ("Draw", "Draw new points in the view of the fit"),
+    "move": ("Move", "Drag a point in the view of the fit"),
+    "erase": ("Erase", "Rub out points in the view of the fit"),
 }
 _EDITING = ("draw", "move", "erase")
 

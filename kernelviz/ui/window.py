@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QMimeData, Signal
+from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenuBar
 
@@ -21,7 +21,11 @@ from kernelviz.ui.session import Session
 from kernelviz.ui.status import StatusBar
 from kernelviz.ui.theme import apply_theme
 from kernelviz.ui.widgets.notice import Notice
+from kernelviz.ui.widgets.tab_order import enter_focused_panel, order_tab_stops
 from kernelviz.ui.workbench import Workbench
+
+_USUAL_SIZE, _LEAST_SIZE = QSize(1500, 900), QSize(1200, 700)
+_TITLE_BAR = 40
 
 
 class MainWindow(QMainWindow):
@@ -40,8 +44,7 @@ class MainWindow(QMainWindow):
         self.faults = Faults(session, self.banner, self.files.autosave.write_if_modified)
         self._lineage: object = None
         self._furnish()
-        room = self.screen().availableGeometry()
-        self.resize(max(min(room.width(), 1500), 1200), max(min(room.height(), 900), 700))
+        self._fit_screen()
         self.appearance.restore_place(self.workbench)
         self.setWindowIcon(QIcon(str(resource("icons", "app.svg"))))
         self.setAcceptDrops(True)
@@ -51,6 +54,13 @@ class MainWindow(QMainWindow):
         self.saving.state_changed.connect(self._show_title)
         self.saving.opened(document, saved_at and saved_at.absolute())
         self._follow(document)
+
+    def _fit_screen(self) -> None:
+        room = self.screen().availableSize()
+        self.resize(room.boundedTo(_USUAL_SIZE).expandedTo(_LEAST_SIZE))
+        # Only the window manager knows what the title bar takes, so it does the fitting.
+        if _LEAST_SIZE.width() <= room.width() and room.height() < self.height() + _TITLE_BAR:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def _furnish(self) -> None:
         bench = self.workbench = Workbench(
@@ -70,14 +80,20 @@ class MainWindow(QMainWindow):
     def _refurnish(self) -> None:
         """In the new look, with the same work, history and place."""
         layout, sizes, size = self.pages.current_layout(), self.workbench.sizes(), self.size()
+        tool = self.tools.current
         self.session.screen.forget_watches()
         self._furnish()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         self.workbench.setSizes(sizes)
         self.pages.restore(layout)
+        self.tools.buttons[tool].click()
         self._follow(self.session.document)
         self.resize(size)
         self.session.refresh()
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        order_tab_stops(self)
+        return enter_focused_panel(self) or super().focusNextPrevChild(next)
 
     def draw_anew(self) -> None:
         self.files.open_blank(lambda: self.tools.buttons["draw"].click())

@@ -29,6 +29,7 @@ from kernelviz.ui.widgets.basics import (
     row,
     with_menu,
 )
+from kernelviz.ui.widgets.drawer import Drawer
 
 _SIDE_WIDTH, _LARGE_SIDE_WIDTH = 400, 470
 
@@ -48,12 +49,11 @@ class Workbench(QSplitter):
         self.pages.grid_built.connect(self._offer_exports)
         holder = self._main = QWidget()  # A splitter would take any child of its own as a pane.
         self.guide = Guide(session, files, holder)
-        self.selection, self.likeness = (
-            SelectionTable(session, holder),
-            LikenessPanel(session, holder),
-        )
+        drawer = self._drawer = Drawer(holder)
+        self.selection = SelectionTable(session, drawer)
+        self.likeness = LikenessPanel(session, drawer)
         export_new = partial(exporting.choose, "new-rows")
-        self.new_rows = NewRowsTable(session, holder, export_new, files.close_new_rows)
+        self.new_rows = NewRowsTable(session, drawer, export_new, files.close_new_rows)
         self.undo = icon_button("undo", "Undo", session.undo)
         self.redo = icon_button("redo", "Redo", session.redo)
         exports = described(QPushButton("Export"), "Export", "Figures, tables and code")
@@ -72,11 +72,14 @@ class Workbench(QSplitter):
         side.setMinimumWidth(_LARGE_SIDE_WIDTH if look().is_large else _SIDE_WIDTH)
         ends = self.undo, self.redo, self.export_button
         bar = row(self.pages.tabs, STRETCH, self.tools, STRETCH, *ends, spacing=2)
-        tables = row(self.selection, self.likeness, self.new_rows, spacing=6)
-        for place, share in enumerate((2, 5, 2)):
-            tables.setStretch(place, share)
-        right = column(bar, *notices, self.guide, self.pages, tables, spacing=5)
-        right.setStretchFactor(self.pages, 1)
+        self.divider = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=5)
+        self.divider.addWidget(self.pages)
+        self.divider.addWidget(self._drawer)
+        self.divider.setStretchFactor(0, 1)
+        self.divider.setSizes([1000, 1])
+        self._drawer.hold({self.selection: 2, self.likeness: 5, self.new_rows: 2})
+        right = column(bar, *notices, self.guide, self.divider, spacing=5)
+        right.setStretchFactor(self.divider, 1)
         main.setLayout(right)
         self.addWidget(side)
         self.addWidget(main)

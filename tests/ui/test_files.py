@@ -86,6 +86,18 @@ def test_a_failed_load_changes_nothing_and_offers_the_settings(window, path, mon
     assert window.banner.isHidden() and places.recent_files() == [path]
 
 
+def test_new_rows_that_fail_offer_the_settings_too(window, path, monkeypatch):
+    path.write_text("1,2\n3,4,5,6\nx1,x2\n0.5,0.25\n1.5,0.75\n2,1,0,0,7\n")
+    open_file(window, monkeypatch, path, "Open new rows")
+    click(window.banner.offer_button)
+    dialog = window.files.dialog
+    dialog.counts["skip_rows"].setValue(2)
+    choose(dialog.choices["skip_long_rows"], "leave out")
+    settle(window)
+    click(ok_button(dialog))
+    assert window.session.document.new_rows["x2"].tolist() == [0.25, 0.75]
+
+
 def test_cancel_stops_a_load(window, path, monkeypatch, qtbot):
     gate, finished, real = threading.Event(), [], opening.open_path
 
@@ -131,7 +143,7 @@ def test_new_rows_are_drawn_predicted_and_flagged(explore, path, monkeypatch):
     expected = fit.predict(([[0.2, 0.1], [40, 30.5]] - mean) / spread)
     table = window.new_rows.model.table
     assert table["prediction"] == pytest.approx([*expected, np.nan], nan_ok=True)
-    assert table["warning"].tolist() == ["", "far from the data", "cannot be prepared"]
+    assert table["warning"].tolist() == ["", "far from the data", "missing or unfit cell"]
     assert "“B” is taken as “b”." in window.new_rows.remarks.notes
     assert len(window.page.views["kpca"].new_rows.xy) == 2
     path.write_text("a,c\n1,2\n3,4\n")

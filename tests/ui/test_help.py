@@ -6,9 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton, QWidget
+from sklearn.linear_model import Ridge
 
 import kernelviz as kv
-from kernelviz.document.examples import examples
+from kernelviz.data.preparation import prepare
+from kernelviz.document.examples import examples, open_example
 from kernelviz.document.workspace import read_workspace
 from kernelviz.resources import resource
 from kernelviz.ui import theme
@@ -49,6 +51,15 @@ def test_every_step_of_an_example_draws(window, key):
 def test_the_examples_visit_all_the_theory():
     visited = {step.page for example in examples().values() for step in example.steps}
     assert visited >= {section.key for section in sections_of("Theory")} | {"width", "attention"}
+
+
+@pytest.mark.parametrize("place", [0, 2])
+def test_the_examples_bases_fit_the_wave_with_small_weights(place):
+    document = open_example("bases", place)
+    data = prepare(document.table, document.preparation)
+    features, y = document.kernel.features(data.points), data.target.values
+    peer = Ridge(document.lam).fit(features, y)
+    assert peer.score(features, y) > 0.9 and np.abs(peer.coef_).max() < 5
 
 
 def test_two_drawn_rings_need_squares(explorer, window):
@@ -107,6 +118,8 @@ def test_large_type_fits_and_is_remembered(explore, window, qtbot):
         window.pages.turn(1)
     settle(window)
     assert (window.width(), window.height()) == (1366, 768)
+    press(window, "Ctrl+A")
+    assert window.minimumSizeHint().height() <= 700  # Room for a title bar and a task bar.
     window.workbench.setSizes([600, 700])
     sizes = window.workbench.sizes()
     window.close()
@@ -129,6 +142,29 @@ def test_keys_do_in_a_plot_what_the_mouse_does(explorer, window):
     assert view.plot.zoom is not None
     press(window, "0")
     assert view.plot.zoom is None
+
+
+def test_tab_goes_round_in_reading_order(explorer, window):
+    enter(window.kernel.text, "rbf() + linear()")
+    press(window, "Ctrl+G", "Ctrl+A")
+    stops = []
+    while window.focusWidget() not in stops:
+        stops.append(window.focusWidget())
+        QTest.keyClick(stops[-1], Qt.Key.Key_Tab)
+    cards, views = window.kernel.tree.cards, window.page.views.values()
+    landmarks = [each for view in views for each in (view.maximise_button, view.plot)]
+    landmarks += [window.selection.view, cards[(0,)], cards[(1,)], window.kernel.text]
+    assert [stop for stop in stops if stop in landmarks] == landmarks
+
+
+def test_the_list_of_rows_takes_room_only_while_it_shows(window):
+    whole = window.pages.height()
+    press(window, "Ctrl+A")
+    assert whole - 150 < window.pages.height() < whole - 100
+    window.workbench.divider.moveSplitter(0, 1)
+    assert window.selection.height() > 200
+    press(window, "Ctrl+Shift+A")
+    assert window.pages.height() == whole
 
 
 def test_all_that_takes_the_focus_has_a_name(window):

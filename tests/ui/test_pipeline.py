@@ -58,3 +58,19 @@ def test_strings_and_no_target(explore):
     words = pd.DataFrame({"word": [f"{'ab' * n}c{'d' * (n % 5)}" for n in range(30)]})
     explorer = explore(words, kernel="normalize(ngram(n=2))")
     assert_allclose(explorer.pipeline().transform(words[:3]), explorer.results["kpca"].scores[:3])
+
+
+@pytest.mark.parametrize("kind", [bool, int])
+def test_labels_keep_their_type(explore, kind):
+    X, y = FRAME[["a", "b"]], (FRAME.y > 1.3).astype(kind)
+    pipeline = explore(X, y).pipeline().set_output(transform="pandas")
+    assert pipeline.predict(X).dtype == kind and pipeline.score(X, y) > 0.9
+
+
+def test_the_fitted_rows_leave_out_the_gaps(explore):
+    frame = FRAME[["a", "y", "b"]].set_axis(range(3), axis=1)
+    frame.iloc[[4, 9], 0] = np.nan
+    explorer = explore(frame, 1)
+    whole = frame.iloc[explorer.rows]
+    assert whole.equals(frame.dropna())
+    assert explorer.pipeline().fit(whole, whole[1]).score(whole, whole[1]) > 0.8

@@ -91,7 +91,7 @@ class Union:
 @register
 @dataclass(frozen=True)
 class WeisfeilerLehman(CountingBlock):
-    """Counts the subtrees that two graphs share, up to a depth. Neural ▸ Graphs shows how."""
+    """Counts the subtrees that two graphs share, up to a depth. Neural › Graphs shows how."""
 
     name = "wl"
     title = "WL"
@@ -145,7 +145,7 @@ return counts"""
         return found
 
     def remark(self) -> str:
-        return "see Neural ▸ Graphs"
+        return "see Neural › Graphs"
 
     def latex(self, notation: Notation) -> str:
         (x, z), rounds = notation.inputs(self), notation.symbol(self, "iterations")

@@ -21,7 +21,7 @@ from kernelviz.ui.screen import Watch
 from kernelviz.ui.theme import set_state
 from kernelviz.ui.widgets.basics import STRETCH, column, label
 
-_HINT = "Drag a block onto a card to add it, multiply by it or replace it."
+_HINT = "Drag a block onto a card to add, multiply or replace."
 _EDGE_PIXELS = 22
 
 

@@ -62,7 +62,7 @@ class LikenessPanel(QFrame):
         body.setStretch(0, 1)
         body.setStretch(1, 1)
         self.setLayout(body)
-        self.setFixedHeight(132)
+        self.setMinimumHeight(132)
         session.watch(Watch(self._needs, self._receive, priority=3))
         session.changed.connect(self._follow)
         self._follow(session.document)

@@ -22,7 +22,7 @@ from kernelviz.ui.session import Session
 from kernelviz.ui.theme import scaled
 from kernelviz.ui.widgets.basics import STRETCH, button, column, icon_button, label, row
 
-_WARNINGS = ("", "far from the data", "cannot be prepared")
+_WARNINGS = ("", "far from the data", "missing or unfit cell")
 
 
 class NewRowsTable(QFrame):
@@ -44,7 +44,7 @@ class NewRowsTable(QFrame):
         header = row(self.title, self.remarks, STRETCH, self.export_button, closer)
         header.setStretch(1, 100)
         self.setLayout(column(header, self.view, spacing=2, margin=5))
-        self.setFixedHeight(scaled(132))
+        self.setMinimumHeight(scaled(132))
         session.watch(Watch(self._needs, self._receive, self.view.setDisabled, priority=7))
         session.changed.connect(self._follow)
         self._follow(session.document)

@@ -75,6 +75,7 @@ class RowsView(QTableView):
         model.setParent(self)
         self.setModel(model)
         self.setWordWrap(False)
+        self.setTabKeyNavigation(False)  # Tab must lead out; the arrows move within.
         self.verticalHeader().setDefaultSectionSize(scaled(19))
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setDefaultSectionSize(scaled(135))
@@ -96,7 +97,7 @@ class SelectionTable(QFrame):
             self.title, STRETCH, icon_button("close", "Select none", self.select_none)
         )
         self.setLayout(column(self.header, self.view, spacing=2, margin=5))
-        self.setFixedHeight(scaled(132))
+        self.setMinimumHeight(scaled(132))
         session.changed.connect(self._follow)
         self._follow(session.document)
 

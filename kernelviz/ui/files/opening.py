@@ -26,6 +26,8 @@ from kernelviz.ui.widgets.notice import Notice
 
 _KINDS = {"Data and workspaces": (*FILE_PATTERNS, f"*{SUFFIX}"), "Workspaces": (f"*{SUFFIX}",)}
 
+_Reader = Callable[[ReadOptions], None]
+
 
 class Files(QObject):
     def __init__(self, session: Session, window: QWidget, saving: Saving, banner: Notice) -> None:
@@ -46,8 +48,10 @@ class Files(QObject):
             places.remember(path)
             self._saving.opened(document, path.absolute() if is_workspace(path) else None)
 
-        source = Source(path.name, path=path) if path.is_file() and not is_workspace(path) else None
-        self._replace_work(f"Open {path.name}", lambda: opening.open_path(path), done, source)
+        work = partial(opening.open_path, path)
+        source = Source(path.name, path=path)
+        failed = self._offering_settings(source, NO_OPTIONS, partial(self.open_source, source))
+        self._replace_work(f"Open {path.name}", work, done, failed)
 
     def open_sample(self, key: str) -> None:
         self._replace_work(f"Open {SAMPLES[key].title}", lambda: opening.open_sample(key))
@@ -83,7 +87,8 @@ class Files(QObject):
             if source.path:
                 places.remember(source.path)
 
-        self._replace_work(f"Open {source.name}", work, done, source, options)
+        failed = self._offering_settings(source, options, partial(self.open_source, source))
+        self._replace_work(f"Open {source.name}", work, done, failed)
 
     def recover(self, copy: Path) -> None:
         def done(document: Document) -> None:
@@ -97,8 +102,7 @@ class Files(QObject):
         label: str,
         work: Callable[[], Document],
         done: Callable[[Document], object] | None = None,
-        source: Source | None = None,
-        options: ReadOptions = NO_OPTIONS,
+        failed: Callable[[Exception], None] | None = None,
         asks: bool = True,
     ) -> None:
         def adopt(document: Document) -> None:
@@ -106,12 +110,6 @@ class Files(QObject):
             self._session.edit(label, lambda _: document)
             if done:
                 done(document)
-
-        def failed(error: Exception) -> None:
-            retry = partial(self.import_settings, source, options)
-            self._banner.say(
-                message_of(error), offer=("Import settings…", retry) if source else None
-            )
 
         start = partial(self._start, label, work, adopt, failed)
         self._saving.once_safe(start) if asks else start()
@@ -130,7 +128,12 @@ class Files(QObject):
 
     # Slow changes to this work
 
-    def change_later(self, label: str, change: Callable[[Document], Document]) -> None:
+    def change_later(
+        self,
+        label: str,
+        change: Callable[[Document], Document],
+        failed: Callable[[Exception], None] | None = None,
+    ) -> None:
         """An edit made in the background. It is made again if the document moves on meanwhile."""
         asked = self._session.document
 
@@ -139,28 +142,35 @@ class Files(QObject):
             if now == asked:
                 self._session.edit(label, lambda _: changed)
             elif now.lineage is asked.lineage:
-                self.change_later(label, change)
+                self.change_later(label, change, failed)
 
-        self._start(label, lambda: change(asked), adopt)
+        self._start(label, lambda: change(asked), adopt, failed)
 
     def read_again(self, options: ReadOptions) -> None:
         self.change_later("Read again", lambda document: opening.read_again(document, options))
 
-    def import_settings(
-        self, failed: Source | None = None, tried: ReadOptions = NO_OPTIONS
-    ) -> None:
-        """For the open table, or for a source that could not be opened."""
-        from kernelviz.ui.files.import_dialog import ImportDialog
-
-        origin = self._session.document.table.origin
-        if failed:
-            settings = failed, tried, partial(self.open_source, failed)
-            self.dialog = ImportDialog(self._window, self._session, *settings)
-        elif origin and opening.can_read_again(self._session.document.table):
-            again = origin.source, origin.options, self.read_again
-            self.dialog = ImportDialog(self._window, self._session, *again)
+    def import_settings(self) -> None:
+        table = self._session.document.table
+        if table.origin and opening.can_read_again(table):
+            self._ask_how_to_read(table.origin.source, table.origin.options, self.read_again)
         else:
             self._session.complained.emit("This table has no file behind it to read again.")
+
+    def _ask_how_to_read(self, source: Source, options: ReadOptions, read: _Reader) -> None:
+        from kernelviz.ui.files.import_dialog import ImportDialog
+
+        self.dialog = ImportDialog(self._window, self._session, source, options, read)
+
+    def _offering_settings(
+        self, source: Source, tried: ReadOptions, read: _Reader
+    ) -> Callable[[Exception], None]:
+        """Reports a failure, with the import settings where they could help."""
+        path = source.path
+        could_help = path is None or (path.is_file() and not is_workspace(path))
+        offer = "Import settings…", partial(self._ask_how_to_read, source, tried, read)
+        return lambda error: self._banner.say(
+            message_of(error), offer=offer if could_help else None
+        )
 
     def choose_labels(self) -> None:
         if path := places.ask_to_open(self._window, "Add labels from a file", _KINDS):
@@ -170,8 +180,13 @@ class Files(QObject):
         if path := places.ask_to_open(self._window, "Open new rows to predict", _KINDS):
             self.open_new_rows(path)
 
-    def open_new_rows(self, path: Path) -> None:
-        self.change_later("Open new rows", lambda now: opening.with_new_rows(now, path))
+    def open_new_rows(self, path: Path, options: ReadOptions = NO_OPTIONS) -> None:
+        source, again = Source(path.name, path=path), partial(self.open_new_rows, path)
+        self.change_later(
+            "Open new rows",
+            lambda now: opening.with_new_rows(now, path, options),
+            self._offering_settings(source, options, again),
+        )
 
     def close_new_rows(self) -> None:
         self._session.edit("Close new rows", lambda document: replace(document, new_rows=None))

@@ -5,13 +5,14 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from kernelviz.document.document import Document
+from kernelviz.document.examples import step_of
 from kernelviz.ui.builder.panel import KernelPanel
 from kernelviz.ui.files.places import settings
 from kernelviz.ui.session import Session
 from kernelviz.ui.theme import theme
 
 _SETTING = "has_built"
-_TEXT = "Start here: drag a block onto the card, and drop it on add.\nOr see Help › Examples."
+_TEXT = "Start here: drag a block onto the card, and drop it on “add”.\nOr see Help › Examples."
 
 
 class FirstDrag(QWidget):
@@ -27,7 +28,8 @@ class FirstDrag(QWidget):
         session.changed.connect(self._follow)
 
     def _follow(self, document: Document) -> None:
-        if not self.isHidden() and document.kernel != self._first.kernel:
+        is_guided = step_of(document) is not None
+        if not self.isHidden() and (document.kernel != self._first.kernel or is_guided):
             self.hide()
             if document.lineage is self._first.lineage:
                 settings().setValue(_SETTING, True)
@@ -42,18 +44,16 @@ class FirstDrag(QWidget):
         return QRectF(QRect(widget.mapTo(self._panel, QPoint()), widget.size()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        chips = [chip for chip in self._panel.blocks.chips.values() if chip.isVisible()]
-        chip, card = (
-            self._area(chips[min(3, len(chips) - 1)]),
-            self._area(self._panel.tree.cards[()]),
-        )
-        start, end = (
-            chip.center() + QPointF(0, chip.height() / 2),
-            QPointF(card.center().x() + 30, card.top() + 12),
-        )
+        chips = self._panel.blocks.chips
+        chip = self._area(next(c for c in (chips["Linear"], *chips.values()) if c.isVisible()))
+        card = self._area(self._panel.tree.cards[()])
+        # Down the gap between the blocks, to where the zone "add" appears.
+        start = QPointF(chip.right(), chip.center().y())
+        end = QPointF(chip.right() + 2, card.top() + 9)
         path = QPainterPath(start)
-        path.cubicTo(start + QPointF(0, 50), end + QPointF(60, 0), end)
-        for barb in (QPointF(9, -6), QPointF(9, 6)):
+        path.lineTo(end.x(), start.y() + 4)
+        path.lineTo(end)
+        for barb in (QPointF(-6, -9), QPointF(6, -9)):
             path.moveTo(end + barb)
             path.lineTo(end)
         note = QRectF(

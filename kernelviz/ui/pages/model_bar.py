@@ -101,7 +101,7 @@ class ModelBar(QWidget):
     def ask_for_last(self) -> QInputDialog:
         document, dialog = self._session.document, QInputDialog(self)
         dialog.setWindowTitle("Hold out")
-        dialog.setLabelText("How many of the file's last rows are the test set?")
+        dialog.setLabelText("Hold out how many of the file's last rows?")
         dialog.setIntRange(1, max(len(document.table) - 2, 1))
         dialog.setIntValue(document.preparation.holdout.last or len(document.table) // 5)
         dialog.intValueSelected.connect(lambda count: self._hold_out(Holdout(count)))

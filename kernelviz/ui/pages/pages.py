@@ -21,6 +21,8 @@ from kernelviz.ui.session import Session
 from kernelviz.ui.tools import Tools
 from kernelviz.ui.widgets.basics import Choice, column, described, row
 
+_LEAST_HEIGHT = 380
+
 
 class Tabs(QWidget):
     def __init__(self, titles: Iterable[str], style: str, chosen: Callable[[str], object]) -> None:
@@ -74,6 +76,8 @@ class Pages(QWidget):
         self._last: dict[str, Section] = {}
         self._layout = Layout()
         self._stack = QStackedWidget()
+        # Or the tallest grid ever shown would push the window's foot off a small screen.
+        self._stack.setMinimumHeight(_LEAST_HEIGHT)
         self._column = column(self._stack, spacing=4)
         self.setLayout(self._column)
         self.show_page(next(iter(PAGES)))
@@ -96,6 +100,9 @@ class Pages(QWidget):
         self.tabs.buttons[section.page].setChecked(True)
         if tabs := self.section_tabs.get(section.page):
             tabs.show_current(section.title)
+        has_focus = self._stack.isAncestorOf(self.window().focusWidget() or self)
+        if has_focus and self._stack.currentWidget() is not self.current:
+            self._stack.setFocus()  # Or it would land on whichever button was made first.
         self._stack.setCurrentWidget(self.current)
 
     def _add_bar(self, page: str) -> None:
@@ -116,6 +123,10 @@ class Pages(QWidget):
     @property
     def current(self) -> ViewGrid:
         return self.grids[self.section.key]
+
+    def focus_views(self) -> None:
+        self._stack.setFocus()
+        self._stack.focusNextChild()
 
     def turn(self, step: int) -> None:
         """To the next section or the one before, across the pages."""

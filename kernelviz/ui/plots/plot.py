@@ -68,7 +68,7 @@ class Plot(pg.GraphicsView):
         self.is_equal = self._is_page = False
         self.box.sigResized.connect(self._keep_equal)
         self.pointer = Pointer(self)
-        self.setMinimumSize(200, 120)
+        self.setMinimumSize(200, 70)
         self.setAcceptDrops(False)
         self.viewport().setAcceptDrops(False)
         self.zoom: tuple[Range, Range] | None = None

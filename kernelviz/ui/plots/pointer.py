@@ -39,8 +39,8 @@ class Pointer(QObject):
         self.mark.setZValue(1001)
         self.mark.hide()
         plot.scene().addItem(self.mark)
+        plot.viewport().setFocusPolicy(Qt.FocusPolicy.NoFocus)  # First: it sets the plot's too.
         plot.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        plot.viewport().setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def follow_focus(self, has_focus: bool) -> None:
         if self._is_held:

@@ -1,4 +1,4 @@
-"""Drawing, moving and erasing points on the ridge view."""
+"""Drawing, moving and erasing points in the view of the fit."""
 
 import numpy as np
 from PySide6.QtCore import QObject, QPointF

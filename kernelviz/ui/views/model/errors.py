@@ -29,7 +29,7 @@ class _ErrorView(SketchView):
 
     def set_up(self) -> None:
         self.held_out = self.toggle(
-            HELD_OUT, "Held-out rows", "Show the test set, not the validation"
+            HELD_OUT, "Held-out rows", "Show the held-out rows, not the validation"
         )
         self.add_controls(self.held_out)
 

@@ -70,7 +70,7 @@ class ScoreboardView(TableView):
         self.show_lines(header, lines)
         alignment, count = results["alignment"]
         sampled = f" (on {count:,} sampled rows)" * (count < len(results["data"]))
-        advice = "Hold out a test set for a score that tuning cannot flatter." * (
+        advice = "Hold out some rows for a score that tuning cannot flatter." * (
             is_tuned and not test
         )
         held = f"Held out: {counted(len(test.data), 'row')}." if test else ""
