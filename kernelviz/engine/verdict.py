@@ -25,7 +25,7 @@ def verdict_of(kernel: Kernel, spectrum: Spectrum | None) -> Verdict:
     if kernel.valid_by_construction:
         return Verdict("by-construction", "Valid by construction", "Every step is a closure rule.")
     cause = next(iter(flaws(kernel).values()))
-    if spectrum is None:
+    if spectrum is None or spectrum.validity == "by-construction":  # A drag's earlier kernel's.
         return Verdict(None, "No guarantee", cause)
     given = f"{spectrum.given} " * bool(spectrum.given)
     if spectrum.validity == "on-this-sample":

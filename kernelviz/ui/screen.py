@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import cast
+from weakref import WeakSet
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
@@ -59,6 +60,8 @@ class Screen(QObject):
         self._frame: list[Order] = []
         self._held: list[Order] = []
         self._arrived: list[tuple[Order, Results]] = []
+        self._fitting: WeakSet[Order] = WeakSet()
+        """The previews that may still be drawn."""
         self._answered.connect(self._on_answered, Qt.ConnectionType.QueuedConnection)
 
     def close(self) -> None:
@@ -94,6 +97,7 @@ class Screen(QObject):
         waiting = [watch for watch in self.watches if watch.is_waiting]
         previews = [] if is_held else self._previews(plan, waiting, is_dragging)
         finals = [] if is_held else [Order(watch, watch.wanted or {}) for watch in waiting]
+        self._fitting.update(previews)
         self._frame = previews if is_dragging else []
         self._cache.pin(r for watch in self.watches for r in (watch.wanted or {}).values())
         self._held = finals
@@ -114,6 +118,10 @@ class Screen(QObject):
             watch.receive(Results(dict.fromkeys(watch.wanted or (), stopped)))
             watch.set_waiting(False)
         self.progressed.emit()
+
+    def forget_previews(self) -> None:
+        """A late preview can stand for the next step of its own drag, but for no other change."""
+        self._fitting.clear()
 
     def forget_stop(self) -> None:
         for watch in self.watches:
@@ -159,7 +167,7 @@ class Screen(QObject):
             if (
                 self._is_closed
                 or not watch.is_waiting
-                or not (results.is_final or order.is_preview)
+                or not (results.is_final or order in self._fitting)
             ):
                 continue
             for error in results.errors():

@@ -51,6 +51,7 @@ class Session(QObject):
         self.is_explaining = False
         self.tasks: dict[Task, _Sequel] = {}
         self._gesture: object | None = None
+        self._last_step: object = None
         self._guessing: Task | None = None
         self._announced = document
         self._is_closed = False
@@ -99,7 +100,10 @@ class Session(QObject):
             )
             if after.table is before.table and is_other:
                 self._guess_again()
-            if not (self.is_in_gesture and self.screen.is_in_frame):
+            if not (self.is_in_gesture and self._last_step == (self._gesture, label)):
+                self._announce_afresh()
+                self._last_step = self._gesture, label
+            elif not self.screen.is_in_frame:
                 self._announce()
             elif not self._lag.isActive():  # The mouse is quicker than the frames.
                 self._lag.start()
@@ -108,7 +112,7 @@ class Session(QObject):
     def amend(self, document: Document) -> None:
         """Change the document without an undo step, as when a result arrives."""
         self.history.amend(document)
-        self._announce()
+        self._announce_afresh()
 
     def set_option(self, option: Option, value: Setting) -> None:
         self.edit("Change view", lambda document: document.with_option(option, value))
@@ -139,6 +143,12 @@ class Session(QObject):
         self.end_gesture()
         step()
         self.complained.emit("")
+        self._announce_afresh()
+
+    def _announce_afresh(self) -> None:
+        """For any change but the next step of a drag."""
+        self._last_step = None
+        self.screen.forget_previews()
         self._announce()
 
     def _announce(self) -> None:

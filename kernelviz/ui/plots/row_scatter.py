@@ -23,9 +23,13 @@ _UNMIRRORED = np.ones(2)
 _DENSE = "The rows are drawn as a density; zoom in for markers."
 
 
-def select_rows(session: Session, rows: np.ndarray, modifiers: Qt.KeyboardModifier) -> None:
-    """Shift adds to the selection, and Ctrl takes away."""
-    chosen, before = Rows(rows), session.document.selection
+def select_rows(
+    session: Session, data: Dataset, places: np.ndarray, modifiers: Qt.KeyboardModifier
+) -> None:
+    """By their places in the data on screen. Shift adds to the selection, and Ctrl takes away."""
+    if data.table is not session.document.table:
+        return  # The picture is of an older table, whose row numbers mean nothing now.
+    chosen, before = Rows(data.rows[places]), session.document.selection
     if modifiers & Qt.KeyboardModifier.ShiftModifier:
         chosen = before | chosen
     elif modifiers & Qt.KeyboardModifier.ControlModifier:
@@ -164,10 +168,10 @@ class RowScatter(QObject):
         )
 
     def _click(self, at: QPointF, modifiers: Qt.KeyboardModifier) -> None:
-        select_rows(self._session, self.rows_near(at)[:1], modifiers)
+        if self.data is not None:
+            places = self._plot.within(self._xy, at, signs=self._signs)[:1]
+            select_rows(self._session, self.data, places, modifiers)
 
     def _enclose(self, outline: QPolygonF, modifiers: Qt.KeyboardModifier) -> None:
-        if self.data is not None and self.data.table is self._session.document.table:
-            select_rows(
-                self._session, self.data.rows[self._plot.inside(self.xy, outline)], modifiers
-            )
+        if self.data is not None:
+            select_rows(self._session, self.data, self._plot.inside(self.xy, outline), modifiers)

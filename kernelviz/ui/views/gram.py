@@ -234,9 +234,10 @@ class GramView(View):
             self.crosshair.show_line(*(lines[[0, 1, 2, 9, 10]] if len(places) == 2 else lines).T)
 
     def _click(self, at: QPointF, modifiers: Qt.KeyboardModifier) -> None:
-        entry = self._entry(at)
-        rows = entry[0].rows[list(entry[1:3])] if entry else np.empty(0, int)
-        select_rows(self.session, rows, modifiers)
+        if self.results is not None and self.result() is not None:
+            entry = self._entry(at)
+            places = np.array(entry[1:3] if entry else (), int)
+            select_rows(self.session, self.results["data"], places, modifiers)
 
     def _enclose(self, outline: QPolygonF, modifiers: Qt.KeyboardModifier) -> None:
         """Selects the rows and the columns that the outline spans."""
@@ -245,8 +246,7 @@ class GramView(View):
         box, order = outline.boundingRect(), self.results["order"]
         corners = np.array([self.plot.to_data(box.topLeft()), self.plot.to_data(box.bottomRight())])
         parts = [order[max(floor(low), 0) : max(ceil(high), 0)] for low, high in corners.T]
-        if self.results["data"].table is self.session.document.table:
-            select_rows(self.session, self.results["data"].rows[np.concatenate(parts)], modifiers)
+        select_rows(self.session, self.results["data"], np.concatenate(parts), modifiers)
 
 
 def _selected_shares(chosen: np.ndarray, start: int, stop: int, count: int) -> np.ndarray:

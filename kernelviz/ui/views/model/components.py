@@ -70,8 +70,8 @@ class OutlierView(SketchView):
 
     def _select(self) -> None:
         if self.results and self.result() is not None:
-            rows = self.results["data"].rows[self.result()[1]]
-            select_rows(self.session, rows, Qt.KeyboardModifier.NoModifier)
+            data, (_, beyond) = self.results["data"], self.result()
+            select_rows(self.session, data, beyond, Qt.KeyboardModifier.NoModifier)
 
 
 class ScreeView(SketchView):

@@ -112,7 +112,7 @@ class PredictedView(_ErrorView):
             found, classes = self.result(), self.results["cells"][0]
             across, up = np.clip(self.plot.to_data(at), 0, len(classes) - 0.5).astype(int)
             is_in = (found.target.values == classes[-1 - up]) & (found.predicted == classes[across])
-            select_rows(self.session, found.data.rows[is_in], modifiers)
+            select_rows(self.session, found.data, is_in, modifiers)
 
 
 def _residuals(found: Validated) -> np.ndarray:

@@ -1,0 +1,93 @@
+"""Compares the window with a new one, opened on its document with an empty cache."""
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
+
+from kernelviz.engine.evaluator import Evaluator
+from kernelviz.engine.lanes import answers_to
+from kernelviz.engine.plan import Plan
+from kernelviz.ui.window import MainWindow
+from tests.endurance.comparing import difference
+from tests.ui.gestures import settle
+
+TIMED_VIEWS = ("time", "memory", "attention-time")
+"""These show how long something took."""
+
+
+def stale_parts(window):
+    twin = MainWindow(window.saving.snapshot())
+    try:
+        twin.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        twin.resize(window.size())
+        twin.workbench.setSizes(window.workbench.sizes())
+        twin.show()
+        settle(twin)
+        return list(filter(None, _differences(window, twin)))
+    finally:
+        twin.close()
+        twin.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def _differences(window, twin):
+    plan, evaluator = Plan(window.session.document), Evaluator(twin.session.cache)
+    for view in window.pages.current.shown_views:
+        if view.key not in TIMED_VIEWS:
+            fresh = answers_to(view.needs(plan), evaluator)
+            yield difference(view.results._answers, fresh, f"The results of {view.key}")
+    ours, fresh = _readings(window), _readings(twin)
+    for name in ours:
+        if ours[name] != fresh.get(name):
+            extra = [each for each in ours[name] if each not in fresh.get(name, ())]
+            lacking = [each for each in fresh.get(name, ()) if each not in ours[name]]
+            yield f"The text of {name}: shows {extra!r:.700}, and a new window {lacking!r:.700}"
+
+
+def _readings(window):
+    kernel, bench = window.kernel, window.workbench
+    parts = {
+        "the cards": kernel.tree,
+        "the text line": kernel.text,
+        "the verdict": kernel.verdict,
+        "the formula": kernel.formula,
+        "the data panel": window.data,
+        "the guide": bench.guide,
+        "the selection": bench.selection,
+        "the likeness": bench.likeness,
+        "the new rows": bench.new_rows,
+        **{v.key: v for v in window.pages.current.shown_views if v.key not in TIMED_VIEWS},
+    }
+    if window.pages.section.page == "Model":
+        parts["the model's bar"] = window.pages.model_bar
+    readings = {name: _reading(part) for name, part in parts.items()}
+    for view in window.pages.current.shown_views:
+        readings[f"the axes of {view.key}"] = [
+            axis.title for axis in view.plot.axes if axis.opacity()
+        ]
+    return readings | {"the method": [window.status.method.text().rsplit(" · ", 1)[0]]}
+
+
+def _reading(part):
+    """All that its labels and controls say, but for what belongs to the mouse."""
+    widgets = [each for each in (part, *part.findChildren(QWidget)) if each.isVisible()]
+    texts = (_text_of(each) for each in widgets if each.objectName() != "readout")
+    return sorted(filter(None, texts))
+
+
+def _text_of(widget):
+    if isinstance(widget, QAbstractButton):
+        state = " (ticked)" * widget.isChecked() + " (disabled)" * (not widget.isEnabled())
+        return (widget.text() or widget.accessibleName()) + state
+    if isinstance(widget, QComboBox):
+        return f"{widget.accessibleName()}: {widget.currentText()}"
+    if isinstance(widget, QPlainTextEdit):
+        return widget.toPlainText()
+    return widget.text() if isinstance(widget, QLabel | QLineEdit) else ""
