@@ -4,6 +4,7 @@
 python3 run.py [FILE] [options]    the window, or a subcommand such as inspect
 python3 run.py test [options]      the tests
 python3 run.py bench [NAME …]      the benchmarks
+python3 run.py endure [options]    random use of the window, with checks
 python3 run.py models              install what a real transformer needs
 """
 
@@ -25,7 +26,7 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = VENV / "kernelviz-installed"
 OLDEST_PYTHON = (3, 11)
 
-DEVELOPING = {"test": "pytest", "bench": "tests.benchmarks"}
+DEVELOPING = {"test": "pytest", "bench": "tests.benchmarks", "endure": "tests.endurance"}
 WITHOUT_WINDOW = {"inspect", "report", "export", "predict", "search", "-h", "--help", "--version"}
 # Each library that Qt loads, and the Debian package that holds it.
 QT_LIBRARIES = {

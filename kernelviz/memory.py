@@ -9,6 +9,10 @@ _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.
 _ALWAYS_FITS = 2**28
 
 
+class NotEnoughMemory(KernelvizError):
+    """The work would not fit."""
+
+
 def free_bytes() -> int:
     import psutil
 
@@ -22,7 +26,7 @@ def free_bytes() -> int:
 def require_memory(needed: int, work: str, advice: str = "") -> None:
     if needed > _ALWAYS_FITS and needed > (free := free_bytes()):
         sizes = f"{work} needs {_size(needed)} of memory, and {_size(free)} is free."
-        raise KernelvizError(f"{sizes} {advice}".strip())
+        raise NotEnoughMemory(f"{sizes} {advice}".strip())
 
 
 def _size(count: int) -> str:

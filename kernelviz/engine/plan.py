@@ -27,6 +27,7 @@ from kernelviz.kernels.groups import Group
 from kernelviz.kernels.pairs import Lookup, Pairs
 from kernelviz.kernels.tree import Path, points_at, walk
 from kernelviz.kernels.user_defined import Warp
+from kernelviz.memory import NotEnoughMemory
 from kernelviz.methods.choosing import Method, factor_for
 from kernelviz.methods.colouring import Colouring, column_colouring, eigenvector_colouring
 from kernelviz.methods.factor import Factor
@@ -41,6 +42,10 @@ PREVIEW_ROWS = 600
 DENSE_PREVIEW_ROWS = 300
 """For a kernel with no guarantee, which has no sound approximation."""
 _KEPT_BLOCK_BYTES = 300 * 2**20
+
+
+class UnsuitedMethod(KernelvizError):
+    """The method that the user chose was refused, where the automatic one would not be."""
 
 
 class Quality(Enum):
@@ -172,6 +177,10 @@ def factorise(data: Dataset, source: Quoted, kernel: Kernel, method: Method) -> 
     try:
         return factor_for(kernel, data.points, method, data.target, known)
     except KernelvizError as error:
+        is_too_large = method.kind == "exact" and isinstance(error, NotEnoughMemory)
+        is_unsound = method.kind == "approximate" and not kernel.valid_by_construction
+        if is_too_large or is_unsound:
+            raise UnsuitedMethod(str(error)) from None
         path = None if isinstance(error, EvaluationError) else _at_fault(kernel, data, str(error))
         if path is None:
             raise

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
+from PySide6.QtWidgets import QApplication
 
 from kernelviz.document.document import Document, Option, Setting
 from kernelviz.document.history import History
@@ -242,7 +243,10 @@ class Session(QObject):
         if task is self._guessing:
             self._guessing = None
         if not (self._is_closed or task.is_cancelled or isinstance(outcome, Cancelled)):
+            table = self.document.table
             self._conclude(sequel, outcome)
+            if self.document.table is not table:
+                _close_popups()
         if sequel.at_end:
             sequel.at_end()
         self.refresh()
@@ -280,3 +284,9 @@ class Session(QObject):
         """Ask again for what was cancelled."""
         self.screen.forget_stop()
         self.refresh()
+
+
+def _close_popups() -> None:
+    """A menu or a list that was opened during a load offers the last table's choices."""
+    while (popup := QApplication.activePopupWidget()) and popup.close():
+        pass

@@ -5,7 +5,6 @@ import os
 import sys
 import tempfile
 import time
-from dataclasses import astuple, fields
 from pathlib import Path
 
 from tests.endurance.witness import Witness
@@ -17,7 +16,7 @@ def _options(arguments):
     parser = argparse.ArgumentParser(prog="run.py endure", description="Use the window at random.")
     parser.add_argument("--actions", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--pause-every", type=int, default=40, help="actions between checks")
+    parser.add_argument("--pause-every", type=int, default=50, help="actions between checks")
     parser.add_argument("--patience", type=float, default=120, help="seconds that make a hang")
     parser.add_argument("--keep-going", action="store_true", help="report faults, and go on")
     parser.add_argument("--verbose", action="store_true", help="print each action")
@@ -55,10 +54,6 @@ def _summarise(driver, seconds):
     )
     print(f"Slow work given up at a pause: {dict(driver.given_up) or 'none'}")
     print(", ".join(f"{name} {taken:,.0f} s" for name, taken in driver.seconds.items()))
-    for census in driver.censuses[:1]:
-        print(*(f"{field.name:>10}" for field in fields(census)))
-    for census in driver.censuses:
-        print(*(f"{count:>10,}" for count in astuple(census)))
 
 
 def _drive(options, folder):
@@ -75,6 +70,8 @@ def _drive(options, folder):
         except Exception as error:
             witness.hear(error)
         driver.seconds[step.__name__] += time.monotonic() - began
+        if step == driver.count_memory:
+            print(f"{time.monotonic() - started:,.0f} s: {driver.censuses[-1]}", flush=True)
         if witness.faults:
             has_failed = True
             witness.report()

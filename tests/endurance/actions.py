@@ -42,7 +42,8 @@ def _drop(hand, widget, data, at):
     for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
         place = QPointF(at) if kind is QDropEvent else at
         QApplication.sendEvent(widget, kind(place, Qt.DropAction.CopyAction, data, LEFT, PLAIN))
-        hand.breathe()
+
+    hand.breathe()
 
 
 def _carry(hand, module, source):
@@ -89,7 +90,7 @@ def _show(hand, page, section):
 def palette_drop(hand, _):
     kernel = hand.window.kernel
     chip = hand.any_of(usable(kernel.blocks, palette.Chip))
-    return len(kernel.tree.cards) < _MOST_CARDS and _carry(hand, palette, chip)
+    return bool(chip) and len(kernel.tree.cards) < _MOST_CARDS and _carry(hand, palette, chip)
 
 
 @action(3)
@@ -168,7 +169,7 @@ def second_file(hand, folder):
 
 @action(0.7)
 def example(hand, _):
-    hand.command("Help", "Examples")
+    hand.command("Help", "Examples", is_direct=True)
     title = hand.any_of(examples().values()).title
     tiles = hand.window.files.dialog.findChildren(QAbstractButton)
     return work(hand, next(tile for tile in tiles if tile.accessibleName() == title))
@@ -292,18 +293,18 @@ def method(hand, _):
     return work(hand, hand.window.status.chooser)
 
 
-@action(3)
+@action(4)
 def cancel(hand, _):
     """The button comes only once work has taken a moment."""
     window = hand.window
-    while not (window.session.views_are_current or is_usable(window.status.cancel)):
-        run_loop(5)
+    while hand.chance(0.9) and not (window.session.is_idle or is_usable(window.status.cancel)):
+        run_loop(10)
     return work(hand, window.status.cancel)
 
 
-@action(6)
+@action(12)
 def resume(hand, _):
-    offers = usable(hand.window, QAbstractButton)
+    offers = [view.notice.offer_button for view in hand.window.pages.current.shown_views]
     return any(work(hand, each) for each in offers if each.text() == "Resume")
 
 
@@ -330,7 +331,7 @@ def export(hand, _):
     return hand.command("File", "Export", never=NEVER)
 
 
-@action(0.4)
+@action(0.2)
 def look(hand, _):
     return hand.command("View", hand.any_of(("Colours", "Large type")))
 

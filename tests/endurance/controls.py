@@ -74,7 +74,7 @@ def answer(hand, front):
     """A popup or a dialog takes all input until it is closed."""
     hand.note(type(front).__name__)
     if isinstance(front, QMenu):
-        hand.pick(front, never=NEVER)
+        hand.pick(front, never=NEVER, is_direct=True)
     elif front is hand.window.saving.prompt and hand.chance(0.8):
         hand.note("Discard")
         hand.click(front.button(front.StandardButton.Discard))

@@ -18,9 +18,9 @@ from tests.endurance.freshness import stale_parts
 from tests.endurance.hand import Hand, is_usable, run_loop, usable
 from tests.ui.gestures import settle
 
-_CHANCE_OF_WAITING = 0.15
+_CHANCE_OF_WAITING, _CHANCE_OF_HASTE = 0.1, 0.4
 _REOPEN_EVERY = 4
-_LONGEST_WAIT, _LONGEST_REST = 0.3, 5
+_LONGEST_WAIT, _LONGEST_REST = 0.25, 4
 """Seconds, after an action and at a pause."""
 
 
@@ -46,7 +46,8 @@ class Driver:
             until = time.monotonic() + _LONGEST_WAIT
             while not self.session.views_are_current and time.monotonic() < until:
                 run_loop(3)
-        self.hand.breathe()
+        if not self.hand.chance(_CHANCE_OF_HASTE):  # Or the next event is already in the queue.
+            self.hand.breathe()
 
     def _try_action(self):
         hand, is_busy = self.hand, not self.session.is_idle
@@ -129,7 +130,7 @@ class Driver:
             self._reopen()
 
     def _choose_file(self, *entries):
-        self.hand.command("File", *entries)
+        self.hand.command("File", *entries, is_direct=True)
         if prompt := self.window.saving.prompt:
             self.hand.click(prompt.button(QMessageBox.StandardButton.Discard))
 
@@ -137,7 +138,7 @@ class Driver:
         self.witness.begin("(save and reopen)")
         saved, path = self.window.saving.snapshot(), self.folder.path / "reopened.kviz"
         self.folder.next_name = path
-        self.hand.command("File", "Save as")
+        self.hand.command("File", "Save as", is_direct=True)
         self._rest()
         self.folder.next_name = path
         self._choose_file("Open…")

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
     QComboBox,
+    QGraphicsItem,
     QLabel,
     QLineEdit,
     QPlainTextEdit,
@@ -14,6 +15,8 @@ from PySide6.QtWidgets import (
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.lanes import answers_to
 from kernelviz.engine.plan import Plan
+from kernelviz.ui.plots.items import Lines, Markers
+from kernelviz.ui.plots.shapes import Label, Sheet
 from kernelviz.ui.window import MainWindow
 from tests.endurance.comparing import difference
 from tests.ui.gestures import settle
@@ -28,6 +31,8 @@ def stale_parts(window):
         twin.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         twin.resize(window.size())
         twin.workbench.setSizes(window.workbench.sizes())
+        if window.session.is_explaining:
+            twin.session.toggle_explaining()
         twin.show()
         settle(twin)
         return list(filter(None, _differences(window, twin)))
@@ -43,12 +48,33 @@ def _differences(window, twin):
         if view.key not in TIMED_VIEWS:
             fresh = answers_to(view.needs(plan), evaluator)
             yield difference(view.results._answers, fresh, f"The results of {view.key}")
+            other = twin.pages.current.views[view.key]
+            if not _is_held(view):
+                yield difference(_drawing(view), _drawing(other), f"The drawing of {view.key}")
     ours, fresh = _readings(window), _readings(twin)
     for name in ours:
         if ours[name] != fresh.get(name):
             extra = [each for each in ours[name] if each not in fresh.get(name, ())]
             lacking = [each for each in fresh.get(name, ()) if each not in ours[name]]
             yield f"The text of {name}: shows {extra!r:.700}, and a new window {lacking!r:.700}"
+
+
+def _is_held(view):
+    """The range stays still while points are edited, so it is not the document's alone."""
+    return hasattr(view, "editor") and view.editor.window is not None
+
+
+def _drawing(view):
+    """Its markers, lines, labels and table, from the bottom up, and its key."""
+    drawn = []
+    for item in sorted(view.plot.box.allChildren(), key=QGraphicsItem.zValue):
+        if isinstance(item, Markers | Lines) and item.isVisible() and len(item.xy):
+            drawn.append([item.xy, getattr(item, "steps", None)])
+        elif isinstance(item, Label) and item.text:
+            drawn.append(item.text)
+        elif isinstance(item, Sheet):
+            drawn.append(list(item.lines))
+    return {"items": drawn, "key": [text for *_, text in view.plot.key.entries]}
 
 
 def _readings(window):

@@ -11,7 +11,7 @@ from shiboken6 import isValid
 from tests.ui.gestures import LEFT, NO_BUTTON, PLAIN, mouse
 
 # Keys that can be pressed while the other hand is in the middle of a drag.
-INTERRUPTIONS = ("Ctrl+Z", "Ctrl+Shift+Z", "F5", "F6", "Ctrl+1", "Ctrl+E", "Alt+4", "Ctrl+Shift+L")
+INTERRUPTIONS = ("Ctrl+Z", "Ctrl+Shift+Z", "F5", "F6", "Ctrl+1", "Ctrl+E", "Alt+4", "Ctrl+K")
 
 
 def run_loop(milliseconds):
@@ -26,7 +26,7 @@ def is_usable(widget):
 
 
 def usable(root, kind):
-    return [widget for widget in root.findChildren(kind) if is_usable(widget)]
+    return [widget for widget in root.findChildren(kind) if widget.isVisible() and widget.isEnabled()]
 
 
 class Hand:
@@ -42,7 +42,7 @@ class Hand:
         return self.random.random() < probability
 
     def breathe(self):
-        run_loop(self.any_of((0, 0, 0, 0, 2, 10)))
+        run_loop(self.any_of((0, 0, 0, 0, 0, 0, 2, 10)))
 
     def place_in(self, area, most=1.0):
         x, y = self.random.uniform(0, most), self.random.random()
@@ -65,7 +65,8 @@ class Hand:
         for at in places[1:]:
             if self.chance(0.02):
                 self.key(self.any_of(INTERRUPTIONS))
-            self.breathe()
+            if self.chance(0.5):
+                self.breathe()
             if not isValid(widget):
                 return
             mouse(widget, QEvent.Type.MouseMove, at, held=button, keys=keys)
@@ -99,10 +100,17 @@ class Hand:
         box.setCurrentIndex(index)
         box.activated.emit(index)
 
-    def pick(self, menu, *titles, never=()):
-        """By the start of each title, and after those at random. Results arrive meanwhile."""
-        menu.aboutToShow.emit()
-        self.breathe()
+    def pick(self, menu, *titles, never=(), is_direct=False):
+        """By the start of each title, and after those at random. Unless `is_direct`, the menu may
+        stay open while results arrive."""
+        if not is_direct and self.chance(0.3):
+            menu.popup(QPoint())
+            self.breathe()
+            if not is_usable(menu):
+                return False
+            menu.close()
+        else:
+            menu.aboutToShow.emit()
         if not isValid(menu):
             return False
         texts = {a: a.text().replace("&", "") for a in menu.actions() if a.isEnabled() and a.text()}
@@ -113,10 +121,10 @@ class Hand:
         action = min(found, key=lambda each: len(texts[each])) if wanted else self.any_of(found)
         self.note(texts[action])
         if action.menu():
-            return self.pick(action.menu(), *titles[1:], never=never)
+            return self.pick(action.menu(), *titles[1:], never=never, is_direct=is_direct)
         action.trigger()
         return True
 
-    def command(self, title, *entries, never=()):
+    def command(self, title, *entries, **options):
         action = next(a for a in self.window.menuBar().actions() if a.text() == f"&{title}")
-        return self.pick(action.menu(), *entries, never=never)
+        return self.pick(action.menu(), *entries, **options)

@@ -9,6 +9,8 @@ import traceback
 import warnings
 from collections import deque
 
+from PySide6.QtCore import qInstallMessageHandler
+
 _LAST_ACTIONS = 25
 
 
@@ -26,8 +28,13 @@ class Witness:
         warnings.simplefilter("error", RuntimeWarning)
         sys.excepthook = lambda _kind, error, _trace: self.hear(error)
         threading.excepthook = sys.unraisablehook = lambda hook: self.hear(hook.exc_value)
+        qInstallMessageHandler(self._from_qt)
         faulthandler.enable()
         threading.Thread(target=self._watch, daemon=True).start()
+
+    def _from_qt(self, _kind, _context, message):
+        if not message.startswith("This plugin does not support"):  # The offscreen platform.
+            self.faults.append(f"A warning from Qt: {message}")
 
     def hear(self, error):
         self.faults.append("".join(traceback.format_exception(error)))

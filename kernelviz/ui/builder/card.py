@@ -120,7 +120,8 @@ class Card(QFrame):
     def _do(self, action: Callable[[Path], None]) -> Callable[[], None]:
         def act() -> None:
             self.setFocus()  # Which first enters a number that is still being typed.
-            action(self.path)
+            if self.isEnabled():  # Typed text may have replaced this card.
+                action(self.path)
 
         return act
 

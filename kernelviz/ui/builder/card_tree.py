@@ -88,6 +88,7 @@ class CardTree(QScrollArea):
                 self.setFocus()  # Or Qt would hand the focus from one dying card to the next.
             self._stack.removeWidget(old)
             old.hide()
+            old.setEnabled(False)  # The click that took the focus, and so led here, is on its way.
             old.deleteLater()
         root = Card(self._builder, ())
         self.cards = {card.path: card for card in root.family()}

@@ -135,10 +135,18 @@ class Axis(pg.GraphicsWidget):
         ascent = metrics.ascent()
         for along, text in ticks:
             width = metrics.horizontalAdvance(text)
-            shift = QPointF(min(outward, 0) * width, 0.38 * ascent)
-            shift = shift if self._is_upright else QPointF(-width / 2, ascent - 2)
+            if self._is_upright:
+                shift = QPointF(min(outward, 0) * width, 0.38 * ascent)
+            else:
+                shift = QPointF(self.label_start(along, width) - along, ascent - 2)
             painter.drawText(at(along, _TICK + _GAP) + shift, text)
         self._paint_title(painter, QColor(self._colour or colours.muted))
+
+    def label_start(self, along: float, width: float) -> float:
+        """Centred under its tick, unless an edge of the plot would cut it."""
+        plot = self.mapRectFromParent(self.parentItem().boundingRect())
+        room = self.boundingRect().intersected(plot)
+        return max(room.left(), min(along - width / 2, room.right() - width - 1))
 
     def _paint_title(self, painter: QPainter, colour: QColor) -> None:
         metrics, length = self._metrics, self._length

@@ -137,7 +137,9 @@ class KernelPCAView(View):
         """Mirror a component where that keeps it like the frame before."""
         subject = data.table.name, data.points.features, shown
         self.signs, self._first_signs = self._first_signs, np.ones(2)
-        if self._previous and self._previous[0] == subject:
+        if data.points.has_items:  # The fit is drawn on this plane too, and is never mirrored.
+            self.signs = np.ones(2)
+        elif self._previous and self._previous[0] == subject:
             _, rows, before, signs = self._previous
             agreement = _agreement((rows, before), (data.rows, xy)) * signs
             self.signs = np.where(agreement < 0, -1.0, 1.0)

@@ -148,7 +148,9 @@ class RidgeView(View):
                 lambda_range(fit.factor) if isinstance(fit, RidgeFit) else None, span
             )
         facts = [self._score_text(scores), *self._further_facts(fit, results)]
-        facts += [f"✕ {wrong:,} wrong in the full model"] * bool(wrong)
+        scored = len(fit.scored_rows)
+        among = f" of {scored:,} sampled rows" * (scored < len(fit.points))
+        facts += [f"✕ {wrong:,}{among} wrong in the full model"] * bool(wrong)
         remarks = [plane.caption and f"{plane.caption}.", remark, *fit.notes, self.scatter.remark]
         remarks += ["Grey: the kernel has no value there."] * bool(np.isnan(picture.values).any())
         self.say(" · ".join(facts), [*remarks, self.new_rows.remark], _LEAVE_ONE_OUT * fit.has_loo)

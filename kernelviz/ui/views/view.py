@@ -1,6 +1,7 @@
 """What every view is: it declares what it needs, and draws what it gets."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
@@ -12,9 +13,10 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QWidget
 from kernelviz.document import edits
 from kernelviz.document.document import Document, Framing, Layout, Option
 from kernelviz.engine.lanes import Needs, Results
-from kernelviz.engine.plan import Plan
+from kernelviz.engine.plan import Plan, UnsuitedMethod
 from kernelviz.kernels.evaluation import EvaluationError
 from kernelviz.kernels.parameters import Parameter
+from kernelviz.methods.choosing import Method
 from kernelviz.ui.messages import message_of
 from kernelviz.ui.plots.plot import Phase, Plot
 from kernelviz.ui.screen import Stopped, Watch
@@ -221,6 +223,11 @@ class View(QFrame):
         return self.results.get(self.key) if self.results else None
 
     def _follow(self, document: Document) -> None:
+        if self.results is not None and not self.isVisible():
+            # Or each hidden view would keep its own Gram matrix, beyond the cache's bound.
+            self.results = self.watch.shown = None
+            self._wipe()
+            self.notice.say("")
         for option, show in self._followers:
             show(document.option(option))
         coordinates = document.table.name, document.preparation.features, self.coordinates(document)
@@ -242,10 +249,7 @@ class View(QFrame):
             error = next((each for each in results.errors() if each is raised.__cause__), None)
             if error is None:
                 raise
-            self.clear()
-            self.say("")
-            self.plot.key.show_key("", [])
-            self.plot.show_axes(False)
+            self._wipe()
             self.draw_without(results)
             self.notice.say(message_of(error), "warning", self.offer_for(error))
             self._place_overlays()
@@ -253,9 +257,18 @@ class View(QFrame):
             self._patience.stop()
             self._show_badge("preview")
 
+    def _wipe(self) -> None:
+        self.clear()
+        self.say("")
+        self.plot.key.show_key("", [])
+        self.plot.show_axes(False)
+
     def offer_for(self, error: Exception) -> Offer | None:
         if isinstance(error, Stopped):
             return "Resume", self.session.resume
+        if isinstance(error, UnsuitedMethod):
+            automatic = partial(replace, method=Method())
+            return "Go back to Automatic", partial(self.session.edit, "Change method", automatic)
         if not isinstance(error, EvaluationError) or error.offer is None:
             return None
         text, kernel = error.offer

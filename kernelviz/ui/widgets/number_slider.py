@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSlider, QStyle, QWidget
 
 from kernelviz.kernels.parameters import Parameter, rounded
@@ -108,6 +108,12 @@ class GestureSlider(QSlider):
         """The release of a held key will now go elsewhere."""
         super().focusOutEvent(event)
         if not self.isSliderDown():
+            self._session.end_gesture()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """A slider that goes in mid-drag may never hear of the release."""
+        if self.isSliderDown():
+            self.setSliderDown(False)
             self._session.end_gesture()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
