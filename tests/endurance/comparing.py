@@ -41,7 +41,9 @@ def _parts(value):
     if is_dataclass(value):
         return {each.name: getattr(value, each.name) for each in fields(value) if each.compare}
     if type(value).__eq__ is object.__eq__:
-        return {name: part for name, part in getattr(value, "__dict__", {}).items() if name[0] != "_"}
+        return {
+            name: part for name, part in getattr(value, "__dict__", {}).items() if name[0] != "_"
+        }
     return None
 
 
@@ -57,4 +59,6 @@ def _between_arrays(ours, fresh, where, tolerance):
     if np.all(is_same):
         return None
     pair = (each[~is_same][:3] for each in (ours, fresh))
-    return f"{where}: {np.sum(~is_same)} of {ours.size} differ, as {' against '.join(map(str, pair))}"
+    return (
+        f"{where}: {np.sum(~is_same)} of {ours.size} differ, as {' against '.join(map(str, pair))}"
+    )

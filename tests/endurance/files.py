@@ -31,7 +31,9 @@ def _texts(rng, rows):
         "semicolons.csv": _csv({**plane, "x3": x3}, ";").replace(".", ","),
         "series.csv": _csv({"day": days, "y": (np.sin(np.arange(rows) / 3) + 2 + x1 / 9).round(3)}),
         "mixed.tsv": _csv({"x1": x1, "x2": x2, "gaps": gappy, "kind": label, "y": x1 + x3}, "\t"),
-        "awkward.csv": _csv(dict(zip(AWKWARD, (x1, x2, x3, rng.choice(AWKWARD, rows)), strict=False))),
+        "awkward.csv": _csv(
+            dict(zip(AWKWARD, (x1, x2, x3, rng.choice(AWKWARD, rows)), strict=False))
+        ),
         "constant.csv": _csv({"x1": [1] * rows, "x2": [2] * rows, "class": label}),
         "extreme.csv": _csv({"x1": x1 * 1e150, "x2": x2 * 1e-150, "y": x3 * 1e12}),
         "strings.csv": _csv({"sequence": words, "class": label}),

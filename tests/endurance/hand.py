@@ -26,7 +26,9 @@ def is_usable(widget):
 
 
 def usable(root, kind):
-    return [widget for widget in root.findChildren(kind) if widget.isVisible() and widget.isEnabled()]
+    return [
+        widget for widget in root.findChildren(kind) if widget.isVisible() and widget.isEnabled()
+    ]
 
 
 class Hand:
