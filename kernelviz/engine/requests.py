@@ -16,6 +16,7 @@ class Request(Generic[Result]):
 
     def __init__(self, function: Callable[..., Result], *arguments: Hashable) -> None:
         self.function, self.arguments = function, arguments
+        self._types = _types_of(arguments)
         self._hash = hash((function, arguments))
 
     def __hash__(self) -> int:
@@ -24,7 +25,8 @@ class Request(Generic[Result]):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Request) or self._hash != other._hash:
             return False
-        return self.function == other.function and self.arguments == other.arguments
+        is_alike = self.function == other.function and self._types == other._types
+        return is_alike and self.arguments == other.arguments
 
     def __repr__(self) -> str:
         return f"{self.function.__name__}{self.arguments!r}"
@@ -32,6 +34,11 @@ class Request(Generic[Result]):
     def part(self, name: str) -> Request[Any]:
         """An attribute of the result."""
         return Request(getattr, self, name)
+
+
+def _types_of(values: tuple) -> list:
+    """To Python 1 equals 1.0 and True, but a result made from one cannot stand for another's."""
+    return [_types_of(value) if type(value) is tuple else type(value) for value in values]
 
 
 def with_dependencies(requests: Iterable[Request]) -> set[Request]:

@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import sys
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -28,6 +29,7 @@ class Census:
     actions: int
     megabytes: int
     objects: int
+    blocks: int
     widgets: int
     views: int
     watches: int
@@ -42,6 +44,7 @@ def take_census(window, actions):
         actions,
         psutil.Process().memory_info().rss // 2**20,
         len(objects),
+        sys.getallocatedblocks(),
         len(QApplication.allWidgets()),
         sum(issubclass(type(each), View) for each in objects),
         len(window.session.screen.watches),

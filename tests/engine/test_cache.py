@@ -42,3 +42,9 @@ def test_a_failure_is_remembered():
         with pytest.raises(KernelvizError, match="No"):
             evaluator.get(request)
     assert len(calls) == 1
+
+
+@pytest.mark.parametrize("wrapped", [lambda value: value, lambda value: (0, (value,))])
+def test_equal_arguments_of_other_types_are_kept_apart(wrapped):
+    evaluator, values = Evaluator(), [wrapped(one) for one in (1, 1.0, True)]
+    assert [evaluator.get(Request(repr, value)) for value in values] == list(map(repr, values))

@@ -142,11 +142,8 @@ class RidgeView(View):
             self._draw_support(fit, results)
         wrong = self._draw_rows(results, fit)
         if results.is_final:
-            is_series = isinstance(picture, Curve) and fit.target.classes is None
-            span = float(np.ptp(plane.extent[0])) / 1.14 if is_series else None
-            self.penalty.show_ranges(
-                lambda_range(fit.factor) if isinstance(fit, RidgeFit) else None, span
-            )
+            lambdas = lambda_range(fit.factor) if isinstance(fit, RidgeFit) else None
+            self.penalty.show_ranges(lambdas, _series_span(results))
         facts = [self._score_text(scores), *self._further_facts(fit, results)]
         scored = len(fit.scored_rows)
         among = f" of {scored:,} sampled rows" * (scored < len(fit.points))
@@ -178,7 +175,10 @@ class RidgeView(View):
 
     def draw_without(self, results: Results) -> None:
         """The points stay, so that a second class can still be drawn."""
-        if results.get("xy") is not None:
+        self.penalty.show_ranges(None, _series_span(results))
+        if results.get("xy") is None:
+            self.slice.show_plane(None, None)
+        else:
             self._draw_rows(results, None)
             self.plot.show_axes(True)
 
@@ -268,3 +268,11 @@ class RidgeView(View):
     def clear(self) -> None:
         for part in (self.surface, self.boundary, self.scatter, self.new_rows, self.sketch):
             part.clear()
+
+
+def _series_span(results: Results) -> float | None:
+    """Of the one feature, where a number is fitted along it."""
+    data, plane = results.get("data"), results.get("plane")
+    if not (data and plane and data.target) or data.target.classes is not None:
+        return None
+    return float(np.ptp(plane.coordinates)) if len(plane.labels) == 1 else None

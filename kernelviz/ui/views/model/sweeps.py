@@ -1,5 +1,6 @@
 """The score along the penalty, and over any two parameters. A click takes those values."""
 
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -102,11 +103,18 @@ class ScoreMapView(_SweepView):
             return {}
         return {"map": evidence.over_two(plan, tuple(map(plan.document.option, MAP_AXES)))}
 
+    def _show_axes(self, chosen: Iterable[str | None]) -> None:
+        titles = [(title, title) for title in dial_titles(self.session.document.recipe)]
+        for choice, title in zip(self.axes, chosen, strict=True):
+            choice.show_choices(titles, title)
+
+    def draw_without(self, results: Results) -> None:
+        self._show_axes(map(self.session.document.option, MAP_AXES))
+
     def compose(self, sketch: Sketch, results: Results) -> None:
         sweep: Sweep = results["map"]
         recipe = self.session.document.recipe
-        for choice, dial in zip(self.axes, sweep.dials, strict=True):
-            choice.show_choices(((title, title) for title in dial_titles(recipe)), dial.title)
+        self._show_axes(dial.title for dial in sweep.dials)
         x, y = (dial.place(np.array(dial.values)) for dial in sweep.dials)
         edges = [
             (each[0] - np.diff(each)[0] / 2, each[-1] + np.diff(each)[0] / 2) for each in (x, y)

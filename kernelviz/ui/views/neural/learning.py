@@ -23,7 +23,9 @@ from kernelviz.ui.views import lessons
 from kernelviz.ui.views.neural.base import NeuralView
 from kernelviz.ui.widgets.basics import Choice, button
 
-WAYS = Option("few_shot.ways", 5, range(2, 11))
+_MOST_WAYS = 10
+
+WAYS = Option("few_shot.ways", 5, range(2, _MOST_WAYS + 1))
 COLUMN = Option("few_shot.text", None, str)
 SIZE = Option("metric.size", 2, (2, 4, 8))
 
@@ -65,8 +67,15 @@ class FewShotView(NeuralView):
 
     def set_up(self) -> None:
         self.ways = Choice("Classes in an episode", partial(self.session.set_option, WAYS))
-        self.ways.show_choices([(f"{WAYS.default}-way", WAYS.default)], None)
         self.add_controls(self.ways)
+        self._show_ways(_MOST_WAYS, WAYS.default)
+
+    def _show_ways(self, classes: int, chosen: int) -> None:
+        counts = range(2, min(classes, _MOST_WAYS) + 1)
+        self.ways.show_choices(((f"{count}-way", count) for count in counts), chosen)
+
+    def draw_without(self, results: Results) -> None:
+        self._show_ways(_MOST_WAYS, self.session.document.option(WAYS))
 
     def needs(self, plan: Plan) -> Needs:
         data, document = theory.rows(plan, _ROWS), plan.document
@@ -78,8 +87,7 @@ class FewShotView(NeuralView):
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         found = results["episodes"]
-        counts = range(2, min(found.classes, 10) + 1)
-        self.ways.show_choices(((f"{count}-way", count) for count in counts), found.ways)
+        self._show_ways(found.classes, found.ways)
         _draw(sketch, found)
         sketch.axes("shots", "accuracy, %")
         remarks = [

@@ -44,6 +44,9 @@ class SentenceView(NeuralView):
             choice.show_choices(names, min(self.session.document.option(option), count - 1))
             choice.setMinimumWidth(choice.sizeHint().width() + 6)
 
+    def draw_without(self, results: Results) -> None:
+        self._show_choices(1, 1)
+
     def _fill_menu(self, menu: QMenu) -> None:
         is_default = self.session.document.option(heads.MODEL) == transformer.DEFAULT_MODEL
         use = partial(self.session.set_option, heads.MODEL)

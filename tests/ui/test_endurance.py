@@ -1,0 +1,48 @@
+"""A short run of the random driver, and the sequences in which it found the screen stale."""
+
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+import kernelviz as kv
+from kernelviz.document import edits
+from kernelviz.ui.pages.catalogue import find_section
+from tests.endurance.freshness import stale_parts
+from tests.ui.gestures import enter, settle
+
+SERIES = {"t": list(range(12)), "y": [(n * n) % 7 + 0.5 for n in range(12)]}
+
+
+def test_a_short_random_run_is_clean():
+    command = [sys.executable, "-m", "tests.endurance", "--actions", "300", "--pause-every", "25"]
+    run = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    assert run.returncode == 0 and "300 actions" in run.stdout, run.stdout + run.stderr
+
+
+def test_the_check_notices_a_view_that_is_behind(window):
+    view = window.page.views["kpca"]
+    assert not stale_parts(window)
+    view.watch.receive = lambda _: None
+    enter(window.kernel.text, "linear()")
+    found = " ".join(stale_parts(window))
+    assert all(f"The {part} of kpca" in found for part in ("results", "drawing", "text"))
+
+
+def test_an_undo_before_the_answer_brings_the_verdict_back(window):
+    enter(window.kernel.text, "sigmoid()")
+    window.session.edit("Type", partial(edits.set_kernel, kernel=kv.rbf() - kv.linear()))
+    window.session.undo()
+    settle(window)
+    assert "Not PSD" in window.kernel.headline.text() and not stale_parts(window)
+
+
+@pytest.mark.parametrize("section", ["explore", "tune"])
+def test_a_view_that_fails_keeps_no_control_from_before(explore, section):
+    window = explore(SERIES, "y", "matern()").window
+    window.pages.show_section(find_section(section))
+    settle(window)
+    enter(window.kernel.text, "mute(rbf())")
+    assert not stale_parts(window)
