@@ -73,7 +73,9 @@ def in_front():
 def answer(hand, front):
     """A popup or a dialog takes all input until it is closed."""
     hand.note(type(front).__name__)
-    if isinstance(front, QMenu):
+    if not front.isEnabled():  # The menu of a card that has since been replaced.
+        pass
+    elif isinstance(front, QMenu):
         hand.pick(front, never=NEVER, is_direct=True)
     elif front is hand.window.saving.prompt and hand.chance(0.8):
         hand.note("Discard")

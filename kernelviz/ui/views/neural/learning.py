@@ -68,7 +68,7 @@ class FewShotView(NeuralView):
     def set_up(self) -> None:
         self.ways = Choice("Classes in an episode", partial(self.session.set_option, WAYS))
         self.add_controls(self.ways)
-        self._show_ways(_MOST_WAYS, WAYS.default)
+        self._show_ways(_MOST_WAYS, self.session.document.option(WAYS))
 
     def _show_ways(self, classes: int, chosen: int) -> None:
         counts = range(2, min(classes, _MOST_WAYS) + 1)
