@@ -238,5 +238,5 @@ def _method(all_data: Dataset, factor: Factor) -> str:
         share = "under 0.001" if lost < 0.001 else f"{lost:.2g}" if lost < 10 else f"{lost:.0f}"
         how = f"approximate at rank {factor.rank:,}, error {share}% of the trace"
     elif factor.rank < len(factor):
-        how = f"exact at rank {factor.rank:,}"
+        how = f"exact, rank ≤ {factor.rank:,}"
     return f"{rows}, {how}"

@@ -35,5 +35,6 @@ def verdict_of(kernel: Kernel, spectrum: Spectrum | None) -> Verdict:
         detail = f"{given}k(x, z) and k(z, x) differ by up to {spectrum.asymmetry:.3g}."
         return Verdict("not-psd", "Not PSD: not symmetric", f"{detail} The views use their mean.")
     negatives = counted(int(spectrum.negative.sum()), "negative eigenvalue")
-    detail = f"{given}{negatives}; a witness gives cᵀKc = {spectrum.witness_value:.4g}. {cause}"
+    value = f"{spectrum.witness_value:.4g}".replace("-", "−")
+    detail = f"{given}{negatives}; a witness gives cᵀKc = {value}. {cause}"
     return Verdict("not-psd", "Not PSD", detail)

@@ -29,10 +29,13 @@ from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.session import Session
 from kernelviz.ui.theme import LIGHT, apply_theme, on_paper
 from kernelviz.ui.tools import Tools
+from kernelviz.ui.views.sketch_view import TableView
+from kernelviz.ui.views.view import View
 
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 
-_PLOT = QSizeF(500, 340)
+_PLOT_ALONE, _PLOT_OF_FOUR = QSizeF(500, 340), QSizeF(560, 260)
+"""Four together have about the shape of a slide."""
 _MARGIN, _TITLE_HEIGHT = 12, 20
 _PNG_SCALE = 3.125
 """300 dots an inch, where the layout has 96."""
@@ -44,6 +47,7 @@ class Figure:
 
     def __init__(self, document: Document, keys: Sequence[str]) -> None:
         self._document = document
+        self._plot = _PLOT_OF_FOUR if len(keys) > 2 else _PLOT_ALONE
         self._holder = QWidget()
         self._holder.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self._holder.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
@@ -57,7 +61,7 @@ class Figure:
                 widget.setParent(self._holder)
             for view in self.views:
                 view.is_figure = True
-                view.plot.setFixedSize(_PLOT.toSize())
+                view.plot.setFixedSize(self._plot.toSize())
                 view.adjustSize()
                 view.restore(document.layout)
             self._holder.show()
@@ -80,9 +84,7 @@ class Figure:
         if all(problems):
             raise KernelvizError(problems[0])
         self._captions = [
-            problem
-            or ". ".join(filter(None, [view.formula, view.summary.text(), view.remarks.text()]))
-            for view, problem in zip(self.views, problems, strict=True)
+            problem or _caption(view) for view, problem in zip(self.views, problems, strict=True)
         ]
         document = self._document
         facts = [shortened(document.table.name, 60), results[-1].get("method")]
@@ -109,8 +111,8 @@ class Figure:
 
     @property
     def _cell(self) -> QSizeF:
-        caption = max(self._text_height(text, _PLOT.width()) for text in self._captions)
-        return _PLOT + QSizeF(_MARGIN, _TITLE_HEIGHT + caption + _MARGIN)
+        caption = max(self._text_height(text, self._plot.width()) for text in self._captions)
+        return self._plot + QSizeF(_MARGIN, _TITLE_HEIGHT + caption + _MARGIN)
 
     @property
     def size(self) -> QSizeF:
@@ -133,11 +135,13 @@ class Figure:
         for place, (view, caption) in enumerate(zip(self.views, self._captions, strict=True)):
             left, top = _MARGIN + place % 2 * cell.width(), _MARGIN + place // 2 * cell.height()
             title = f"({chr(97 + place)}) " * (len(self.views) > 1) + view.title
-            write(title, QRectF(left, top, _PLOT.width(), 20), self._font(12, True), LIGHT.ink)
-            area = QRectF(left, top + _TITLE_HEIGHT, _PLOT.width(), _PLOT.height())
+            write(title, QRectF(left, top, self._plot.width(), 20), self._font(12, True), LIGHT.ink)
+            area = QRectF(left, top + _TITLE_HEIGHT, self._plot.width(), self._plot.height())
             with on_paper():
                 view.plot.paint_figure(painter, area)
-            write(caption, area.translated(0, area.height() + 2), self._font(10), LIGHT.ink)
+            used = view.sheet.used_height + 12 if isinstance(view, TableView) else area.height()
+            below = area.translated(0, min(used, area.height()) + 2)
+            write(caption, below, self._font(10), LIGHT.ink)
         top = ceil(len(self.views) / 2) * cell.height() + _MARGIN / 2
         room = QRectF(_MARGIN, top, size.width() - 2 * _MARGIN, size.height())
         write(self.provenance, room, self._font(10), LIGHT.muted)
@@ -187,6 +191,11 @@ class Figure:
         writer.setPageMargins(QMarginsF())
         writer.setCreator("kernelviz")
         return writer
+
+
+def _caption(view: View) -> str:
+    facts = ". ".join(filter(None, [view.summary.text(), view.remarks.text()]))
+    return "\n".join(filter(None, [view.formula, facts]))
 
 
 def checked_suffix(path: Path) -> str:

@@ -33,6 +33,7 @@ class Tools(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        self._lineage = session.document.lineage
         self.current = "box"
         self.buttons: dict[str, QToolButton] = {}
         group, layout = QButtonGroup(self), row(spacing=2)
@@ -71,6 +72,10 @@ class Tools(QWidget):
             raise KernelvizError("This target has too many classes to draw with.")
         return self._drawn_class
 
+    def take_over(self, other: "Tools") -> None:
+        self._drawn_class, self._drawn_number = other._drawn_class, other._drawn_number
+        self.buttons[other.current].click()
+
     def _choose(self, name: str) -> None:
         self.current = name
         self._follow(self._session.document)
@@ -84,6 +89,10 @@ class Tools(QWidget):
         self.drawn_number.show_value(value)
 
     def _follow(self, document: Document) -> None:
+        if document.lineage is not self._lineage:  # A click must not edit a file just opened.
+            self._lineage = document.lineage
+            if self.current in _EDITING:
+                self.buttons["box"].click()
         preparation = document.preparation
         is_drawing = self.current == "draw" and preparation.target is not None
         has_classes = is_drawing and preparation.task == "classification"

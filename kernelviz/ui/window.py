@@ -79,14 +79,14 @@ class MainWindow(QMainWindow):
 
     def _refurnish(self) -> None:
         """In the new look, with the same work, history and place."""
-        layout, sizes, size = self.pages.current_layout(), self.workbench.sizes(), self.size()
-        tool = self.tools.current
+        layout, size, old = self.pages.current_layout(), self.size(), self.workbench
+        widening = old.widening
         self.session.screen.forget_watches()
         self._furnish()
+        self.tools.take_over(old.tools)
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        self.workbench.setSizes(sizes)
+        self.workbench.widen(widening, size.width())
         self.pages.restore(layout)
-        self.tools.buttons[tool].click()
         self._follow(self.session.document)
         self.resize(size)
         self.session.refresh()

@@ -65,7 +65,8 @@ class Workbench(QSplitter):
         self._lay_out(notices)
 
     def _lay_out(self, notices: list[QWidget]) -> None:
-        side, main = QWidget(), self._main
+        side = self._side = QWidget()
+        main = self._main
         left = column(self.data, self.kernel, spacing=6)
         left.setStretch(1, 1)
         side.setLayout(left)
@@ -88,6 +89,15 @@ class Workbench(QSplitter):
         self.setStretchFactor(1, 1)
         self.setSizes([side.minimumWidth(), 1000])
         self.setContentsMargins(6, 2, 6, 0)
+
+    @property
+    def widening(self) -> int:
+        """How far the user has pulled the side panel past its least width, which the type sets."""
+        return self.sizes()[0] - self._side.minimumWidth()
+
+    def widen(self, widening: int, total: int) -> None:
+        width = self._side.minimumWidth() + widening
+        self.setSizes([width, total - width])
 
     def _offer_exports(self, grid: ViewGrid) -> None:
         for view in grid.views.values():

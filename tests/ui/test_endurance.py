@@ -9,7 +9,7 @@ import pytest
 
 import kernelviz as kv
 from kernelviz.document import edits
-from kernelviz.ui.pages.catalogue import find_section
+from kernelviz.ui.pages.catalogue import find_section, sections_of
 from tests.endurance.freshness import stale_parts
 from tests.ui.gestures import enter, settle
 
@@ -46,3 +46,12 @@ def test_a_view_that_fails_keeps_no_control_from_before(explore, section):
     settle(window)
     enter(window.kernel.text, "mute(rbf())")
     assert not stale_parts(window)
+
+
+def test_too_many_values_of_a_parameter_are_refused_in_every_section(window):
+    enter(window.kernel.text, "rbf(sigma=[1, 2, 3, 4, 5])")
+    for section in (*sections_of("Model"), *sections_of("Theory")):
+        window.pages.show_section(section)
+        settle(window)
+        notices = [view.notice.message.text() for view in window.pages.current.shown_views]
+        assert not any("unexpected" in text.lower() for text in notices)

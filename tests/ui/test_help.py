@@ -10,11 +10,12 @@ from sklearn.linear_model import Ridge
 
 import kernelviz as kv
 from kernelviz.data.preparation import prepare
+from kernelviz.document.document import Framing
 from kernelviz.document.examples import examples, open_example
 from kernelviz.document.workspace import read_workspace
 from kernelviz.resources import resource
 from kernelviz.ui import theme
-from kernelviz.ui.pages.catalogue import PAGES, sections_of
+from kernelviz.ui.pages.catalogue import PAGES, find_section, sections_of
 from kernelviz.ui.views.gram import GramView
 from kernelviz.ui.widgets.explanation import Explanation
 from tests.ui.dialogs import command, push
@@ -198,3 +199,24 @@ def test_an_unexpected_error_gives_a_report_and_loses_nothing(explorer, window, 
     autosave = window.files.autosave
     wait_until(autosave.written, autosave.copy.exists)
     assert read_workspace(autosave.copy).kernel == kv.rbf(3)
+
+
+def test_a_drawing_leaves_neither_its_frame_nor_its_tool_to_the_next_file(window):
+    press(window, "Ctrl+N")
+    window.files.open_sample("wine")
+    settle(window)
+    press(window, "F6")
+    assert window.pages.current.views["ridge"].plot.zoom is None and window.tools.current == "box"
+    assert not any(framing.zoom for framing in window.saving.snapshot().layout.framings)
+
+
+def test_a_view_in_two_sections_is_framed_alike_in_both(window):
+    first = window.page.views["kpca"]
+    first.set_framing(Framing("kpca", ((-0.3, 0.4), (-0.2, 0.5)), (True, False)))
+    enter(window.kernel.text, "rbf(sigma=2)")
+    for key in ("validity", "outliers"):
+        window.pages.show_section(find_section(key))
+        settle(window)
+    second, drawn = window.pages.current.views["kpca"], first.scatter.xy
+    assert second is not first and second.plot.zoom == first.plot.zoom
+    assert first.signs[0] < 0 and (second.scatter.xy == drawn).all()

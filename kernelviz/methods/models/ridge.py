@@ -68,7 +68,7 @@ def solving_notes(factor: Factor, lam: float, intercept: bool) -> tuple[str, ...
     if factor.is_indefinite:
         notes.append("The kernel is not PSD: this solves (K + λI)α = y but may minimise nothing.")
     if factor.gap(lam, intercept) < factor.floor:
-        notes.append("λ is below the rounding floor, so the fit has few correct digits.")
+        notes.append("λ (or the noise) is below the rounding floor: few digits are right.")
     if (scored := len(factor.scored_rows)) < len(factor):
         notes.append(f"The fit uses every row; its score is from a sample of {scored:,}.")
     return tuple(notes)

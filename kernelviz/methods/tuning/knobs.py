@@ -42,8 +42,10 @@ class Knob:
             return spec
         seen = tree.points_at(kernel, self.path, points)
         seen = node.seen(seen) if isinstance(node, Block) else seen
-        own = seen if self.place is None else seen.select(tuple(seen.names[self.place :][:1]))
-        return scales_of(own).suited(spec)
+        if self.place is not None:
+            seen.per_column(getattr(node, self.name), self.name)  # Refuses a wrong count.
+            seen = seen.select((seen.names[self.place],))
+        return scales_of(seen).suited(spec)
 
     def title(self, kernel: Kernel) -> str:
         """Such as "σ of RBF 2"."""

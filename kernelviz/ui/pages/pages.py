@@ -19,6 +19,7 @@ from kernelviz.ui.pages.catalogue import PAGES, Section, find_section, sections_
 from kernelviz.ui.pages.grid import ViewGrid
 from kernelviz.ui.session import Session
 from kernelviz.ui.tools import Tools
+from kernelviz.ui.views.view import View
 from kernelviz.ui.widgets.basics import Choice, column, described, row
 
 _LEAST_HEIGHT = 380
@@ -74,7 +75,8 @@ class Pages(QWidget):
         self.section_tabs: dict[str, SectionTabs] = {}
         self._bars: dict[str, QWidget] = {}
         self._last: dict[str, Section] = {}
-        self._layout = Layout()
+        self._last_seen: dict[str, View] = {}
+        self._restored: tuple[object, Layout] = None, Layout()
         self._stack = QStackedWidget()
         # Or the tallest grid ever shown would push the window's foot off a small screen.
         self._stack.setMinimumHeight(_LEAST_HEIGHT)
@@ -93,6 +95,7 @@ class Pages(QWidget):
             self.grid_built.emit(grid)
             for view in grid.views.values():
                 view.restore(self._layout)
+        self._carry_framings()
         if section.page not in self._bars and len(sections_of(section.page)) > 1:
             self._add_bar(section.page)
         for page, bar in self._bars.items():
@@ -104,6 +107,13 @@ class Pages(QWidget):
         if has_focus and self._stack.currentWidget() is not self.current:
             self._stack.setFocus()  # Or it would land on whichever button was made first.
         self._stack.setCurrentWidget(self.current)
+
+    def _carry_framings(self) -> None:
+        """A view that is in two sections keeps its zoom and its mirroring from one to the other."""
+        for key, view in self.current.views.items():
+            if (framing := self._last_seen.get(key, view).framing()) != view.framing():
+                view.set_framing(framing)
+        self._last_seen |= self.current.views
 
     def _add_bar(self, page: str) -> None:
         by_title = {section.title: section for section in sections_of(page)}
@@ -137,17 +147,27 @@ class Pages(QWidget):
         for view in list(self.current.views.values())[place : place + 1]:
             self.current.toggle_maximised(view)
 
+    @property
+    def _subject(self) -> object:
+        document = self._session.document
+        return document.lineage, document.preparation.features
+
+    @property
+    def _layout(self) -> Layout:
+        """The one restored, for views not yet built. Its zooms mean nothing on other data."""
+        subject, layout = self._restored
+        return layout if subject == self._subject else Layout()
+
     def current_layout(self) -> Layout:
-        grids = [*self.grids.values(), self.current]  # A view in two grids is saved as last seen.
         framings = {framing.view: framing for framing in self._layout.framings}
-        framings |= {key: view.framing() for grid in grids for key, view in grid.views.items()}
+        framings |= {key: view.framing() for key, view in self._last_seen.items()}
         maximised = self.current.maximised
         return Layout(
             self.section.key, maximised.key if maximised else None, tuple(framings.values())
         )
 
     def restore(self, layout: Layout) -> None:
-        self._layout = layout
+        self._restored = self._subject, layout
         self.show_section(find_section(layout.page) or self.section)
         self.current.maximise(self.current.views.get(layout.maximised or ""))
         for grid in self.grids.values():

@@ -84,7 +84,9 @@ class Key(pg.GraphicsWidget):
         bar = QRectF(21, _LINE / 2, 9, bottom - _LINE)
         ramp = np.arange(STEPS - 1, -1, -1, dtype=np.uint8)[:, None]
         painter.drawImage(bar, image_of(ramp, scale_table(is_signed(levels))))
-        for fraction, text in zip((0, 0.5, 1), _ticks(levels), strict=True):
+        ticks = list(zip((0, 0.5, 1), _ticks(levels), strict=True))
+        room = bar.height() / self._metrics.height()
+        for fraction, text in ticks[:: 1 if room > 2 else 2 if room > 0.8 else 3]:
             top = bar.top() + fraction * bar.height() - _LINE / 2
             self._write(painter, text, bar.right() + 3, top, theme().ink)
         painter.save()

@@ -79,14 +79,13 @@ class RowScatter(QObject):
         self.data, self._xy, self._signs = results["data"], xy, signs
         self._steps, self._selected_cloud = colouring.steps, results.get("selected cloud")
         cloud: Cloud | None = results.get("cloud")
-        count, is_scale = (
-            len(cloud.places if cloud and not cloud.density else xy),
-            colouring.levels is not None,
-        )
+        count = len(cloud.places if cloud and not cloud.density else xy)
+        is_scale = colouring.levels is not None
+        white = "#d0ffffff" if count <= 1200 else "#58ffffff"  # Or the outlines hide the colours.
         self._style = MarkerStyle(
             table_for(colouring).tobytes(),
             marker_radius(count),
-            "#d0ffffff" if on_scale else "#a0202428" if is_scale else theme().panel,
+            white if on_scale else "#a0202428" if is_scale else theme().panel,
             "circle" if is_scale else "by class",
             0.7 if count <= 1200 else 0.5,
         )

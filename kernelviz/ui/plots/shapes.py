@@ -114,6 +114,12 @@ class Sheet(Unbounded):
         place = int(np.searchsorted(self._bottoms, y))
         return self.first + place - 1 if self.lines and 0 < place < len(self._bottoms) else None
 
+    @property
+    def used_height(self) -> float:
+        """At the last paint. A table that is cut short ends with a note at the plot's foot."""
+        is_whole = self.lines and len(self._bottoms) > len(self.lines) - self.first
+        return self._bottoms[-1] if is_whole else np.inf
+
     def middle_of(self, place: int) -> float:
         return float(np.mean(self._bottoms[place - self.first :][:2]))
 

@@ -1,12 +1,10 @@
-"""What the views that teach have in common: ways to draw matrices, and functions on a stage."""
-
-from collections.abc import Mapping
+"""What the views that teach have in common: their phrases, and functions drawn on a stage."""
 
 import numpy as np
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.engine.theory import Stage
-from kernelviz.methods.shading import levels_of, shaded
+from kernelviz.methods.shading import shaded
 from kernelviz.methods.surface import contour_lines, pixel_edges
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.sketch import Sketch
@@ -23,15 +21,6 @@ def sampled(some: int, data: Dataset) -> str:
 
 def logs(values: np.ndarray | list[float], least: float = 1e-17) -> np.ndarray:
     return np.log10(np.maximum(np.abs(np.asarray(values, float)), least))
-
-
-def draw_matrices(sketch: Sketch, matrices: Mapping[str, np.ndarray], title: str = "value") -> None:
-    """Side by side, on one colour scale."""
-    levels = levels_of(np.concatenate([matrix.ravel() for matrix in matrices.values()]))
-    for place, matrix in enumerate(matrices.values()):
-        sketch.image(shaded(matrix, levels), (1.06 * place, 1.06 * place + 1), (1, 0), title)
-    names = [(1.06 * place + 0.5, name) for place, name in enumerate(matrices)]
-    sketch.axes("", "", ticks=(names, []), margin=0)
 
 
 def draw_function(sketch: Sketch, stage: Stage, values: np.ndarray, title: str) -> None:

@@ -156,7 +156,7 @@ class RidgeView(View):
         (key, value), document = next(iter(scores.items())), self.session.document
         how, name = key.split("_")
         text = f"{'Leave-one-out' if how == 'loo' else 'Training'} {score_text(name, value, True)}"
-        text += " (tuned on)" * (how == "loo" and document.has_been_tuned)
+        text += " (tuned on these rows)" * (how == "loo" and document.has_been_tuned)
         return text + "".join(
             f" · {score_text('r2', v, True)}" for k, v in scores.items() if "r2" in k
         )

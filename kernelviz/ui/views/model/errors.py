@@ -166,7 +166,7 @@ class ResidualView(_ErrorView):
             self.draw_rows(results, in_key=False)
             errors, axes = results["xy"][:, 1], list(found.data.axes.values())
             along = (axes[0].label, axes[0].date_unit) if len(axes) == 1 else ("predicted", None)
-            sketch.axes(along[0], "actual − predicted", (along[1] or "linear", "linear"), margin=0)
+            sketch.axes(along[0], "residual", (along[1] or "linear", "linear"), margin=0)
             largest = number(np.abs(errors).max())
             self.say(
                 f"Mean residual {number(errors.mean())} · largest {largest}", [self.scatter.remark]

@@ -1,5 +1,6 @@
 """Kernels that a search suggests, ranked as they come."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 
@@ -18,7 +19,18 @@ from kernelviz.ui.widgets.basics import add_action, button, described, with_menu
 
 SECONDS = Option("suggest.seconds", 30, (10, 30, 120, 600))
 
-_MOST_KEPT = 20
+_MOST_KEPT, _MOST_ALIKE = 20, 3
+
+
+def _varied(found: list[Candidate]) -> tuple[Suggestion, ...]:
+    """The best few of each description, so that variants of one idea do not fill the list."""
+    seen: Counter[str] = Counter()
+    kept = []
+    for each in found:
+        seen[each.description] += 1
+        if seen[each.description] <= _MOST_ALIKE:
+            kept.append(Suggestion(each.kernel, each.noise, each.score, each.description))
+    return tuple(kept[:_MOST_KEPT])
 
 
 class SuggestionsView(TableView):
@@ -64,10 +76,7 @@ class SuggestionsView(TableView):
             if (now.table, now.preparation) != (asked.table, asked.preparation):
                 task.is_cancelled = True
                 return
-            kept = (
-                Suggestion(c.kernel, c.noise, c.score, c.description) for c in found[:_MOST_KEPT]
-            )
-            session.amend(replace(now, suggestions=tuple(kept)))
+            session.amend(replace(now, suggestions=_varied(found)))
 
         def work() -> list[Candidate]:
             data, report = (
@@ -111,11 +120,13 @@ class SuggestionsView(TableView):
             lines or [invitation],
             [partial(self._use, each) for each in found],
         )
-        sampled = f"Searched on a sample of {SEARCH_ROWS} rows." * (
+        sampled = f"The search uses a sample of {SEARCH_ROWS} rows." * (
             len(results["data"]) > SEARCH_ROWS
         )
         family = "From a fixed family of kernels." * results["data"].points.has_items
-        hint = "Click a line to use it." * (bool(found) and not self.is_figure)
+        hint = "Click a line to fit it as a Gaussian process." * (
+            bool(found) and not self.is_figure
+        )
         self.say(
             "Higher is better; a lead of 3 is clear evidence" * bool(found), [family, sampled, hint]
         )

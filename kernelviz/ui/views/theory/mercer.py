@@ -18,6 +18,7 @@ from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
+from kernelviz.ui.views.matrix_view import MatrixView
 from kernelviz.ui.views.sketch_view import SketchView
 from kernelviz.ui.widgets.basics import Choice
 
@@ -118,7 +119,7 @@ class ValuesView(SketchView):
         )
 
 
-class RebuiltView(SketchView):
+class RebuiltView(MatrixView):
     key = "rebuilt"
     title = "The kernel, rebuilt"
     formula = "k(x, z) = Σⱼ λⱼ φⱼ(x) φⱼ(z)"
@@ -135,9 +136,7 @@ class RebuiltView(SketchView):
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         exact, summed = results["rebuilt"]
-        lessons.draw_matrices(
-            sketch, {"k": exact, "the sum": summed, "what is left": exact - summed}
-        )
+        self.draw_matrices({"k": exact, "the sum": summed, "what is left": exact - summed})
         self.say(
             f"By kernel and by sum, {lessons.differ(np.abs(exact - summed).max())} at most",
             [results["along"].caption],

@@ -14,6 +14,7 @@ from kernelviz.ui.plots.plot import Phase
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
+from kernelviz.ui.views.matrix_view import MatrixView
 from kernelviz.ui.views.sketch_view import SketchView
 
 NEW_POINT = Option("pca.point", (0.3, 0.7), tuple)
@@ -31,7 +32,7 @@ def _place(plane: Plane, shares: tuple[float, ...]) -> np.ndarray:
     return ends[:, 0] + np.array([*shares, 0.5, 0.5])[: len(ends)] * np.ptp(ends, axis=1)
 
 
-class CentringView(SketchView):
+class CentringView(MatrixView):
     key = "centring"
     title = "1. Centre the Gram matrix"
     formula = "K̃ = K − 1ₙK − K1ₙ + 1ₙK1ₙ"
@@ -45,7 +46,7 @@ class CentringView(SketchView):
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         steps = results["centring"]
-        lessons.draw_matrices(sketch, {"K": steps.matrix, "centred": steps.centred})
+        self.draw_matrices({"K": steps.matrix, "centred": steps.centred})
         summary = (
             "Its rows now add up to zero, within"
             f" {number(np.abs(steps.centred.sum(axis=1)).max(), 2)}"

@@ -22,6 +22,7 @@ from kernelviz.ui.plots.shapes import Line
 from kernelviz.ui.plots.sketch import Sketch
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
+from kernelviz.ui.views.matrix_view import MatrixView
 from kernelviz.ui.views.sketch_view import SketchView, TableView
 from kernelviz.ui.widgets.basics import button
 
@@ -172,7 +173,7 @@ def _repair(kernel: Kernel, points: Points, how: str) -> tuple[np.ndarray, np.nd
     return matrix, mended, [float(np.linalg.eigvalsh(m + m.T)[0] / 2) for m in (matrix, mended)]
 
 
-class RepairView(SketchView):
+class RepairView(MatrixView):
     key = "repairs"
     title = "Repairs"
     formula = "clip: max(λ, 0) · flip: |λ| · shift: λ − least λ"
@@ -199,7 +200,7 @@ class RepairView(SketchView):
         # On the matrix's own scale, a small change would not show.
         times = int(rounded(np.abs(matrix).max() / np.abs(moved).max(), 1)) if change > 1e-9 else 1
         last = {f"change × {times:,}": times * moved} if times > 1 else {"the change": moved}
-        lessons.draw_matrices(sketch, {"K": matrix, "repaired": mended, **last})
+        self.draw_matrices({"K": matrix, "repaired": mended, **last})
         after *= abs(after) > 1e-12 * np.linalg.norm(matrix)
         summary = (
             f"Least eigenvalue {number(before)} → {number(after + 0.0, 2)}"
