@@ -121,7 +121,9 @@ def _table(window: MainWindow) -> dict[str, list[Entry]]:
 
 
 def _tell(window: MainWindow, title: str, text: str) -> None:
-    QMessageBox(QMessageBox.Icon.NoIcon, title, text, parent=window).open()
+    box = QMessageBox(QMessageBox.Icon.NoIcon, title, text, parent=window)
+    box.finished.connect(box.deleteLater)
+    box.open()
 
 
 def build_menus(window: MainWindow) -> dict[str, QAction]:

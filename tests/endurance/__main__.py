@@ -35,7 +35,7 @@ def _isolate(folder):
 
 
 def _steps(driver, options):
-    """The first census waits until the libraries have loaded and the caches have filled."""
+    """The first census waits until the caches have filled."""
     census_every = max(options.actions // _CENSUSES, min(options.actions // 2, 500), 1)
     for done in range(1, options.actions + 1):
         yield driver.act

@@ -26,6 +26,7 @@ _LONGEST_WAIT, _LONGEST_REST = 0.25, 4
 
 class Driver:
     def __init__(self, seed, path, witness):
+        memory.load_libraries()
         self.window = window = show_window(open_sample("moons"), block=False)
         self.session, self.witness = window.session, witness
         self.session.cache.capacity = memory.CACHE_BYTES
@@ -51,6 +52,8 @@ class Driver:
 
     def _try_action(self):
         hand, is_busy = self.hand, not self.session.is_idle
+        while not self.window.workbench.isVisible():  # A new look is shown on the next turn.
+            run_loop(0)
         if front := controls.in_front():
             self.witness.begin(name := "dialog")
             controls.answer(hand, front)

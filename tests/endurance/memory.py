@@ -3,50 +3,81 @@
 import ctypes
 import gc
 import sys
-from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 
 import psutil
 from PySide6.QtWidgets import QApplication
 
+from kernelviz.engine.cache import DEFAULT_BYTES
 from kernelviz.ui.views.view import View
 
 CACHE_BYTES = 16 * 2**20
 """Small, so that it is soon full and cannot hide a leak."""
 
 _ALLOWED_GROWTH = {
-    "megabytes": CACHE_BYTES // 2**20 + 100,
-    "objects": 60_000,
+    "resident_mb": DEFAULT_BYTES // 2**20,
+    "allocated_mb": CACHE_BYTES // 2**20 + 60,
+    "small_blocks": 250_000,
     "widgets": 60,
     "views": 0,
     "watches": 0,
 }
-"""Beyond the cache: 500 undo steps, the menus last opened, and libraries' own bounded caches."""
+"""Beyond the cache: 500 undo steps, the menus last opened, and libraries' own bounded caches.
+Resident memory includes what the allocators keep for reuse, so the others are the finer checks."""
+
+_LATE_LIBRARIES = (
+    *("polars", "fastexcel", "charset_normalizer", "huggingface_hub", "scipy.signal"),
+    *("scipy.cluster.hierarchy", "sklearn.svm", "sklearn.neighbors", "sklearn.model_selection"),
+    "sklearn.feature_extraction.text",
+)
 
 
 @dataclass(frozen=True)
 class Census:
     actions: int
-    megabytes: int
-    objects: int
-    blocks: int
+    resident_mb: int
+    allocated_mb: int
+    """In use by NumPy, Qt and Python's larger objects. Only glibc tells; elsewhere it is 0."""
+    small_blocks: int
     widgets: int
     views: int
     watches: int
 
 
+class _Heap(ctypes.Structure):
+    _fields_ = tuple(
+        (name, ctypes.c_size_t)
+        for name in ("_0", "_1", "_2", "_3", "mapped", "_5", "_6", "in_use", "_8", "_9")
+    )
+
+
+def load_libraries():
+    """Or one that first loads between two counts would look like a leak."""
+    for name in _LATE_LIBRARIES:
+        import_module(name)
+
+
+def _allocated_bytes():
+    libc = ctypes.CDLL(None) if sys.platform == "linux" else None
+    if not hasattr(libc, "mallinfo2"):
+        return 0
+    libc.malloc_trim(0)
+    libc.mallinfo2.restype = _Heap
+    heap = libc.mallinfo2()
+    return heap.mapped + heap.in_use
+
+
 def take_census(window, actions):
     gc.collect()
-    with suppress(OSError, AttributeError, TypeError):  # Only glibc keeps freed memory this way.
-        ctypes.CDLL(None).malloc_trim(0)
-    objects = gc.get_objects()
+    allocated = _allocated_bytes()
     return Census(
         actions,
         psutil.Process().memory_info().rss // 2**20,
-        len(objects),
+        allocated // 2**20,
         sys.getallocatedblocks(),
         len(QApplication.allWidgets()),
-        sum(issubclass(type(each), View) for each in objects),
+        sum(issubclass(type(each), View) for each in gc.get_objects()),
         len(window.session.screen.watches),
     )
 

@@ -6,11 +6,13 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from PySide6.QtWidgets import QLabel
 
 import kernelviz as kv
 from kernelviz.document import edits
 from kernelviz.ui.pages.catalogue import find_section, sections_of
 from tests.endurance.freshness import stale_parts
+from tests.endurance.memory import leaks, take_census
 from tests.ui.gestures import enter, settle
 
 SERIES = {"t": list(range(12)), "y": [(n * n) % 7 + 0.5 for n in range(12)]}
@@ -55,3 +57,10 @@ def test_too_many_values_of_a_parameter_are_refused_in_every_section(window):
         settle(window)
         notices = [view.notice.message.text() for view in window.pages.current.shown_views]
         assert not any("unexpected" in text.lower() for text in notices)
+
+
+def test_the_count_notices_a_leak(window):
+    before = take_census(window, 0)
+    kept = [QLabel(window) for _ in range(100)], [[n] for n in range(200_000)]
+    found = " ".join(leaks(before, take_census(window, len(kept))))
+    assert "widgets" in found and "small_blocks" in found
