@@ -27,6 +27,7 @@ STAMP = VENV / "kernelviz-installed"
 OLDEST_PYTHON = (3, 11)
 
 DEVELOPING = {"test": "pytest", "bench": "tests.benchmarks", "endure": "tests.endurance"}
+IN_PARALLEL = ("-n", "auto", "--maxprocesses", "4", "--dist", "loadfile")
 WITHOUT_WINDOW = {"inspect", "report", "export", "predict", "search", "-h", "--help", "--version"}
 # Each library that Qt loads, and the Debian package that holds it.
 QT_LIBRARIES = {
@@ -163,6 +164,7 @@ def main(arguments: list[str]) -> int:
     ensure_environment("dev" if first in DEVELOPING else None)
     if first in DEVELOPING:
         os.chdir(ROOT)
+        arguments = [*arguments, *IN_PARALLEL] if arguments == ["test"] else arguments
         return launch([str(PYTHON), "-m", DEVELOPING[first], *arguments[1:]])
     # -P keeps files in the user's folder from shadowing installed modules.
     return launch([str(PYTHON), "-P", "-m", "kernelviz", *arguments])

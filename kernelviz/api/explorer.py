@@ -8,6 +8,7 @@ import numpy as np
 
 from kernelviz.document import edits
 from kernelviz.engine.evaluator import Evaluator
+from kernelviz.engine.lanes import Results, answers_to
 from kernelviz.engine.plan import Plan
 from kernelviz.export import export
 from kernelviz.kernels.base import Kernel
@@ -50,9 +51,14 @@ class Explorer:
 
     @property
     def results(self) -> dict[str, Any]:
-        """What is on screen; None for a view that could not draw."""
-        views = self.window.page.views
-        return {key: views[key].result() for key in ("spectrum", "ridge", "kpca")}
+        """What is on screen, or would be if its view were shown; None where that cannot draw."""
+        plan, evaluator = Plan(self._session.document), Evaluator(self._session.cache)
+        found = {}
+        for key in ("spectrum", "ridge", "kpca"):
+            view = self.window.explore_grid.views[key]
+            results = view.results or Results(answers_to({key: view.needs(plan)[key]}, evaluator))
+            found[key] = results.get(key)
+        return found
 
     def wait(self) -> None:
         """Run the event loop until every visible view has drawn its final result."""

@@ -105,8 +105,12 @@ class Document:
         return Recipe(self.kernel, self.lam, self.intercept, self.model)
 
     @property
-    def has_been_tuned(self) -> bool:
-        return self.is_tuned or ("lambda" in self.guessed and self.model.kind != "svm")
+    def tuning_caveat(self) -> str:
+        """Why a validation score may flatter; empty if it has no cause to."""
+        if self.is_tuned:
+            return "tuned on these rows"
+        is_guessed = "lambda" in self.guessed and self.model.kind != "svm"
+        return f"{self.model.penalty_symbol} chosen on these rows" * is_guessed
 
     def with_recipe(self, recipe: Recipe) -> Document:
         return replace(self, **vars(recipe))

@@ -63,7 +63,9 @@ def write_predictions(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]
 def _confidence(fit: Fit, points: Points) -> list[Column]:
     """What a model can say beyond its prediction."""
     if isinstance(fit, GaussianProcessFit):
-        return [Column("log_std" if fit.target.is_log else "std", "number", fit.std(points))]
+        name, std = "log_std" if fit.target.is_log else "std", fit.std(points)
+        with_noise = np.hypot(std, fit.noise**0.5)
+        return [Column(name, "number", std), Column(f"{name}_with_noise", "number", with_noise)]
     if isinstance(fit, LogisticFit):
         names = (fit.target.class_names[code] for code in fit.coding.present)
         pairs = zip(names, fit.probabilities(points).T, strict=True)

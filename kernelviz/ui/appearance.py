@@ -51,6 +51,8 @@ class Appearance(QObject):
             self._session.tasks or self._session.is_in_gesture or QGuiApplication.modalWindow()
         )
         if is_busy:  # Their results go to the widgets that there are now.
+            if self._session.tasks:
+                self._session.informed.emit("The look will change when this work ends.")
             self._timer.start(_LOOK_AGAIN_MS)
             return
         self._shown = wanted

@@ -59,8 +59,13 @@ def _run_until(window: MainWindow, news: SignalInstance, is_done: Callable[[], b
 
 def _run_until_closed(window: MainWindow) -> None:
     """Ctrl+C in the terminal closes it too."""
+
+    def interrupt(*_: object) -> None:
+        window.files.autosave.stop(keep=True)
+        window.close()
+
     is_main = threading.current_thread() is threading.main_thread()
-    before = signal.signal(signal.SIGINT, lambda *_: window.close()) if is_main else None
+    before = signal.signal(signal.SIGINT, interrupt) if is_main else None
     try:
         _run_until(window, window.closed, lambda: False)
     finally:
@@ -78,4 +83,4 @@ def _stop_background_work() -> None:
     """A thread still inside LAPACK when Python ends could crash it."""
     for window in _open_windows:
         window.session.close()
-        window.files.autosave.stop()
+        window.files.autosave.stop(keep=True)

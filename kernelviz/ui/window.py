@@ -67,7 +67,11 @@ class MainWindow(QMainWindow):
             self.session, self.files, self.exporting, [self.recovery, self.banner]
         )
         self.data, self.kernel, self.tools = bench.data, bench.kernel, bench.tools
-        self.pages, self.page, self.selection = bench.pages, bench.page, bench.selection
+        self.pages, self.explore_grid, self.selection = (
+            bench.pages,
+            bench.explore_grid,
+            bench.selection,
+        )
         self.new_rows, self.likeness = bench.new_rows, bench.likeness
         self.status = StatusBar(self.session)
         self.setCentralWidget(bench)
@@ -75,7 +79,7 @@ class MainWindow(QMainWindow):
         apply_theme(self)  # Last, or every widget would be styled again at each change of parent.
         self.setMenuBar(QMenuBar())
         self.commands = build_menus(self)
-        self.page.setFocus()
+        self.explore_grid.setFocus()
 
     def _refurnish(self) -> None:
         """In the new look, with the same work, history and place."""

@@ -44,8 +44,8 @@ class Workbench(QSplitter):
         self.hint = FirstDrag(self.kernel, session)
         self.tools = Tools(session)
         self.pages = Pages(session, self.tools)
-        self.page = self.pages.current
-        self._offer_exports(self.page)
+        self.explore_grid = self.pages.current
+        self._offer_exports(self.explore_grid)
         self.pages.grid_built.connect(self._offer_exports)
         holder = self._main = QWidget()  # A splitter would take any child of its own as a pane.
         self.guide = Guide(session, files, holder)

@@ -46,7 +46,7 @@ def move_lambda():
     with opened("moons", 2000) as explorer:
 
         def work(factor):
-            explorer.window.page.views["ridge"].penalty.lam.edited.emit(LAMBDA * factor**20)
+            explorer.window.explore_grid.views["ridge"].penalty.lam.edited.emit(LAMBDA * factor**20)
             explorer.wait()
 
         return median_seconds(work, 21)
@@ -90,7 +90,7 @@ def drag(rows, seconds=3.0):
     with opened("moons", rows) as explorer:
         session, loop = explorer.window.session, QEventLoop()
         settle(explorer.window)
-        frames = [Frames(view) for view in explorer.window.page.views.values()]
+        frames = [Frames(view) for view in explorer.window.explore_grid.views.values()]
         mouse, started = (
             QTimer(interval=8, timerType=Qt.TimerType.PreciseTimer),
             time.perf_counter(),

@@ -16,7 +16,8 @@ from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.lanes import answers_to
 from kernelviz.engine.plan import Plan
 from kernelviz.ui.plots.items import Lines, Markers
-from kernelviz.ui.plots.shapes import Label, Sheet
+from kernelviz.ui.plots.shapes import Label
+from kernelviz.ui.plots.sheet import Sheet
 from kernelviz.ui.window import MainWindow
 from tests.endurance.comparing import difference
 from tests.ui.gestures import settle

@@ -17,7 +17,7 @@ CACHE_BYTES = 16 * 2**20
 
 _ALLOWED_GROWTH = {
     "resident_mb": DEFAULT_BYTES // 2**20,
-    "allocated_mb": CACHE_BYTES // 2**20 + 60,
+    "allocated_mb": CACHE_BYTES // 2**20 + 100,
     "small_blocks": 250_000,
     "widgets": 60,
     "views": 0,

@@ -115,3 +115,12 @@ def test_no_cell_is_a_formula(seed, tmp_path):
         assert not cell.startswith(("=", "+", "@")) and (cell[:1] != "-" or float(cell) < 0)
     export("predictions", document, tmp_path / "o.parquet")
     assert pl.read_parquet(tmp_path / "o.parquet").columns[1:-2] == document.table.columns
+
+
+def test_a_gaussian_process_gives_both_deviations(frame):
+    words = ["export", "train.csv", "--kernel", "rbf()", "--ridge", "0.3", "--model", "gp"]
+    assert main([*words, "--what", "predictions", "-o", "out.csv"]) == 0
+    out, K = pd.read_csv("out.csv"), rbf_kernel(scaled(frame), gamma=0.5)
+    latent = np.diag(K - K @ np.linalg.solve(K + 0.3 * np.eye(len(K)), K))
+    assert out["std"].to_numpy() ** 2 == pytest.approx(latent)
+    assert out["std_with_noise"].to_numpy() ** 2 == pytest.approx(latent + 0.3)

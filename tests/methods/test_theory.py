@@ -213,3 +213,10 @@ def test_random_features_converge_at_the_usual_rate(text):
     )
     with pytest.raises(kv.KernelvizError, match="this has Linear"):
         kv.random_features(kernel + kv.linear(), 10, 2)
+
+
+def test_the_memory_of_a_solve_is_that_of_its_matrices(monkeypatch):
+    monkeypatch.setattr(approximation, "SIZES", (40, 80))
+    found = approximation.costs(kv.rbf(), kv.rbf().read(X), 10)
+    assert found["exact"][:, 1].tolist() == [8 * n * n for n in (40, 80)]
+    assert found["Fourier"][:, 1].tolist() == [8 * (n * 10 + 10 * 10) for n in (40, 80)]

@@ -20,7 +20,7 @@ def drop_file(window, tmp_path):
 
 
 def messages(window):
-    views = window.page.views.items()
+    views = window.explore_grid.views.items()
     return {key: view.notice.message.text() for key, view in views if view.notice.isVisible()}
 
 
@@ -54,9 +54,9 @@ def test_an_odd_table_draws_or_says_why_not(window, drop_file, content, failing,
 
 def test_a_singular_system_stops_only_the_ridge_view(explorer, window):
     explorer.kernel = "linear()"
-    enter(window.page.views["ridge"].penalty.lam.field, "0")
+    enter(window.explore_grid.views["ridge"].penalty.lam.field, "0")
     assert list(messages(window)) == ["ridge"] and "λ" in messages(window)["ridge"]
-    click(window.page.views["ridge"].penalty.best)
+    click(window.explore_grid.views["ridge"].penalty.best)
     assert not messages(window)
 
 
@@ -65,7 +65,7 @@ def test_the_card_that_overflows_is_marked_and_empty_plots_lose_their_axes(explo
     settle(window)
     cards = window.kernel.tree.cards
     assert [path for path, card in cards.items() if "overflows" in card.problem.text()] == [(1,)]
-    assert window.page.views["kpca"].plot.bottom.opacity() == 0
+    assert window.explore_grid.views["kpca"].plot.bottom.opacity() == 0
 
 
 def test_markup_in_names_and_labels_stays_text(explore):
@@ -73,7 +73,7 @@ def test_markup_in_names_and_labels_stays_text(explore):
     x = np.random.default_rng(0).normal(size=(3, 20))
     table = {a: x[0], b: x[1], "c": x[2], target: [label, "R&D"] * 10}
     window = explore(table, target, f'rbf(on=["{a}"]) + rbf(sigma=[1, 2, 3])').window
-    ridge = window.page.views["ridge"]
+    ridge = window.explore_grid.views["ridge"]
     choose(ridge.slice.across, a)
     choose(ridge.slice.up, b)
     click(ridge.plot, pixel(ridge.plot, x[:2, 0]))

@@ -90,7 +90,7 @@ def test_every_block_in_the_palette_gives_a_kernel_that_draws(build, carry):
         carry(window, title, (), "replace")
         assert outline(window).startswith(title)
         assert window.kernel.tree.cards[()].thumbnail.shading is not None, title
-        assert window.page.views["gram"].notice.isHidden(), title
+        assert window.explore_grid.views["gram"].notice.isHidden(), title
         enter(window.kernel.text, "rbf()")
 
 
@@ -136,9 +136,9 @@ def test_keys_do_what_drags_do(build):
 def test_a_muted_card_is_left_out_of_the_views(build):
     window = build("linear() + rbf()")
     click(window.kernel.tree.cards[(1,)].mute_button)
-    assert window.page.views["spectrum"].result().rank == 2
+    assert window.explore_grid.views["spectrum"].result().rank == 2
     click(window.kernel.tree.cards[(1,)].mute_button)
-    assert window.page.views["spectrum"].result().rank == 6
+    assert window.explore_grid.views["spectrum"].result().rank == 6
 
 
 def test_a_new_card_is_scrolled_into_sight(build):
@@ -257,7 +257,7 @@ def test_every_preset_draws_and_only_the_invalid_one_is_not_psd(explore):
     window = explore(x, np.sin(3 * x[:, 0])).window
     for name in PRESETS:
         pick(window.kernel.presets.menu(), name)
-        assert all(view.notice.isHidden() for view in window.page.views.values()), name
+        assert all(view.notice.isHidden() for view in window.explore_grid.views.values()), name
         assert ("Not PSD" in window.kernel.headline.text()) == name.startswith("Invalid")
 
 

@@ -25,7 +25,7 @@ def test_a_short_random_run_is_clean():
 
 
 def test_the_check_notices_a_view_that_is_behind(window):
-    view = window.page.views["kpca"]
+    view = window.explore_grid.views["kpca"]
     assert not stale_parts(window)
     view.watch.receive = lambda _: None
     enter(window.kernel.text, "linear()")

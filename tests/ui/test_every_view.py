@@ -17,7 +17,7 @@ def picture(view):
 
 
 def test_it_follows_the_kernel_and_undo_restores_its_picture(explorer, window, key):
-    view = window.page.views[key]
+    view = window.explore_grid.views[key]
     first = picture(view)
     explorer.kernel = "matern(sigma=3)"
     settle(window)
@@ -27,7 +27,7 @@ def test_it_follows_the_kernel_and_undo_restores_its_picture(explorer, window, k
 
 
 def test_it_says_why_it_cannot_draw_and_then_recovers(explorer, window, key):
-    view = window.page.views[key]
+    view = window.explore_grid.views[key]
     first = picture(view)
     for text, reason in [("exp(1000 * linear())", "overflows"), ('custom("log(dot)")', "NaN")]:
         explorer.kernel = text
@@ -48,7 +48,7 @@ def test_it_says_why_it_cannot_draw_and_then_recovers(explorer, window, key):
 
 
 def test_it_shows_that_it_is_waiting(explorer, window, key, qtbot):
-    view, gate = window.page.views[key], threading.Event()
+    view, gate = window.explore_grid.views[key], threading.Event()
     evaluator = window.session.screen.lane.evaluator
     get = evaluator.get
     evaluator.get = lambda request: gate.wait(60) and get(request)
@@ -63,7 +63,7 @@ def test_it_shows_that_it_is_waiting(explorer, window, key, qtbot):
 
 
 def test_it_zooms_pans_and_fills_the_page(explorer, window, key):
-    view = window.page.views[key]
+    view = window.explore_grid.views[key]
     plot, home, width = view.plot, view.plot.shown_range, view.width()
     at = plot.area().center()
     under_mouse = plot.to_data(at)
@@ -77,7 +77,7 @@ def test_it_zooms_pans_and_fills_the_page(explorer, window, key):
 
     click(view.maximise_button)
     explorer.kernel = "linear()"
-    others = [other for other in window.page.views.values() if other is not view]
+    others = [other for other in window.explore_grid.views.values() if other is not view]
     assert view.width() > 1.9 * width and not any(other.watch.wanted for other in others)
     click(view.maximise_button)
     assert all(other.isVisible() and other.watch.shown == other.watch.wanted for other in others)
@@ -86,7 +86,7 @@ def test_it_zooms_pans_and_fills_the_page(explorer, window, key):
 def test_its_controls_are_named_and_nothing_is_cut_short(explorer, window, key):
     explorer.kernel = "rbf(sigma=2) - 0.5 * rbf(sigma=0.5)"
     settle(window)
-    view = window.page.views[key]
+    view = window.explore_grid.views[key]
     assert (window.width(), window.height()) == (1366, 768)
     for kind in (QAbstractButton, QComboBox, QLineEdit, QSlider):
         for control in view.findChildren(kind):

@@ -41,7 +41,7 @@ def test_bad_text_is_refused_and_leaves_the_kernel(explorer):
 
 def test_it_can_be_read_after_it_closes(explore):
     explorer = explore({"a": X[:, 0], "b": X[:, 1], "y": Y}, "y", kernel="matern()")
-    plot = explorer.window.page.views["ridge"].plot
+    plot = explorer.window.explore_grid.views["ridge"].plot
     click(plot, pixel(plot, X[7]))
     explorer.close()
     explorer.wait()

@@ -33,7 +33,7 @@ def svg(path):
 
 def test_svg_has_real_text_and_vector_points(window, tmp_path, monkeypatch):
     name_file(monkeypatch, tmp_path / "view", "SVG (*.svg)")
-    pick(window.page.views["kpca"].export_button.menu(), "Save as a figure")
+    pick(window.explore_grid.views["kpca"].export_button.menu(), "Save as a figure")
     texts, counts = svg(tmp_path / "view.svg")
     assert counts["image"] == 0 and counts["circle"] + counts["ellipse"] + counts["path"] >= COUNT
     assert {"Kernel PCA", "<i>up", "]]>"} <= set(texts)
@@ -59,7 +59,7 @@ def test_pdf_png_and_the_clipboard(explorer, window, tmp_path):
     colours = Counter(np.frombuffer(image.constBits(), np.uint32)[::5].tolist())
     assert colours.most_common(1)[0][0] == 0xFFFFFFFF
     assert min(colours[0xFF0072B2], colours[0xFFE69F00]) > 200  # The two classes.
-    pick(window.page.views["kpca"].export_button.menu(), "Copy as a picture")
+    pick(window.explore_grid.views["kpca"].export_button.menu(), "Copy as a picture")
     assert QApplication.clipboard().image().convertToFormat(image.format()) == image
     command(window, "Edit", "Copy the formula")
     assert r"\exp" in QApplication.clipboard().text()

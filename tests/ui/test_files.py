@@ -145,11 +145,11 @@ def test_new_rows_are_drawn_predicted_and_flagged(explore, path, monkeypatch):
     assert table["prediction"] == pytest.approx([*expected, np.nan], nan_ok=True)
     assert table["warning"].tolist() == ["", "far from the data", "missing or unfit cell"]
     assert "“B” is taken as “b”." in window.new_rows.remarks.notes
-    assert len(window.page.views["kpca"].new_rows.xy) == 2
+    assert len(window.explore_grid.views["kpca"].new_rows.xy) == 2
     path.write_text("a,c\n1,2\n3,4\n")
     open_file(window, monkeypatch, path, "Open new rows")
     assert "lacks 1 feature: “b”" in window.banner.message.text()
     assert len(window.session.document.new_rows) == 3
     window.files.close_new_rows()
     settle(window)
-    assert window.new_rows.isHidden() and not len(window.page.views["kpca"].new_rows.xy)
+    assert window.new_rows.isHidden() and not len(window.explore_grid.views["kpca"].new_rows.xy)

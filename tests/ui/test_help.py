@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QGuiApplication, QIcon
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton, QWidget
 from sklearn.linear_model import Ridge
@@ -11,12 +11,13 @@ from sklearn.linear_model import Ridge
 import kernelviz as kv
 from kernelviz.data.preparation import prepare
 from kernelviz.document.document import Framing
-from kernelviz.document.examples import examples, open_example
+from kernelviz.document.examples import examples, open_example, step_of
 from kernelviz.document.workspace import read_workspace
 from kernelviz.resources import resource
 from kernelviz.ui import theme
 from kernelviz.ui.pages.catalogue import PAGES, find_section, sections_of
 from kernelviz.ui.views.gram import GramView
+from kernelviz.ui.widgets.basics import icon
 from kernelviz.ui.widgets.explanation import Explanation
 from tests.ui.dialogs import command, push
 from tests.ui.gestures import choose, click, drag, enter, pixel, press, settle, wait_until
@@ -65,7 +66,7 @@ def test_the_examples_bases_fit_the_wave_with_small_weights(place):
 
 def test_two_drawn_rings_need_squares(explorer, window):
     press(window, "Ctrl+N")
-    plot, circle = window.page.views["ridge"].plot, np.linspace(0, 2 * np.pi, 40)
+    plot, circle = window.explore_grid.views["ridge"].plot, np.linspace(0, 2 * np.pi, 40)
     for name, radius in (("A", 0.6), ("B", 1.5)):
         choose(window.tools.drawn_class, name)
         drag(plot, *(pixel(plot, radius * np.array([np.cos(a), np.sin(a)])) for a in circle))
@@ -103,10 +104,10 @@ def test_the_look_follows_the_system_and_the_work_stays(explorer, window, monkey
     QGuiApplication.styleHints().colorSchemeChanged.emit(Qt.ColorScheme.Dark)
     qtbot.waitUntil(lambda: window.workbench is not before)
     settle(window)
-    for widget in (window.kernel, window.page.maximised.plot):
+    for widget in (window.kernel, window.explore_grid.maximised.plot):
         assert widget.grab().toImage().pixelColor(4, 4).name() == theme.DARK.panel
     assert len(window.session.screen.watches) == watches
-    assert window.page.maximised.key == "spectrum"
+    assert window.explore_grid.maximised.key == "spectrum"
     press(window, "Ctrl+Z")
     assert explorer.kernel == kv.rbf()
 
@@ -130,7 +131,7 @@ def test_large_type_fits_and_is_remembered(explore, window, qtbot):
 
 
 def test_keys_do_in_a_plot_what_the_mouse_does(explorer, window):
-    view = window.page.views["kpca"]
+    view = window.explore_grid.views["kpca"]
     view.plot.setFocus()
     press(window, *["Down"] * 9)
     start = view.plot.pointer.mark.pos()
@@ -152,7 +153,7 @@ def test_tab_goes_round_in_reading_order(explorer, window):
     while window.focusWidget() not in stops:
         stops.append(window.focusWidget())
         QTest.keyClick(stops[-1], Qt.Key.Key_Tab)
-    cards, views = window.kernel.tree.cards, window.page.views.values()
+    cards, views = window.kernel.tree.cards, window.explore_grid.views.values()
     landmarks = [each for view in views for each in (view.maximise_button, view.plot)]
     landmarks += [window.selection.view, cards[(0,)], cards[(1,)], window.kernel.text]
     assert [stop for stop in stops if stop in landmarks] == landmarks
@@ -211,7 +212,7 @@ def test_a_drawing_leaves_neither_its_frame_nor_its_tool_to_the_next_file(window
 
 
 def test_a_view_in_two_sections_is_framed_alike_in_both(window):
-    first = window.page.views["kpca"]
+    first = window.explore_grid.views["kpca"]
     first.set_framing(Framing("kpca", ((-0.3, 0.4), (-0.2, 0.5)), (True, False)))
     enter(window.kernel.text, "rbf(sigma=2)")
     for key in ("validity", "outliers"):
@@ -219,4 +220,36 @@ def test_a_view_in_two_sections_is_framed_alike_in_both(window):
         settle(window)
     second, drawn = window.pages.current.views["kpca"], first.scatter.xy
     assert second is not first and second.plot.zoom == first.plot.zoom
+    assert second.plot.bottom.title.startswith("−PC1")
     assert first.signs[0] < 0 and (second.scatter.xy == drawn).all()
+
+
+def test_results_follow_an_edit_on_any_page(explorer, window):
+    press(window, "F7")
+    explorer.kernel = "linear()"
+    explorer.wait()
+    hidden = explorer.results
+    press(window, "F5")
+    assert hidden["spectrum"].rank == 2
+    assert all(hidden[key] is shown is not None for key, shown in explorer.results.items())
+
+
+def test_the_gallery_takes_the_arrows_and_enter(window, qtbot):
+    press(window, "F2")
+    gallery = window.files.dialog
+    with qtbot.waitActive(gallery):
+        gallery.activateWindow()
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Right, Qt.Key.Key_Return):
+        QTest.keyClick(gallery.focusWidget(), key)
+    settle(window)
+    assert step_of(window.session.document) == (list(examples())[6], 0)
+
+
+@pytest.mark.parametrize("scale", [1, 2])
+def test_a_disabled_icon_is_fainter(qapp, scale):
+    def ink(mode):
+        image = icon("undo").pixmap(QSize(16, 16), scale, mode).toImage()
+        side = range(image.width())
+        return sum(image.pixelColor(x, y).alpha() for x in side for y in side)
+
+    assert ink(QIcon.Mode.Disabled) < 0.5 * ink(QIcon.Mode.Normal)

@@ -82,7 +82,7 @@ def test_the_palette_offers_the_blocks_that_fit(sample, key, names):
     chips = [c for c in window.kernel.blocks.chips.values() if c.isVisible()]
     blocks = [chip.kind for chip in chips if not chip.property("wraps")]
     assert {kind.name for kind in blocks} == names
-    assert window.page.views["gram"].order.findText("by features") < 0
+    assert window.explore_grid.views["gram"].order.findText("by features") < 0
 
 
 def test_a_block_on_numbers_brings_them_into_the_features(sample):
@@ -93,7 +93,7 @@ def test_a_block_on_numbers_brings_them_into_the_features(sample):
     assert session.document.preparation.features == ("sequence",)
     window.kernel.builder.place(type(kv.rbf()), (), "multiply")
     settle(window)
-    data = window.page.views["gram"].results["data"]
+    data = window.explore_grid.views["gram"].results["data"]
     warmth = data.points.select(("temperature",)).values
     apart = np.abs(warmth - warmth.T)
     assert session.document.kernel.parts[1].sigma == pytest.approx(np.median(apart[apart > 0]), 0.1)
@@ -107,7 +107,7 @@ def test_the_card_of_a_block_on_the_wrong_column_is_marked(sample):
 
 def test_a_diverging_walk_offers_a_decay_that_draws(sample):
     window = sample("molecules", "random_walk(decay=0.5)")
-    view = window.page.views["gram"]
+    view = window.explore_grid.views["gram"]
     assert "diverges" in view.notice.message.text()
     view.offer_for(next(iter(view.results.errors())))[1]()
     settle(window)
@@ -116,14 +116,14 @@ def test_a_diverging_walk_offers_a_decay_that_draws(sample):
 
 def test_ordinary_pca_needs_numbers(sample):
     window = sample("baskets")
-    view = window.page.views["kpca"]
+    view = window.explore_grid.views["kpca"]
     click(checkbox(view, "Ordinary"))
     assert view.notice.message.text() == "Ordinary PCA needs numbers, and “basket” holds sets."
 
 
 def test_hovering_shows_two_sets_and_a_click_lists_what_they_share(sample):
     window = sample("baskets")
-    view, panel = window.page.views["gram"], window.likeness
+    view, panel = window.explore_grid.views["gram"], window.likeness
     rows = view.results["order"][[2, 5]]
     column = window.session.document.table.column("basket")
     first, second = (set(re.findall(r"\w+", column.cell_text(row))) for row in rows)

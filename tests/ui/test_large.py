@@ -36,7 +36,7 @@ def held_up(monkeypatch):
 
 
 def test_a_density_selects_among_all_rows_and_zooms_into_markers(large):
-    view = large.window.page.views["ridge"]
+    view = large.window.explore_grid.views["ridge"]
     assert "density" in view.scatter.remark
     corners = [pixel(view.plot, xy).toPoint() for xy in ((-2, -2), (1, 2))]
     low, high = np.sort([view.plot.to_data(corner) for corner in corners], axis=0)
@@ -56,7 +56,7 @@ def test_the_status_bar_names_each_method_and_exact_work_must_fit(large, monkeyp
     assert any("rank 100" in note for note in large.export("predictions", tmp_path / "fit.csv"))
     monkeypatch.setattr(memory, "free_bytes", lambda: 5 * 10**8)
     pick(status.chooser.menu(), "Exact, however")
-    (error, *_) = large.window.page.views["spectrum"].results.errors()
+    (error, *_) = large.window.explore_grid.views["spectrum"].results.errors()
     assert "9,000 rows needs 1.1 GB" in str(error)
 
 
@@ -75,7 +75,7 @@ def test_cancelled_work_can_be_resumed(explorer, held_up, qtbot):
     gate.set()
     settle(window)
     assert explorer.results["spectrum"] is None
-    buttons = window.page.views["spectrum"].findChildren(QPushButton)
+    buttons = window.explore_grid.views["spectrum"].findChildren(QPushButton)
     click(next(button for button in buttons if button.text() == "Resume"))
     assert explorer.results["spectrum"].eigenvalues.sum() == pytest.approx(40)
 

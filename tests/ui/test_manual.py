@@ -56,7 +56,9 @@ def test_a_new_kernel_is_one_class_and_a_new_view_one_file(explore, monkeypatch,
     window.kernel.blocks.chips["Cauchy"].click()
     pick(window.kernel.blocks.chips["Cauchy"].children()[-1], "Replace")
     enter(window.kernel.tree.cards[()].controls[0].control.field, "2")
-    assert window.page.views["gram"].result().values.min() == pytest.approx(1 / (1 + 1.5**2))
+    assert window.explore_grid.views["gram"].result().values.min() == pytest.approx(
+        1 / (1 + 1.5**2)
+    )
     enter(window.kernel.text, "linear()")
     grid = ViewGrid(window.session, window.tools, [made.DiagonalView])
     grid.setParent(window)

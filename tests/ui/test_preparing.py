@@ -73,7 +73,7 @@ def test_rows_are_excluded_and_restored(explore):
     data = {"a": X[:, 0], "b": X[:, 1], "y": RANDOM[:, 2]}
     explorer = explore(data, "y", "linear()", scale="none")
     window = explorer.window
-    view = window.page.views["kpca"]
+    view = window.explore_grid.views["kpca"]
     drag(view.plot, pixel(view.plot, view.scatter.xy[7]))
     push(window.selection, "Exclude")
     assert window.data.count.text() == "23 rows · 1 excluded" and window.selection.isHidden()

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from kernelviz.document.workspace import read_workspace
+
 ROOT = Path(__file__).parents[2]
 
 QUITS = """
@@ -31,6 +33,24 @@ session.watch(Watch(lambda plan: {"endless": Request(endless)}, print))
 session.run("Endless", endless, print)
 session.refresh()
 all_busy.wait(60)
+"""
+
+UNASKED = """
+import signal
+from PySide6.QtCore import QEventLoop, QTimer
+import kernelviz as kv
+from kernelviz.ui import running
+
+explorer = kv.explore(block=False)
+autosave, loop = explorer.window.files.autosave, QEventLoop()
+explorer.kernel = "linear()"
+autosave.written.connect(loop.quit)
+autosave.write()
+loop.exec()
+"""
+INTERRUPT = """
+QTimer.singleShot(0, lambda: signal.raise_signal(signal.SIGINT))
+running._run_until_closed(explorer.window)
 """
 
 DRAGS = """
@@ -113,3 +133,15 @@ def test_quitting_in_mid_computation_is_clean(ending):
 def test_a_real_mouse_builds_a_kernel(display):
     built = run(DRAGS, DISPLAY=display, QT_QPA_PLATFORM="xcb")
     assert built.startswith("rbf() + linear() * periodic(")
+
+
+@pytest.mark.parametrize(
+    ("ending", "count"),
+    [("", 1), (INTERRUPT, 1), ("explorer.close()", 0)],
+    ids=["exit", "interrupt", "close"],
+)
+@pytest.mark.skipif(sys.platform != "linux", reason="It sets the data folder as Linux does")
+def test_an_end_that_asks_no_one_keeps_the_copy(ending, count, tmp_path):
+    run(UNASKED + ending, XDG_DATA_HOME=str(tmp_path))
+    kept = [str(read_workspace(copy).kernel) for copy in tmp_path.rglob("*.kviz")]
+    assert kept == ["linear()"] * count

@@ -30,7 +30,7 @@ def explorer(explore):
 
 @pytest.fixture
 def plot(window):
-    return window.page.views["ridge"].plot
+    return window.explore_grid.views["ridge"].plot
 
 
 def stroke(plot, *places, **options):
@@ -42,7 +42,7 @@ def rows_where(mask):
 
 
 def test_hover_shows_in_every_view(window, plot):
-    views = window.page.views
+    views = window.explore_grid.views
     hover(plot, pixel(plot, GRID[7]))
     assert plot.readout.text() == "row 8 (left)"
     assert views["kpca"].scatter.rings.xy.tolist() == [views["kpca"].scatter.xy[7].tolist()]
@@ -60,7 +60,7 @@ def test_click_box_and_lasso_select_and_the_table_lists_the_rows(explorer, windo
     model = window.selection.model
     assert window.selection.title.text() == "4 rows selected"
     assert [model.index(3, place).data() for place in range(3)] == ["4.5", "4.5", "right"]
-    assert len(window.page.views["kpca"].scatter.selected.xy) == 4
+    assert len(window.explore_grid.views["kpca"].scatter.selected.xy) == 4
     click(window.tools.buttons["lasso"])
     stroke(plot, (0.35, 0.35), (4.2, 0.35), (0.35, 4.2))
     assert explorer.selection.tolist() == rows_where(A + B < 4.5)
@@ -71,7 +71,7 @@ def test_click_box_and_lasso_select_and_the_table_lists_the_rows(explorer, windo
 
 
 def test_rows_are_selected_in_the_gram_matrix_and_the_components(explorer, window):
-    gram, kpca = window.page.views["gram"], window.page.views["kpca"]
+    gram, kpca = window.explore_grid.views["gram"], window.explore_grid.views["kpca"]
     stroke(gram.plot, (0.5, 0.5), (9.5, 9.5))
     assert explorer.selection.tolist() == rows_where(A < 2)
     click(kpca.plot, pixel(kpca.plot, kpca.scatter.xy[12]))
@@ -113,7 +113,7 @@ def test_drawing_for_regression_and_its_refusal_on_a_slice(explore):
         ({"a": A, "b": B, "c": A * B}, 0),
     ]:
         window = explore({**features, "y": B + 0.1 * A}, "y").window
-        plot = window.page.views["ridge"].plot
+        plot = window.explore_grid.views["ridge"].plot
         click(window.tools.buttons["draw"])
         if window.tools.drawn_number.isVisible():
             enter(window.tools.drawn_number, "7")
@@ -124,11 +124,11 @@ def test_drawing_for_regression_and_its_refusal_on_a_slice(explore):
 
 def test_a_sample_has_a_size_and_a_noise(explore):
     window = explore().window
-    gram = window.page.views["gram"]
+    gram = window.explore_grid.views["gram"]
     gram.plot.set_zoom(((250, 290), (250, 290)))
     enter(window.data.size_slider.field, "60")
     enter(window.data.noise.field, "0")
     settle(window)
     assert gram.summary.text().startswith("60 × 60") and gram.plot.zoom is None
-    x, y = window.page.views["ridge"].scatter.xy.T
+    x, y = window.explore_grid.views["ridge"].scatter.xy.T
     assert np.minimum(abs(np.hypot(x, y) - 1), abs(np.hypot(x - 1, y - 0.5) - 1)).max() < 1e-6

@@ -27,7 +27,7 @@ def kernel_of(window):
 
 
 def test_a_workspace_reopens_as_it_looked(edited, tmp_path, monkeypatch):
-    view = edited.page.views["kpca"]
+    view = edited.explore_grid.views["kpca"]
     click(view.maximise_button)
     scroll(view.plot, QPointF(300, 200), 3)
     shown, xy = view.plot.shown_range, view.scatter.xy
@@ -38,7 +38,7 @@ def test_a_workspace_reopens_as_it_looked(edited, tmp_path, monkeypatch):
     command(edited, "File", "Samples", "Iris")
     assert view.plot.zoom is None
     command(edited, "File", "Open recent", "work.kviz")
-    assert kernel_of(edited) == KERNEL and edited.page.maximised is view
+    assert kernel_of(edited) == KERNEL and edited.explore_grid.maximised is view
     assert np.allclose(view.plot.shown_range, shown) and np.allclose(view.scatter.xy, xy)
     enter(edited.kernel.text, "linear()")
     name_file(monkeypatch, tmp_path / "other.kviz")

@@ -35,7 +35,7 @@ def readout(view, xy):
 
 
 def test_gram_hover_gives_both_rows_and_their_value_raw_or_centred(window):
-    view = window.page.views["gram"]
+    view = window.explore_grid.views["gram"]
     choose(view.order, "file order")
     first, second, value = readout(view, (7.5, 2.5)).split("\n")
     assert (first, second) == (f"row 3 ({LABELS[2]})", f"row 8 ({LABELS[7]})")
@@ -47,7 +47,7 @@ def test_gram_hover_gives_both_rows_and_their_value_raw_or_centred(window):
 
 
 def test_every_gram_order_shows_the_same_matrix(window):
-    view, orders = window.page.views["gram"], set()
+    view, orders = window.explore_grid.views["gram"], set()
     for name in ("file order", "by features", "by similarity", "by class"):
         choose(view.order, name)
         tile = view.result()
@@ -57,18 +57,18 @@ def test_every_gram_order_shows_the_same_matrix(window):
 
 
 def test_a_zoomed_gram_matrix_still_names_the_class_in_sight(window):
-    plot = window.page.views["gram"].plot
+    plot = window.explore_grid.views["gram"].plot
     scroll(plot, pixel(plot, (28, 28)), 9)
     ((at, name),) = plot.left.ticks()
     assert name == "same" and plot.zoom[1][0] < at < plot.zoom[1][1]
 
 
 def test_clicking_an_eigenvalue_colours_the_points_until_a_column_is_chosen(window):
-    spectrum, kpca = window.page.views["spectrum"], window.page.views["kpca"]
+    spectrum, kpca = window.explore_grid.views["spectrum"], window.explore_grid.views["kpca"]
     values, vectors = np.linalg.eigh(K)
     assert f"λ2 = {values[-2]:.5g}" in readout(spectrum, np.log10([2, values[-2]]))
     click(spectrum.plot, pixel(spectrum.plot, np.log10([2, values[-2]])))
-    for view in (kpca, window.page.views["ridge"]):
+    for view in (kpca, window.explore_grid.views["ridge"]):
         assert abs(np.corrcoef(view.scatter.points.steps, vectors[:, -2])[0, 1]) > 0.99
     assert kpca.colour.currentText() == "eigenvector"
     choose(kpca.colour, "sign")
@@ -78,7 +78,7 @@ def test_clicking_an_eigenvalue_colours_the_points_until_a_column_is_chosen(wind
 def test_negative_eigenvalues_show_on_both_scales_and_give_a_witness(explorer, window):
     explorer.kernel = "linear() - rbf()"
     settle(window)
-    view, values = window.page.views["spectrum"], np.linalg.eigvalsh(X @ X.T - K)
+    view, values = window.explore_grid.views["spectrum"], np.linalg.eigvalsh(X @ X.T - K)
     assert len(view.negative.xy) == 28
     scroll(view.plot, view.plot.area().center(), 3)
     click(checkbox(view, "Log"))
@@ -88,7 +88,7 @@ def test_negative_eigenvalues_show_on_both_scales_and_give_a_witness(explorer, w
 
 
 def test_lambda_sets_the_score_and_the_degrees_of_freedom(window):
-    ridge, y = window.page.views["ridge"], np.where(LABELS == "same", 1.0, -1.0)
+    ridge, y = window.explore_grid.views["ridge"], np.where(LABELS == "same", 1.0, -1.0)
     pick(ridge.more.menu(), "Fit an intercept")
     enter(ridge.penalty.lam.field, "30")
 
@@ -99,14 +99,14 @@ def test_lambda_sets_the_score_and_the_degrees_of_freedom(window):
 
     assert f"{np.mean(np.sign(left_out(30)) == y):.1%}" in ridge.summary.text()
     freedom = np.trace(K @ np.linalg.inv(K + 30 * np.eye(30)))
-    assert f"{freedom:.3g} degrees" in window.page.views["spectrum"].summary.text()
+    assert f"{freedom:.3g} degrees" in window.explore_grid.views["spectrum"].summary.text()
     click(ridge.penalty.best)
     best = float(ridge.penalty.lam.field.text())
     assert np.mean((left_out(best) - y) ** 2) < np.mean((left_out(30) - y) ** 2)
 
 
 def test_the_boundary_lies_where_the_prediction_changes(window):
-    ridge = window.page.views["ridge"]
+    ridge = window.explore_grid.views["ridge"]
     line = ridge.boundary.xy
     line = line[np.isfinite(line).all(axis=1)][::10]
     steps = 0.05 * np.array([(1, 0), (-1, 0), (0, 1), (0, -1)])
@@ -115,11 +115,11 @@ def test_the_boundary_lies_where_the_prediction_changes(window):
 
 
 def test_one_feature_gives_a_curve_and_three_a_labelled_slice(explore):
-    ridge = explore(X[:, :1], X[:, 1]).window.page.views["ridge"]
+    ridge = explore(X[:, :1], X[:, 1]).window.explore_grid.views["ridge"]
     x, heights = ridge.sketch.items[0].xy.T
     assert heights == pytest.approx(ridge.result().predict(x[:, None]))
     columns = {"a": X[:, 0], "b": X[:, 1], "c": X[::-1, 0], "y": X.sum(axis=1)}
-    ridge = explore(columns, "y").window.page.views["ridge"]
+    ridge = explore(columns, "y").window.explore_grid.views["ridge"]
     choose(ridge.slice.across, "c")
     choose(ridge.slice.up, "a")
     assert ridge.scatter.xy == pytest.approx(np.column_stack([columns["c"], columns["a"]]))
@@ -127,7 +127,7 @@ def test_one_feature_gives_a_curve_and_three_a_labelled_slice(explore):
 
 
 def test_any_two_components_and_ordinary_pca(window):
-    view, centring = window.page.views["kpca"], np.eye(30) - 1 / 30
+    view, centring = window.explore_grid.views["kpca"], np.eye(30) - 1 / 30
     values, vectors = np.linalg.eigh(centring @ K @ centring)
     scroll(view.plot, view.plot.area().center(), 3)
     choose(view.up, "PC3")
@@ -142,7 +142,7 @@ def test_any_two_components_and_ordinary_pca(window):
 
 
 def test_components_do_not_flip_between_frames(explorer, window):
-    view = window.page.views["kpca"]
+    view = window.explore_grid.views["kpca"]
     for sigma in np.geomspace(1, 0.3, 8):
         before = view.scatter.xy
         explorer.kernel = f"rbf(sigma={sigma})"
@@ -153,12 +153,15 @@ def test_components_do_not_flip_between_frames(explorer, window):
 def test_no_share_is_claimed_when_the_total_variance_is_negative(explorer, window):
     explorer.kernel = "rbf(sigma=2) - rbf(sigma=0.3)"
     settle(window)
-    view = window.page.views["kpca"]
+    view = window.explore_grid.views["kpca"]
     assert np.ptp(view.scatter.xy) > 0 and "%" not in view.summary.text() + view.plot.left.title
 
 
 def test_a_drag_of_lambda_is_one_step(window):
-    slider, before = window.page.views["ridge"].penalty.lam.slider, window.session.document.lam
+    slider, before = (
+        window.explore_grid.views["ridge"].penalty.lam.slider,
+        window.session.document.lam,
+    )
     middle = slider.rect().center()
     drag(slider, middle * 0.2, middle * 0.4, middle * 0.6)
     assert window.session.document.lam != before

@@ -32,10 +32,10 @@ def test_the_window_answers_while_computing_and_the_newest_edit_wins(window, mon
         gate.set()
     settle(window)
     assert (np.diff(shown) > 0).all() and threading.main_thread() not in threads
-    xy = window.page.views["ridge"].scatter.xy
+    xy = window.explore_grid.views["ridge"].scatter.xy
     xy = xy / xy.std(axis=0)
     gram = np.exp(-np.square(xy[:, None] - xy).sum(axis=2) / (2 * shown[-1] ** 2))
-    largest = window.page.views["spectrum"].result().eigenvalues[0]
+    largest = window.explore_grid.views["spectrum"].result().eigenvalues[0]
     assert largest == pytest.approx(np.linalg.eigvalsh(gram)[-1])
 
 
@@ -44,9 +44,9 @@ def test_the_window_answers_while_computing_and_the_newest_edit_wins(window, mon
 )
 def test_a_real_file_draws_and_its_target_changes_in_one_click(explore, shared_data, name, target):
     window = explore(shared_data / "real" / f"{name}.csv").window
-    views = window.page.views.values()
+    views = window.explore_grid.views.values()
     assert all(view.result() is not None for view in views)
     choose(window.data.target, target)
     assert all(view.result() is not None for view in views)
-    plot = window.page.views["ridge"].plot
+    plot = window.explore_grid.views["ridge"].plot
     assert target in (plot.key.title, plot.left.title)

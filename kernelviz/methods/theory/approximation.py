@@ -1,7 +1,6 @@
 """Random features and Nyström beside the exact kernel: their error, and what each costs."""
 
 import time
-import tracemalloc
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from functools import partial
@@ -62,25 +61,27 @@ def primal_weights(
 
 
 def costs(kernel: Kernel, points: Points, count: int) -> dict[str, np.ndarray]:
-    """Seconds and peak bytes of one ridge solve, for each of `SIZES` rows like these."""
+    """The seconds and the matrices' bytes of one ridge solve, at each of `SIZES` like rows."""
     points.require_vectors("Making up more rows to time")
     rng = np.random.default_rng(0)
     rows = points.values[rng.integers(len(points), size=(2, SIZES[-1]))]
     share = rng.random((SIZES[-1], 1))
     values = share * rows[0] + (1 - share) * rows[1]
 
-    def exact(some: Points) -> None:
+    def exact(some: Points) -> int:
         matrix = gram(kernel, some)
         matrix.flat[:: len(some) + 1] += 1 + matrix.trace()
         np.linalg.solve(matrix, np.ones(len(some)))
+        return matrix.nbytes
 
-    def approximate(way: Way, some: Points) -> None:
+    def approximate(way: Way, some: Points) -> int:
         features = feature_map(kernel, some, way, count)(some)
         system = features.T @ features
         np.linalg.solve(system + (1 + system.trace()) * np.eye(len(system)), features.sum(axis=0))
+        return features.nbytes + system.nbytes
 
     found: dict[str, np.ndarray] = {}
-    ways: dict[str, Callable[[Points], None]] = {
+    ways: dict[str, Callable[[Points], int]] = {
         "exact": exact,
         "Fourier": partial(approximate, "fourier"),
         "Nyström": partial(approximate, "nystrom"),
@@ -93,18 +94,9 @@ def costs(kernel: Kernel, points: Points, count: int) -> dict[str, np.ndarray]:
     return found
 
 
-def _measured(work: Callable[[], None]) -> tuple[float, float]:
+def _measured(work: Callable[[], int]) -> tuple[float, float]:
     checkpoint("Measuring")
-    was_tracing = tracemalloc.is_tracing()
-    tracemalloc.start()
-    try:
-        tracemalloc.reset_peak()
-        before = tracemalloc.get_traced_memory()[0]
-        work()
-        peak = tracemalloc.get_traced_memory()[1] - before
-    finally:
-        if not was_tracing:
-            tracemalloc.stop()
-    started = time.perf_counter()  # Again, since tracing slows it.
+    size = work()
+    started = time.perf_counter()  # The second time, with nothing left to load.
     work()
-    return time.perf_counter() - started, max(peak, 1)
+    return time.perf_counter() - started, max(size, 1)

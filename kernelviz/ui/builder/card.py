@@ -68,7 +68,7 @@ class Thumbnail(QWidget):
             painter.drawImage(self.rect(), self._image)
 
 
-class Remark(Line):
+class _FigureLine(Line):
     """Ends in a figure, so it gives up its first words to fit, and never its last digits."""
 
     def _broken(self, text: str) -> list[str]:
@@ -90,7 +90,7 @@ class Card(QFrame):
         self.setAccessibleName(f"{node.title} card")
         self.controls = list(self._make_controls(node))
         self.thumbnail = Thumbnail(40 if self.controls else 20)
-        self.remark = Remark("muted")
+        self.remark = _FigureLine("muted")
         self.problem = label(wrap=True)
         self.problem.hide()
         self.picker = ColumnPicker(

@@ -14,7 +14,7 @@ from kernelviz.engine.plan import Plan
 from kernelviz.errors import counted
 from kernelviz.export.tables import prediction_column, spread
 from kernelviz.ui.data.notes import NotesLine, Remark
-from kernelviz.ui.data.selection_table import RowsModel, RowsView
+from kernelviz.ui.data.rows_view import RowsModel, RowsView
 from kernelviz.ui.messages import message_of
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.screen import Watch

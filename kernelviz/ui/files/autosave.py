@@ -115,12 +115,15 @@ class Autosave(QObject):
             self._has_warned = True
             self._session.complained.emit(f"Autosave is not working. {message_of(outcome)}")
 
-    def stop(self) -> None:
-        """The window closed in good order, so there is nothing to recover."""
+    def stop(self, keep: bool = False) -> None:
+        """`keep` is for an end that asked no one about the work, such as Ctrl+C."""
+        if self._is_stopped:
+            return
         self._is_stopped = True
         self._timer.stop()
         self._lane.stop()
-        discard(self.copy)
+        if not keep:
+            discard(self.copy)
         self._lock.unlock()
 
 

@@ -23,7 +23,7 @@ from kernelviz.data.rows import Rows
 from kernelviz.data.table import Table
 from kernelviz.engine.lanes import Task
 from kernelviz.errors import counted
-from kernelviz.ui.data.selection_table import RowsModel, RowsView
+from kernelviz.ui.data.rows_view import RowsModel, RowsView
 from kernelviz.ui.messages import message_of
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.session import Session

@@ -1,9 +1,10 @@
 """The gallery of examples."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QIcon, QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QGridLayout, QToolButton, QWidget
 
 from kernelviz.document.examples import examples
@@ -32,4 +33,18 @@ class Gallery(QDialog):
             tile.clicked.connect(self.accept)
             tile.clicked.connect(lambda _=False, key=key: chosen(key))
             grid.addWidget(tile, *divmod(place, _ACROSS))
+        for key, step in {"Up": -_ACROSS, "Down": _ACROSS}.items():
+            QShortcut(QKeySequence(key), self).activated.connect(partial(self._step, step))
+        for key in ("Return", "Enter"):
+            QShortcut(QKeySequence(key), self).activated.connect(self._open_focused)
         self.open()
+
+    def _step(self, step: int) -> None:
+        tiles = self.findChildren(QToolButton)
+        place = next((at for at, tile in enumerate(tiles) if tile.hasFocus()), 0) + step
+        if 0 <= place < len(tiles):
+            tiles[place].setFocus()
+
+    def _open_focused(self) -> None:
+        if isinstance(tile := self.focusWidget(), QToolButton):
+            tile.click()

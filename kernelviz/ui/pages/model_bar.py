@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QInputDialog, QMenu, QPushButton, QWidget
 from kernelviz.data.holdout import Holdout, can_split
 from kernelviz.document import edits
 from kernelviz.document.document import Document, Option
-from kernelviz.engine.lanes import Needs, Results, Task
+from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.methods.models.recipe import MODEL_TITLES, Recipe
@@ -18,7 +18,8 @@ from kernelviz.ui.plain_text import menu_text
 from kernelviz.ui.screen import Watch
 from kernelviz.ui.session import Session
 from kernelviz.ui.views.fit_controls import fill_model_menu
-from kernelviz.ui.widgets.basics import add_action, button, described, icon_button, row, with_menu
+from kernelviz.ui.widgets.basics import add_action, described, icon_button, row, with_menu
+from kernelviz.ui.widgets.job_button import JobButton
 
 AIM = Option("optimise.aim", "likelihood", ("likelihood", "loo"))
 RESTARTS = Option("optimise.restarts", 3, (0, 3, 10))
@@ -30,15 +31,13 @@ class ModelBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._task: Task | None = None
         self.model = with_menu(
             described(QPushButton(), "The model"), partial(fill_model_menu, session)
         )
         validation = described(QPushButton(), "How the fit is scored, and which rows are held out")
         self.validation = with_menu(validation, self._fill_validation)
         tip = "Tune every unlocked parameter, and the noise"
-        self.optimise = button("Optimise", tip, self._optimise_or_stop)
-        self.optimise.setObjectName("primary")
+        self.optimise = JobButton(session, "Optimise", tip, self._optimise)
         self.more = with_menu(icon_button("more", "What to optimise"), self._fill_aims)
         self.setLayout(row(self.model, self.validation, self.optimise, self.more, spacing=4))
         self._rows = len(session.document.table)
@@ -60,7 +59,9 @@ class ModelBar(QWidget):
         text += ", grouped" * (validation.scheme == "grouped")
         self.validation.setText(text + " + test" * document.preparation.holdout.is_set + "  ")
         self.model.setText(MODEL_TITLES[document.model.kind] + "  ")
-        self.optimise.setEnabled(document.preparation.target is not None or self._task is not None)
+        self.optimise.setEnabled(
+            document.preparation.target is not None or bool(self.optimise.task)
+        )
 
     def _fill_validation(self, menu: QMenu) -> None:
         session, document = self._session, self._session.document
@@ -123,10 +124,7 @@ class ModelBar(QWidget):
                 add_action(menu, text, partial(session.set_option, option, value), is_on)
             menu.addSeparator()
 
-    def _optimise_or_stop(self) -> None:
-        if self._task:
-            self._task.is_cancelled = True
-            return
+    def _optimise(self) -> None:
         session, asked, step = self._session, self._session.document, object()
         ours: list[Recipe] = [asked.recipe]
         best: list[TunedRecipe] = []
@@ -138,7 +136,7 @@ class ModelBar(QWidget):
                 asked.preparation,
                 ours[0],
             ):
-                task.is_cancelled = True  # The user has taken over.
+                self.optimise.stop()  # The user has taken over.
                 best.clear()
                 return
             ours[0], best[:] = tuned.recipe, [tuned]
@@ -152,16 +150,13 @@ class ModelBar(QWidget):
                 asked.recipe, data, asked.option(AIM), report, asked.option(RESTARTS)
             )
 
-        def end() -> None:
-            self._task = None
-            self.optimise.setText("Optimise")
+        def end(was_stopped: bool) -> None:
             for tuned in best:
-                how = "Stopped at" if task.is_cancelled else "Optimised:"
+                how = "Stopped at" if was_stopped else "Optimised:"
                 session.informed.emit(" ".join([f"{how} {tuned.summary}.", *tuned.notes]))
                 if tuned.is_on_bound:
                     session.warned.emit(
                         f"{tuned.notes[0]} The data may not settle such a parameter."
                     )
 
-        task = self._task = session.run("Optimising", work, adopt, at_end=end, is_long=True)
-        self.optimise.setText("Stop")
+        self.optimise.run("Optimising", work, adopt, end)

@@ -21,6 +21,7 @@ from kernelviz.methods.kpca import KernelPCAFit
 from kernelviz.methods.plane import padded_range
 from kernelviz.ui.plots.new_rows import NewRowMarkers
 from kernelviz.ui.plots.row_scatter import RowScatter
+from kernelviz.ui.theme import look
 from kernelviz.ui.views.view import View
 from kernelviz.ui.widgets.basics import Choice
 
@@ -47,7 +48,11 @@ class KernelPCAView(View):
         self.up = Choice("Component up", lambda n: self.session.set_option(UP, n))
         self.colour = Choice("Colour the points by", self._colour_by, letters=9)
         self.ordinary = self.toggle(ORDINARY, "Ordinary", "Show ordinary PCA, for comparison")
-        self.add_controls(self.across, self.up, self.colour, self.ordinary)
+        self.add_controls(self.across, self.up, self.colour)
+        if look().is_large:  # The header is full.
+            self.footer.insertWidget(0, self.ordinary)
+        else:
+            self.add_controls(self.ordinary)
         self.signs, self._first_signs = np.ones(2), np.ones(2)
         self._previous: tuple[object, np.ndarray, np.ndarray, np.ndarray] | None = None
 
@@ -111,8 +116,9 @@ class KernelPCAView(View):
         self.plot.key.show_colouring(colours, entries)
         # Negative directions can outweigh the rest, and leave no total to take a share of.
         has_shares = fit.explained[0] > 0 or not fit.eigenvalues[0] > 0
-        for axis, place in zip((self.plot.bottom, self.plot.left), shown, strict=True):
-            axis.show_title(f"PC{place + 1}" + f" · {fit.explained[place]:.1%}" * bool(has_shares))
+        for axis, place, sign in zip(self.plot.axes, shown, self.signs, strict=True):
+            name = f"PC{place + 1}" if sign > 0 else f"−PC{place + 1}"
+            axis.show_title(name + f" · {fit.explained[place]:.1%}" * bool(has_shares))
         corners = np.array(results["extent"]).T * self.signs
         corners = np.vstack([corners, self.new_rows.xy])
         self.plot.set_home(*(padded_range(each, 0.02 * bool(entries)) for each in corners.T))

@@ -1,13 +1,14 @@
 """What the views that teach have in common: their phrases, and functions drawn on a stage."""
 
+from collections.abc import Mapping, Sequence, Sized
+
 import numpy as np
 
-from kernelviz.data.preparation import Dataset
 from kernelviz.engine.theory import Stage
 from kernelviz.methods.shading import shaded
 from kernelviz.methods.surface import contour_lines, pixel_edges
 from kernelviz.ui.plain_text import number
-from kernelviz.ui.plots.sketch import Sketch
+from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 
 
@@ -15,7 +16,7 @@ def differ(difference: float) -> str:
     return f"they differ by {number(abs(difference), 2)}"
 
 
-def sampled(some: int, data: Dataset) -> str:
+def sampled(some: int, data: Sized) -> str:
     return f"On a sample of {some:,} of the {len(data):,} rows." * (some < len(data))
 
 
@@ -40,8 +41,8 @@ def draw_targets(sketch: Sketch, stage: Stage, places: np.ndarray, y: np.ndarray
         sketch.points(places[:, 0], y, theme().accent, radius=2.6)
         return
     radius = 3.2 if len(y) < 60 else 1.8
-    sketch.dots(places[y > 0], "#98151f", radius=radius, shape="up")
-    sketch.dots(places[y <= 0], "#134b87", radius=radius)
+    sketch.dots(places[y > 0], "#98151f", "y > 0", radius, "up")
+    sketch.dots(places[y <= 0], "#134b87", "y ≤ 0", radius)
 
 
 def stage_axes(sketch: Sketch, stage: Stage, height: str = "") -> str:
@@ -53,3 +54,18 @@ def stage_axes(sketch: Sketch, stage: Stage, height: str = "") -> str:
 
 def slicing(stage: Stage) -> str:
     return stage.plane.caption and f"{stage.plane.caption}."
+
+
+def draw_growth(
+    sketch: Sketch, sizes: Sequence[int], costs: Mapping[str, np.ndarray], across: str, unit: str
+) -> str:
+    """Costs against a size, both in logs; the first is the exact method's. Returns their slopes."""
+    x, slopes = np.log10(sizes), []
+    for place, (name, cost) in enumerate(costs.items()):
+        colour = nth_colour(place - 1) if place else theme().ink
+        sketch.line(x, logs(cost), colour, name)
+        sketch.points(x, logs(cost), colour)
+        slopes.append(f"{name} {np.polyfit(x, logs(cost), 1)[0]:.1f}")
+    ticks = [(at, f"{size:,}") for at, size in zip(x, sizes, strict=True)]
+    sketch.axes(across, unit, ("linear", "powers"), ticks=(ticks, None))
+    return f"Measured powers of n: {', '.join(slopes)}"

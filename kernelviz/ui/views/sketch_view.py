@@ -13,7 +13,7 @@ from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.methods.colouring import column_colouring
 from kernelviz.ui.plots.row_scatter import RowScatter
-from kernelviz.ui.plots.shapes import Line, Sheet
+from kernelviz.ui.plots.sheet import Sheet, SheetLine
 from kernelviz.ui.plots.sketch import Sketch
 from kernelviz.ui.views.view import View
 
@@ -80,7 +80,7 @@ class TableView(View):
     def show_lines(
         self,
         header: Sequence[str],
-        lines: Sequence[Line],
+        lines: Sequence[SheetLine],
         actions: Sequence[Callable[[], object] | None] = (),
     ) -> None:
         self._actions = actions

@@ -21,6 +21,7 @@ from kernelviz.ui.messages import message_of
 from kernelviz.ui.plots.plot import Phase, Plot
 from kernelviz.ui.screen import Stopped, Watch
 from kernelviz.ui.session import Session
+from kernelviz.ui.theme import look
 from kernelviz.ui.tools import Tools
 from kernelviz.ui.widgets.basics import (
     STRETCH,
@@ -105,15 +106,14 @@ class View(QFrame):
         self.footer = column(self.summary, self.remarks, spacing=1)
         layout = column(self._header, self.plot, self.footer, spacing=2, margin=6)
         layout.setStretch(1, 1)
+        # In large type a lesson's text would leave its plot no room, so it too waits for F1.
+        is_lesson = bool(self.formula) and not look().is_large
+        about = Line("muted", most=4) if is_lesson else Explanation(session, "")
+        about.setText(self.explanation)
+        layout.insertWidget(1, about)
         if self.formula:
-            lesson = Line("formula"), Line("muted", most=4)
-            for place, (line, text) in enumerate(
-                zip(lesson, (self.formula, self.explanation), strict=True)
-            ):
-                line.setText(text)
-                layout.insertWidget(place + 1, line)
-        else:
-            layout.insertWidget(1, Explanation(session, self.explanation))
+            layout.insertWidget(1, formula := Line("formula"))
+            formula.setText(self.formula)
         self.plot.setAccessibleName(f"The plot of {self.title}")
         self.setLayout(layout)
         self._followers: list[tuple[Option, Callable[[Any], object]]] = []

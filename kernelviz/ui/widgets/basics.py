@@ -37,11 +37,12 @@ _ARROW_ROOM = 27
 def icon(name: str) -> QIcon:
     made = QIcon(str(resource("icons", f"{name}.svg")))
     # Qt's own disabled look is lighter, which on a dark panel stands out more.
-    faint = made.pixmap(64)
-    with QPainter(faint) as painter:
-        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
-        painter.fillRect(faint.rect(), QColor(0, 0, 0, 90))
-    made.addPixmap(faint, QIcon.Mode.Disabled)
+    for scale in (1, 1.25, 1.5, 1.75, 2, 3):  # It is used only at its very size.
+        faint = made.pixmap(QSize(16, 16), scale)
+        with QPainter(faint) as painter:
+            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
+            painter.fillRect(faint.rect(), QColor(0, 0, 0, 90))
+        made.addPixmap(faint, QIcon.Mode.Disabled)
     return made
 
 

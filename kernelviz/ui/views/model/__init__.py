@@ -1,5 +1,6 @@
 """The views of the Model page."""
 
+from kernelviz.ui.views.fit import FitView
 from kernelviz.ui.views.kpca import KernelPCAView
 from kernelviz.ui.views.model.components import ContourView, OutlierView, ScreeView
 from kernelviz.ui.views.model.errors import PredictedView, ResidualView
@@ -9,13 +10,12 @@ from kernelviz.ui.views.model.preimages import DenoisingView, PickerView, Preima
 from kernelviz.ui.views.model.scoreboard import ScoreboardView
 from kernelviz.ui.views.model.suggestions import SuggestionsView
 from kernelviz.ui.views.model.sweeps import PenaltyCurveView, ScoreMapView
-from kernelviz.ui.views.ridge import RidgeView
 
 SECTIONS = {
-    "Fit": (RidgeView, ScoreboardView, PredictedView, ResidualView),
+    "Fit": (FitView, ScoreboardView, PredictedView, ResidualView),
     "Tune": (PenaltyCurveView, ScoreMapView, PinsView, SpectraView),
-    "Suggest": (SuggestionsView, RidgeView, ScoreboardView),
-    "Parts": (PartsView, RidgeView, ImportanceView),
+    "Suggest": (SuggestionsView, FitView, ScoreboardView),
+    "Parts": (PartsView, FitView, ImportanceView),
     "Outliers": (OutlierView, KernelPCAView, ScreeView, ContourView),
     "Pre-images": (DenoisingView, PickerView, PreimageView),
 }

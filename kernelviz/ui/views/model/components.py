@@ -93,8 +93,8 @@ class ScreeView(SketchView):
         shares, kept = 100 * results["scree"].explained, results["kept"]
         places = np.arange(1, len(shares) + 1)
         sketch.bars(places[:kept], shares[:kept], theme().accent, "kept")
-        sketch.bars(places[kept:], shares[kept:], theme().muted, "left")
-        sketch.line(places, np.cumsum(shares), theme().good, "in all", 1.2)
+        sketch.bars(places[kept:], shares[kept:], theme().muted, "dropped")
+        sketch.line(places, np.cumsum(shares), theme().good, "cumulative", 1.2)
         sketch.axes("component", "% of the variance", margin=0.03)
         hint = "Click a bar to keep up to it." * (not self.is_figure)
         self.say(

@@ -12,6 +12,7 @@ from kernelviz.methods.surface import Curve, curve_of
 from kernelviz.ui.plain_text import brief, number, shortened
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
+from kernelviz.ui.views import lessons
 from kernelviz.ui.views.sketch_view import SketchView
 
 _MOST_BARS, _MOST_LANES = 12, 8
@@ -23,9 +24,7 @@ def _curves(parts: list[Part], plane: Plane, window: tuple[Range, ...]) -> list[
 
 
 def _sampled(results: Results) -> str:
-    return f"From a sample of {EXPLAINED_ROWS} rows." * (
-        len(results["fit"].points) > EXPLAINED_ROWS
-    )
+    return lessons.sampled(EXPLAINED_ROWS, results["fit"].points)
 
 
 class PartsView(SketchView):

@@ -13,7 +13,7 @@ from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.methods.models.recipe import MODEL_TITLES, Recipe
 from kernelviz.ui.plain_text import SCORE_NAMES, brief, menu_text, number, score_text, sentence
-from kernelviz.ui.plots.shapes import Line
+from kernelviz.ui.plots.sheet import SheetLine
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views.model.scoreboard import with_spread
@@ -38,7 +38,7 @@ class PinsView(TableView):
     def set_up(self) -> None:
         pin = partial(self.session.edit, "Pin", edits.pin)
         self.pin = button("Pin", "Keep this kernel and its model", pin)
-        self.menu = with_menu(described(QPushButton("Pins  "), "Restore or unpin"), self._fill_menu)
+        self.menu = with_menu(described(QPushButton("Pins"), "Restore or unpin"), self._fill_menu)
         self.add_controls(self.pin, self.menu)
 
     def follow(self, document: Document) -> None:
@@ -82,7 +82,7 @@ class PinsView(TableView):
             cells = [f"{_name(place, document)}:  {brief(recipe.kernel, 90)}"]
             cells.append(with_spread(found, name) if found else "no fit")
             cells += [score_text(name, test.scores[name]) if test else "–"] * has_test
-            lines.append(Line(tuple(cells), recipe == document.recipe, detail=model))
+            lines.append(SheetLine(tuple(cells), recipe == document.recipe, detail=model))
         restores = [partial(self._restore, recipe) for recipe in recipes]
         self.show_lines(["", SCORE_NAMES[name], *["held out"] * has_test], lines, restores)
         titles = dict.fromkeys(found.title for each in recipes if (found := results.get(each)))

@@ -72,7 +72,8 @@ class PickerView(SketchView):
     def compose(self, sketch: Sketch, results: Results) -> None:
         x, y = results["picker"]
         self.draw_rows(results)
-        sketch.points([x], [y], theme().bad, radius=7, shape="ring")
+        sketch.points([x], [y], theme().panel, radius=9, shape="diamond")
+        sketch.points([x], [y], theme().ink, radius=6, shape="diamond")
         sketch.axes("PC1", "PC2", x=results["extent"][0], y=results["extent"][1])
         self.say(
             f"PC1 = {number(x)}, PC2 = {number(y)}",

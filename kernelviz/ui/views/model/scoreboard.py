@@ -8,7 +8,7 @@ from kernelviz.engine.plan import Plan
 from kernelviz.errors import counted, listing
 from kernelviz.methods.validation import Validated
 from kernelviz.ui.plain_text import SCORE_NAMES, score_text, shortened
-from kernelviz.ui.plots.shapes import Line
+from kernelviz.ui.plots.sheet import SheetLine
 from kernelviz.ui.views.sketch_view import TableView
 
 
@@ -45,12 +45,12 @@ class ScoreboardView(TableView):
     def draw(self, results: Results) -> None:
         found, test, document = results["scores"], results["test"], self.session.document
         first, second = [*found.scores, "r2"][:2]
-        is_tuned = document.has_been_tuned
+        is_tuned = bool(document.tuning_caveat)
         trivial = "The mean" if found.target.classes is None else "The commonest class"
         points = results["data"].points
         linear = "Linear ridge" + ", on the numbers" * points.has_items
         rows = {
-            "This kernel" + ", tuned on these rows" * is_tuned: (found, test),
+            "This kernel" + f", {document.tuning_caveat}" * is_tuned: (found, test),
             linear: results.get("linear"),
             trivial: results.get("trivial"),
         }
@@ -66,7 +66,7 @@ class ScoreboardView(TableView):
                     score_text(second, pair[0].scores[second]) if second in pair[0].scores else "–"
                 )
                 cells[2:] = [score_text(first, pair[1].scores[first])] if test else []
-            lines.append(Line((name, *cells), is_current=place == 0))
+            lines.append(SheetLine((name, *cells), is_current=place == 0))
         self.show_lines(header, lines)
         alignment, count = results["alignment"]
         sampled = f" (on {count:,} sampled rows)" * (count < len(results["data"]))

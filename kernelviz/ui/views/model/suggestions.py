@@ -8,14 +8,15 @@ from PySide6.QtWidgets import QMenu, QPushButton
 
 from kernelviz.document import edits
 from kernelviz.document.document import Document, Option, Suggestion
-from kernelviz.engine.lanes import Needs, Results, Task
+from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.methods.tuning.search import SEARCH_ROWS, Candidate, search
 from kernelviz.ui.plain_text import brief, menu_text, sentence
-from kernelviz.ui.plots.shapes import Line
+from kernelviz.ui.plots.sheet import SheetLine
 from kernelviz.ui.views.sketch_view import TableView
-from kernelviz.ui.widgets.basics import add_action, button, described, with_menu
+from kernelviz.ui.widgets.basics import add_action, described, with_menu
+from kernelviz.ui.widgets.job_button import JobButton
 
 SECONDS = Option("suggest.seconds", 30, (10, 30, 120, 600))
 
@@ -42,15 +43,12 @@ class SuggestionsView(TableView):
     priority = 1
 
     def set_up(self) -> None:
-        self._task: Task | None = None
-        self.start = button(
-            "Suggest", "Search for kernels that suit these rows", self._start_or_stop
-        )
-        self.start.setObjectName("primary")
+        tip = "Search for kernels that suit these rows"
+        self.start = JobButton(self.session, "Suggest", tip, self._search)
         self.add_choice(
             SECONDS, "For how long", {10: "10 s", 30: "30 s", 120: "2 min", 600: "10 min"}
         )
-        self.use = with_menu(described(QPushButton("Use  "), "Use a suggestion"), self._fill_menu)
+        self.use = with_menu(described(QPushButton("Use"), "Use a suggestion"), self._fill_menu)
         self.add_controls(self.use, self.start)
 
     def follow(self, document: Document) -> None:
@@ -65,16 +63,13 @@ class SuggestionsView(TableView):
     def _use(self, suggestion: Suggestion) -> None:
         self.session.edit("Use a suggestion", partial(edits.use_suggestion, suggestion=suggestion))
 
-    def _start_or_stop(self) -> None:
-        if self._task:
-            self._task.is_cancelled = True
-            return
+    def _search(self) -> None:
         session, asked = self.session, self.session.document
 
         def adopt(found: list[Candidate]) -> None:
             now = session.document
             if (now.table, now.preparation) != (asked.table, asked.preparation):
-                task.is_cancelled = True
+                self.start.stop()
                 return
             session.amend(replace(now, suggestions=_varied(found)))
 
@@ -87,12 +82,7 @@ class SuggestionsView(TableView):
                 data.points, data.required_target(), asked.option(SECONDS), None, report, data.axes
             )
 
-        def end() -> None:
-            self._task = None
-            self.start.setText("Suggest")
-
-        task = self._task = session.run("Searching", work, adopt, at_end=end, is_long=True)
-        self.start.setText("Stop")
+        self.start.run("Searching", work, adopt)
 
     def needs(self, plan: Plan) -> Needs:
         document = plan.document
@@ -102,7 +92,7 @@ class SuggestionsView(TableView):
     def draw(self, results: Results) -> None:
         (found, kernel), target = results["suggestions"], results["target"]
         lines = [
-            Line(
+            SheetLine(
                 (
                     f"{place}. {sentence(each.description)}",
                     f"{each.score:,.1f}".replace("-", "−"),
@@ -112,7 +102,7 @@ class SuggestionsView(TableView):
             )
             for place, each in enumerate(found, 1)
         ]
-        invitation = Line(
+        invitation = SheetLine(
             (f"Press Suggest to search for kernels that explain “{target.name}”.", "")
         )
         self.show_lines(

@@ -32,7 +32,7 @@ class ErrorView(NeuralView):
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         ends = []
-        for place, (name, errors) in enumerate(results["attention-error"].items(), 1):
+        for place, (name, errors) in enumerate(results["attention-error"].items()):
             x, y = np.log10(FEATURES[: len(errors)]), lessons.logs(errors, 1e-6)
             sketch.line(x, y, nth_colour(place), name)
             sketch.points(x, y, nth_colour(place))
@@ -56,11 +56,5 @@ class TimeView(SketchView):
         return {"attention-time": Request(timings, 32)}
 
     def compose(self, sketch: Sketch, results: Results) -> None:
-        x, slopes = np.log10(LENGTHS), []
-        for place, (name, seconds) in enumerate(results["attention-time"].items()):
-            sketch.line(x, lessons.logs(seconds), nth_colour(place), name)
-            sketch.points(x, lessons.logs(seconds), nth_colour(place))
-            slopes.append(f"{name} {np.polyfit(x, lessons.logs(seconds), 1)[0]:.1f}")
-        ticks = [(at, f"{length:,}") for at, length in zip(x, LENGTHS, strict=True)]
-        sketch.axes("sequence length", "seconds", ("linear", "powers"), ticks=(ticks, None))
-        self.say(f"Measured powers of n: {', '.join(slopes)}")
+        seconds = results["attention-time"]
+        self.say(lessons.draw_growth(sketch, LENGTHS, seconds, "sequence length", "seconds"))

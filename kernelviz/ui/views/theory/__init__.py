@@ -30,6 +30,6 @@ SECTIONS = {
         representer.RestartsView,
     ),
     "PCA steps": (pca.CentringView, pca.VectorsView, pca.NewPointView, pca.ProjectedView),
-    "Approximation": (approximation.GramView, approximation.FitView, approximation.ErrorView),
+    "Approximation": (approximation.GramView, approximation.BothFitsView, approximation.ErrorView),
     "Cost": (approximation.TimeView, approximation.MemoryView),
 }

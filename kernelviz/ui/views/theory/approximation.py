@@ -23,6 +23,7 @@ from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
+from kernelviz.ui.views.matrix_view import MatrixView
 from kernelviz.ui.views.sketch_view import SketchView
 
 WAY = Option("approximation.way", "fourier", ("fourier", "nystrom"))
@@ -44,7 +45,7 @@ def _matrices(kernel: Kernel, points: Points, phi: Map) -> tuple[np.ndarray, np.
     return exact, features @ features.T, approximation.feature_error(exact, features)
 
 
-class GramView(SketchView):
+class GramView(MatrixView):
     key = "approximate-gram"
     title = "With D features"
     formula = "Fourier: φⱼ = √(2/D) cos(ωⱼᵀx + bⱼ) · Nyström: KₙₘKₘₘ⁻¹Kₘₙ"
@@ -65,11 +66,9 @@ class GramView(SketchView):
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         exact, near, error = results["approximate-gram"]
-        for top, matrix in ((2.06, exact), (1.0, near)):
-            sketch.image(shaded(matrix, levels_of(exact)), (0, 1), (top, top - 1), "k(x, z)")
-        sketch.axes(
-            "", "", ticks=([], [(1.56, "exact"), (0.5, "D features")]), margin=0, equal=True
-        )
+        matrices = {"exact": exact, "D features": near}
+        levels = levels_of(exact)
+        self.draw_squares({name: shaded(m, levels) for name, m in matrices.items()}, "k(x, z)")
         is_nystrom = self.session.document.option(WAY) == "nystrom"
         self.say(
             f"Relative error {number(error, 2)}",
@@ -91,7 +90,7 @@ def _fits(kernel: Kernel, data: Dataset, stage: Stage, phi: Map, lam: float) -> 
     ]
 
 
-class FitView(SketchView):
+class BothFitsView(SketchView):
     key = "approximate-fit"
     title = "The fit, both ways"
     formula = "Σᵢ αᵢ k(xᵢ, x) + b  against  wᵀφ(x) + b"
@@ -169,23 +168,12 @@ class TimeView(SketchView):
         return {self.key: found} if plan.quality is Quality.FINAL else {}
 
     def compose(self, sketch: Sketch, results: Results) -> None:
-        (column, power, unit, size), x, slopes = self.quantity, np.log10(SIZES), []
-        for place, (name, measured) in enumerate(results[self.key].items()):
-            y = np.log10(measured[:, column] / size)
-            sketch.line(x, y, nth_colour(place), name)
-            sketch.points(x, y, nth_colour(place))
-            slopes.append(f"{name} {np.polyfit(x, y, 1)[0]:.1f}")
-            if not place:
-                label = "n³" if power == 3 else "n²"
-                sketch.line(x, y[-1] + power * (x - x[-1]), theme().muted, label, 1, dashed=True)
-        sketch.axes(
-            "rows",
-            unit,
-            ("linear", "powers"),
-            ticks=([(at, f"{n:,}") for at, n in zip(x, SIZES, strict=True)], None),
-        )
+        (column, power, unit, size), x = self.quantity, np.log10(SIZES)
+        costs = {name: each[:, column] / size for name, each in results[self.key].items()}
+        guide = np.log10(costs["exact"][-1]) + power * (x - x[-1])
+        sketch.line(x, guide, theme().muted, "n³" if power == 3 else "n²", 1, dashed=True)
         self.say(
-            f"Measured powers of n: {', '.join(slopes)}",
+            lessons.draw_growth(sketch, SIZES, costs, "rows", unit),
             ["At small n, forming K (n²) outweighs solving." * (power == 3)],
         )
 
@@ -194,5 +182,5 @@ class MemoryView(TimeView):
     key = "memory"
     title = "Memory against rows"
     formula = "exact: n² · D = 100 features: nD"
-    explanation = "The most that numpy's arrays held at once during that solve."
+    explanation = "What that solve's matrices take: K, or else Φ and ΦᵀΦ."
     quantity = 1, 2, "MB", 1e6

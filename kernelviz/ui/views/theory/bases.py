@@ -86,9 +86,7 @@ class FunctionsView(SketchView):
     )
 
     def set_up(self) -> None:
-        self.use = with_menu(
-            described(QPushButton("Use a basis  "), "Use a basis"), self._fill_menu
-        )
+        self.use = with_menu(described(QPushButton("Use a basis"), "Use a basis"), self._fill_menu)
         self.add_controls(self.use)
         self.on_stroke(self._drag)
         self._held: int | None = None

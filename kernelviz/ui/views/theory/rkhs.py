@@ -14,7 +14,7 @@ from kernelviz.methods.theory.mercer import Mercer
 from kernelviz.methods.theory.rkhs import Bumps
 from kernelviz.ui.plain_text import brief, number
 from kernelviz.ui.plots.plot import Phase
-from kernelviz.ui.plots.shapes import Line
+from kernelviz.ui.plots.sheet import SheetLine
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
@@ -125,7 +125,7 @@ class ReproducingView(SketchView):
 
     def set_up(self) -> None:
         self.add_slider(
-            PROBE, Parameter("x, from 0 to 1", "", "As a share of the interval", 0, 1, log=False)
+            PROBE, Parameter("Where along x", "", "As a share of the interval", 0, 1, log=False)
         )
 
     def needs(self, plan: Plan) -> Needs:
@@ -217,10 +217,10 @@ class TwoMapsView(TableView):
             results["f"].norm,
         )
         rows = [("Mercer's √λⱼ φⱼ", len(by_mercer), by_mercer[-1]), (name, count, by_map)]
-        lines = [Line((text, f"{size:,}", number(value, 7))) for text, size, value in rows]
+        lines = [SheetLine((text, f"{size:,}", number(value, 7))) for text, size, value in rows]
         self.show_lines(
             ["feature map", "features", "‖f‖"],
-            [*lines, Line(("With no map: √(αᵀKα)", "", number(norm, 7)), True)],
+            [*lines, SheetLine(("With no map: √(αᵀKα)", "", number(norm, 7)), True)],
         )
         is_cut = bool(norm - by_mercer[-1] > 1e-6 * norm)
         self.say(

@@ -21,7 +21,7 @@ from kernelviz.methods.suiting import finite_features
 from kernelviz.methods.theory.trick import MOST_TERMS, Lift, lift_of, taylor_errors
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.plot import Phase
-from kernelviz.ui.plots.shapes import Line
+from kernelviz.ui.plots.sheet import SheetLine
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
@@ -65,10 +65,10 @@ class TwoRowsView(TableView):
     def draw(self, results: Results) -> None:
         (features, value), rows = results["two-rows"], results["data"].rows[results["pair"]] + 1
         x, z = features.values
-        lines = [Line((f"Sum over all {len(x):,}", "", "", number(x @ z, 8)), True)]
-        lines.append(Line(("k(x, z)", "", "", number(value, 8)), True))
+        lines = [SheetLine((f"Sum over all {len(x):,}", "", "", number(x @ z, 8)), True)]
+        lines.append(SheetLine(("k(x, z)", "", "", number(value, 8)), True))
         for name, a, b in list(zip(features.names, x, z, strict=True))[:_MOST_LISTED]:
-            lines.append(Line((name, number(a, 4), number(b, 4), number(a * b, 4))))
+            lines.append(SheetLine((name, number(a, 4), number(b, 4), number(a * b, 4))))
         self.show_lines(["feature", f"φ(row {rows[0]})", f"φ(row {rows[1]})", "product"], lines)
         listed = f"The first {_MOST_LISTED} are listed." * (len(x) > _MOST_LISTED)
         self.say(f"By features and by kernel, {lessons.differ(x @ z - value)}", [listed])

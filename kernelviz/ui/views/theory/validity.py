@@ -18,7 +18,7 @@ from kernelviz.methods.theory.counterexample import Counterexample, find_counter
 from kernelviz.methods.theory.validity import derivation
 from kernelviz.ui.plain_text import brief, number
 from kernelviz.ui.plots.plot import Phase
-from kernelviz.ui.plots.shapes import Line
+from kernelviz.ui.plots.sheet import SheetLine
 from kernelviz.ui.plots.sketch import Sketch
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
@@ -49,7 +49,7 @@ class FormView(SketchView):
 
     def set_up(self) -> None:
         self.least = button(
-            "Least", "The coefficients with the least value for their size", self._least
+            "Find the least", "The coefficients with the least value for their size", self._least
         )
         self.add_controls(self.least)
         self.on_stroke(self._drag)
@@ -110,7 +110,7 @@ class DerivationView(TableView):
             uses = f"line{'s' * (len(step.uses) > 1)} {', '.join(map(str, step.uses))}"
             name = f"{step.node.title}, from {uses}" if step.uses else brief(step.node)
             cells = f"{place}. {name}: {step.reason}", "✔" if step.holds else "✘"
-            lines.append(Line(cells, colour="" if step.holds else theme().bad))
+            lines.append(SheetLine(cells, colour="" if step.holds else theme().bad))
         self.show_lines(["", ""], lines)
         self.say(
             "Valid by construction"
@@ -148,7 +148,7 @@ class CounterView(TableView):
                 "There is none: the kernel is valid by construction. Subtract a block to break it."
             )
             unproved = "None was found. That is no proof: other points may still give one."
-            self.show_lines([""], [Line((proved if results["is valid"] else unproved,))])
+            self.show_lines([""], [SheetLine((proved if results["is valid"] else unproved,))])
             self.say("None exists" if results["is valid"] else "None found")
             return
         count = len(found.points)
@@ -159,7 +159,7 @@ class CounterView(TableView):
         ):
             place = f"{name} = ({', '.join(number(each, 6) for each in at)})"
             lines.append(
-                Line((place, number(c, 6), *(number(value, 6) for value in values[:written])))
+                SheetLine((place, number(c, 6), *(number(value, 6) for value in values[:written])))
             )
         self.show_lines(
             ["xᵢ, in prepared units", "cᵢ", *(f"k(xᵢ, {name})" for name in names[:written])], lines

@@ -50,7 +50,7 @@ _LEAVE_ONE_OUT = (
 )
 
 
-class RidgeView(View):
+class FitView(View):
     key = "ridge"
     title = "Kernel ridge"
     explanation = "What the kernel learns about the target. The ⋯ menu has other models."
@@ -156,7 +156,7 @@ class RidgeView(View):
         (key, value), document = next(iter(scores.items())), self.session.document
         how, name = key.split("_")
         text = f"{'Leave-one-out' if how == 'loo' else 'Training'} {score_text(name, value, True)}"
-        text += " (tuned on these rows)" * (how == "loo" and document.has_been_tuned)
+        text += f" ({document.tuning_caveat})" * bool(how == "loo" and document.tuning_caveat)
         return text + "".join(
             f" · {score_text('r2', v, True)}" for k, v in scores.items() if "r2" in k
         )

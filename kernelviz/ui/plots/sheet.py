@@ -1,0 +1,110 @@
+"""A table inside a plot."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
+
+from kernelviz.ui.plain_text import shortened
+from kernelviz.ui.plots.items import Unbounded, in_pixels
+from kernelviz.ui.theme import theme
+
+_WRAPPED = int(Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignVCenter)
+
+
+@dataclass(frozen=True)
+class SheetLine:
+    """A row of a table. Its first cell may wrap; the others are short."""
+
+    cells: tuple[str, ...]
+    is_current: bool = False
+    colour: str = ""
+    detail: str = ""
+
+
+class Sheet(Unbounded):
+    """A table that fills the plot, so that it goes into figures like any other view."""
+
+    def __init__(self, font: QFont) -> None:
+        super().__init__()
+        self.lines: Sequence[SheetLine] = ()
+        self.first = 0
+        self._font, self._metrics = font, QFontMetricsF(font)
+        self._bottoms: list[float] = []
+
+    def show_lines(self, header: Sequence[str], lines: Sequence[SheetLine]) -> None:
+        self._header, self.lines = SheetLine(tuple(header), colour=theme().muted), lines
+        self.scroll(0)
+
+    def clear(self) -> None:
+        self.lines = ()
+        self.update()
+
+    def scroll(self, steps: int) -> None:
+        self.first = max(min(self.first + steps, len(self.lines) - 1), 0)
+        self.update()
+
+    def line_at(self, y: float) -> int | None:
+        """`y` counts from the top of the plot's area."""
+        place = int(np.searchsorted(self._bottoms, y))
+        return self.first + place - 1 if self.lines and 0 < place < len(self._bottoms) else None
+
+    @property
+    def used_height(self) -> float:
+        """At the last paint. A table that is cut short ends with a note at the plot's foot."""
+        is_whole = self.lines and len(self._bottoms) > len(self.lines) - self.first
+        return self._bottoms[-1] if is_whole else np.inf
+
+    def middle_of(self, place: int) -> float:
+        return float(np.mean(self._bottoms[place - self.first :][:2]))
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        if not self.lines:
+            return
+        room = painter.worldTransform().mapRect(self.boundingRect())
+        in_pixels(painter, np.zeros(2))
+        painter.setFont(self._font)
+        rows, step = [self._header, *self.lines[self.first :]], self._metrics.height()
+        columns = list(zip(*(row.cells for row in (self._header, *self.lines)), strict=True))[1:]
+        widths = [max(map(self._metrics.horizontalAdvance, cells)) + 14 for cells in columns]
+        first_width, top = max(room.width() - sum(widths) - 10, 40), room.top()
+        self._bottoms = []
+        for place, row in enumerate(rows):
+            if not place and not any(row.cells):
+                self._bottoms.append(0.0)
+                continue
+            text = shortened(row.cells[0], 400)
+            needed = self._metrics.boundingRect(QRectF(0, 0, first_width, 0), _WRAPPED, text)
+            height = min(needed.height(), 6 * step) + 7 + step * bool(row.detail)
+            if place > 1 and top + height > room.bottom() - step * (place + 1 < len(rows)):
+                painter.setPen(QColor(theme().muted))
+                more = f"{len(rows) - place} more: scroll, or maximise"
+                painter.drawText(QPointF(room.left() + 5, room.bottom() - 3), more)
+                return
+            self._paint_row(painter, row, QRectF(room.left(), top, room.width(), height), widths)
+            top += height
+            self._bottoms.append(top - room.top())
+
+    def _paint_row(
+        self, painter: QPainter, row: SheetLine, area: QRectF, widths: list[float]
+    ) -> None:
+        colours, step = theme(), self._metrics.height()
+        if row.is_current:
+            painter.fillRect(area, QColor(colours.accent_wash))
+        painter.fillRect(
+            QRectF(area.left(), area.bottom() - 1, area.width(), 1), QColor(colours.line)
+        )
+        first = area.adjusted(5, 2, -sum(widths) - 5, -3 - step * bool(row.detail))
+        painter.setPen(QColor(row.colour or colours.ink))
+        painter.drawText(first, _WRAPPED, shortened(row.cells[0], 400))
+        right = first.right()
+        for cell, width in zip(row.cells[1:], widths, strict=True):
+            flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            painter.drawText(QRectF(right, first.top(), width, first.height()), int(flags), cell)
+            right += width
+        detail = shortened(row.detail, 400)
+        painter.setPen(QColor(colours.muted))
+        detail = self._metrics.elidedText(detail, Qt.TextElideMode.ElideRight, area.width() - 10)
+        painter.drawText(QPointF(first.left(), area.bottom() - 6), detail)
