@@ -114,7 +114,7 @@ class PreimageView(SketchView):
             sketch.segments(starts, ends, theme().line, 3)
             sketch.points(shares, places, theme().bad, radius=4)
             for share, place, value in zip(shares, places.tolist(), own, strict=True):
-                sketch.text(share + 0.02, place, number(value, 4), anchor=(0, 0.5))
+                sketch.text(share + 0.02, place, number(value, 4), anchor=(0, 1))
             names = [
                 (-float(at), shortened(axis.label, 18))
                 for at, axis in enumerate(data.axes.values())

@@ -84,7 +84,10 @@ class PenaltyCurveView(_SweepView):
 class ScoreMapView(_SweepView):
     key = "map"
     title = "Score map"
-    explanation = "The validation score over any two parameters, with the others as they are."
+    explanation = (
+        "The validation score over any two parameters, with the others as they are. The worst"
+        " third all has one colour."
+    )
     priority = 8
 
     def set_up(self) -> None:

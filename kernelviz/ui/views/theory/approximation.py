@@ -182,5 +182,5 @@ class MemoryView(TimeView):
     key = "memory"
     title = "Memory against rows"
     formula = "exact: n² · D = 100 features: nD"
-    explanation = "What that solve's matrices take: K, or else Φ and ΦᵀΦ."
+    explanation = "What the solve's matrices take: K, or Φ and ΦᵀΦ, alike for both ways."
     quantity = 1, 2, "MB", 1e6

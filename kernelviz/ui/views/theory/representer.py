@@ -174,7 +174,7 @@ class DescentsView(SketchView):
                 nth_colour(place),
                 width=1.2,
             )
-        sketch.axes("step", "objective − least", ("whole", "powers"))
+        sketch.axes("step", "excess", ("whole", "powers"))
         self.say(
             f"{len(paths)} starts: at the rows, {lessons.differ(gap)} at most",
             [lessons.sampled(len(results["data"]), results["all"])],

@@ -138,9 +138,7 @@ class ReproducingView(SketchView):
         sketch.line(terms, errors, theme().accent)
         sketch.points(terms[:30], errors[:30], radius=2)
         reach = max(float(terms[-1]), 1.0)
-        sketch.axes(
-            "terms", "truncation error", ("counts", "powers"), x=(-0.05 * reach, 1.05 * reach)
-        )
+        sketch.axes("terms", "error", ("counts", "powers"), x=(-0.05 * reach, 1.05 * reach))
         both = (
             f"f({number(results['along'].axis.own(x))}) = {number(value, 6)}"
             f" · ⟨f, k⟩ = {number(sums[-1], 6)}"
