@@ -1,26 +1,30 @@
-"""A short run of the random driver, and the sequences in which it found the screen stale."""
+"""A short run of the random driver, and the sequences in which it found faults."""
 
+import re
 import subprocess
 import sys
 from functools import partial
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QLabel
 
 import kernelviz as kv
 from kernelviz.document import edits
+from kernelviz.document.examples import blank_plane
 from kernelviz.ui.pages.catalogue import find_section, sections_of
 from tests.endurance.freshness import stale_parts
 from tests.endurance.memory import leaks, take_census
-from tests.ui.gestures import enter, settle
+from tests.ui.gestures import LEFT, click, enter, mouse, pixel, settle
 
+ROOT = Path(__file__).parents[2]
 SERIES = {"t": list(range(12)), "y": [(n * n) % 7 + 0.5 for n in range(12)]}
 
 
 def test_a_short_random_run_is_clean():
     command = [sys.executable, "-m", "tests.endurance", "--actions", "300", "--pause-every", "25"]
-    run = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert run.returncode == 0 and "300 actions" in run.stdout, run.stdout + run.stderr
 
 
@@ -64,3 +68,30 @@ def test_the_count_notices_a_leak(window):
     kept = [QLabel(window) for _ in range(100)], [[n] for n in range(200_000)]
     found = " ".join(leaks(before, take_census(window, len(kept))))
     assert "widgets" in found and "small_blocks" in found
+
+
+def test_a_list_of_columns_can_outlive_its_card(explorer, window):
+    enter(window.kernel.text, "linear() + rbf()")
+    popup = window.kernel.tree.cards[(1,)].picker.open_list()
+    explorer.kernel = "poly()"
+    popup.tick(range(1), False)
+    assert explorer.kernel == kv.poly()
+
+
+@pytest.mark.parametrize("tool", ["draw", "move", "erase"])
+def test_a_stroke_ends_when_other_data_arrives(window, tool):
+    view = window.explore_grid.views["ridge"]
+    click(window.tools.buttons[tool])
+    first, second = (pixel(view.plot, xy) for xy in view.scatter.xy[-2:])
+    mouse(view.plot, QEvent.Type.MouseButtonPress, first, LEFT, LEFT)
+    other = blank_plane()
+    window.session.edit("Open", lambda _: other)
+    mouse(view.plot, QEvent.Type.MouseMove, second, held=LEFT)
+    mouse(view.plot, QEvent.Type.MouseButtonRelease, second, LEFT)
+    assert window.session.document.table is other.table and not window.session.is_in_gesture
+
+
+def test_every_paint_and_event_filter_reports_its_errors():
+    source = "".join(each.read_text("utf-8") for each in (ROOT / "kernelviz").rglob("*.py"))
+    before = re.findall(r"(.*)\n    def (?:paint|eventFilter)\(", source)
+    assert set(before) == {"    @reporting"}

@@ -53,6 +53,21 @@ QTimer.singleShot(0, lambda: signal.raise_signal(signal.SIGINT))
 running._run_until_closed(explorer.window)
 """
 
+BAD_PAINT = """
+import sys
+import kernelviz as kv
+
+sys.excepthook = lambda *_: None
+explorer = kv.explore(block=False)
+explorer.wait()
+markers = explorer.window.explore_grid.views["kpca"].scatter.points
+markers.steps = markers.steps[:3]
+explorer.window.grab()
+explorer.wait()
+print(explorer.window.faults.report)
+explorer.close()
+"""
+
 DRAGS = """
 import subprocess
 from PySide6.QtCore import QPoint, QTimer
@@ -145,3 +160,7 @@ def test_an_end_that_asks_no_one_keeps_the_copy(ending, count, tmp_path):
     run(UNASKED + ending, XDG_DATA_HOME=str(tmp_path))
     kept = [str(read_workspace(copy).kernel) for copy in tmp_path.rglob("*.kviz")]
     assert kept == ["linear()"] * count
+
+
+def test_an_error_in_a_paint_gives_a_report_and_no_crash():
+    assert "IndexError" in run(BAD_PAINT)

@@ -138,8 +138,10 @@ class Builder(QObject):
     def set_value(self, path: Path, name: str, value: object) -> bool:
         return self.edit(f"Change {name}", tree.set_value, self.inner(path), name, value)
 
-    def set_columns(self, path: Path, chosen: list[str]) -> None:
+    def set_columns(self, path: Path, kind: type[Kernel], chosen: list[str]) -> None:
         """A value for each column follows its column; no column ticked means all of them."""
+        if path not in self.card_paths() or type(self.node(path)) is not kind:
+            return  # The list outlives its card, and a preset may have arrived meanwhile.
         available = self.columns_at(path)
 
         def change(block: Kernel) -> Kernel:

@@ -93,9 +93,8 @@ class Card(QFrame):
         self.remark = _FigureLine("muted")
         self.problem = label(wrap=True)
         self.problem.hide()
-        self.picker = ColumnPicker(
-            "The columns that this block sees", partial(builder.set_columns, path)
-        )
+        choose = partial(builder.set_columns, path, type(node))
+        self.picker = ColumnPicker("The columns that this block sees", choose)
         tip = "Unmute (M)" if is_muted else "Mute: leave it out, but keep it (M)"
         self.mute_button = icon_button(
             "eye-off" if is_muted else "eye", tip, self._do(builder.toggle_mute)

@@ -8,6 +8,7 @@ from kernelviz.document.document import Document
 from kernelviz.document.examples import step_of
 from kernelviz.ui.builder.panel import KernelPanel
 from kernelviz.ui.files.places import settings
+from kernelviz.ui.overrides import reporting
 from kernelviz.ui.session import Session
 from kernelviz.ui.theme import theme
 
@@ -34,6 +35,7 @@ class FirstDrag(QWidget):
             if document.lineage is self._first.lineage:
                 settings().setValue(_SETTING, True)
 
+    @reporting
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not self.isHidden() and event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
             self.setGeometry(self._panel.rect())

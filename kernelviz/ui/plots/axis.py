@@ -3,13 +3,13 @@
 from math import ceil, floor, log10
 from typing import Literal, cast
 
-import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from kernelviz.data.steps import DateUnit
 from kernelviz.methods.plane import Range
+from kernelviz.ui.overrides import reporting
 from kernelviz.ui.plain_text import number, shortened
 from kernelviz.ui.plots.dates import date_ticks
 from kernelviz.ui.theme import theme
@@ -81,10 +81,10 @@ class Axis(pg.GraphicsWidget):
 
     def ticks(self) -> list[Tick]:
         low, high = sorted(self._range)
+        if not 1e-300 < high - low < 1e300:
+            return []
         if self._fixed is not None:
             return [tick for tick in self._fixed if low <= tick[0] <= high]
-        if not 0 < high - low < np.inf:
-            return []
         size, line = max(self._length, 100), self._metrics.height()
         if self._style not in ("linear", "whole", "powers", "counts"):
             letters = size / self._metrics.averageCharWidth() * (1 + self._is_upright)
@@ -116,6 +116,7 @@ class Axis(pg.GraphicsWidget):
         across, down = (1, _OVERHANG) if self._is_upright else (4 * _OVERHANG, 1)
         return self.rect().adjusted(-across, -down, across, down)
 
+    @reporting
     def paint(self, painter: QPainter, *_: object) -> None:
         colours, metrics, length = theme(), self._metrics, self._length
         edge, outward = (self.width() - 0.5, -1) if self._side == "left" else (0.5, 1)

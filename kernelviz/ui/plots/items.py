@@ -23,6 +23,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
+from kernelviz.ui.overrides import reporting
 from kernelviz.ui.plots.colours import CLASS_COLOURS
 
 Shape = Literal[
@@ -72,6 +73,7 @@ class Picture(Unbounded):
         if not self.image.isNull():
             self.show_image(QImage(), (0, 1), (0, 1))
 
+    @reporting
     def paint(self, painter: QPainter, *_: object) -> None:
         if self.image.isNull():
             return
@@ -164,6 +166,7 @@ class Markers(Unbounded):
     def clear(self) -> None:
         self.show_points(np.empty((0, 2)), self.style)
 
+    @reporting
     def paint(self, painter: QPainter, *_: object) -> None:
         if not len(self.xy):
             return
@@ -218,6 +221,7 @@ class Lines(Unbounded):
     def clear(self) -> None:
         self.show_line([], [])
 
+    @reporting
     def paint(self, painter: QPainter, *_: object) -> None:
         if len(self.xy) < 2:
             return

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 
 from kernelviz.methods.colouring import Colouring
 from kernelviz.methods.shading import STEPS, is_signed
+from kernelviz.ui.overrides import reporting
 from kernelviz.ui.plain_text import number, shortened
 from kernelviz.ui.plots.colours import class_table, image_of, scale_table
 from kernelviz.ui.plots.items import MarkerStyle
@@ -54,6 +55,7 @@ class Key(pg.GraphicsWidget):
     def show_colouring(self, colouring: Colouring, extra: list[Entry] | None = None) -> None:
         self.show_key(colouring.title, self.entries_of(colouring) + (extra or []), colouring.levels)
 
+    @reporting
     def paint(self, painter: QPainter, *_: object) -> None:
         painter.setFont(self._font)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPolygonF
 
+from kernelviz.ui.overrides import reporting
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.plots.items import FAR_PIXELS, Unbounded, in_pixels
 
@@ -34,6 +35,7 @@ class Polygons(Unbounded):
         if self.outlines:
             self.show_polygons((), self._colour)
 
+    @reporting
     def paint(self, painter: QPainter, *_: object) -> None:
         if not self.outlines:
             return
@@ -63,6 +65,7 @@ class Label(Unbounded):
         self.text = ""
         self.update()
 
+    @reporting
     def paint(self, painter: QPainter, *_: object) -> None:
         if self.text:
             metrics = QFontMetricsF(self._font)

@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
+from kernelviz.ui.overrides import reporting
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.plots.items import Unbounded, in_pixels
 from kernelviz.ui.theme import theme
@@ -60,6 +61,7 @@ class Sheet(Unbounded):
     def middle_of(self, place: int) -> float:
         return float(np.mean(self._bottoms[place - self.first :][:2]))
 
+    @reporting
     def paint(self, painter: QPainter, *_: object) -> None:
         if not self.lines:
             return

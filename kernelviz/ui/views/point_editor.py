@@ -31,6 +31,7 @@ class PointEditor(QObject):
         self._last: QPointF | None = None
         self._held_row: int | None = None
         self._before: Document | None = None
+        self._table = session.document.table
         self._rows, self._xy = np.empty(0, int), np.empty((0, 2))
         self._erased = Rows()
         self._act = self._draw
@@ -56,8 +57,11 @@ class PointEditor(QObject):
             return
         if phase == "start":
             self._start(at)
+        elif self._session.document.table is not self._table:  # An undo or a load came between.
+            self._before = None
         if self._before is not None and self._plot.area().contains(at):
             self._act(at)
+        self._table = self._session.document.table
 
     def _start(self, at: QPointF) -> None:
         data, document = self._scatter.data, self._session.document

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem, QPushButton, QWidget
 
+from kernelviz.ui.overrides import reporting
 from kernelviz.ui.plain_text import menu_text, shortened
 from kernelviz.ui.theme import scaled
 from kernelviz.ui.widgets.basics import STRETCH, button, column, described, label, row
@@ -74,6 +75,7 @@ class ColumnList(QFrame):
         for place, name in enumerate(self._names):
             self.list.item(place).setHidden(text.lower() not in name.lower())
 
+    @reporting
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A click anywhere on a row ticks it, as does Space."""
         presses = (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick)

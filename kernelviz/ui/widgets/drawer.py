@@ -3,6 +3,7 @@
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
+from kernelviz.ui.overrides import reporting
 from kernelviz.ui.widgets.basics import row
 
 
@@ -17,6 +18,7 @@ class Drawer(QWidget):
         self.setLayout(layout)
         self._follow()
 
+    @reporting
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.ShowToParent, QEvent.Type.HideToParent):
             self._follow()
