@@ -95,3 +95,24 @@ def test_every_paint_and_event_filter_reports_its_errors():
     source = "".join(each.read_text("utf-8") for each in (ROOT / "kernelviz").rglob("*.py"))
     before = re.findall(r"(.*)\n    def (?:paint|eventFilter)\(", source)
     assert set(before) == {"    @reporting"}
+
+
+def test_a_stroke_that_begins_before_the_picture_does_nothing(window):
+    window.pages.show_section(find_section("rkhs"))
+    plot, before = window.pages.current.views["bumps"].plot, window.session.document
+    plot.stroked.emit(plot.area().center(), "start")
+    settle(window)
+    for phase in ("move", "end"):
+        plot.stroked.emit(plot.area().topLeft(), phase)
+    assert window.session.document == before
+
+
+@pytest.mark.parametrize("section", ["explore", "fit"])
+def test_tuning_to_the_same_value_is_said(window, section):
+    window.pages.show_section(find_section(section))
+    settle(window)
+    same = partial(edits.set_penalty, value=window.session.document.lam, is_tuned=True)
+    window.session.edit("Best λ", same)
+    settle(window)
+    assert "tuned on" in window.pages.current.views["ridge"].summary.text()
+    assert not stale_parts(window)

@@ -111,6 +111,7 @@ class FitView(View):
             "ridge": plan.fit,
             "scores": plan.fit_scores,
             "picture": picture,
+            "caveat": Request(str, document.tuning_caveat),
         }
         if document.new_rows is not None:
             needs |= {**self.new_rows.needs(plan), "new xy": new_rows.plotted(plan, plane)}
@@ -144,7 +145,7 @@ class FitView(View):
         if results.is_final:
             lambdas = lambda_range(fit.factor) if isinstance(fit, RidgeFit) else None
             self.penalty.show_ranges(lambdas, _series_span(results))
-        facts = [self._score_text(scores), *self._further_facts(fit, results)]
+        facts = [self._score_text(scores, results["caveat"]), *self._further_facts(fit, results)]
         scored = len(fit.scored_rows)
         among = f" of {scored:,} sampled rows" * (scored < len(fit.points))
         facts += [f"✕ {wrong:,}{among} wrong in the full model"] * bool(wrong)
@@ -152,11 +153,11 @@ class FitView(View):
         remarks += ["Grey: the kernel has no value there."] * bool(np.isnan(picture.values).any())
         self.say(" · ".join(facts), [*remarks, self.new_rows.remark], _LEAVE_ONE_OUT * fit.has_loo)
 
-    def _score_text(self, scores: dict[str, float]) -> str:
-        (key, value), document = next(iter(scores.items())), self.session.document
+    def _score_text(self, scores: dict[str, float], caveat: str) -> str:
+        key, value = next(iter(scores.items()))
         how, name = key.split("_")
         text = f"{'Leave-one-out' if how == 'loo' else 'Training'} {score_text(name, value, True)}"
-        text += f" ({document.tuning_caveat})" * bool(how == "loo" and document.tuning_caveat)
+        text += f" ({caveat})" * bool(how == "loo" and caveat)
         return text + "".join(
             f" · {score_text('r2', v, True)}" for k, v in scores.items() if "r2" in k
         )

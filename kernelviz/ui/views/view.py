@@ -182,10 +182,14 @@ class View(QFrame):
     def on_stroke(self, act: Callable[[np.ndarray, Phase], object]) -> None:
         """A drag in the plot is one gesture, and `act` gets its places in the data's units."""
 
+        is_live = False
+
         def stroke(at: QPointF, phase: Phase) -> None:
+            nonlocal is_live
             if phase == "start":
                 self.session.begin_gesture()
-            if self.result() is not None:
+            # A stroke that began before there was a picture has taken hold of nothing.
+            if is_live := (is_live or phase == "start") and self.result() is not None:
                 act(self.plot.to_data(at), phase)
             if phase == "end":
                 self.session.end_gesture()

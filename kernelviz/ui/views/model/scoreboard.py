@@ -5,6 +5,7 @@ import numpy as np
 from kernelviz.engine import evidence
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import Request
 from kernelviz.errors import counted, listing
 from kernelviz.methods.validation import Validated
 from kernelviz.ui.plain_text import SCORE_NAMES, score_text, shortened
@@ -40,17 +41,18 @@ class ScoreboardView(TableView):
             "trivial": evidence.baseline(plan, is_linear=False),
             "alignment": evidence.aligned(plan),
             "data": plan.all_data,
+            "caveat": Request(str, plan.document.tuning_caveat),
         }
 
     def draw(self, results: Results) -> None:
         found, test, document = results["scores"], results["test"], self.session.document
         first, second = [*found.scores, "r2"][:2]
-        is_tuned = bool(document.tuning_caveat)
+        is_tuned = bool(results["caveat"])
         trivial = "The mean" if found.target.classes is None else "The commonest class"
         points = results["data"].points
         linear = "Linear ridge" + ", on the numbers" * points.has_items
         rows = {
-            "This kernel" + f", {document.tuning_caveat}" * is_tuned: (found, test),
+            "This kernel" + f", {results['caveat']}" * is_tuned: (found, test),
             linear: results.get("linear"),
             trivial: results.get("trivial"),
         }
