@@ -38,10 +38,12 @@ class Watch:
     wanted: Needs | None = None
     shown: Needs | None = None
     is_stopped: bool = False
+    shows_preview: bool = False
+    """If so it waits even once an undo has made it right, as it is still marked as one."""
 
     @property
     def is_waiting(self) -> bool:
-        return bool(self.wanted) and self.wanted != self.shown
+        return bool(self.wanted) and (self.wanted != self.shown or self.shows_preview)
 
 
 class Screen(QObject):
@@ -114,7 +116,7 @@ class Screen(QObject):
         self._take_arrived()
         stopped = Stopped("Cancelled. Change something, or choose a quicker method below.")
         for watch in [watch for watch in self.watches if watch.is_waiting]:
-            watch.shown, watch.is_stopped = watch.wanted, True
+            watch.shown, watch.is_stopped, watch.shows_preview = watch.wanted, True, False
             watch.receive(Results(dict.fromkeys(watch.wanted or (), stopped)))
             watch.set_waiting(False)
         self.progressed.emit()
@@ -172,7 +174,7 @@ class Screen(QObject):
                 continue
             for error in results.errors():
                 log_if_unexpected(error)
-            watch.shown = order.needs
+            watch.shown, watch.shows_preview = order.needs, not results.is_final
             try:
                 watch.receive(results)
             except Exception as error:  # One view's fault must not leave the rest waiting.

@@ -1,5 +1,7 @@
 """Compares the window with a new one, opened on its document with an empty cache."""
 
+import gc
+
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -41,6 +43,8 @@ def stale_parts(window):
         twin.close()
         twin.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        del twin
+        gc.collect()  # Or closed windows would pile up, and count as this one's memory.
 
 
 def _differences(window, twin):

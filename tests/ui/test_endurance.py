@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QLabel
 import kernelviz as kv
 from kernelviz.document import edits
 from kernelviz.document.examples import blank_plane
+from kernelviz.engine.lanes import Order, Results
 from kernelviz.ui.pages.catalogue import find_section, sections_of
 from tests.endurance.freshness import stale_parts
 from tests.endurance.memory import leaks, take_census
@@ -116,3 +117,23 @@ def test_tuning_to_the_same_value_is_said(window, section):
     settle(window)
     assert "tuned on" in window.pages.current.views["ridge"].summary.text()
     assert not stale_parts(window)
+
+
+def test_a_preview_that_turns_out_right_loses_its_mark(window):
+    session, screen = window.session, window.session.screen
+    watch = next(each for each in screen.watches if each.receive == window.status._receive)
+    late = Order(watch, watch.wanted, is_preview=True)
+    session.edit("Type", partial(edits.set_kernel, kernel=kv.linear()))
+    screen._fitting.add(late)
+    screen._show([(late, Results({"method": "40 rows, exact"}))])
+    session.undo()
+    settle(window)
+    assert window.status.method.text().startswith("40 rows")
+
+
+def test_a_cards_units_follow_the_preparation(explore):
+    window = explore({"a": [1.0, 3, 9, 40], "y": [1.0, 2, 2.5, 7]}, "y", "rbf()").window
+    window.session.edit("Logs", partial(edits.set_preparation, log=("a",)))
+    settle(window)
+    field = window.kernel.tree.cards[()].controls[0].own_units
+    assert "log" in field.accessibleName() and not stale_parts(window)

@@ -77,17 +77,18 @@ class ParameterRow(QWidget):
         axis = axes.get(self._column or "") if self._spec.unit == "length" else None
         self._axis = axis if axis and axis.spread != 1 else None
         if self._axis and self._own_row is None:
-            self._add_own_units(self._axis)
+            self._add_own_units()
         if self._own_row:
             self._own_row.setVisible(self._axis is not None)
         if self._axis and self.own_units:
             self.own_units.show_value(value * self._axis.spread)
+            if (text := f"in the units of {self._axis.label}") != self._own_caption.text():
+                self._own_caption.setText(text)
+                described(self.own_units, f"{self.name} {text}")
 
-    def _add_own_units(self, axis: Axis) -> None:
-        text = f"in the units of {axis.label}"
-        self.own_units = NumberField(f"{self.name} {text}", self._builder.session, self._set_own)
-        caption = Line("muted")
-        caption.setText(text)
+    def _add_own_units(self) -> None:
+        self.own_units = NumberField(self.name, self._builder.session, self._set_own)
+        caption = self._own_caption = Line("muted")
         caption.setAlignment(self.own_units.alignment() | caption.alignment().AlignVCenter)
         self._own_row = QWidget()
         self._own_row.setLayout(row(caption, self.own_units))
