@@ -132,8 +132,8 @@ def test_a_preview_that_turns_out_right_loses_its_mark(window):
 
 
 def test_a_cards_units_follow_the_preparation(explore):
-    window = explore({"a": [1.0, 3, 9, 40], "y": [1.0, 2, 2.5, 7]}, "y", "rbf()").window
+    window = explore({"a": [1.0, 3, 9, 40], "y": [1.0, 2, 2.5, 7]}, "y", "rbf()", "standard").window
     window.session.edit("Logs", partial(edits.set_preparation, log=("a",)))
     settle(window)
     field = window.kernel.tree.cards[()].controls[0].own_units
-    assert "log" in field.accessibleName() and not stale_parts(window)
+    assert "ln a" in field.accessibleName() and not stale_parts(window)
