@@ -1,6 +1,8 @@
 """How much memory there is, so that work that cannot fit is refused before it starts."""
 
-from contextlib import suppress
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from kernelviz.errors import KernelvizError
@@ -27,6 +29,18 @@ def require_memory(needed: int, work: str, advice: str = "") -> None:
     if needed > _ALWAYS_FITS and needed > (free := free_bytes()):
         sizes = f"{work} needs {_size(needed)} of memory, and {_size(free)} is free."
         raise NotEnoughMemory(f"{sizes} {advice}".strip())
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For a large import, which makes many objects and no garbage."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _size(count: int) -> str:

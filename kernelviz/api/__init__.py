@@ -25,6 +25,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.inputs import as_points
 from kernelviz.kernels.parameters import Fixed
 from kernelviz.kernels.text import as_kernel
+from kernelviz.memory import collector_paused
 from kernelviz.methods.choosing import EXACT, Method, factor_for
 from kernelviz.methods.kpca import KernelPCAFit, kpca_of
 from kernelviz.methods.models.fit import Fit
@@ -182,8 +183,9 @@ def explore(
     choices = Choices(kernel=None if kernel is None else as_kernel(kernel), scale=scale)
     document = _document(data, target, choices)
 
-    from kernelviz.api.explorer import Explorer
-    from kernelviz.ui.running import show_window
+    with collector_paused():
+        from kernelviz.api.explorer import Explorer
+        from kernelviz.ui.running import show_window
 
     return Explorer(show_window(document, block, Path(data) if is_workspace(data) else None))
 

@@ -23,6 +23,7 @@ from kernelviz.document.workspace import is_workspace
 from kernelviz.engine.report import choice_notes, inspection, report
 from kernelviz.errors import KernelvizError
 from kernelviz.export import export
+from kernelviz.memory import collector_paused
 
 
 def open_window(arguments: Namespace) -> None:
@@ -34,8 +35,9 @@ def open_window(arguments: Namespace) -> None:
     if sys.platform == "linux" and not any(map(os.environ.get, displays)):
         raise KernelvizError("There is no display for the window. `kernelviz report` needs none.")
 
-    from kernelviz.ui.files.places import remember
-    from kernelviz.ui.running import show_window
+    with collector_paused():
+        from kernelviz.ui.files.places import remember
+        from kernelviz.ui.running import show_window
 
     saved_at = Path(arguments.file) if is_workspace(arguments.file) else None
     if arguments.file and os.path.isfile(arguments.file):

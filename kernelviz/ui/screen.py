@@ -38,6 +38,8 @@ class Watch:
     wanted: Needs | None = None
     shown: Needs | None = None
     is_stopped: bool = False
+    is_held: bool = False
+    """It waits, but nothing is asked for it yet."""
     shows_preview: bool = False
     """If so it waits even once an undo has made it right, as it is still marked as one."""
 
@@ -97,8 +99,9 @@ class Screen(QObject):
             watch.wanted = watch.needs(plan)
             watch.is_stopped &= watch.wanted == watch.shown
         waiting = [watch for watch in self.watches if watch.is_waiting]
-        previews = [] if is_held else self._previews(plan, waiting, is_dragging)
-        finals = [] if is_held else [Order(watch, watch.wanted or {}) for watch in waiting]
+        asked = [watch for watch in waiting if not (is_held or watch.is_held)]
+        previews = self._previews(plan, asked, is_dragging)
+        finals = [Order(watch, watch.wanted or {}) for watch in asked]
         self._fitting.update(previews)
         self._frame = previews if is_dragging else []
         self._cache.pin(r for watch in self.watches for r in (watch.wanted or {}).values())

@@ -245,10 +245,9 @@ def test_the_gallery_takes_the_arrows_and_enter(window, qtbot):
     assert step_of(window.session.document) == (list(examples())[6], 0)
 
 
-@pytest.mark.parametrize("scale", [1, 2])
-def test_a_disabled_icon_is_fainter(qapp, scale):
+def test_a_disabled_icon_is_fainter(qapp):
     def ink(mode):
-        image = icon("undo").pixmap(QSize(16, 16), scale, mode).toImage()
+        image = icon("undo").pixmap(QSize(16, 16), qapp.devicePixelRatio(), mode).toImage()
         side = range(image.width())
         return sum(image.pixelColor(x, y).alpha() for x in side for y in side)
 

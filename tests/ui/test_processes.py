@@ -164,3 +164,9 @@ def test_an_end_that_asks_no_one_keeps_the_copy(ending, count, tmp_path):
 
 def test_an_error_in_a_paint_gives_a_report_and_no_crash():
     assert "IndexError" in run(BAD_PAINT)
+
+
+def test_the_first_window_gets_its_formula():
+    script = "import kernelviz as kv; from tests.ui.gestures import settle\n"
+    script += "window = kv.explore(block=False).window; settle(window)\n"
+    assert run(f"{script}print(len(window.kernel.formula.equations.equations))") == "1\n"

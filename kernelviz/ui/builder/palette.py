@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPixmap, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QSizePolicy, QWidget
 
 from kernelviz.data import roles
@@ -72,12 +72,16 @@ class Chip(QPushButton):
         self._wraps = issubclass(kind, Wrapper)
         self._pressed_at: QPoint | None = None
         self.setProperty("wraps", self._wraps)
-        self.setIcon(picture_of(kind, self.devicePixelRatio()))
         self.setIconSize(_PICTURE)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         how = "to wrap the current card" if self._wraps else "(or press +, * or =)"
         described(self, kind.title, f"{kind.__doc__}\nDrag it onto a card, or click {how}.")
         self.clicked.connect(lambda: self._place("add") if self._wraps else self._open_menu())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Most blocks are in a family that is not shown, and need no picture yet."""
+        if self.icon().isNull():
+            self.setIcon(picture_of(self.kind, self.devicePixelRatio()))
 
     def _place(self, how: Join) -> None:
         self._builder.place(self.kind, self._builder.current, how)

@@ -1,6 +1,8 @@
 """The kernel's formula, typeset."""
 
-from PySide6.QtCore import QByteArray, QRectF, QSize
+import sys
+
+from PySide6.QtCore import QByteArray, QRectF, QSize, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -21,6 +23,7 @@ _TALLEST = 104
 _GAP = 3
 _LEADING = 3
 _MOST_PIECES = 40
+_PAINTING_MS = 50
 
 
 def typeset(latex: str, colour: str) -> bytes:
@@ -110,9 +113,18 @@ class FormulaPanel(QWidget):
         self.equations, self.values = Equations(), Line("muted", most=2)
         self.equations.setAccessibleName("The kernel's formula")
         self.setLayout(column(self.equations, self.values, spacing=0))
-        session.watch(Watch(self._needs, self._receive, self.equations.set_stale, priority=9))
+        self._session = session
+        self._watch = Watch(self._needs, self._receive, self.equations.set_stale, priority=9)
+        # Loading the typesetter holds the GIL, and would put off the views' first paint.
+        session.watch(self._watch).is_held = "ziamath" not in sys.modules
+        session.activity_changed.connect(self._release)
         session.changed.connect(self._follow)
         self._follow(session.document)
+
+    def _release(self) -> None:
+        if self._watch.is_held and not self._session.screen.views_are_waiting:
+            self._watch.is_held = False
+            QTimer.singleShot(_PAINTING_MS, self, self._session.refresh)
 
     def _follow(self, document: Document) -> None:
         self.values.setText(",  ".join(formula_of(document.kernel).values))

@@ -5,7 +5,15 @@ from functools import cache
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QGuiApplication,
+    QIcon,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -37,7 +45,8 @@ _ARROW_ROOM = 27
 def icon(name: str) -> QIcon:
     made = QIcon(str(resource("icons", f"{name}.svg")))
     # Qt's own disabled look is lighter, which on a dark panel stands out more.
-    for scale in (1, 1.25, 1.5, 1.75, 2, 3):  # It is used only at its very size.
+    # Qt takes such a picture only at its very size.
+    for scale in {screen.devicePixelRatio() for screen in QGuiApplication.screens()}:
         faint = made.pixmap(QSize(16, 16), scale)
         with QPainter(faint) as painter:
             painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
