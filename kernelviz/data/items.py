@@ -12,12 +12,15 @@ import numpy as np
 
 from kernelviz.data.table import Column, Role, Table
 from kernelviz.errors import KernelvizError, listing, quoted_listing
+from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.inputs import MAX_LEVELS
+from kernelviz.kernels.items.base import ItemBlock
 from kernelviz.kernels.items.collection import ItemKind, Items
 from kernelviz.kernels.items.graph import GRAPH_TEXT_START
 from kernelviz.kernels.items.inputs import checked_square, matrix_points_like
 from kernelviz.kernels.items.objects import is_bracketed, look_like_lists, objects_of, separator_of
 from kernelviz.kernels.points import Feature
+from kernelviz.kernels.tree import walk
 
 _BY_ROLE: dict[str | None, ItemKind] = {
     "string": "strings",
@@ -77,6 +80,15 @@ def items_of(table: Table, name: str) -> Items | None:
             name, Items(kind, objects_in(column, kind, separator), matrix, separator=separator)
         )
     return known[name]
+
+
+def forget_other_counts(table: Table, kernel: Kernel) -> None:
+    """Free the large counts that this kernel on this table does not use. They are in no cache, and
+    would last as long as their table does in the history."""
+    used = {node.settings for _, node in walk(kernel) if isinstance(node, ItemBlock)}
+    for other in (found for each in _items.keyrefs() if (found := each()) is not None):
+        for items in list(_items[other].values()):
+            items.forget_large(used if other is table else ())
 
 
 def objects_in(column: Column, kind: ItemKind, separator: str) -> Sequence[Any]:

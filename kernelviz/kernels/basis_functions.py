@@ -1,7 +1,7 @@
 """Blocks that are the dot product of a stated feature map: k(x, z) = φ(x)ᵀφ(z)."""
 
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import lru_cache
 from itertools import combinations_with_replacement, groupby
 from math import comb
 from statistics import NormalDist
@@ -54,7 +54,7 @@ def monomial_name(term: tuple[int, ...], names: list[str]) -> str:
     return "·".join(name + str(n).translate(_RAISED) * (n > 1) for name, n in powers) or "1"
 
 
-@cache
+@lru_cache(maxsize=16)
 def _spread(count: int, columns: int) -> np.ndarray:
     """Points that fill the unit box evenly: along a line, equally spaced."""
     if columns == 1:
@@ -66,7 +66,7 @@ def _spread(count: int, columns: int) -> np.ndarray:
     return even if columns <= 4 else np.random.default_rng(0).random((count, columns))
 
 
-@cache
+@lru_cache(maxsize=16)
 def _normal(count: int, columns: int) -> np.ndarray:
     shares = (1 + _spread(count, 1)) / 2 if columns == 1 else _spread(count, columns)
     return np.vectorize(NormalDist().inv_cdf)(np.clip(shares, 1e-6, 1 - 1e-6))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
@@ -14,7 +14,7 @@ from kernelviz.errors import KernelvizError
 ItemKind = Literal["strings", "sets", "graphs", "a matrix"]
 Result = TypeVar("Result")
 
-_KEPT = 6
+_KEPT, LARGE_BYTES = 6, 2**23
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,10 +39,17 @@ class Items:
     def kept(self, key: Hashable, make: Callable[[], Result]) -> Result:
         """Work that every tile of a Gram matrix shares is done once. The latest few are kept."""
         with self._lock:
-            found = self._kept[key] = self._kept.pop(key) if key in self._kept else make()
-            while len(self._kept) > _KEPT:
-                del self._kept[next(iter(self._kept))]
+            found = self._kept.pop(key, None)
+            found = self._kept[key] = make() if found is None else found
+            for old in list(self._kept)[:-_KEPT]:
+                self._kept.pop(old, None)
             return found
+
+    def forget_large(self, spared: Container[Hashable]) -> None:
+        """Without the lock, which is held for as long as a count takes."""
+        for key, found in self._kept.copy().items():
+            if key not in spared and getattr(found, "nbytes", 0) > LARGE_BYTES:
+                self._kept.pop(key, None)
 
     def with_more(self, objects: Sequence[Any]) -> tuple[Items, np.ndarray]:
         """These and further objects, and the further ones' numbers. The old numbers still hold."""

@@ -58,6 +58,11 @@ class Counts:
             rare = np.flatnonzero(shares <= _COMMON)
             self._sparse = matrix[:, rare] if len(rare) else None
 
+    @property
+    def nbytes(self) -> int:
+        """Roughly: the matrix is held twice, and a sparse one has its indices too."""
+        return 3 * self.matrix.data.nbytes
+
     def dot(self, x: np.ndarray, z: np.ndarray, matched: bool) -> np.ndarray:
         left, right, sparse = self._dense[x], self._dense[z], self._sparse
         if matched:

@@ -49,7 +49,7 @@ class ModelBar(QWidget):
         return {"rows": Request(len, plan.all_data)}
 
     def _count_rows(self, results: Results) -> None:
-        self._rows = results.get("rows") or self._rows
+        self._rows = results.get("rows") or len(self._session.document.table)
         self._follow(self._session.document)
 
     def _follow(self, document: Document) -> None:
@@ -57,8 +57,8 @@ class ModelBar(QWidget):
         names = {"loo": "Leave-one-out", "forward": "Forward split"}
         text = names.get(validation.scheme, f"{validation.folds}-fold")
         text += ", grouped" * (validation.scheme == "grouped")
-        self.validation.setText(text + " + test" * document.preparation.holdout.is_set + "  ")
-        self.model.setText(MODEL_TITLES[document.model.kind] + "  ")
+        self.validation.setText(text + " + held out" * document.preparation.holdout.is_set)
+        self.model.setText(MODEL_TITLES[document.model.kind])
         self.optimise.setEnabled(
             document.preparation.target is not None or bool(self.optimise.task)
         )
