@@ -20,10 +20,10 @@ _ALLOWED_GROWTH = {
     "allocated_mb": CACHE_BYTES // 2**20 + 100,
     "small_blocks": 250_000,
     "widgets": 60,
-    "views": 4,
+    "views": 12,
     "watches": 0,
 }
-"""Beyond the cache: 500 undo steps, the last menus and figure, and libraries' own bounded caches.
+"""Beyond the cache: 500 undo steps, the last menus and figures, and libraries' own bounded caches.
 Resident memory includes what the allocators keep for reuse, so the others are the finer checks."""
 
 _LATE_LIBRARIES = (

@@ -8,7 +8,7 @@ from sklearn.metrics.pairwise import cosine_similarity, rbf_kernel
 from sklearn.neighbors import NearestCentroid
 
 import kernelviz as kv
-from kernelviz.data.from_python import as_column
+from kernelviz.data.from_python import as_column, as_table
 from kernelviz.data.preparation import prepare
 from kernelviz.data.table import Table
 from kernelviz.document.opening import Choices, open_table
@@ -89,3 +89,10 @@ def test_a_learned_metric_sees_through_noise_columns(seed):
     assert not set(found.test.rows) & set(found.learned_from.rows)
     assert found.accuracies[1] > max(0.9, found.accuracies[0] + 0.04)
     assert kv.parse(str(found.recipe.kernel)) == found.recipe.kernel
+
+
+def test_no_metric_is_learned_from_constant_features():
+    table = as_table({"a": np.full(30, 0.1), "b": np.ones(30), "class": ["A", "B"] * 15})
+    document = open_table(table, Choices(features=("a", "b"), target="class"))
+    with pytest.raises(kv.KernelvizError, match="vary"):
+        learned_metric(prepare(document.table, document.preparation), 2)

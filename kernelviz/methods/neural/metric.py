@@ -83,7 +83,8 @@ def learned_metric(all_data: Dataset, size: int) -> Metric:
         data, test = data.take(np.flatnonzero(~is_test)), data.take(np.flatnonzero(is_test))
     test, target = test.sample(3 * LEARNED_ROWS), data.required_target()
     x, z = (each.points.select(tuple(names)).values for each in (data, test))
-    unit = float(x.var(axis=0).mean()) ** 0.5 or 1.0
+    if not (np.ptp(x, axis=0).any() and (unit := float(x.var(axis=0).mean()) ** 0.5)):
+        raise UnsuitedData("A metric needs features that vary from row to row.", "wine")
     mapping = _best_map(x / unit, target.values, min(size, len(names), len(x))) / unit
     mapping /= (x @ mapping.T).std(axis=0).max() or 1.0
     warp = Warp(RBF(), tuple(_formula(row, names) for row in mapping))
