@@ -67,11 +67,8 @@ class MainWindow(QMainWindow):
             self.session, self.files, self.exporting, [self.recovery, self.banner]
         )
         self.data, self.kernel, self.tools = bench.data, bench.kernel, bench.tools
-        self.pages, self.explore_grid, self.selection = (
-            bench.pages,
-            bench.explore_grid,
-            bench.selection,
-        )
+        self.pages, self.explore_grid = bench.pages, bench.explore_grid
+        self.selection = bench.selection
         self.new_rows, self.likeness = bench.new_rows, bench.likeness
         self.status = StatusBar(self.session)
         self.setCentralWidget(bench)
