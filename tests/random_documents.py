@@ -9,11 +9,11 @@ from kernelviz.data.holdout import Holdout
 from kernelviz.data.rows import Rows
 from kernelviz.data.steps import DATE_UNITS, Preparation
 from kernelviz.data.table import Column, Table
-from kernelviz.document.document import Document, Framing, Layout, Suggestion
+from kernelviz.document.document import Document, Framing, Suggestion, WindowLayout
 from kernelviz.kernels import tree
 from kernelviz.methods.models.recipe import MODEL_TITLES, Model, Recipe, suits
-from kernelviz.methods.tuning.knobs import knobs_of
-from kernelviz.methods.validation import SCHEMES, Validation
+from kernelviz.methods.scoring.validation import SCHEMES, Validation
+from kernelviz.methods.tuning.free_parameters import free_parameters
 from tests.random_kernels import random_kernel
 
 AWKWARD = (
@@ -83,12 +83,12 @@ def random_document(seed):
         options=(("gram.centred", True), ("kpca.up", 2)) * maybe(),
         guessed=frozenset(["lambda"] * maybe()),
         new_rows=table.take(np.arange(7)) if maybe() else None,
-        layout=Layout(framings=(Framing("kpca", ((0.1, 1.5), (-2.0, 3.0)), (True, False)),)),
+        layout=WindowLayout(framings=(Framing("kpca", ((0.1, 1.5), (-2.0, 3.0)), (True, False)),)),
     )
 
 
 def with_random_locks(kernel, rng):
-    for knob in knobs_of(kernel):
+    for knob in free_parameters(kernel):
         node = tree.node_at(kernel, knob.path).with_lock(
             knob.name, knob.place or 0, rng.random() < 0.4
         )

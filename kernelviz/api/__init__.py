@@ -26,15 +26,15 @@ from kernelviz.kernels.inputs import as_points
 from kernelviz.kernels.parameters import Fixed
 from kernelviz.kernels.text import as_kernel
 from kernelviz.memory import collector_paused
-from kernelviz.methods.choosing import EXACT, Method, factor_for
-from kernelviz.methods.kpca import KernelPCAFit, kpca_of
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.models.gp import GaussianProcessFit, gp_of
 from kernelviz.methods.models.logistic import LogisticFit, logistic_of
 from kernelviz.methods.models.recipe import Model, Recipe
 from kernelviz.methods.models.ridge import checked_lambda
 from kernelviz.methods.models.svm import SupportVectorFit, svm_of
-from kernelviz.methods.spectrum import Spectrum, spectrum_of
+from kernelviz.methods.solvers.choosing import EXACT, Method, factor_for
+from kernelviz.methods.spectral.kpca import KernelPCAFit, kpca_of
+from kernelviz.methods.spectral.spectrum import Spectrum, spectrum_of
 from kernelviz.methods.tuning.optimiser import Objective, optimise
 from kernelviz.methods.tuning.search import Candidate
 from kernelviz.methods.tuning.search import search as search_points

@@ -45,13 +45,13 @@ def mercer(
     normal: tuple[float, float] | None = None,
 ) -> Mercer:
     """The eigenpairs of a kernel of one column, under a uniform or a normal density."""
-    from kernelviz.methods.theory.mercer import Density, Line, mercer_of
+    from kernelviz.methods.theory.mercer import Density, InputLine, mercer_of
 
     try:
         ((first, second),) = (map(float, each) for each in (uniform, normal) if each is not None)
     except (TypeError, ValueError):
         raise KernelvizError("Give either uniform=(a, b) or normal=(mean, sd).") from None
-    return mercer_of(as_kernel(k), Line(_space(1)), Density(first, second, normal is not None))
+    return mercer_of(as_kernel(k), InputLine(_space(1)), Density(first, second, normal is not None))
 
 
 def find_counterexample(k: Kernel | str, dim: int = 2) -> Counterexample | None:

@@ -15,9 +15,9 @@ from kernelviz.data.target import TASKS
 from kernelviz.document.opening import Choices
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.text import parse
-from kernelviz.methods.choosing import METHOD_KINDS, Method
 from kernelviz.methods.models.recipe import MODEL_TITLES
-from kernelviz.methods.validation import SCHEMES, Scheme, Validation
+from kernelviz.methods.scoring.validation import SCHEMES, Scheme, Validation
+from kernelviz.methods.solvers.choosing import METHOD_KINDS, Method
 
 _ROW_RANGE = re.compile(r"([1-9][0-9]{0,7})(?:-([1-9][0-9]{0,7}))?")
 _STEPS = ("fill", "snv", "derivative", "window", "date_unit", "log_target")

@@ -20,7 +20,7 @@ from kernelviz.data.origin import NO_OPTIONS
 from kernelviz.document.document import COMPONENT_COUNT, Document
 from kernelviz.document.opening import open_path, open_sample, table_at, with_new_rows
 from kernelviz.document.workspace import is_workspace
-from kernelviz.engine.report import choice_notes, inspection, report
+from kernelviz.engine.reports.report import choice_notes, inspection, report
 from kernelviz.errors import KernelvizError
 from kernelviz.export import export
 from kernelviz.memory import collector_paused

@@ -9,7 +9,7 @@ from typing import Any
 from kernelviz.cli.choices import choices_from
 from kernelviz.data.preparation import prepare
 from kernelviz.document.opening import open_path
-from kernelviz.engine.report import choice_notes
+from kernelviz.engine.reports.report import choice_notes
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.methods.tuning.search import ROUND, search
 

@@ -11,9 +11,9 @@ from kernelviz.data.rows import Rows
 from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Table
 from kernelviz.kernels.base import Kernel
-from kernelviz.methods.choosing import Method
 from kernelviz.methods.models.recipe import Model, Recipe
-from kernelviz.methods.validation import Validation
+from kernelviz.methods.scoring.validation import Validation
+from kernelviz.methods.solvers.choosing import Method
 
 Setting = str | int | float | bool | tuple[float, ...] | None
 Guess = Literal["features", "kernel", "lambda"]
@@ -56,7 +56,7 @@ class Framing:
 
 
 @dataclass(frozen=True)
-class Layout:
+class WindowLayout:
     """What the window showed. It is saved with the work, but changing it is no edit."""
 
     page: str = "explore"
@@ -96,7 +96,7 @@ class Document:
     pins: tuple[Recipe, ...] = ()
     suggestions: tuple[Suggestion, ...] = ()
     """From the last search on these rows, as they are prepared."""
-    layout: Layout = field(default=Layout(), compare=False)
+    layout: WindowLayout = field(default=WindowLayout(), compare=False)
     lineage: object = field(default_factory=object, compare=False, repr=False)
     """The same through every edit of one piece of work, and new when something is opened."""
 

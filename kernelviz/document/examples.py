@@ -7,7 +7,7 @@ import numpy as np
 
 from kernelviz.data.from_python import as_table
 from kernelviz.data.steps import Scale
-from kernelviz.document.document import Document, Framing, Layout, Option, Setting
+from kernelviz.document.document import Document, Framing, Option, Setting, WindowLayout
 from kernelviz.document.opening import Choices, open_sample, open_table
 from kernelviz.kernels.stationary import RBF
 from kernelviz.kernels.text import parse
@@ -65,7 +65,9 @@ def open_example(key: str, place: int = 0) -> Document:
     )
     document = replace(open_sample(step.sample, choices), options=tuple(step.options.items()))
     document = document.with_option(EXAMPLE, key).with_option(STEP, place)
-    return replace(document, layout=Layout(step.page, step.maximised, framings=(Framing("ridge"),)))
+    return replace(
+        document, layout=WindowLayout(step.page, step.maximised, framings=(Framing("ridge"),))
+    )
 
 
 def step_of(document: Document) -> tuple[str, int] | None:
@@ -81,4 +83,4 @@ def blank_plane() -> Document:
     )
     document = open_table(table, Choices(RBF(0.7), ("x1", "x2"), "class", scale="none", lam=0.1))
     framing = Framing("ridge", ((-3.0, 3.0), (-2.0, 2.0)))
-    return replace(document, layout=Layout(framings=(framing,)))
+    return replace(document, layout=WindowLayout(framings=(framing,)))

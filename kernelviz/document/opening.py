@@ -27,10 +27,10 @@ from kernelviz.errors import KernelvizError, counted, listing
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.stationary import RBF
 from kernelviz.kernels.text import parse
-from kernelviz.methods.choosing import Method
+from kernelviz.methods.scoring.validation import Validation
+from kernelviz.methods.solvers.choosing import Method
 from kernelviz.methods.tuning.guesses import guessed_recipe
 from kernelviz.methods.tuning.recipes import Aim, tune_recipe
-from kernelviz.methods.validation import Validation
 
 FIRST_SAMPLE = "moons"
 GUESSING_ROWS = 600

@@ -10,7 +10,7 @@ import numpy as np
 from kernelviz.data.table import Table
 from kernelviz.engine.requests import Request, with_dependencies
 from kernelviz.kernels.base import Kernel
-from kernelviz.methods.factor import Factor
+from kernelviz.methods.solvers.factor import Factor
 
 DEFAULT_BYTES = 512 * 2**20
 ABSENT = object()

@@ -28,14 +28,14 @@ from kernelviz.kernels.pairs import Lookup, Pairs
 from kernelviz.kernels.tree import Path, points_at, walk
 from kernelviz.kernels.user_defined import Warp
 from kernelviz.memory import NotEnoughMemory
-from kernelviz.methods.choosing import Method, factor_for
-from kernelviz.methods.colouring import Colouring, column_colouring, eigenvector_colouring
-from kernelviz.methods.factor import Factor
-from kernelviz.methods.kpca import KernelPCAFit, kpca_of
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.models.ridge import best_lambda
-from kernelviz.methods.spectrum import Eigenvector, Spectrum, eigenvector_of, spectrum_of
+from kernelviz.methods.pictures.colouring import Colouring, column_colouring, eigenvector_colouring
+from kernelviz.methods.solvers.choosing import Method, factor_for
+from kernelviz.methods.solvers.factor import Factor
+from kernelviz.methods.spectral.kpca import KernelPCAFit, kpca_of
+from kernelviz.methods.spectral.spectrum import Eigenvector, Spectrum, eigenvector_of, spectrum_of
 
 PREVIEW_METHOD = Method("approximate", 64)
 PREVIEW_ROWS = 600

@@ -9,7 +9,7 @@ from kernelviz.data.table import Column, Table
 from kernelviz.data.transform import dates_of, numbers_of
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
-from kernelviz.engine.report import data_notes
+from kernelviz.engine.reports.report import data_notes
 from kernelviz.errors import KernelvizError
 from kernelviz.export.cells import write_columns
 from kernelviz.methods.models.gp import Z_95, GaussianProcessFit

@@ -12,7 +12,7 @@ from kernelviz.document.document import Document
 from kernelviz.document.item_columns import item_blocks
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
-from kernelviz.engine.report import data_notes
+from kernelviz.engine.reports.report import data_notes
 from kernelviz.errors import KernelvizError
 from kernelviz.export import script_data, script_spectrum
 from kernelviz.export.cells import write_columns

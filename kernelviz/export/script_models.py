@@ -79,13 +79,13 @@ lam = {lam!r}{lam_remark}
 centre, level = {centre}, {level}
 A = Phi - centre
 inverse = np.linalg.inv(A.T * w @ A + lam * np.eye(A.shape[1]))
-slopes = inverse @ (A.T * w) @ (Y - level)
+coefficients = inverse @ (A.T * w) @ (Y - level)
 leverage = (w * (np.sum(A @ inverse * A, axis=1){share}))[:, None]
-loo_predictions = decoded(Y - (Y - level - A @ slopes) / (1 - leverage))
+loo_predictions = decoded(Y - (Y - level - A @ coefficients) / (1 - leverage))
 
 
 def predict(rows):
-    return decoded((features_of(prepare(rows)) - centre) @ slopes + level)
+    return decoded((features_of(prepare(rows)) - centre) @ coefficients + level)
 """
 _BALANCED = """\
 w = np.zeros(len(y))
@@ -181,8 +181,8 @@ def _least_squares(fit: Fit, document: Document, coding: str, has_features: bool
     )
     if not is_gp:
         return [text]
-    doubt = _FEATURE_UNCERTAINTY if has_features else _UNCERTAINTY
-    return [text, doubt.format(units="'s logarithm" if fit.target.is_log else "")]
+    uncertainty = _FEATURE_UNCERTAINTY if has_features else _UNCERTAINTY
+    return [text, uncertainty.format(units="'s logarithm" if fit.target.is_log else "")]
 
 
 def forecast_section(fit: Fit, times: str) -> str:

@@ -5,10 +5,10 @@ import numpy as np
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
 from kernelviz.kernels.evaluation import diagonal
-from kernelviz.methods.choosing import DENSE_ROWS
-from kernelviz.methods.factor import Factor
-from kernelviz.methods.low_rank import LowRankFactor
-from kernelviz.methods.nystrom import NystromFactor
+from kernelviz.methods.solvers.choosing import DENSE_ROWS
+from kernelviz.methods.solvers.factor import Factor
+from kernelviz.methods.solvers.low_rank import LowRankFactor
+from kernelviz.methods.solvers.nystrom import NystromFactor
 
 _FIRM = 1e-12
 

@@ -9,10 +9,10 @@ from kernelviz.atomic import replacing
 from kernelviz.data import roles
 from kernelviz.data.table import Column, Table
 from kernelviz.data.target import Target
-from kernelviz.engine import new_rows
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
-from kernelviz.engine.report import data_notes
+from kernelviz.engine.reports import new_rows
+from kernelviz.engine.reports.report import data_notes
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.export.cells import write_columns
 from kernelviz.kernels.evaluation import gram

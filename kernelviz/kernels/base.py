@@ -100,7 +100,7 @@ class Kernel:
         """A numpy expression for the matrix between the arrays X and Z."""
         raise NotImplementedError
 
-    def slopes(
+    def gradients(
         self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
     ) -> dict[str, Any]:
         """Σ weights ∘ ∂values/∂θ for each of its own parameters θ, on a Gram matrix.
@@ -111,16 +111,16 @@ class Kernel:
         for name, spec in self.parameters().items():
             if not spec.is_tunable:
                 continue
-            at, slopes = np.array(getattr(self, name)), []
+            at, gradients = np.array(getattr(self, name)), []
             for step in np.diag(1e-5 * np.where(at, at, 1.0).ravel()):
                 high = at + step.reshape(at.shape)
                 low = at if (at <= spec.least).any() else 2 * at - high
                 up, down = (pairs.of(self.with_value(name, each[()])) for each in (high, low))
-                slopes.append(np.vdot(weights, up - down) / (high - low).sum())
-            found[name] = np.reshape(slopes, at.shape)
+                gradients.append(np.vdot(weights, up - down) / (high - low).sum())
+            found[name] = np.reshape(gradients, at.shape)
         return found
 
-    def passed_down(
+    def child_adjoints(
         self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
     ) -> list[np.ndarray]:
         """The weights for each active child, by the chain rule. A sum passes them on."""

@@ -58,13 +58,13 @@ class Linear(Block):
     def values(self, pairs: Pairs) -> np.ndarray:
         return pairs.dot(pairs.x.per_column(self.origin, "origin"))
 
-    def slopes(
+    def gradients(
         self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
     ) -> dict[str, Any]:
         points = self.own(pairs).x
         shifted = points.values - points.per_column(self.origin, "origin")
-        slopes = -(weights.sum(axis=0) + weights.sum(axis=1)) @ shifted
-        return {"origin": points.gathered(slopes, self.origin)}
+        gradients = -(weights.sum(axis=0) + weights.sum(axis=1)) @ shifted
+        return {"origin": points.gathered(gradients, self.origin)}
 
     def latex(self, notation: Notation) -> str:
         x, z = notation.inputs(self)
@@ -94,7 +94,7 @@ class Polynomial(Block):
     def values(self, pairs: Pairs) -> np.ndarray:
         return power(self._base(pairs), self.degree)
 
-    def slopes(
+    def gradients(
         self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
     ) -> dict[str, Any]:
         own = self.own(pairs)
@@ -132,7 +132,7 @@ class Constant(Block):
     def values(self, pairs: Pairs) -> np.ndarray:
         return np.full(pairs.shape, self.value)
 
-    def slopes(
+    def gradients(
         self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
     ) -> dict[str, Any]:
         return {"value": weights.sum()}
@@ -215,7 +215,7 @@ class Sigmoid(Block):
     def values(self, pairs: Pairs) -> np.ndarray:
         return np.tanh(self.gamma * pairs.dot() + self.offset)
 
-    def slopes(
+    def gradients(
         self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
     ) -> dict[str, Any]:
         through = weights * (1 - values * values)

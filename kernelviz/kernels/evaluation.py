@@ -103,7 +103,7 @@ def apply(
     x: Points,
     weights: np.ndarray,
     checked: bool = True,
-    is_rough: bool = False,
+    single_precision: bool = False,
 ) -> np.ndarray:
     """k(z, x) @ weights, without holding the matrix. Unchecked, a row with no value gives NaN."""
     result = np.zeros((len(z), *weights.shape[1:]))
@@ -114,7 +114,9 @@ def apply(
     def fill(rows: slice) -> None:
         for columns in spans(len(x), width):
             checkpoint()
-            values = unchecked(kernel, Pairs(z.take(rows), x.take(columns), is_rough=is_rough))
+            values = unchecked(
+                kernel, Pairs(z.take(rows), x.take(columns), single_precision=single_precision)
+            )
             with np.errstate(all="ignore"):
                 result[rows] += values @ weights[columns].astype(values.dtype, copy=False)
             if checked and not np.isfinite(result[rows]).all():

@@ -56,7 +56,7 @@ class TextError(KernelvizError):
         return f"{self.problem} (at character {self.start + 1})"
 
 
-class Source:
+class ParsedText:
     """Text with its syntax tree, able to point at the place of a node."""
 
     def __init__(self, text: str) -> None:
@@ -134,13 +134,13 @@ Term = float | str | Call
 @lru_cache(maxsize=512)
 def parse_formula(text: str) -> Term:
     try:
-        source = Source(text)
+        source = ParsedText(text)
         return _term(source, source.tree, 0)
     except TextError as error:
         raise KernelvizError(f"In the formula “{text[:60]}”: {error}") from None
 
 
-def _term(source: Source, node: ast.expr, depth: int) -> Term:
+def _term(source: ParsedText, node: ast.expr, depth: int) -> Term:
     def call(operation: np.ufunc, *operands: ast.expr) -> Call:
         return Call(operation, tuple(_term(source, item, depth + 1) for item in operands))
 
@@ -191,7 +191,7 @@ def with_variables(text: str, names: Mapping[str, str]) -> str:
                     return ast.Name(names[name])
             return ast.Call(node.func, [self.visit(item) for item in node.args], [])
 
-    return ast.unparse(Renamer().visit(Source(text).tree))
+    return ast.unparse(Renamer().visit(ParsedText(text).tree))
 
 
 def variable_text(name: str) -> str:

@@ -16,7 +16,7 @@ from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.tree import Path
 
-Slopes = dict[tuple[Path, str], float | np.ndarray]
+Gradients = dict[tuple[Path, str], float | np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,14 +34,14 @@ class Tape:
         known = {tape.kernel: tape.values for tape in inner.values()}
         return cls(kernel, pairs, unchecked(kernel, replace(pairs, lookup=known.get)), inner)
 
-    def slopes(self, weights: np.ndarray, path: Path = ()) -> Slopes:
+    def gradients(self, weights: np.ndarray, path: Path = ()) -> Gradients:
         inner = [tape.values for tape in self.inner.values()]
         with np.errstate(all="ignore"):
-            own = self.kernel.slopes(self.pairs, self.values, weights, inner)
-            passed = self.kernel.passed_down(self.values, weights, inner)
-        found: Slopes = {(path, name): slope for name, slope in own.items()}
+            own = self.kernel.gradients(self.pairs, self.values, weights, inner)
+            passed = self.kernel.child_adjoints(self.values, weights, inner)
+        found: Gradients = {(path, name): slope for name, slope in own.items()}
         for (place, tape), share in zip(self.inner.items(), passed, strict=True):
-            found |= tape.slopes(share, (*path, place))
+            found |= tape.gradients(share, (*path, place))
         return found
 
 

@@ -84,7 +84,7 @@ class Product(Group):
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         return self._folded(pairs, np.multiply)
 
-    def passed_down(
+    def child_adjoints(
         self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
     ) -> list[np.ndarray]:
         others = (inner[:place] + inner[place + 1 :] for place in range(len(inner)))

@@ -32,7 +32,7 @@ class Pairs:
     matched: bool = False
     lookup: Lookup | None = None
     """Gives the values of a part of the kernel on these pairs, where they are already known."""
-    is_rough: bool = False
+    single_precision: bool = False
     """Distances come in single precision, where exp is several times quicker: enough for pixels."""
     memo: dict[str, np.ndarray] | None = None
     """Where a block may keep what it will need again for its derivatives."""
@@ -77,7 +77,7 @@ class Pairs:
         x, z = self.x.values, self.z.values
         if self.matched:
             return times * np.square((x - z) / scale).sum(axis=1)
-        if self.is_rough:
+        if self.single_precision:
             left, right = _as_product(x, z, scale)
             squares = (left @ right.T).astype(np.float32)
             np.abs(squares, out=squares)

@@ -130,11 +130,11 @@ class Points:
         """The row as people count it, from 1."""
         return int(index if self.source_rows is None else self.source_rows[index]) + 1
 
-    def gathered(self, slopes: np.ndarray, like: float | tuple[float, ...]) -> np.ndarray:
-        """The reverse of `per_column`: adds up the slopes of the columns that share a value."""
+    def gathered(self, gradients: np.ndarray, like: float | tuple[float, ...]) -> np.ndarray:
+        """The reverse of `per_column`: adds up the gradients of the columns that share a value."""
         if not isinstance(like, tuple):
-            return slopes.sum()
-        return np.add.reduceat(slopes, np.cumsum([0, *(f.width for f in self.features[:-1])]))
+            return gradients.sum()
+        return np.add.reduceat(gradients, np.cumsum([0, *(f.width for f in self.features[:-1])]))
 
     def per_column(self, value: float | tuple[float, ...], what: str) -> float | np.ndarray:
         """Spread a value for each feature over that feature's columns."""

@@ -12,7 +12,7 @@ from kernelviz.kernels.parameters import Parameter, Value, parameter
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.registry import register
 
-_LEAST_EXPONENT, _LEAST_ROUGH_EXPONENT = -300.0, -60.0
+_LEAST_EXPONENT, _LEAST_SINGLE_EXPONENT = -300.0, -60.0
 
 LENGTH_SCALE = Parameter(
     "σ",
@@ -26,7 +26,7 @@ LENGTH_SCALE = Parameter(
 
 def exp_of_negative(exponents: np.ndarray) -> np.ndarray:
     """exp in place. Results below 1e-130 become zero: subnormal numbers slow later steps badly."""
-    least = _LEAST_EXPONENT if exponents.itemsize == 8 else _LEAST_ROUGH_EXPONENT
+    least = _LEAST_EXPONENT if exponents.itemsize == 8 else _LEAST_SINGLE_EXPONENT
     if exponents.min() > least:
         return np.exp(exponents, out=exponents)
     kept = exponents > least
@@ -61,21 +61,21 @@ class Radial(Stationary):
         return times * pairs.memo[key]
 
     def by_squared_radius(self, pairs: Pairs, values: np.ndarray) -> np.ndarray | None:
-        """∂k/∂(r²), as a new array. Without it, the slopes come from differences."""
+        """∂k/∂(r²), as a new array. Without it, the gradients come from differences."""
         return None
 
-    def slopes(
+    def gradients(
         self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
     ) -> dict[str, Any]:
         own = self.own(pairs)
         if (through := self.by_squared_radius(own, values)) is None:
-            return super().slopes(pairs, values, weights, inner)
+            return super().gradients(pairs, values, weights, inner)
         through *= weights
         if not isinstance(self.sigma, tuple):
             return {"sigma": np.vdot(through, self.squared_radii(own, -2 / self.sigma))}
         np.fill_diagonal(through, 0.0)
-        slopes = -2 * own.summed_squares(through) / own.x.per_column(self.sigma, "sigma") ** 3
-        return {"sigma": own.x.gathered(slopes, self.sigma)}
+        gradients = -2 * own.summed_squares(through) / own.x.per_column(self.sigma, "sigma") ** 3
+        return {"sigma": own.x.gathered(gradients, self.sigma)}
 
     def radius_latex(self, notation: Notation) -> str:
         x, z = notation.inputs(self)
@@ -192,12 +192,12 @@ class RationalQuadratic(Radial):
     def by_squared_radius(self, pairs: Pairs, values: np.ndarray) -> np.ndarray | None:
         return values / (self.squared_radii(pairs, -1 / self.alpha) - 2)
 
-    def slopes(
+    def gradients(
         self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
     ) -> dict[str, Any]:
         ratio = self.squared_radii(self.own(pairs), 0.5 / self.alpha)
         by_alpha = np.vdot(weights * values, ratio / (1 + ratio) - np.log1p(ratio))
-        return {**super().slopes(pairs, values, weights, inner), "alpha": by_alpha}
+        return {**super().gradients(pairs, values, weights, inner), "alpha": by_alpha}
 
     def latex(self, notation: Notation) -> str:
         alpha = notation.symbol(self, "alpha")
@@ -236,7 +236,7 @@ class Periodic(Stationary):
 
         return pairs.mapped(on_circles).squared_distances(times=-0.5)
 
-    def slopes(
+    def gradients(
         self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
     ) -> dict[str, Any]:
         # With a = 2πx/period, log k = Σⱼ (cos(aⱼ − bⱼ) − 1)/σⱼ², which splits into products.

@@ -11,7 +11,7 @@ import numpy as np
 
 from kernelviz.errors import KernelvizError, listing, suggestion
 from kernelviz.kernels.base import MAX_DEPTH, Kernel
-from kernelviz.kernels.expression import CONSTANTS, FUNCTIONS, Source, TextError
+from kernelviz.kernels.expression import CONSTANTS, FUNCTIONS, ParsedText, TextError
 from kernelviz.kernels.parameters import Fixed, fixed
 from kernelviz.kernels.registry import by_name
 
@@ -26,7 +26,7 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
 
 def parse(text: str) -> Kernel:
     """The kernel that `text` describes, such as "rbf(sigma=2) + 0.5 * linear()"."""
-    source = Source(text)
+    source = ParsedText(text)
     kernel = _value(source, source.tree, 0)
     if not isinstance(kernel, Kernel):
         raise source.error(source.tree, "This is not a kernel. Try rbf(), or constant(2).")
@@ -39,7 +39,7 @@ def as_kernel(kernel: Kernel | str) -> Kernel:
     return parse(kernel) if isinstance(kernel, str) else kernel
 
 
-def _value(source: Source, node: ast.expr, depth: int) -> Any:
+def _value(source: ParsedText, node: ast.expr, depth: int) -> Any:
     if depth > 3 * MAX_DEPTH:
         raise source.error(node, f"A kernel may be nested {MAX_DEPTH} deep; this goes deeper.")
     match node:
@@ -66,7 +66,7 @@ def _value(source: Source, node: ast.expr, depth: int) -> Any:
     raise source.refusal(node)
 
 
-def _chain(source: Source, node: ast.expr, depth: int) -> Any:
+def _chain(source: ParsedText, node: ast.expr, depth: int) -> Any:
     """a + b + c + … nests to the left, so it is folded in a loop and does not count as depth."""
     steps = []
     while isinstance(node, ast.BinOp):
@@ -81,7 +81,9 @@ def _chain(source: Source, node: ast.expr, depth: int) -> Any:
     return value
 
 
-def _apply(source: Source, node: ast.expr, operation: Callable[..., Any], *operands: Any) -> Any:
+def _apply(
+    source: ParsedText, node: ast.expr, operation: Callable[..., Any], *operands: Any
+) -> Any:
     if not all(isinstance(operand, float | Kernel) for operand in operands):
         raise source.error(node, "Only kernels and numbers can be combined.")
     try:
@@ -100,7 +102,7 @@ def _apply(source: Source, node: ast.expr, operation: Callable[..., Any], *opera
     return Fixed(result) if any(isinstance(each, Fixed) for each in operands) else float(result)
 
 
-def _locked(source: Source, node: ast.Call, depth: int) -> Any:
+def _locked(source: ParsedText, node: ast.Call, depth: int) -> Any:
     values = [_value(source, argument, depth + 1) for argument in node.args]
     try:
         return fixed(values[0] if len(values) == 1 and not node.keywords else None)
@@ -108,7 +110,7 @@ def _locked(source: Source, node: ast.Call, depth: int) -> Any:
         raise source.error(node, str(error)) from None
 
 
-def _call(source: Source, node: ast.Call, name: str, depth: int) -> Any:
+def _call(source: ParsedText, node: ast.Call, name: str, depth: int) -> Any:
     if name == "fixed":
         return _locked(source, node, depth)
     if name not in by_name() and name not in FUNCTIONS:

@@ -56,12 +56,12 @@ class Scale(Wrapper):
         values *= self.weight
         return values
 
-    def slopes(
+    def gradients(
         self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
     ) -> dict[str, Any]:
         return {"weight": np.vdot(weights, inner[0])}
 
-    def passed_down(
+    def child_adjoints(
         self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
     ) -> list[np.ndarray]:
         return [self.weight * weights]
@@ -98,7 +98,7 @@ class Exp(Wrapper):
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         return np.exp(pairs.of(self.kernel))
 
-    def passed_down(
+    def child_adjoints(
         self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
     ) -> list[np.ndarray]:
         return [weights * values]
@@ -138,7 +138,7 @@ class Normalize(Wrapper):
             return np.where(values == 0, 0.0, values / np.square(np.sqrt(values)))
         return self._rescaled(values, pairs)
 
-    def passed_down(
+    def child_adjoints(
         self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
     ) -> list[np.ndarray]:
         own, through = inner[0].diagonal(), weights * values
@@ -194,7 +194,7 @@ class Power(Wrapper):
             return exp_of_negative(log)
         return power(pairs.of(self.kernel), self.exponent)
 
-    def passed_down(
+    def child_adjoints(
         self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
     ) -> list[np.ndarray]:
         slope = self.exponent * inner[0] ** (self.exponent - 1)
@@ -238,7 +238,7 @@ class Negate(Wrapper):
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         return -pairs.of(self.kernel)
 
-    def passed_down(
+    def child_adjoints(
         self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
     ) -> list[np.ndarray]:
         return [-weights]

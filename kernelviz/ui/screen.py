@@ -16,7 +16,7 @@ from kernelviz.engine.cache import Cache
 from kernelviz.engine.lanes import LiveLane, Needs, Order, Results
 from kernelviz.engine.plan import Plan, Quality, factorise
 from kernelviz.errors import KernelvizError
-from kernelviz.methods.choosing import DENSE_ROWS
+from kernelviz.methods.solvers.choosing import DENSE_ROWS
 from kernelviz.ui.messages import log_if_unexpected
 
 _FRAME_SECONDS, _LONG_SECONDS = 0.008, 1.5

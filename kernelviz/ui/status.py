@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QProgressBar, QStatusBar, QToolButton
 
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
-from kernelviz.methods.choosing import SAMPLE_ROWS, Method
+from kernelviz.methods.solvers.choosing import SAMPLE_ROWS, Method
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.screen import Watch
 from kernelviz.ui.session import Session

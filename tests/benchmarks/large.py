@@ -12,7 +12,7 @@ def _plan(X, y, sigma, method="auto"):
     from kernelviz.data.steps import Preparation
     from kernelviz.document.document import Document
     from kernelviz.engine.plan import Plan
-    from kernelviz.methods.choosing import Method
+    from kernelviz.methods.solvers.choosing import Method
 
     table = as_table({**{f"x{n}": each for n, each in enumerate(X.T, 1)}, "y": y})
     preparation = Preparation(tuple(table.columns[:-1]), "y", scale="none")

@@ -9,7 +9,7 @@ from kernelviz.data.preparation import prepare
 from kernelviz.data.rows import Rows
 from kernelviz.data.steps import Preparation
 from kernelviz.kernels.points import Points
-from kernelviz.methods.novelty import far_rows
+from kernelviz.methods.explaining.novelty import far_rows
 
 
 def prepared(cells, scale="none", **steps):

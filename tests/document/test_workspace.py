@@ -16,7 +16,7 @@ from kernelviz.data.origin import ReadOptions
 from kernelviz.data.table import Table
 from kernelviz.document.opening import Choices, open_path, open_sample, read_again
 from kernelviz.document.workspace import MANIFEST, read_workspace, schema, write_workspace
-from kernelviz.engine.report import report
+from kernelviz.engine.reports.report import report
 from tests.random_documents import random_document, random_model_document
 
 SAVED = Path(__file__).parents[1] / "workspaces"

@@ -5,7 +5,7 @@ from dataclasses import fields, is_dataclass
 import numpy as np
 
 from kernelviz.data.table import Table
-from kernelviz.methods.factor import Factor
+from kernelviz.methods.solvers.factor import Factor
 
 _TOLERANCE = 1e-6
 

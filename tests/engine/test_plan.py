@@ -6,8 +6,8 @@ import kernelviz as kv
 from kernelviz.document import edits
 from kernelviz.document.document import Generated
 from kernelviz.document.opening import open_sample
-from kernelviz.engine import pictures
 from kernelviz.engine.evaluator import Evaluator
+from kernelviz.engine.pictures import gram_pictures
 from kernelviz.engine.plan import PREVIEW_ROWS, Plan, Quality
 from kernelviz.kernels.evaluation import EvaluationError
 from kernelviz.kernels.tree import set_value, walk
@@ -61,7 +61,7 @@ def test_cached_parts_give_the_right_numbers_and_every_card_a_thumbnail(moons, s
         found, expected = evaluator.get(plan.spectrum), np.linalg.eigvalsh(K + K.T)[::-1] / 2
         assert_allclose(found.eigenvalues, expected, rtol=0, atol=found.floor)
     for path, _ in walk(kernel):
-        assert evaluator.get(pictures.thumbnail(plan, path)).steps.shape == (32, 32)
+        assert evaluator.get(gram_pictures.thumbnail(plan, path)).steps.shape == (32, 32)
 
 
 def test_a_failing_leaf_is_placed_in_the_whole_tree(moons):

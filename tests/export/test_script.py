@@ -18,7 +18,7 @@ from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
 from kernelviz.export import export
 from kernelviz.kernels.code import source_of
-from kernelviz.methods.choosing import Method
+from kernelviz.methods.solvers.choosing import Method
 from tests.random_documents import random_document
 from tests.random_kernels import random_kernel, random_points
 

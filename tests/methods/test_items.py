@@ -17,14 +17,14 @@ from kernelviz.data.rows import Rows
 from kernelviz.data.target import target_from_values
 from kernelviz.document import edits
 from kernelviz.document.opening import Choices, open_sample, open_table
-from kernelviz.engine import fit_pictures
 from kernelviz.engine.evaluator import Evaluator
+from kernelviz.engine.pictures import fit_pictures
 from kernelviz.engine.plan import Plan
-from kernelviz.engine.verdict import verdict_of
+from kernelviz.engine.reports.verdict import verdict_of
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.items.graph import Graph
 from kernelviz.kernels.text import parse
-from kernelviz.methods.likeness import likeness
+from kernelviz.methods.explaining.likeness import likeness
 from kernelviz.methods.models.recipe import Model, Recipe
 from kernelviz.methods.theory.trick import taylor_errors
 from kernelviz.methods.tuning.recipes import tune_recipe

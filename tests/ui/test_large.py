@@ -61,7 +61,7 @@ def test_the_status_bar_names_each_method_and_exact_work_must_fit(large, monkeyp
 
 
 def test_a_kernel_with_no_guarantee_gets_a_sample_and_says_so(explore, monkeypatch):
-    monkeypatch.setattr("kernelviz.methods.choosing.SAMPLE_ROWS", 300)
+    monkeypatch.setattr("kernelviz.methods.solvers.choosing.SAMPLE_ROWS", 300)
     explorer = explore(X, X[:, 0], "sigmoid()")
     assert "sample of 300 of the 9,000 rows" in explorer.window.status.method.text()
     assert not explorer.results["spectrum"].is_psd

@@ -9,10 +9,10 @@ import numpy as np
 from kernelviz.data.rows import Rows
 from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Kind, Role
-from kernelviz.document.document import Generated, Guess, Layout, Setting
-from kernelviz.methods.choosing import Method
+from kernelviz.document.document import Generated, Guess, Setting, WindowLayout
 from kernelviz.methods.models.recipe import Model
-from kernelviz.methods.validation import Validation
+from kernelviz.methods.scoring.validation import Validation
+from kernelviz.methods.solvers.choosing import Method
 
 FORMAT = "kernelviz workspace"
 VERSION = 1
@@ -97,4 +97,4 @@ class Saved:
     horizon: float = 0.0
     pins: list[SavedPin] = field(default_factory=list)
     suggestions: list[SavedSuggestion] = field(default_factory=list)
-    layout: Layout = field(default_factory=Layout)
+    layout: WindowLayout = field(default_factory=WindowLayout)

@@ -83,7 +83,7 @@ def standings(points: Points) -> Iterator[Standing]:
 class MatrixBlock(ItemBlock):
     takes = ("a matrix",)
     wants_distances: ClassVar[bool] = True
-    doubt: ClassVar[str] = "No rule guarantees that a given matrix is a kernel."
+    why_not_guaranteed: ClassVar[str] = "No rule guarantees that a given matrix is a kernel."
 
     repair: str = field(default="none", metadata={"choices": ("none", *REPAIRS)}, kw_only=True)
 
@@ -117,7 +117,7 @@ class MatrixBlock(ItemBlock):
 
     def flaw(self) -> str | None:
         if self.repair == "none":
-            return self.doubt
+            return self.why_not_guaranteed
         return "The repair makes this matrix PSD, but it does not reach new rows."
 
     def notes(self, points: Points) -> Iterator[str]:
@@ -162,7 +162,7 @@ class DistanceDot(MatrixBlock):
     name = "distance_dot"
     title = "Distances"
     glyph = "d²"
-    doubt = "Double centring gives a PSD matrix only if the distances are Euclidean."
+    why_not_guaranteed = "Double centring gives a PSD matrix only if the distances are Euclidean."
     source = "H = np.eye(len(MATRIX)) - 1 / len(MATRIX)\nK = -H @ MATRIX**2 @ H / 2"
 
     def converted(self, given: np.ndarray) -> np.ndarray:
@@ -183,7 +183,7 @@ class DistanceRBF(MatrixBlock):
     name = "distance_rbf"
     title = "Dist. RBF"
     glyph = "e⁻ᵈ"
-    doubt = "An RBF of distances is PSD at every σ only if they are Euclidean."
+    why_not_guaranteed = "An RBF of distances is PSD at every σ only if they are Euclidean."
     source = "K = np.exp(-(MATRIX**2) / (2 * sigma**2))"
 
     sigma: float = parameter(1.0, _WIDTH)

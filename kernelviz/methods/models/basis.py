@@ -10,17 +10,17 @@ from kernelviz.data.target import Target
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.points import Points
-from kernelviz.methods.dense import DenseFactor
-from kernelviz.methods.factor import EPSILON, Expansion
 from kernelviz.methods.models.fit import require_valid
-from kernelviz.methods.nystrom import DEFAULT_RANK, NystromFactor
+from kernelviz.methods.solvers.dense import DenseFactor
+from kernelviz.methods.solvers.factor import EPSILON, Expansion
+from kernelviz.methods.solvers.nystrom import DEFAULT_RANK, NystromFactor
 
 EXACT_ROWS = 1500
 MOST_ROWS = 40_000
 
 
 @dataclass(frozen=True, eq=False)
-class Basis:
+class OrthogonalFeatures:
     rows: np.ndarray
     features: np.ndarray
     """Φ for those rows, with K = ΦΦᵀ and orthogonal columns."""
@@ -29,11 +29,11 @@ class Basis:
     notes: tuple[str, ...]
 
 
-BasisSource = Callable[[str], Basis]
+BasisSource = Callable[[str], OrthogonalFeatures]
 """Takes the name of the model that asks, for its messages."""
 
 
-def basis_of(kernel: Kernel, points: Points, target: Target, model: str) -> Basis:
+def basis_of(kernel: Kernel, points: Points, target: Target, model: str) -> OrthogonalFeatures:
     most = MOST_ROWS if kernel.valid_by_construction else EXACT_ROWS
     rows = sample_rows(points.values, most, target)
     notes = sample_notes(len(rows), len(points))
@@ -44,7 +44,7 @@ def basis_of(kernel: Kernel, points: Points, target: Target, model: str) -> Basi
             notes.append(
                 f"Fitted at rank {factor.rank}, which misses {100 * lost:.2g}% of the trace."
             )
-        return Basis(rows, *factor.orthogonal_features(), tuple(notes))
+        return OrthogonalFeatures(rows, *factor.orthogonal_features(), tuple(notes))
     if not kernel.valid_by_construction:
         notes += require_valid(DenseFactor(kernel, points), model)
     values, vectors = np.linalg.eigh(gram(kernel, points))
@@ -54,7 +54,7 @@ def basis_of(kernel: Kernel, points: Points, target: Target, model: str) -> Basi
     def function(weights: np.ndarray) -> Expansion:
         return Expansion(kernel, points, vectors @ (weights / roots[:, None]))
 
-    return Basis(rows, vectors * roots, function, tuple(notes))
+    return OrthogonalFeatures(rows, vectors * roots, function, tuple(notes))
 
 
 def sample_notes(used: int, total: int) -> list[str]:

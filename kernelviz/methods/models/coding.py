@@ -52,7 +52,7 @@ class Coding:
 
 
 @dataclass(frozen=True, eq=False)
-class DuelCoding(Coding):
+class OneVsOneCoding(Coding):
     """One output for each pair of classes, positive for the first. The most wins decide."""
 
     def scores(self, outputs: np.ndarray) -> np.ndarray:

@@ -11,9 +11,9 @@ from kernelviz.data.target import Target
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.points import Points
-from kernelviz.methods.factor import Expansion, Factor
 from kernelviz.methods.models.coding import Coding
-from kernelviz.methods.scores import scores_of
+from kernelviz.methods.scoring.scores import scores_of
+from kernelviz.methods.solvers.factor import Expansion, Factor
 
 Outputs = tuple[np.ndarray, np.ndarray]
 """Of the fit, and of the fits that each leave one row out."""

@@ -11,10 +11,10 @@ from kernelviz.errors import KernelvizError
 from kernelviz.kernels.evaluation import diagonal, gram
 from kernelviz.kernels.inputs import as_points_like
 from kernelviz.kernels.points import Points
-from kernelviz.methods.factor import Factor
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.models.fit import require_valid
 from kernelviz.methods.models.ridge import RidgeFit, solving_notes
+from kernelviz.methods.solvers.factor import Factor
 from kernelviz.parallel import parallel_map, spans
 
 Z_95 = 1.959964
@@ -63,8 +63,8 @@ def _log_likelihood(factor: Factor, centred: np.ndarray, noise: float) -> float:
     values = np.maximum(factor.eigenvalues, 0) + noise
     rest = len(factor) - len(values)
     log_determinant = np.log(values).sum() + (rest * np.log(noise) if rest else 0.0)
-    misfit = factor.misfit(centred, noise)
-    return float(-(misfit + log_determinant + len(factor) * np.log(2 * np.pi)) / 2)
+    quadratic_form = factor.quadratic_form(centred, noise)
+    return float(-(quadratic_form + log_determinant + len(factor) * np.log(2 * np.pi)) / 2)
 
 
 def likeliest_noise(factor: Factor, target: Target) -> float:

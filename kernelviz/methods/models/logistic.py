@@ -67,19 +67,19 @@ def logistic_of(
 
     def loss(position: np.ndarray) -> tuple[float, np.ndarray]:
         checkpoint()
-        slopes = position.reshape(-1, outputs) * units
-        logs = log_probabilities(design @ slopes)
+        coefficients = position.reshape(-1, outputs) * units
+        logs = log_probabilities(design @ coefficients)
         misses = (weights * (np.exp(logs) - is_class))[:, -outputs:]
-        value = (penalties * slopes**2).sum() - (weights * logs)[is_class].sum()
-        return value, ((design.T @ misses + 2 * penalties * slopes) * units).ravel()
+        value = (penalties * coefficients**2).sum() - (weights * logs)[is_class].sum()
+        return value, ((design.T @ misses + 2 * penalties * coefficients) * units).ravel()
 
     options = {"maxiter": _MOST_STEPS, "ftol": 1e-14, "gtol": 1e-7}
     found = minimize(
         loss, np.zeros(len(units) * outputs), jac=True, method="L-BFGS-B", options=options
     )
-    slopes = found.x.reshape(-1, outputs) * units
+    coefficients = found.x.reshape(-1, outputs) * units
     notes = basis.notes
     if found.status == 1:
         notes += ("The fit has not fully converged; raise λ.",)
-    function = basis.function(slopes[1:]).plus(slopes[0] - centre @ slopes[1:])
+    function = basis.function(coefficients[1:]).plus(coefficients[0] - centre @ coefficients[1:])
     return LogisticFit(function, coding, points, basis.rows, notes)

@@ -8,8 +8,6 @@ from kernelviz.data.target import Target, Task
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.points import Points
-from kernelviz.methods.choosing import Method, factor_for
-from kernelviz.methods.factor import Factor
 from kernelviz.methods.models.basis import BasisSource
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.models.gp import GaussianProcessFit, gp_of
@@ -17,6 +15,8 @@ from kernelviz.methods.models.logistic import LogisticFit, logistic_of
 from kernelviz.methods.models.ridge import RidgeFit, checked_lambda, ridge_of
 from kernelviz.methods.models.svm import SupportVectorFit, svm_of
 from kernelviz.methods.models.weighted_ridge import weighted_ridge_of
+from kernelviz.methods.solvers.choosing import Method, factor_for
+from kernelviz.methods.solvers.factor import Factor
 
 ModelKind = Literal["ridge", "gp", "svm", "logistic"]
 MODEL_TITLES: dict[ModelKind, str] = {

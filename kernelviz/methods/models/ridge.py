@@ -8,10 +8,10 @@ import numpy as np
 from kernelviz.data.target import Target
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.parameters import rounded
-from kernelviz.methods.factor import Factor
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.models.fit import Fit, Outputs
-from kernelviz.methods.scores import unit_of
+from kernelviz.methods.scoring.scores import unit_of
+from kernelviz.methods.solvers.factor import Factor
 
 LAMBDA_COUNT = 30
 

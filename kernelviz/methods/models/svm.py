@@ -14,11 +14,11 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.points import Points
 from kernelviz.memory import require_memory
-from kernelviz.methods.dense import DenseFactor
-from kernelviz.methods.factor import Expansion
 from kernelviz.methods.models.basis import sample_notes
-from kernelviz.methods.models.coding import Coding, DuelCoding
+from kernelviz.methods.models.coding import Coding, OneVsOneCoding
 from kernelviz.methods.models.fit import Fit, require_valid
+from kernelviz.methods.solvers.dense import DenseFactor
+from kernelviz.methods.solvers.factor import Expansion
 
 MOST_CLASSES = 20
 _WORK = 2_000_000_000
@@ -76,7 +76,7 @@ def svm_of(
         notes.append("libsvm stopped before it converged; lower C.")
     weights, centres = model.dual_coef_.T, some.take(model.support_)
     if len(model.intercept_) > 1:
-        weights, coding = _duel_weights(model), DuelCoding(target)
+        weights, coding = _one_vs_one_weights(model), OneVsOneCoding(target)
     if not len(centres):  # Every row lies inside the tube.
         weights, centres = np.zeros((1, 1)), some.take(slice(0, 1))
     function = Expansion(kernel, centres, weights, model.intercept_)
@@ -86,7 +86,7 @@ def svm_of(
     )
 
 
-def _duel_weights(model: Any) -> np.ndarray:
+def _one_vs_one_weights(model: Any) -> np.ndarray:
     """libsvm keeps a support vector's coefficients only for the duels of its own class."""
     owners = np.repeat(np.arange(len(model.n_support_)), model.n_support_)
     columns = [

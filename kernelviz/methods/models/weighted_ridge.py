@@ -47,8 +47,8 @@ def weighted_ridge_of(
     design = basis.features - centre
     system = design.T * weights @ design + lam * np.eye(len(centre))
     solved = np.linalg.solve(system, design.T) * weights
-    slopes = solved @ (y - level)
+    coefficients = solved @ (y - level)
     leverage = np.einsum("ij,ji->i", design, solved) + intercept * weights / len(y)
-    left_out = y - (y - level - design @ slopes) / (1 - leverage)[:, None]
-    function = basis.function(slopes).plus(level - centre @ slopes)
+    left_out = y - (y - level - design @ coefficients) / (1 - leverage)[:, None]
+    function = basis.function(coefficients).plus(level - centre @ coefficients)
     return WeightedRidgeFit(function, coding, points, basis.rows, basis.notes, left_out)

@@ -14,7 +14,7 @@ from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import RBF
-from kernelviz.methods.scores import relative_error
+from kernelviz.methods.scoring.scores import relative_error
 from kernelviz.progress import checkpoint
 
 FEATURES = (2, 4, 8, 16, 32, 64, 128, 256, 512)

@@ -8,7 +8,7 @@ import numpy as np
 
 from kernelviz.errors import KernelvizError
 from kernelviz.methods.neural.attention import softmax
-from kernelviz.methods.suiting import UnsuitedData
+from kernelviz.methods.theory.suiting import UnsuitedData
 from kernelviz.progress import checkpoint
 
 EPISODES = 150

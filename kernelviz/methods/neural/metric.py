@@ -11,10 +11,10 @@ from kernelviz.kernels.stationary import RBF
 from kernelviz.kernels.user_defined import Warp
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.neural.attention import softmax
-from kernelviz.methods.scales import scales_of
-from kernelviz.methods.suiting import UnsuitedData
+from kernelviz.methods.scoring.validation import dealt
+from kernelviz.methods.theory.suiting import UnsuitedData
 from kernelviz.methods.tuning.guesses import guessed_recipe
-from kernelviz.methods.validation import dealt
+from kernelviz.methods.tuning.scales import scales_of
 from kernelviz.parallel import spans
 from kernelviz.progress import checkpoint
 

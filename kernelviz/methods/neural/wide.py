@@ -13,8 +13,8 @@ from kernelviz.kernels.networks import NNGP, NTK, NetworkKernel
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.tree import walk
 from kernelviz.methods.neural.network import Network
-from kernelviz.methods.scores import relative_error
-from kernelviz.methods.suiting import unsuited
+from kernelviz.methods.scoring.scores import relative_error
+from kernelviz.methods.theory.suiting import unsuited
 from kernelviz.methods.theory.trick import standardised, two_sides
 from kernelviz.progress import checkpoint
 

@@ -12,10 +12,10 @@ from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.points import Points
-from kernelviz.methods.nystrom import NystromFactor
-from kernelviz.methods.scores import relative_error
-from kernelviz.methods.suiting import require_guarantee, unsuited
+from kernelviz.methods.scoring.scores import relative_error
+from kernelviz.methods.solvers.nystrom import NystromFactor
 from kernelviz.methods.theory.random_features import random_features_of
+from kernelviz.methods.theory.suiting import require_guarantee, unsuited
 from kernelviz.progress import checkpoint
 
 Way = Literal["fourier", "nystrom"]

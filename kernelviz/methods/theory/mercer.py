@@ -22,7 +22,7 @@ _FLOOR = 1e-13
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class InputLine:
     """One column varies, and the others stay as in the single point `through`."""
 
     through: Points
@@ -77,7 +77,7 @@ class Mercer:
     eigenvalues: np.ndarray
     """The largest, descending. Those lost in rounding are zero."""
     kernel: Kernel = field(repr=False)
-    line: Line = field(repr=False)
+    line: InputLine = field(repr=False)
     density: Density
     nodes: np.ndarray = field(repr=False)
     weighted: np.ndarray = field(repr=False)
@@ -100,7 +100,7 @@ class Mercer:
         return self.coefficients(across) / np.where(self.eigenvalues > 0, self.eigenvalues, np.inf)
 
 
-def mercer_of(kernel: Kernel, line: Line, density: Density, count: int = NODES) -> Mercer:
+def mercer_of(kernel: Kernel, line: InputLine, density: Density, count: int = NODES) -> Mercer:
     nodes, weights = density.quadrature(count)
     matrix, roots = gram(kernel, line.at(nodes)), weights**0.5
     values, vectors = np.linalg.eigh(matrix * np.outer(roots, roots))

@@ -7,8 +7,8 @@ import numpy as np
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.points import Points
-from kernelviz.methods.signs import data_signs
-from kernelviz.methods.suiting import require_guarantee
+from kernelviz.methods.spectral.signs import data_signs
+from kernelviz.methods.theory.suiting import require_guarantee
 from kernelviz.methods.theory.trick import gram_features
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from kernelviz.kernels.evaluation import diagonal, gram
 from kernelviz.kernels.features import dimension, features_of
-from kernelviz.methods.pivoting import pivoted_cholesky
+from kernelviz.methods.solvers.pivoting import pivoted_cholesky
 from kernelviz.methods.theory.mercer import Mercer
 
 _MOST_LISTED = 2000

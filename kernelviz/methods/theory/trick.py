@@ -11,9 +11,9 @@ from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import RBF
 from kernelviz.kernels.tree import walk
-from kernelviz.methods.dense import DenseFactor
-from kernelviz.methods.suiting import require_guarantee, unsuited
+from kernelviz.methods.solvers.dense import DenseFactor
 from kernelviz.methods.theory.approximation import primal_weights
+from kernelviz.methods.theory.suiting import require_guarantee, unsuited
 
 MOST_TERMS = 40
 

@@ -7,7 +7,7 @@ from kernelviz.kernels.base import Kernel
 
 
 @dataclass(frozen=True)
-class Step:
+class ProofStep:
     node: Kernel
     uses: tuple[int, ...]
     """The earlier steps that it stands on, counted from 1."""
@@ -15,15 +15,15 @@ class Step:
     reason: str
 
 
-def derivation(kernel: Kernel) -> list[Step]:
+def derivation(kernel: Kernel) -> list[ProofStep]:
     """One step for each node, children first."""
-    steps: list[Step] = []
+    steps: list[ProofStep] = []
 
     def visit(node: Kernel) -> int:
         uses = tuple(map(visit, node.active_children))
         unproved = "Its rule would apply, but a step that it stands on has no guarantee."
         reason = node.flaw() or (node.why_valid if node.valid_by_construction else unproved)
-        steps.append(Step(node, uses, node.valid_by_construction, reason))
+        steps.append(ProofStep(node, uses, node.valid_by_construction, reason))
         return len(steps)
 
     visit(tree.unmuted(kernel))

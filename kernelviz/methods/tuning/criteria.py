@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from kernelviz.methods.cholesky import factorise_lower, inverse_from
+from kernelviz.methods.linalg.cholesky import factorise_lower, inverse_from
 
 Criterion = Literal["likelihood", "loo", "loo-error"]
 Value = tuple[float, np.ndarray]

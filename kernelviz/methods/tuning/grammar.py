@@ -13,9 +13,9 @@ from kernelviz.kernels.evaluation import diagonal
 from kernelviz.kernels.parameters import Fixed
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import RBF, Matern, Periodic, Radial, RationalQuadratic
-from kernelviz.methods.scales import scales_of
 from kernelviz.methods.tuning.cycles import periods_in
 from kernelviz.methods.tuning.forms import Form, Term
+from kernelviz.methods.tuning.scales import scales_of
 
 MOST_TERMS, MOST_FACTORS = 5, 3
 MOST_SIGMAS = 64

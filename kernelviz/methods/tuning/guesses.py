@@ -6,11 +6,11 @@ from dataclasses import replace
 from kernelviz.data.preparation import Dataset
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.parameters import rounded
-from kernelviz.methods.choosing import EXACT, factor_for
-from kernelviz.methods.first_kernel import first_kernel
 from kernelviz.methods.models.gp import likeliest_noise
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.models.ridge import best_lambda
+from kernelviz.methods.solvers.choosing import EXACT, factor_for
+from kernelviz.methods.tuning.first_kernel import first_kernel
 
 
 def guessed_recipe(recipe: Recipe, data: Dataset, guess_kernel: bool, guess_lambda: bool) -> Recipe:

@@ -17,8 +17,8 @@ from kernelviz.kernels.items.strings import Mismatch, NGram
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import RBF
 from kernelviz.kernels.wrappers import Normalize
-from kernelviz.methods.scales import scales_of
-from kernelviz.methods.tuning.trials import Candidate, Problem, fitted
+from kernelviz.methods.tuning.scales import scales_of
+from kernelviz.methods.tuning.trials import Candidate, SearchProblem, fitted
 from kernelviz.progress import checkpoint
 
 _MOST_REPAIRED_OFTEN = 1000
@@ -65,7 +65,7 @@ def _family(points: Points) -> Iterator[Named]:
 
 
 def ranked_family(
-    problem: Problem, report: Callable[[list[Candidate]], object], most: int | None
+    problem: SearchProblem, report: Callable[[list[Candidate]], object], most: int | None
 ) -> list[Candidate]:
     """Each member alone; then the best few with an RBF of the numbers, if there are any."""
     points, variance = problem.points, float(problem.y.var())

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.gradient import Slopes, Tape, tape_of
+from kernelviz.kernels.gradient import Gradients, Tape, tape_of
 from kernelviz.kernels.groups import Product, Sum
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.points import Points
@@ -79,14 +79,16 @@ class _SpreadTape(Tape):
     short: Tape
     places: np.ndarray
 
-    def slopes(self, weights: np.ndarray, path: Path = ()) -> Slopes:
-        return self.short.slopes(np.bincount(self.places.ravel(), weights.ravel())[:, None], path)
+    def gradients(self, weights: np.ndarray, path: Path = ()) -> Gradients:
+        return self.short.gradients(
+            np.bincount(self.places.ravel(), weights.ravel())[:, None], path
+        )
 
 
 class _PeriodicTape(Tape):
-    """The block's own slopes are for a Gram matrix. Along distances, log k = (cos a − 1)/σ²."""
+    """The block's own gradients are for a Gram matrix. Along distances, log k = (cos a − 1)/σ²."""
 
-    def slopes(self, weights: np.ndarray, path: Path = ()) -> Slopes:
+    def gradients(self, weights: np.ndarray, path: Path = ()) -> Gradients:
         assert isinstance(self.kernel, Periodic)
         sigma, period = np.array([self.kernel.sigma, self.kernel.period])
         angles = self.pairs.x.values * (2 * np.pi / period)

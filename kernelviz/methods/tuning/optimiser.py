@@ -13,7 +13,7 @@ from kernelviz.kernels.points import Points
 from kernelviz.kernels.tree import walk
 from kernelviz.memory import require_memory
 from kernelviz.methods.tuning.criteria import CRITERIA, Criterion
-from kernelviz.methods.tuning.knobs import Travel, knobs_of
+from kernelviz.methods.tuning.free_parameters import Coordinate, free_parameters
 from kernelviz.methods.tuning.lags import taping
 from kernelviz.progress import checkpoint
 
@@ -52,25 +52,31 @@ class Objective:
         matrices = 4 + 2 * len(list(walk(kernel, muted=False)))
         require_memory(8 * matrices * len(points) ** 2, f"Optimising on {len(points):,} rows")
         self.kernel, self.points, self.y = kernel, points, y - y.mean(axis=0)
-        self._criterion, self.knobs = CRITERIA[criterion], list(knobs_of(kernel))
+        self._criterion, self.parameters = CRITERIA[criterion], list(free_parameters(kernel))
         self._tape_of = taping(points)
-        starts = [knob.value(kernel) for knob in self.knobs]
-        specs = (knob.spec(kernel, points) for knob in self.knobs)
-        self.travels = [Travel.of(spec, start) for spec, start in zip(specs, starts, strict=True)]
+        starts = [parameter.value(kernel) for parameter in self.parameters]
+        specs = (parameter.spec(kernel, points) for parameter in self.parameters)
+        self.coordinates = [
+            Coordinate.of(spec, start) for spec, start in zip(specs, starts, strict=True)
+        ]
         size = float(self.y.var()) or 1.0
         noise = noise if noise > 0 or not tunes_noise else _LEAST_NOISE * size
         reach = min(_LEAST_NOISE * size, noise), max(_MOST_NOISE * size, noise)
-        self.travels.append(Travel(*reach) if tunes_noise else Travel(noise, noise, 1.0))
-        self.start = np.array(
-            [t.inward(v) for t, v in zip(self.travels, [*starts, noise], strict=True)]
+        self.coordinates.append(
+            Coordinate(*reach) if tunes_noise else Coordinate(noise, noise, 1.0)
         )
-        self.bounds = np.array([(t.inward(t.low), t.inward(t.high)) for t in self.travels])
+        self.start = np.array(
+            [t.from_value(v) for t, v in zip(self.coordinates, [*starts, noise], strict=True)]
+        )
+        self.bounds = np.array(
+            [(t.from_value(t.low), t.from_value(t.high)) for t in self.coordinates]
+        )
 
     def settings(self, position: np.ndarray) -> tuple[Kernel, float]:
-        *values, noise = (t.outward(at) for t, at in zip(self.travels, position, strict=True))
+        *values, noise = (t.to_value(at) for t, at in zip(self.coordinates, position, strict=True))
         kernel = self.kernel
-        for knob, value in zip(self.knobs, values, strict=True):
-            kernel = knob.turned(kernel, value)
+        for parameter, value in zip(self.parameters, values, strict=True):
+            kernel = parameter.with_value(kernel, value)
         return kernel, noise
 
     def __call__(self, position: np.ndarray) -> tuple[float, np.ndarray]:
@@ -82,20 +88,24 @@ class Objective:
             matrix.flat[:: len(matrix) + 1] += noise
             with np.errstate(all="ignore"):
                 value, weights = self._criterion(matrix, self.y)
-                slopes = tape.slopes(weights)
+                gradients = tape.gradients(weights)
         except (np.linalg.LinAlgError, KernelvizError):
             return -np.inf, np.zeros(len(position))
-        raw = [np.ravel(slopes[k.path, k.name])[k.place or 0] for k in self.knobs]
+        raw = [np.ravel(gradients[k.path, k.name])[k.place or 0] for k in self.parameters]
         raw.append(np.trace(weights))  # By the noise.
-        rates = [t.rate(t.outward(at)) for t, at in zip(self.travels, position, strict=True)]
-        gradient = np.multiply(raw, rates)
+        derivatives = [
+            t.derivative(t.to_value(at)) for t, at in zip(self.coordinates, position, strict=True)
+        ]
+        gradient = np.multiply(raw, derivatives)
         is_finite = np.isfinite(value) and np.isfinite(gradient).all()
         return (value, gradient) if is_finite else (-np.inf, np.zeros(len(position)))
 
     def tuned(self, position: np.ndarray, score: float) -> Tuned:
         gaps = np.abs(self.bounds - position[:, None])
         is_on_bound = (gaps.min(axis=1) < 1e-2) & (gaps.max(axis=1) > 0)
-        on_bounds = [knob.title(self.kernel) for knob in compress(self.knobs, is_on_bound)]
+        on_bounds = [
+            parameter.title(self.kernel) for parameter in compress(self.parameters, is_on_bound)
+        ]
         if is_on_bound[-1]:
             on_bounds.append("the noise")
         return Tuned(*self.settings(position), score, tuple(on_bounds))

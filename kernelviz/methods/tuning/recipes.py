@@ -16,7 +16,7 @@ from kernelviz.kernels.wrappers import Negate, Scale
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.tuning.criteria import Criterion
-from kernelviz.methods.tuning.knobs import knobs_of
+from kernelviz.methods.tuning.free_parameters import free_parameters
 from kernelviz.methods.tuning.optimiser import RESTARTS, Objective, Tuned, optimise
 
 Aim = Literal["likelihood", "loo"]
@@ -50,8 +50,8 @@ def with_weights(kernel: Kernel) -> Kernel:
 
 def tidied(kernel: Kernel) -> Kernel:
     """With no more digits than matter."""
-    for knob in knobs_of(kernel):
-        kernel = knob.turned(kernel, rounded(knob.value(kernel), _DIGITS))
+    for parameter in free_parameters(kernel):
+        kernel = parameter.with_value(kernel, rounded(parameter.value(kernel), _DIGITS))
     return kernel
 
 

@@ -22,7 +22,7 @@ from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.tuning.forms import Form, Structure, form_of, structure_of
 from kernelviz.methods.tuning.grammar import Grammar
 from kernelviz.methods.tuning.item_family import ranked_family
-from kernelviz.methods.tuning.trials import Candidate, Problem, tried
+from kernelviz.methods.tuning.trials import Candidate, SearchProblem, tried
 from kernelviz.progress import checkpoint
 
 __all__ = ["ROUND", "SEARCH_ROWS", "Candidate", "search"]
@@ -60,7 +60,9 @@ def search(
     rows = sample_rows(points.values, SEARCH_ROWS, target)
     least_noise = _LEAST_NOISE[target.task] * float(y.var())
     centred = y[rows] - y[rows].mean(axis=0)
-    problem = Problem(points.take(rows), centred, dict(axes), len(y), least_noise, began + seconds)
+    problem = SearchProblem(
+        points.take(rows), centred, dict(axes), len(y), least_noise, began + seconds
+    )
     caller, count = copy_context(), 0
 
     def pulse() -> None:
@@ -148,7 +150,10 @@ class _Frontier:
 
 
 def _results(
-    problem: Problem, starts: list[Start], executor: Executor | None, pulse: Callable[[], None]
+    problem: SearchProblem,
+    starts: list[Start],
+    executor: Executor | None,
+    pulse: Callable[[], None],
 ) -> Generator[Candidate | None, None, None]:
     """As they come, until the deadline."""
     if executor is None:

@@ -10,29 +10,29 @@ from kernelviz.errors import KernelvizError
 from kernelviz.kernels.evaluation import typical_size
 from kernelviz.kernels.parameters import rounded
 from kernelviz.methods.models.recipe import Recipe
-from kernelviz.methods.tuning.knobs import Knob, knobs_of
-from kernelviz.methods.validation import Split, Validated, validate
+from kernelviz.methods.scoring.validation import Split, Validated, validate
+from kernelviz.methods.tuning.free_parameters import FreeParameter, free_parameters
 from kernelviz.progress import checkpoint
 
 _CURVE_STEPS, _MAP_STEPS = 19, 11
 
 
 @dataclass(frozen=True)
-class Dial:
-    """A parameter of the kernel, or with no `knob` the penalty, and the values to try."""
+class SweepAxis:
+    """A parameter of the kernel, or with no `parameter` the penalty, and the values to try."""
 
     title: str
-    knob: Knob | None
+    parameter: FreeParameter | None
     values: tuple[float, ...]
     is_log: bool = True
 
     def value(self, recipe: Recipe) -> float:
-        return recipe.penalty if self.knob is None else self.knob.value(recipe.kernel)
+        return recipe.penalty if self.parameter is None else self.parameter.value(recipe.kernel)
 
     def applied(self, recipe: Recipe, value: float) -> Recipe:
-        if self.knob is None:
+        if self.parameter is None:
             return recipe.with_penalty(value)
-        return replace(recipe, kernel=self.knob.turned(recipe.kernel, value))
+        return replace(recipe, kernel=self.parameter.with_value(recipe.kernel, value))
 
     def place(self, value: float | np.ndarray) -> np.ndarray:
         """On a plot's axis."""
@@ -41,11 +41,11 @@ class Dial:
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    dials: tuple[Dial, ...]
+    axes: tuple[SweepAxis, ...]
     name: str
     """Of the score."""
     scores: np.ndarray
-    """With an axis for each dial; NaN where there is no fit."""
+    """With an axis for each axis; NaN where there is no fit."""
     title: str
     spreads: np.ndarray | None = None
 
@@ -58,7 +58,7 @@ class Sweep:
 
     @property
     def best_value(self) -> float:
-        return self.dials[0].values[self.best[0]]
+        return self.axes[0].values[self.best[0]]
 
 
 def score_name(recipe: Recipe, data: Dataset) -> str:
@@ -67,9 +67,12 @@ def score_name(recipe: Recipe, data: Dataset) -> str:
     return "balanced_accuracy" if recipe.model.balanced else "accuracy"
 
 
-def dial_titles(recipe: Recipe) -> dict[str, Knob | None]:
-    knobs = {knob.title(recipe.kernel): knob for knob in knobs_of(recipe.kernel, locked_too=True)}
-    return {**knobs, recipe.model.penalty_symbol: None}
+def axis_titles(recipe: Recipe) -> dict[str, FreeParameter | None]:
+    parameters = {
+        parameter.title(recipe.kernel): parameter
+        for parameter in free_parameters(recipe.kernel, locked_too=True)
+    }
+    return {**parameters, recipe.model.penalty_symbol: None}
 
 
 def penalty_range(recipe: Recipe, data: Dataset) -> tuple[float, float]:
@@ -86,44 +89,46 @@ def _title(found: Validated, share: float, data: Dataset) -> str:
 def penalty_curve(data: Dataset, split: Split | None, recipe: Recipe, share: float) -> Sweep:
     """`data` is this `share` of all the rows; the values are those for all of them."""
     values = tuple(map(rounded, np.geomspace(*penalty_range(recipe, data), _CURVE_STEPS)))
-    dial = Dial(recipe.model.penalty_symbol, None, values)
+    axis = SweepAxis(recipe.model.penalty_symbol, None, values)
     name = score_name(recipe, data)
-    found = validate(data, split, [dial.applied(recipe, each).for_fewer(share) for each in values])
+    found = validate(data, split, [axis.applied(recipe, each).for_fewer(share) for each in values])
     scores, spreads = np.array([(each.scores[name], each.spread(name)) for each in found]).T
-    return Sweep((dial,), name, scores, _title(found[0], share, data), spreads)
+    return Sweep((axis,), name, scores, _title(found[0], share, data), spreads)
 
 
-def map_axes(recipe: Recipe, data: Dataset, titles: tuple[str | None, ...]) -> tuple[Dial, ...]:
-    """The named dials; by default the first scale of the kernel, and the penalty."""
-    known = dial_titles(recipe)
+def map_axes(
+    recipe: Recipe, data: Dataset, titles: tuple[str | None, ...]
+) -> tuple[SweepAxis, ...]:
+    """The named axes; by default the first scale of the kernel, and the penalty."""
+    known = axis_titles(recipe)
     if len(known) < 2:
         raise KernelvizError("This kernel has no parameter to vary, other than whole numbers.")
     defaults = sorted(known, key=lambda title: not title.startswith("σ"))
     across = titles[0] if titles[0] in known else defaults[0]
     up = titles[1] if titles[1] in known else recipe.model.penalty_symbol
     up = up if up != across else next(title for title in defaults if title != across)
-    return tuple(_dial(recipe, data, str(title), known[str(title)]) for title in (across, up))
+    return tuple(_axis(recipe, data, str(title), known[str(title)]) for title in (across, up))
 
 
-def _dial(recipe: Recipe, data: Dataset, title: str, knob: Knob | None) -> Dial:
-    value = Dial(title, knob, ()).value(recipe)
-    spec = knob.spec(recipe.kernel, data.points) if knob else None
+def _axis(recipe: Recipe, data: Dataset, title: str, parameter: FreeParameter | None) -> SweepAxis:
+    value = SweepAxis(title, parameter, ()).value(recipe)
+    spec = parameter.spec(recipe.kernel, data.points) if parameter else None
     if spec and not (spec.log and value > 0):
         values = np.linspace(min(spec.low, value), max(spec.high, value), _MAP_STEPS)
-        return Dial(title, knob, tuple(values.tolist()), is_log=False)
+        return SweepAxis(title, parameter, tuple(values.tolist()), is_log=False)
     low, high = (spec.low, spec.high) if spec else (1e-2, 1e4) if title == "C" else (1e-5, 1e2)
     # The range moves only by whole decades, and only to keep the value in sight.
     outside = np.log10(max(value, 1e-100) / np.clip(value, low, high))
     shift = 10 ** (np.sign(outside) * np.ceil(abs(outside) + 1))
-    return Dial(
-        title, knob, tuple(rounded(v, 3) for v in shift * np.geomspace(low, high, _MAP_STEPS))
+    return SweepAxis(
+        title, parameter, tuple(rounded(v, 3) for v in shift * np.geomspace(low, high, _MAP_STEPS))
     )
 
 
 def score_map(
-    data: Dataset, split: Split | None, recipe: Recipe, share: float, dials: tuple[Dial, ...]
+    data: Dataset, split: Split | None, recipe: Recipe, share: float, axes: tuple[SweepAxis, ...]
 ) -> Sweep:
-    outer, inner = sorted(dials, key=lambda dial: dial.knob is None)
+    outer, inner = sorted(axes, key=lambda axis: axis.parameter is None)
     scores = np.full((len(outer.values), len(inner.values)), np.nan)
     name, title, failure = score_name(recipe, data), "", KernelvizError()
     for row, value in enumerate(outer.values):
@@ -132,7 +137,7 @@ def score_map(
         recipes = [inner.applied(line, each).for_fewer(share) for each in inner.values]
         found: list[Validated] = []
         with suppress(KernelvizError):  # Along the penalty, they can all share one factor.
-            found = validate(data, split, recipes) if inner.knob is None else []
+            found = validate(data, split, recipes) if inner.parameter is None else []
         for column, each in enumerate(recipes):
             try:
                 one = found[column] if found else validate(data, split, [each])[0]
@@ -141,4 +146,4 @@ def score_map(
                 failure = error
     if not title:
         raise failure
-    return Sweep(dials, name, scores if outer is dials[0] else scores.T, title)
+    return Sweep(axes, name, scores if outer is axes[0] else scores.T, title)

@@ -14,7 +14,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.points import Points
-from kernelviz.methods.factor import EPSILON
+from kernelviz.methods.solvers.factor import EPSILON
 from kernelviz.methods.tuning.criteria import likelihood
 from kernelviz.methods.tuning.descriptions import described
 from kernelviz.methods.tuning.forms import Form, form_of, kernel_of
@@ -45,7 +45,7 @@ class Candidate:
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class SearchProblem:
     points: Points
     y: np.ndarray
     """The centred target, as columns."""
@@ -62,7 +62,7 @@ class _Enough(Exception):
 
 
 def tried(
-    problem: Problem, form: Form, noise: float, pulse: Callable[[], object] = lambda: None
+    problem: SearchProblem, form: Form, noise: float, pulse: Callable[[], object] = lambda: None
 ) -> Candidate | None:
     def describe(kernel: Kernel, noise: float) -> str:
         return described(form_of(kernel), noise, problem.points, problem.y, problem.axes)
@@ -71,7 +71,7 @@ def tried(
 
 
 def fitted(
-    problem: Problem,
+    problem: SearchProblem,
     start: Kernel,
     noise: float,
     describe: Callable[[Kernel, float], str],
@@ -102,7 +102,7 @@ def fitted(
     return None
 
 
-def _finished(problem: Problem, best: Tuned) -> tuple[Kernel, float, float]:
+def _finished(problem: SearchProblem, best: Tuned) -> tuple[Kernel, float, float]:
     """With few digits if that costs nothing, and enough noise to be solved on all the rows."""
     for kernel in (tidied(best.kernel), best.kernel):
         matrix = gram(kernel, problem.points)

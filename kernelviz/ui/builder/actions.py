@@ -15,7 +15,7 @@ from kernelviz.kernels.block import Block
 from kernelviz.kernels.tree import Join, Path
 from kernelviz.kernels.user_defined import Warp
 from kernelviz.kernels.wrappers import Mute, Wrapper
-from kernelviz.methods.scales import Scales
+from kernelviz.methods.tuning.scales import Scales
 from kernelviz.ui.session import Session
 
 JOINS: dict[Join, str] = {"add": "Add to", "multiply": "Multiply with", "replace": "Replace"}

@@ -28,7 +28,7 @@ from kernelviz.kernels.block import Block
 from kernelviz.kernels.groups import Group, Sum
 from kernelviz.kernels.tree import Path
 from kernelviz.kernels.wrappers import Mute, Wrapper
-from kernelviz.methods.shading import Shading
+from kernelviz.methods.pictures.shading import Shading
 from kernelviz.ui.builder.actions import JOINS, Builder
 from kernelviz.ui.builder.dragging import Cargo, drag, has_left
 from kernelviz.ui.builder.fields import ChoiceField, FormulaField, ParameterRow

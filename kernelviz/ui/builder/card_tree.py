@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QScrollArea, QWidget
 
 from kernelviz.data.preparation import Axis
 from kernelviz.document.document import Document
-from kernelviz.engine import pictures
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.pictures import gram_pictures
 from kernelviz.engine.plan import Plan
 from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
@@ -138,9 +138,9 @@ class CardTree(QScrollArea):
         needs: dict = {"data": plan.all_data}
         for path in self._builder.card_paths():
             on = getattr(self._builder.node(path), "on", None)
-            needs["thumbnail", path] = pictures.thumbnail(plan, path)
-            needs["scales", path] = pictures.scales_at(plan, path)
-            needs["own scales", path] = pictures.scales_at(plan, path, on)
+            needs["thumbnail", path] = gram_pictures.thumbnail(plan, path)
+            needs["scales", path] = gram_pictures.scales_at(plan, path)
+            needs["own scales", path] = gram_pictures.scales_at(plan, path, on)
         return needs
 
     def _receive(self, results: Results) -> None:

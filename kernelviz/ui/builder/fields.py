@@ -13,7 +13,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.text import parse
 from kernelviz.kernels.tree import Path
-from kernelviz.methods.scales import Scales
+from kernelviz.methods.tuning.scales import Scales
 from kernelviz.ui.builder.actions import Builder
 from kernelviz.ui.theme import set_state
 from kernelviz.ui.widgets.basics import Choice, Line, column, described, icon, icon_button, row

@@ -8,7 +8,7 @@ from kernelviz.document.document import Document
 from kernelviz.document.presets import presets_for
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
-from kernelviz.engine.verdict import verdict_of
+from kernelviz.engine.reports.verdict import verdict_of
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import EvaluationError
 from kernelviz.kernels.tree import flaws

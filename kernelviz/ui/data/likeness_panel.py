@@ -16,7 +16,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.items.counts import Shared, Spot
 from kernelviz.kernels.items.sets import Intersection, Jaccard
 from kernelviz.kernels.items.strings import Mismatch, NGram
-from kernelviz.methods.likeness import MOST_SHARED, Likeness, Reason, explains, likeness
+from kernelviz.methods.explaining.likeness import MOST_SHARED, Likeness, Reason, explains, likeness
 from kernelviz.ui.messages import message_of
 from kernelviz.ui.plain_text import number, rich, shortened
 from kernelviz.ui.plots.portraits import Portraits, Words, items_at

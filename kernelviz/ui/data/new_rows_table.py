@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QFrame, QWidget
 from kernelviz.data.rows import Rows
 from kernelviz.data.table import Column, Table
 from kernelviz.document.document import Document
-from kernelviz.engine import new_rows
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
+from kernelviz.engine.reports import new_rows
 from kernelviz.errors import counted
 from kernelviz.export.tables import prediction_column, spread
-from kernelviz.ui.data.notes import NotesLine, Remark
+from kernelviz.ui.data.notes import NotesLine, ReversibleNote
 from kernelviz.ui.data.rows_view import RowsModel, RowsView
 from kernelviz.ui.messages import message_of
 from kernelviz.ui.plain_text import shortened
@@ -68,7 +68,7 @@ class NewRowsTable(QFrame):
         new, far, predicted = map(results.get, ("new", "far", "predictions"))
         if new is None or far is None:
             self.model.show_rows(Table("", ()), Rows())
-            self.remarks.show_notes([*map(Remark, problems)])
+            self.remarks.show_notes([*map(ReversibleNote, problems)])
             return
         warnings = np.full(len(new.table), len(_WARNINGS) - 1, np.int32)
         warnings[new.rows] = far
@@ -78,4 +78,4 @@ class NewRowsTable(QFrame):
             fields.insert(0, spread(prediction, new.rows, len(new.table)))
         self.model.show_rows(new.table.with_fields(fields), Rows(np.arange(len(new.table))))
         flagged = [f"{int(far.sum()):,} far from the training data."] * bool(far.any())
-        self.remarks.show_notes([*map(Remark, [*problems, *flagged, *new.notes])])
+        self.remarks.show_notes([*map(ReversibleNote, [*problems, *flagged, *new.notes])])

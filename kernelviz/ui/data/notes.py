@@ -19,7 +19,7 @@ _COLUMNS_FIRST = re.compile(r"(?=[^:]{24})(“.*?(?:”| more)): (.*)\.")
 
 
 @dataclass(frozen=True)
-class Remark:
+class ReversibleNote:
     """A note, and perhaps a way to reverse what it tells of."""
 
     text: str
@@ -41,7 +41,7 @@ class NotesLine(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.notes: list[str] = []
-        self._remarks: Sequence[Remark] = ()
+        self._remarks: Sequence[ReversibleNote] = ()
         self.first = Line()
         self.first.setProperty("tone", "warning")
         self.opener = described(QToolButton(), "Read all the notes")
@@ -52,7 +52,7 @@ class NotesLine(QWidget):
         self.setLayout(layout)
         self.hide()
 
-    def show_notes(self, remarks: Sequence[Remark]) -> None:
+    def show_notes(self, remarks: Sequence[ReversibleNote]) -> None:
         self._remarks, notes = remarks, [remark.text for remark in remarks]
         if notes != self.notes:
             self.notes = notes
@@ -83,7 +83,7 @@ def _gist_first(note: str) -> str:
     return f"{found[2][:1].upper()}{found[2][1:]}: {found[1]}" if found else note
 
 
-def _line(remark: Remark, popup: QWidget) -> QLayout:
+def _line(remark: ReversibleNote, popup: QWidget) -> QLayout:
     def act() -> None:
         popup.close()
         remark.act()

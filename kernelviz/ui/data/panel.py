@@ -28,7 +28,7 @@ from kernelviz.engine.requests import Request
 from kernelviz.errors import counted
 from kernelviz.kernels.dot_product import Constant
 from kernelviz.kernels.parameters import Parameter
-from kernelviz.ui.data.notes import NotesLine, Remark, omissions
+from kernelviz.ui.data.notes import NotesLine, ReversibleNote, omissions
 from kernelviz.ui.data.steps import StepsPopup
 from kernelviz.ui.files.opening import Files
 from kernelviz.ui.plain_text import shortened
@@ -192,15 +192,19 @@ class DataPanel(QFrame):
         facts = [counted(len(table) if data is None else len(data), "row")]
         facts += omissions(document, data)
         self.count.setText(" · ".join([*facts, *document.preparation.summary()]))
-        remarks = [Remark(note) for note in results.get("kernel") or ()]
+        remarks = [ReversibleNote(note) for note in results.get("kernel") or ()]
         if excluded:
             restore = partial(self._session.edit, "Restore rows", edits.restore_excluded)
-            remarks.append(Remark(f"{counted(excluded, 'row')} excluded.", "Restore", restore))
+            remarks.append(
+                ReversibleNote(f"{counted(excluded, 'row')} excluded.", "Restore", restore)
+            )
         remarks += map(self._reversible, table.notes)
-        remarks += map(Remark, [*(data.notes if data else ()), *(results.get("guesses") or ())])
+        remarks += map(
+            ReversibleNote, [*(data.notes if data else ()), *(results.get("guesses") or ())]
+        )
         self.notes.show_notes(remarks)
 
-    def _reversible(self, note: str) -> Remark:
+    def _reversible(self, note: str) -> ReversibleNote:
         if not isinstance(note, Note) or not can_read_again(self._session.document.table):
-            return Remark(note)
-        return Remark(note, note.action, partial(self._files.read_again, note.options))
+            return ReversibleNote(note)
+        return ReversibleNote(note, note.action, partial(self._files.read_again, note.options))

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from kernelviz.document.document import Document, Layout
+from kernelviz.document.document import Document, WindowLayout
 from kernelviz.document.workspace import SUFFIX, write_workspace
 from kernelviz.ui.files import places
 from kernelviz.ui.plain_text import shortened
@@ -25,7 +25,9 @@ class _Kept:
 class Saving(QObject):
     state_changed = Signal()
 
-    def __init__(self, session: Session, window: QWidget, layout: Callable[[], Layout]) -> None:
+    def __init__(
+        self, session: Session, window: QWidget, layout: Callable[[], WindowLayout]
+    ) -> None:
         super().__init__(window)
         self._session, self._window, self._layout = session, window, layout
         # Opening can be undone, so each piece of work keeps its own file.

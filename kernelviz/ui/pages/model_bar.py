@@ -12,8 +12,8 @@ from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.methods.models.recipe import MODEL_TITLES, Recipe
+from kernelviz.methods.scoring.validation import Validation
 from kernelviz.methods.tuning.recipes import TunedRecipe, tune_recipe
-from kernelviz.methods.validation import Validation
 from kernelviz.ui.plain_text import menu_text
 from kernelviz.ui.screen import Watch
 from kernelviz.ui.session import Session

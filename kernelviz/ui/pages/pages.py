@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from kernelviz.document.document import Layout
+from kernelviz.document.document import WindowLayout
 from kernelviz.ui.pages.catalogue import PAGES, Section, find_section, sections_of
 from kernelviz.ui.pages.grid import ViewGrid
 from kernelviz.ui.session import Session
@@ -76,7 +76,7 @@ class Pages(QWidget):
         self._bars: dict[str, QWidget] = {}
         self._last: dict[str, Section] = {}
         self._last_seen: dict[str, View] = {}
-        self._restored: tuple[object, Layout] = None, Layout()
+        self._restored: tuple[object, WindowLayout] = None, WindowLayout()
         self._stack = QStackedWidget()
         # Or the tallest grid ever shown would push the window's foot off a small screen.
         self._stack.setMinimumHeight(_LEAST_HEIGHT)
@@ -153,20 +153,20 @@ class Pages(QWidget):
         return document.lineage, document.preparation.features
 
     @property
-    def _layout(self) -> Layout:
+    def _layout(self) -> WindowLayout:
         """The one restored, for views not yet built. Its zooms mean nothing on other data."""
         subject, layout = self._restored
-        return layout if subject == self._subject else Layout()
+        return layout if subject == self._subject else WindowLayout()
 
-    def current_layout(self) -> Layout:
+    def current_layout(self) -> WindowLayout:
         framings = {framing.view: framing for framing in self._layout.framings}
         framings |= {key: view.framing() for key, view in self._last_seen.items()}
         maximised = self.current.maximised
-        return Layout(
+        return WindowLayout(
             self.section.key, maximised.key if maximised else None, tuple(framings.values())
         )
 
-    def restore(self, layout: Layout) -> None:
+    def restore(self, layout: WindowLayout) -> None:
         self._restored = self._subject, layout
         self.show_section(find_section(layout.page) or self.section)
         self.current.maximise(self.current.views.get(layout.maximised or ""))

@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from kernelviz.data.steps import DateUnit
-from kernelviz.methods.plane import Range
+from kernelviz.methods.pictures.plane import Range
 from kernelviz.ui.overrides import reporting
 from kernelviz.ui.plain_text import number, shortened
 from kernelviz.ui.plots.dates import date_ticks
@@ -22,7 +22,7 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _TICK, _GAP, _OVERHANG = 4, 3, 8
 
 
-class Axis(pg.GraphicsWidget):
+class PlotAxis(pg.GraphicsWidget):
     def __init__(self, side: str, font: QFont, colour: str = "") -> None:
         super().__init__()
         self._side, self._metrics, self._colour = side, QFontMetricsF(font), colour

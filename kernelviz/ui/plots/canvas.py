@@ -14,8 +14,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QStyleOptionGraphicsItem
 
-from kernelviz.methods.plane import Range
-from kernelviz.ui.plots.axis import Axis
+from kernelviz.methods.pictures.plane import Range
+from kernelviz.ui.plots.axis import PlotAxis
 from kernelviz.ui.plots.key import Key
 from kernelviz.ui.theme import font_pixels, theme
 from kernelviz.ui.widgets.basics import button
@@ -30,7 +30,11 @@ class Canvas(pg.GraphicsView):
         font.setPixelSize(font_pixels() - 1)
         self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self.box.disableAutoRange()
-        self.left, self.bottom, self.key = Axis("left", font), Axis("bottom", font), Key(font)
+        self.left, self.bottom, self.key = (
+            PlotAxis("left", font),
+            PlotAxis("bottom", font),
+            Key(font),
+        )
         self.grid = pg.GraphicsLayout()
         self.grid.setContentsMargins(0, 7, 2, 3)
         self.grid.setSpacing(0)
@@ -58,8 +62,8 @@ class Canvas(pg.GraphicsView):
         self.box.addItem(item, ignoreBounds=True)
         return item
 
-    def add_right_axis(self, colour: str) -> Axis:
-        axis = Axis("right", self.left.text_font, colour)
+    def add_right_axis(self, colour: str) -> PlotAxis:
+        axis = PlotAxis("right", self.left.text_font, colour)
         self.grid.addItem(axis, 0, 2)
         self.axes.append(axis)
         return axis

@@ -6,8 +6,8 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QColor, QImage
 
-from kernelviz.methods.colouring import Colouring
-from kernelviz.methods.shading import BLANK, STEPS, Shading, is_signed
+from kernelviz.methods.pictures.colouring import Colouring
+from kernelviz.methods.pictures.shading import BLANK, STEPS, Shading, is_signed
 from kernelviz.ui.theme import theme
 
 # Okabe and Ito's colours, then three of Paul Tol's: all stay apart for colour-blind readers.

@@ -5,8 +5,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 
-from kernelviz.methods.colouring import Colouring
-from kernelviz.methods.shading import STEPS, is_signed
+from kernelviz.methods.pictures.colouring import Colouring
+from kernelviz.methods.pictures.shading import STEPS, is_signed
 from kernelviz.ui.overrides import reporting
 from kernelviz.ui.plain_text import number, shortened
 from kernelviz.ui.plots.colours import class_table, image_of, scale_table

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QObject, QPointF
 
-from kernelviz.engine import new_rows
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
+from kernelviz.engine.reports import new_rows
 from kernelviz.ui.plots.items import Markers, MarkerStyle
 from kernelviz.ui.plots.key import Entry
 from kernelviz.ui.plots.plot import Plot

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from kernelviz.data.preparation import Dataset
 from kernelviz.kernels.items.counts import Spot
 from kernelviz.kernels.items.graph import Graph
-from kernelviz.methods.graph_layout import MOST_DRAWN, node_places
+from kernelviz.methods.pictures.graph_layout import MOST_DRAWN, node_places
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.plots.colours import CLASS_COLOURS
 from kernelviz.ui.plots.shapes import washed

@@ -9,8 +9,8 @@ from kernelviz.data.rows import Rows
 from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.engine.lanes import Results
-from kernelviz.methods.cloud import MOST_MARKERS, Cloud
-from kernelviz.methods.colouring import Colouring
+from kernelviz.methods.pictures.cloud import MOST_MARKERS, Cloud
+from kernelviz.methods.pictures.colouring import Colouring
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.plots.colours import image_of, table_for
 from kernelviz.ui.plots.items import Markers, MarkerStyle, Picture

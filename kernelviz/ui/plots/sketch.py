@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernelviz.methods.plane import Range, padded_range
-from kernelviz.methods.shading import Shading
+from kernelviz.methods.pictures.plane import Range, padded_range
+from kernelviz.methods.pictures.shading import Shading
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.plots.axis import Style, Tick
 from kernelviz.ui.plots.colours import CLASS_COLOURS, shading_image

@@ -8,20 +8,21 @@ import numpy as np
 from PySide6.QtWidgets import QMenu
 
 from kernelviz.document.document import Document, Option
-from kernelviz.engine import evidence, fit_pictures, new_rows, pictures
-from kernelviz.engine.fit_pictures import Doubt
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.pictures import fit_pictures, gram_pictures
+from kernelviz.engine.pictures.fit_pictures import Uncertainty
 from kernelviz.engine.plan import Plan, Quality
+from kernelviz.engine.reports import evidence, new_rows
 from kernelviz.engine.requests import Request
-from kernelviz.methods.colouring import Colouring
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.models.gp import Z_95, GaussianProcessFit
 from kernelviz.methods.models.recipe import MODEL_TITLES
 from kernelviz.methods.models.ridge import RidgeFit, lambda_range
 from kernelviz.methods.models.svm import SupportVectorFit
-from kernelviz.methods.plane import Plane
-from kernelviz.methods.shading import is_signed, levels_of
-from kernelviz.methods.surface import Curve, Surface, pixel_edges
+from kernelviz.methods.pictures.colouring import Colouring
+from kernelviz.methods.pictures.plane import Plane
+from kernelviz.methods.pictures.shading import is_signed, levels_of
+from kernelviz.methods.pictures.surface import Curve, Surface, pixel_edges
 from kernelviz.ui.plain_text import number, score_text
 from kernelviz.ui.plots.colours import image_of, region_table, scale_table
 from kernelviz.ui.plots.items import Lines, MarkerStyle, Picture
@@ -107,7 +108,7 @@ class FitView(View):
             "xy": xy,
             "colours": plan.colouring(),
             "target colours": plan.column_colouring(),
-            **pictures.clouds(plan, xy, plan.colouring(), self.plot.zoom),
+            **gram_pictures.clouds(plan, xy, plan.colouring(), self.plot.zoom),
             "ridge": plan.fit,
             "scores": plan.fit_scores,
             "picture": picture,
@@ -118,7 +119,7 @@ class FitView(View):
         if document.preparation.holdout.is_set:
             needs |= {"held": fit_pictures.held_rows(plan), "test": evidence.held_out(plan)}
         if document.model.kind == "gp":
-            needs["doubt"] = fit_pictures.doubt(plan, window, document.option(SHOW))
+            needs["uncertainty"] = fit_pictures.uncertainty(plan, window, document.option(SHOW))
             needs["likelihood"] = plan.fit.part("log_likelihood")
         if document.model.kind == "svm":
             needs["margins"] = Request(fit_pictures.margins, plan.fit, picture)
@@ -133,12 +134,14 @@ class FitView(View):
     def draw(self, results: Results) -> None:
         fit: Fit = results["ridge"]
         picture, scores, plane = results["picture"], results["scores"], results["plane"]
-        doubt = results["doubt"] if isinstance(fit, GaussianProcessFit) else None
+        uncertainty = results["uncertainty"] if isinstance(fit, GaussianProcessFit) else None
         self.sketch.clear()
         self.boundary.show_line(*getattr(picture, "boundary", np.empty((0, 2))).T)
-        remark = self._draw_surface(picture, fit, doubt) if isinstance(picture, Surface) else ""
+        remark = (
+            self._draw_surface(picture, fit, uncertainty) if isinstance(picture, Surface) else ""
+        )
         if isinstance(picture, Curve):
-            remark = self._draw_curves(picture, fit, doubt)
+            remark = self._draw_curves(picture, fit, uncertainty)
         if isinstance(fit, SupportVectorFit):
             self._draw_support(fit, results)
         wrong = self._draw_rows(results, fit)
@@ -226,12 +229,14 @@ class FitView(View):
         self.editor.show_plane(data, plane)
         return len(wrong)
 
-    def _draw_surface(self, surface: Surface, fit: Fit, doubt: Doubt | None) -> str:
-        if doubt and doubt.shading:
-            show, side = self.session.document.option(SHOW), len(doubt.shading.steps)
+    def _draw_surface(self, surface: Surface, fit: Fit, uncertainty: Uncertainty | None) -> str:
+        if uncertainty and uncertainty.shading:
+            show, side = self.session.document.option(SHOW), len(uncertainty.shading.steps)
             title = "standard deviation" if show == "uncertainty" else f"a draw from the {show}"
             title += " (logs)" * fit.target.is_log
-            self.sketch.image(doubt.shading, *pixel_edges(surface.window, side), title, smooth=True)
+            self.sketch.image(
+                uncertainty.shading, *pixel_edges(surface.window, side), title, smooth=True
+            )
             self.surface.clear()
             return f"The map is smoothed from {side} × {side} points."
         if surface.shades:
@@ -242,24 +247,26 @@ class FitView(View):
         self.surface.show_image(image_of(surface.steps, table), *edges)
         return ""
 
-    def _draw_curves(self, curve: Curve, fit: Fit, doubt: Doubt | None) -> str:
+    def _draw_curves(self, curve: Curve, fit: Fit, uncertainty: Uncertainty | None) -> str:
         sketch, target, colours = self.sketch, fit.target, theme()
         own = target.own if target.classes is None else np.asarray
         is_forecast = bool(self.session.document.horizon) and self.plot.zoom is None
         self.surface.clear()
-        if doubt and isinstance(fit, GaussianProcessFit):
-            for std in (np.hypot(doubt.std, fit.noise**0.5), doubt.std):
-                low, high = (own(doubt.mean + sign * Z_95 * std) for sign in (-1, 1))
-                sketch.band(doubt.x, low, high, colours.accent, in_sight=is_forecast)
+        if uncertainty and isinstance(fit, GaussianProcessFit):
+            for std in (np.hypot(uncertainty.std, fit.noise**0.5), uncertainty.std):
+                low, high = (own(uncertainty.mean + sign * Z_95 * std) for sign in (-1, 1))
+                sketch.band(uncertainty.x, low, high, colours.accent, in_sight=is_forecast)
         sketch.above_rows()
-        for place, heights in enumerate(doubt.draws[1].T if doubt and doubt.draws else ()):
-            assert doubt and doubt.draws
-            sketch.line(doubt.draws[0], own(heights), nth_colour(place + 1), width=1)
+        for place, heights in enumerate(
+            uncertainty.draws[1].T if uncertainty and uncertainty.draws else ()
+        ):
+            assert uncertainty and uncertainty.draws
+            sketch.line(uncertainty.draws[0], own(heights), nth_colour(place + 1), width=1)
         outputs = curve.values if curve.values.shape[1] == 1 else fit.coding.scores(curve.values)
         for place, heights in enumerate(outputs.T):
             colour = nth_colour(fit.coding.present[place]) if outputs.shape[1] > 1 else colours.ink
             sketch.line(curve.x, own(heights), colour, width=1.5, in_sight=is_forecast)
-        return "Bands: 95% for the function, and with the noise." * bool(doubt)
+        return "Bands: 95% for the function, and with the noise." * bool(uncertainty)
 
     def _draw_support(self, fit: SupportVectorFit, results: Results) -> None:
         self.sketch.path(results["margins"], theme().ink, width=1, dashed=True, in_sight=False)

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QMenu, QWidget
 from kernelviz.data.preparation import Dataset
 from kernelviz.document import edits
 from kernelviz.document.document import HELD_ROW, Document
-from kernelviz.engine import evidence
-from kernelviz.engine.fit_pictures import ACROSS, PRINCIPAL, UP
+from kernelviz.engine.pictures.fit_pictures import ACROSS, PRINCIPAL, UP
 from kernelviz.engine.plan import Plan
+from kernelviz.engine.reports import evidence
 from kernelviz.kernels.parameters import Parameter, rounded
 from kernelviz.methods.models.recipe import MODEL_TITLES, suits
-from kernelviz.methods.plane import Plane
+from kernelviz.methods.pictures.plane import Plane
 from kernelviz.ui.plain_text import rich
 from kernelviz.ui.session import Session
 from kernelviz.ui.widgets.basics import Choice, add_action, button, column, row

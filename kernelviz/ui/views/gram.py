@@ -9,14 +9,14 @@ from PySide6.QtGui import QColor, QPolygonF, QResizeEvent
 from kernelviz.data.items import has_items
 from kernelviz.data.preparation import Dataset
 from kernelviz.document.document import Document, Option
-from kernelviz.engine import pictures
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.pictures import gram_pictures
 from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.requests import Request
-from kernelviz.methods.colouring import Colouring
-from kernelviz.methods.heatmap import Span, Tile
-from kernelviz.methods.likeness import explains
-from kernelviz.methods.plane import Range
+from kernelviz.methods.explaining.likeness import explains
+from kernelviz.methods.pictures.colouring import Colouring
+from kernelviz.methods.pictures.heatmap import Span, Tile
+from kernelviz.methods.pictures.plane import Range
 from kernelviz.ui.plain_text import number, shortened
 from kernelviz.ui.plots.colours import image_of, shading_image, table_for
 from kernelviz.ui.plots.items import Lines, Picture
@@ -34,7 +34,7 @@ _FAINTEST = 50
 _DRAFT_PIXELS, _FIGURE_PIXELS = 200, 1200
 
 
-def order_of(document: Document) -> pictures.RowOrder:
+def order_of(document: Document) -> gram_pictures.RowOrder:
     preparation, chosen = document.preparation, document.option(ORDER)
     orders = _orders(document)
     if chosen in orders:
@@ -91,20 +91,20 @@ class GramView(View):
             self._show_strips()
 
     def needs(self, plan: Plan) -> Needs:
-        order = pictures.row_order(plan, order_of(plan.document))
+        order = gram_pictures.row_order(plan, order_of(plan.document))
         centred = plan.document.option(CENTRED)
         pixels = self._pixels if plan.quality is Quality.FINAL else _DRAFT_PIXELS
         pixels = _FIGURE_PIXELS if self.is_figure else pixels
         needs: dict = {
             "data": plan.data,
-            "gram": pictures.tile(plan, order, centred, pixels),
+            "gram": gram_pictures.tile(plan, order, centred, pixels),
             "order": order,
-            "places": Request(pictures.order_places, order),
+            "places": Request(gram_pictures.order_places, order),
             "colours": plan.column_colouring(),
         }
         if self.plot.zoom:
             columns, rows = ((max(floor(a), 0), max(ceil(b), 1)) for a, b in self.plot.zoom)
-            needs["detail"] = pictures.tile(plan, order, centred, pixels, (rows, columns))
+            needs["detail"] = gram_pictures.tile(plan, order, centred, pixels, (rows, columns))
         return needs
 
     def draw(self, results: Results) -> None:

@@ -12,13 +12,14 @@ from kernelviz.document.document import (
     Framing,
     Option,
 )
-from kernelviz.engine import new_rows, pictures
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.pictures import gram_pictures
 from kernelviz.engine.plan import Plan
+from kernelviz.engine.reports import new_rows
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.dot_product import Linear
-from kernelviz.methods.kpca import KernelPCAFit
-from kernelviz.methods.plane import padded_range
+from kernelviz.methods.pictures.plane import padded_range
+from kernelviz.methods.spectral.kpca import KernelPCAFit
 from kernelviz.ui.plots.new_rows import NewRowMarkers
 from kernelviz.ui.plots.row_scatter import RowScatter
 from kernelviz.ui.theme import look
@@ -91,7 +92,7 @@ class KernelPCAView(View):
         kpca = plan.kpca(plan.component_count, Linear() if document.option(ORDINARY) else None)
         new = {**self.new_rows.needs(plan), "new scores": new_rows.scores(plan, kpca)}
         shown = document.option(ACROSS), document.option(UP)
-        xy = Request(pictures.columns_of, kpca.part("scores"), shown)
+        xy = Request(gram_pictures.columns_of, kpca.part("scores"), shown)
         colours = plan.colouring(document.option(COLOUR_COLUMN))
         return {
             **({} if document.new_rows is None else new),
@@ -100,7 +101,7 @@ class KernelPCAView(View):
             "kpca": kpca,
             "xy": xy,
             "colours": colours,
-            **pictures.clouds(plan, xy, colours, self.plot.zoom, tuple(self.signs)),
+            **gram_pictures.clouds(plan, xy, colours, self.plot.zoom, tuple(self.signs)),
         }
 
     def draw(self, results: Results) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence, Sized
 
 import numpy as np
 
-from kernelviz.engine.theory import Stage
-from kernelviz.methods.shading import shaded
-from kernelviz.methods.surface import contour_lines, pixel_edges
+from kernelviz.engine.lessons.theory import Stage
+from kernelviz.methods.pictures.shading import shaded
+from kernelviz.methods.pictures.surface import contour_lines, pixel_edges
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme

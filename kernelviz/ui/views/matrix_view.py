@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from kernelviz.methods.shading import Shading, levels_of, shaded
+from kernelviz.methods.pictures.shading import Shading, levels_of, shaded
 from kernelviz.ui.views.sketch_view import SketchView
 
 

@@ -9,8 +9,8 @@ from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.parameters import rounded
-from kernelviz.methods.component_plane import ComponentPlane
-from kernelviz.methods.plane import Plane, Range
+from kernelviz.methods.pictures.component_plane import ComponentPlane
+from kernelviz.methods.pictures.plane import Plane, Range
 from kernelviz.ui.plots.plot import Phase, Plot
 from kernelviz.ui.plots.row_scatter import RowScatter
 from kernelviz.ui.session import Session

@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from kernelviz.data.preparation import Dataset
-from kernelviz.engine import pictures
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.pictures import gram_pictures
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
-from kernelviz.methods.colouring import column_colouring
+from kernelviz.methods.pictures.colouring import column_colouring
 from kernelviz.ui.plots.row_scatter import RowScatter
 from kernelviz.ui.plots.sheet import Sheet, SheetLine
 from kernelviz.ui.plots.sketch import Sketch
@@ -46,7 +46,7 @@ class SketchView(View):
 
     def row_needs(self, plan: Plan, data: Request[Dataset], xy: Request[np.ndarray]) -> Needs:
         colours = Request(column_colouring, data, None)
-        clouds = pictures.clouds(plan, xy, colours, self.plot.zoom, data=data)
+        clouds = gram_pictures.clouds(plan, xy, colours, self.plot.zoom, data=data)
         return {"data": data, "xy": xy, "colours": colours, **clouds}
 
     def draw_rows(self, results: Results, in_key: bool = True) -> None:

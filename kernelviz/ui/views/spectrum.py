@@ -7,11 +7,11 @@ from PySide6.QtGui import QColor, QImage
 
 from kernelviz.data.rows import Rows
 from kernelviz.document.document import COLOUR_EIGENVECTOR, Document, Option
-from kernelviz.engine import pictures
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.pictures import gram_pictures
 from kernelviz.engine.plan import Plan
 from kernelviz.errors import counted
-from kernelviz.methods.spectrum import Eigenvector, Spectrum
+from kernelviz.methods.spectral.spectrum import Eigenvector, Spectrum
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.items import Lines, Markers, MarkerStyle, Picture
 from kernelviz.ui.screen import Watch
@@ -168,7 +168,7 @@ class SpectrumView(View):
     def _share_needs(self, plan: Plan) -> Needs:
         rows = Rows(self.session.hover) or plan.document.selection
         if len(rows) and self.isVisible():
-            return {"shares": pictures.shares_of_rows(plan, rows)}
+            return {"shares": gram_pictures.shares_of_rows(plan, rows)}
         self._row_shares = None
         self._draw_row_shares()
         return {}

@@ -11,12 +11,12 @@ from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QWidget
 
 from kernelviz.document import edits
-from kernelviz.document.document import Document, Framing, Layout, Option
+from kernelviz.document.document import Document, Framing, Option, WindowLayout
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan, UnsuitedMethod
 from kernelviz.kernels.evaluation import EvaluationError
 from kernelviz.kernels.parameters import Parameter
-from kernelviz.methods.choosing import Method
+from kernelviz.methods.solvers.choosing import Method
 from kernelviz.ui.messages import message_of
 from kernelviz.ui.plots.plot import Phase, Plot
 from kernelviz.ui.screen import Stopped, Watch
@@ -217,7 +217,7 @@ class View(QFrame):
         self.plot.limits = None
         self.plot.set_zoom(framing.zoom)
 
-    def restore(self, layout: Layout) -> None:
+    def restore(self, layout: WindowLayout) -> None:
         for framing in layout.framings:
             if framing.view == self.key:
                 self.set_framing(framing)

@@ -6,16 +6,16 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
 from kernelviz.document.document import Option
-from kernelviz.engine import fit_pictures
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.pictures import fit_pictures
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.errors import counted
 from kernelviz.kernels.parameters import Parameter
-from kernelviz.methods.kpca import KernelPCAFit
-from kernelviz.methods.plane import Plane, Range
-from kernelviz.methods.shading import shaded
-from kernelviz.methods.surface import contour_lines, grid_nodes, pixel_edges
+from kernelviz.methods.pictures.plane import Plane, Range
+from kernelviz.methods.pictures.shading import shaded
+from kernelviz.methods.pictures.surface import contour_lines, grid_nodes, pixel_edges
+from kernelviz.methods.spectral.kpca import KernelPCAFit
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.row_scatter import select_rows
 from kernelviz.ui.plots.sketch import Sketch

@@ -5,13 +5,13 @@ from PySide6.QtCore import QPointF, Qt
 
 from kernelviz.data.rows import Rows
 from kernelviz.document.document import Document, Option
-from kernelviz.engine import evidence
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
+from kernelviz.engine.reports import evidence
 from kernelviz.engine.requests import Request
-from kernelviz.methods.scores import confusion, roc_curve
-from kernelviz.methods.shading import shaded
-from kernelviz.methods.validation import Validated
+from kernelviz.methods.pictures.shading import shaded
+from kernelviz.methods.scoring.scores import confusion, roc_curve
+from kernelviz.methods.scoring.validation import Validated
 from kernelviz.ui.plain_text import number, score_text, sentence, shortened
 from kernelviz.ui.plots.row_scatter import select_rows
 from kernelviz.ui.plots.sketch import Sketch, nth_colour

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from kernelviz.engine import fit_pictures
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.pictures import fit_pictures
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
-from kernelviz.methods.explaining import EXPLAINED_ROWS, Part, importances, parts_of
-from kernelviz.methods.plane import Plane, Range
-from kernelviz.methods.surface import Curve, curve_of
+from kernelviz.methods.explaining.importance import EXPLAINED_ROWS, Part, importances, parts_of
+from kernelviz.methods.pictures.plane import Plane, Range
+from kernelviz.methods.pictures.surface import Curve, curve_of
 from kernelviz.ui.plain_text import brief, number, shortened
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme

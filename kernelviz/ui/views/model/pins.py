@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QMenu, QPushButton
 
 from kernelviz.document import edits
 from kernelviz.document.document import Document
-from kernelviz.engine import evidence
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
+from kernelviz.engine.reports import evidence
 from kernelviz.engine.requests import Request
 from kernelviz.methods.models.recipe import MODEL_TITLES, Recipe
 from kernelviz.ui.plain_text import SCORE_NAMES, brief, menu_text, number, score_text, sentence

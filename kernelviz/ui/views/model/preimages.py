@@ -7,15 +7,15 @@ import numpy as np
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.rows import Rows
 from kernelviz.document.document import Option
-from kernelviz.engine import fit_pictures, pictures
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.pictures import fit_pictures, gram_pictures
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.parameters import Parameter
-from kernelviz.methods.kpca import KernelPCAFit
-from kernelviz.methods.plane import Plane, Range
-from kernelviz.methods.shading import shaded
+from kernelviz.methods.pictures.plane import Plane, Range
+from kernelviz.methods.pictures.shading import shaded
+from kernelviz.methods.spectral.kpca import KernelPCAFit
 from kernelviz.ui.plain_text import number, shortened
 from kernelviz.ui.plots.colours import ink_image
 from kernelviz.ui.plots.sketch import Sketch
@@ -66,7 +66,7 @@ class PickerView(SketchView):
         self.on_stroke(lambda at, _: self.session.set_option(POINT, tuple(at.tolist())))
 
     def needs(self, plan: Plan) -> Needs:
-        xy = Request(pictures.columns_of, plan.kpca().part("scores"), (0, 1))
+        xy = Request(gram_pictures.columns_of, plan.kpca().part("scores"), (0, 1))
         return {"picker": Request(tuple, _point(plan)), **self.row_needs(plan, plan.data, xy)}
 
     def compose(self, sketch: Sketch, results: Results) -> None:

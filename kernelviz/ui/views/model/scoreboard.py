@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from kernelviz.engine import evidence
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
+from kernelviz.engine.reports import evidence
 from kernelviz.engine.requests import Request
 from kernelviz.errors import counted, listing
-from kernelviz.methods.validation import Validated
+from kernelviz.methods.scoring.validation import Validated
 from kernelviz.ui.plain_text import SCORE_NAMES, score_text, shortened
 from kernelviz.ui.plots.sheet import SheetLine
 from kernelviz.ui.views.sketch_view import TableView

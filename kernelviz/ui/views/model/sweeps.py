@@ -8,12 +8,12 @@ from PySide6.QtCore import QPointF
 
 from kernelviz.document import edits
 from kernelviz.document.document import Document, Option
-from kernelviz.engine import evidence
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan, Quality
+from kernelviz.engine.reports import evidence
 from kernelviz.engine.requests import Request
-from kernelviz.methods.shading import shaded
-from kernelviz.methods.tuning.sweeps import Sweep, dial_titles
+from kernelviz.methods.pictures.shading import shaded
+from kernelviz.methods.tuning.sweeps import Sweep, axis_titles
 from kernelviz.ui.plain_text import SCORE_NAMES, number, score_text, sentence
 from kernelviz.ui.plots.sketch import Sketch
 from kernelviz.ui.theme import theme
@@ -34,16 +34,16 @@ class _SweepView(SketchView):
         sweep, recipe = self.result(), self.session.document.recipe
         if sweep is None or self.watch.is_waiting:
             return
-        for dial, place in zip(sweep.dials, self.plot.to_data(at), strict=False):
-            nearest = np.abs(dial.place(np.array(dial.values)) - place).argmin()
-            recipe = dial.applied(recipe, dial.values[nearest])
+        for axis, place in zip(sweep.axes, self.plot.to_data(at), strict=False):
+            nearest = np.abs(axis.place(np.array(axis.values)) - place).argmin()
+            recipe = axis.applied(recipe, axis.values[nearest])
         self.session.edit(
             "Take these values", partial(edits.set_recipe, recipe=recipe, is_tuned=True)
         )
 
     def describe(self, sweep: Sweep, *remarks: str) -> None:
-        places = zip(sweep.dials, sweep.best, strict=True)
-        where = ", ".join(f"{dial.title} = {number(dial.values[at])}" for dial, at in places)
+        places = zip(sweep.axes, sweep.best, strict=True)
+        where = ", ".join(f"{axis.title} = {number(axis.values[at])}" for axis, at in places)
         best = score_text(sweep.name, sweep.scores[sweep.best], True)
         hint = "Click to take a value." * (not self.is_figure)
         self.say(f"Best of these: {best} at {where}", [f"{sentence(sweep.title)}.", *remarks, hint])
@@ -65,18 +65,18 @@ class PenaltyCurveView(_SweepView):
 
     def compose(self, sketch: Sketch, results: Results) -> None:
         sweep: Sweep = results["penalty"]
-        dial, scores = sweep.dials[0], sweep.scores
-        x = dial.place(np.array(dial.values))
+        axis, scores = sweep.axes[0], sweep.scores
+        x = axis.place(np.array(axis.values))
         if sweep.spreads is not None:
             sketch.band(x, scores - sweep.spreads, scores + sweep.spreads, theme().accent, False)
         sketch.line(x, scores, theme().accent)
         sketch.points(x[[*sweep.best]], scores[[*sweep.best]], theme().good, "best", 4)
-        sketch.guide(x=float(dial.place(results["now"])), label="now")
+        sketch.guide(x=float(axis.place(results["now"])), label="now")
         # A fit that blows up must not flatten the part that matters.
         low, high = scores.min(), scores.max()
         high = min(high, max(4 * low, float(np.median(scores)))) if sweep.name == "rmse" else high
         reach = 0.12 * (high - low) or 0.05 * high or 1.0
-        titles = dial.title, SCORE_NAMES[sweep.name]
+        titles = axis.title, SCORE_NAMES[sweep.name]
         sketch.axes(*titles, ("powers", "linear"), y=(low - reach, high + reach))
         self.describe(sweep, "The band is the spread over folds.")
 
@@ -107,7 +107,7 @@ class ScoreMapView(_SweepView):
         return {"map": evidence.over_two(plan, tuple(map(plan.document.option, MAP_AXES)))}
 
     def _show_axes(self, chosen: Iterable[str | None]) -> None:
-        titles = [(title, title) for title in dial_titles(self.session.document.recipe)]
+        titles = [(title, title) for title in axis_titles(self.session.document.recipe)]
         for choice, title in zip(self.axes, chosen, strict=True):
             choice.show_choices(titles, title)
 
@@ -117,8 +117,8 @@ class ScoreMapView(_SweepView):
     def compose(self, sketch: Sketch, results: Results) -> None:
         sweep: Sweep = results["map"]
         recipe = self.session.document.recipe
-        self._show_axes(dial.title for dial in sweep.dials)
-        x, y = (dial.place(np.array(dial.values)) for dial in sweep.dials)
+        self._show_axes(axis.title for axis in sweep.axes)
+        x, y = (axis.place(np.array(axis.values)) for axis in sweep.axes)
         edges = [
             (each[0] - np.diff(each)[0] / 2, each[-1] + np.diff(each)[0] / 2) for each in (x, y)
         ]
@@ -127,9 +127,9 @@ class ScoreMapView(_SweepView):
         shading = shaded(sweep.scores.T, (float(low), float(max(high, low * 1.001 + 1e-12))))
         sketch.image(shading, edges[0], edges[1], SCORE_NAMES[sweep.name])
         sketch.points([x[sweep.best[0]]], [y[sweep.best[1]]], theme().bad, "best", 4, "cross")
-        now = [[float(dial.place(dial.value(recipe)))] for dial in sweep.dials]
+        now = [[float(axis.place(axis.value(recipe)))] for axis in sweep.axes]
         sketch.points(now[0], now[1], theme().bad, "now", 6, "ring")
-        across, up = sweep.dials
+        across, up = sweep.axes
         styles = "counts" if across.is_log else "linear", "counts" if up.is_log else "linear"
         sketch.axes(across.title, up.title, styles, *edges)  # type: ignore[arg-type]
         self.describe(sweep, "Grey: no fit." * bool(np.isnan(sweep.scores).any()))

@@ -12,15 +12,15 @@ from kernelviz.ui.views.neural import (
 
 SECTIONS = {
     "Width": (networks.TangentView, networks.CovarianceView, networks.ConvergenceView),
-    "Training": (networks.TrainingView, networks.DriftView, networks.DecayView),
+    "Training": (networks.TrainingView, networks.DriftView, networks.ModeDecayView),
     "Attention": (
         attention.SoftmaxView,
         attention.AsRBFView,
-        attention.SpectrumView,
+        attention.AttentionSpectrumView,
         attention.WideLayerView,
     ),
     "Your kernel": (attention.SwappedView, attention.OutputView),
-    "Efficient": (efficient.ErrorView, efficient.TimeView),
+    "Efficient": (efficient.AttentionErrorView, efficient.AttentionTimeView),
     "Transformer": (transformer.SentenceView, transformer.QueriesView),
     "Meaning": (meaning.ContextView, meaning.LayersView),
     "Few-shot": (learning.FewShotView, learning.TextView),

@@ -4,15 +4,15 @@ from functools import partial
 
 import numpy as np
 
-from kernelviz.engine import heads, theory
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.lessons import heads, theory
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.points import Points
 from kernelviz.methods.neural import attention
 from kernelviz.methods.neural.attention import Head
-from kernelviz.methods.scores import relative_error
-from kernelviz.methods.shading import shaded
+from kernelviz.methods.pictures.shading import shaded
+from kernelviz.methods.scoring.scores import relative_error
 from kernelviz.ui.files import places
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
@@ -83,7 +83,7 @@ def _spectrum(head: Head) -> tuple[np.ndarray, float]:
     return np.linalg.eigvals(head.weights), relative_error(head.weights.T, head.weights)
 
 
-class SpectrumView(NeuralView):
+class AttentionSpectrumView(NeuralView):
     key = "attention-spectrum"
     title = "Not a valid kernel"
     formula = "A ≠ Aᵀ, and its largest eigenvalue is 1"

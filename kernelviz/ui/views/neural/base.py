@@ -4,9 +4,9 @@ from functools import partial
 from typing import Any
 
 from kernelviz.data.samples import SAMPLES
-from kernelviz.engine import heads
+from kernelviz.engine.lessons import heads
 from kernelviz.methods import transformer
-from kernelviz.methods.suiting import UnsuitedData
+from kernelviz.methods.theory.suiting import UnsuitedData
 from kernelviz.ui.views.matrix_view import MatrixView
 from kernelviz.ui.widgets.notice import Offer
 

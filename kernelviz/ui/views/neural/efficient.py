@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from kernelviz.engine import heads
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.lessons import heads
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.methods.neural.attention import FEATURES, LENGTHS, TIMED_FEATURES, errors_of, timings
@@ -15,7 +15,7 @@ from kernelviz.ui.views.neural.base import NeuralView
 from kernelviz.ui.views.sketch_view import SketchView
 
 
-class ErrorView(NeuralView):
+class AttentionErrorView(NeuralView):
     key = "attention-error"
     title = "Error against size"
     formula = "Performer: exp(qᵀk) = E[φ(q)φ(k)] · Linformer: softmax(Q(EK)ᵀ) EV"
@@ -45,7 +45,7 @@ class ErrorView(NeuralView):
         self.say(" · ".join(ends), [results["head"].caption, flattery])
 
 
-class TimeView(SketchView):
+class AttentionTimeView(SketchView):
     key = "attention-time"
     title = "Time against length"
     formula = f"exact: n² · with {TIMED_FEATURES} features or that rank: n"

@@ -15,7 +15,7 @@ from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.items.graph import Graph
 from kernelviz.kernels.items.graphs import ShortestPath, Union, WeisfeilerLehman
-from kernelviz.methods.graph_layout import MOST_DRAWN, node_places
+from kernelviz.methods.pictures.graph_layout import MOST_DRAWN, node_places
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.portraits import items_at
 from kernelviz.ui.plots.sketch import Sketch, nth_colour

@@ -8,8 +8,8 @@ from kernelviz.data.preparation import Dataset
 from kernelviz.data.table import Table
 from kernelviz.document import edits, language
 from kernelviz.document.document import Document, Option
-from kernelviz.engine import heads, theory
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.lessons import heads, theory
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.base import Kernel
@@ -17,7 +17,7 @@ from kernelviz.kernels.evaluation import gram
 from kernelviz.methods import transformer
 from kernelviz.methods.neural.few_shot import EPISODES, LEARNERS, FewShot, few_shot, tf_idf
 from kernelviz.methods.neural.metric import Metric, learned_metric
-from kernelviz.methods.suiting import UnsuitedData
+from kernelviz.methods.theory.suiting import UnsuitedData
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.views import lessons
 from kernelviz.ui.views.neural.base import NeuralView

@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtWidgets import QMenu
 
 from kernelviz.document import language
-from kernelviz.document.document import Document, Framing, Layout, Option
-from kernelviz.engine import heads
+from kernelviz.document.document import Document, Framing, Option, WindowLayout
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.lessons import heads
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.parameters import Parameter
@@ -36,7 +36,7 @@ WORD = Option("context.word", "bank", str)
 DEPTH = Option("context.layer", 4, range(97))
 
 _LAYER = Parameter("Layer", "", "0 is before the first", 0, 96, False, True)
-_EXPLORING = Layout(framings=(Framing("kpca"),))
+_EXPLORING = WindowLayout(framings=(Framing("kpca"),))
 
 
 def _read(meanings: tuple[str, str], word: str, model: str, _: bool) -> Tokens:

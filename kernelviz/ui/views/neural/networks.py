@@ -9,19 +9,19 @@ from PySide6.QtCore import QTimer
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.document.document import Option
-from kernelviz.engine import theory
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.lessons import theory
+from kernelviz.engine.lessons.theory import Stage
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
-from kernelviz.engine.theory import Stage
 from kernelviz.kernels.networks import NTK
 from kernelviz.kernels.parameters import Parameter
 from kernelviz.methods.neural import wide
 from kernelviz.methods.neural.network import Network
 from kernelviz.methods.neural.wide import STEPS, WIDTHS, Training
-from kernelviz.methods.scores import relative_error
-from kernelviz.methods.shading import shaded
-from kernelviz.methods.surface import contour_lines, pixel_edges
+from kernelviz.methods.pictures.shading import shaded
+from kernelviz.methods.pictures.surface import contour_lines, pixel_edges
+from kernelviz.methods.scoring.scores import relative_error
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.views import lessons
@@ -106,7 +106,7 @@ class ConvergenceView(SketchView):
         sketch.line(x, errors.mean() - (x - x.mean()) / 2, "#768293", "1/√width", 1, dashed=True)
         sketch.axes("width", "relative error", ("counts", "counts"))
         self.say(
-            f"Slopes {' and '.join(number(np.polyfit(x, y, 1)[0], 2) for y in errors)};"
+            f"Gradients {' and '.join(number(np.polyfit(x, y, 1)[0], 2) for y in errors)};"
             " in theory, −0.5"
         )
 
@@ -248,7 +248,7 @@ class DriftView(SketchView):
         self.say(" · ".join(ends), ["On the rows that the network is trained on."])
 
 
-class DecayView(SketchView):
+class ModeDecayView(SketchView):
     key = "weight-decay"
     title = "Weight decay is ridge"
     formula = "min Σ (f − y)² + λ‖w − w₀‖²,  and ‖w − w₀‖ = ‖f − f₀‖ in the RKHS"

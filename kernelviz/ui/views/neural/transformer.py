@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QFileDialog, QMenu
 
-from kernelviz.engine import heads
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.lessons import heads
 from kernelviz.engine.plan import Plan
 from kernelviz.methods import transformer
-from kernelviz.methods.shading import shaded
+from kernelviz.methods.pictures.shading import shaded
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.plots.sketch import Sketch
 from kernelviz.ui.views import lessons

@@ -21,7 +21,7 @@ SECTIONS = {
         validity.CounterView,
         validity.RepairView,
     ),
-    "Mercer": (mercer.FunctionsView, mercer.ValuesView, mercer.RebuiltView, mercer.DecayView),
+    "Mercer": (mercer.EigenfunctionsView, mercer.ValuesView, mercer.RebuiltView, mercer.DecayView),
     "RKHS": (rkhs.BumpsView, rkhs.ReproducingView, rkhs.TwoKernelsView, rkhs.TwoMapsView),
     "Representer": (
         representer.TermsView,
@@ -30,6 +30,10 @@ SECTIONS = {
         representer.RestartsView,
     ),
     "PCA steps": (pca.CentringView, pca.VectorsView, pca.NewPointView, pca.ProjectedView),
-    "Approximation": (approximation.GramView, approximation.BothFitsView, approximation.ErrorView),
+    "Approximation": (
+        approximation.ApproximateGramView,
+        approximation.BothFitsView,
+        approximation.ErrorView,
+    ),
     "Cost": (approximation.TimeView, approximation.MemoryView),
 }

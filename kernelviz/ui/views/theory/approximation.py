@@ -4,18 +4,18 @@ import numpy as np
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.document.document import Option
-from kernelviz.engine import theory
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.lessons import theory
+from kernelviz.engine.lessons.theory import Stage
 from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.requests import Request
-from kernelviz.engine.theory import Stage
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.parameters import Parameter
 from kernelviz.kernels.points import Points
-from kernelviz.methods.dense import DenseFactor
-from kernelviz.methods.shading import levels_of, shaded
-from kernelviz.methods.surface import contour_lines
+from kernelviz.methods.pictures.shading import levels_of, shaded
+from kernelviz.methods.pictures.surface import contour_lines
+from kernelviz.methods.solvers.dense import DenseFactor
 from kernelviz.methods.theory import approximation
 from kernelviz.methods.theory.approximation import COUNTS, SIZES, Map
 from kernelviz.methods.theory.trick import two_sides
@@ -45,7 +45,7 @@ def _matrices(kernel: Kernel, points: Points, phi: Map) -> tuple[np.ndarray, np.
     return exact, features @ features.T, approximation.feature_error(exact, features)
 
 
-class GramView(MatrixView):
+class ApproximateGramView(MatrixView):
     key = "approximate-gram"
     title = "With D features"
     formula = "Fourier: φⱼ = √(2/D) cos(ωⱼᵀx + bⱼ) · Nyström: KₙₘKₘₘ⁻¹Kₘₙ"

@@ -9,20 +9,21 @@ from PySide6.QtWidgets import QMenu, QPushButton
 from kernelviz.data.preparation import Dataset
 from kernelviz.document import edits
 from kernelviz.document.document import Option
-from kernelviz.engine import pictures, theory
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.lessons import theory
+from kernelviz.engine.lessons.theory import Stage
+from kernelviz.engine.pictures import gram_pictures
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
-from kernelviz.engine.theory import Stage
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.basis_functions import Basis, PlacedBasis, RadialBasis
 from kernelviz.kernels.features import Features
 from kernelviz.kernels.parameters import Parameter, rounded
 from kernelviz.kernels.registry import REGISTERED
-from kernelviz.methods.dense import DenseFactor
-from kernelviz.methods.suiting import finite_features
-from kernelviz.methods.surface import contour_lines
+from kernelviz.methods.pictures.surface import contour_lines
+from kernelviz.methods.solvers.dense import DenseFactor
 from kernelviz.methods.theory.approximation import primal_weights
+from kernelviz.methods.theory.suiting import finite_features
 from kernelviz.methods.theory.trick import two_sides
 from kernelviz.ui.plain_text import number, shortened
 from kernelviz.ui.plots.plot import Phase
@@ -103,7 +104,11 @@ class FunctionsView(SketchView):
 
     def needs(self, plan: Plan) -> Needs:
         needs = {"basis": _functions(plan), "stage": theory.stage(plan)}
-        return {**needs, "data": theory.rows(plan, _ROWS), "scales": pictures.scales_at(plan, ())}
+        return {
+            **needs,
+            "data": theory.rows(plan, _ROWS),
+            "scales": gram_pictures.scales_at(plan, ()),
+        }
 
     def _centres(self, stage: Stage) -> tuple[np.ndarray, np.ndarray]:
         """In prepared units, and on the plot. Only a basis that is the whole kernel has them."""

@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from kernelviz.document.document import Document, Option
-from kernelviz.engine import theory
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.lessons import theory
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.base import Kernel
@@ -44,7 +44,7 @@ def _curves(mercer: Mercer) -> tuple[np.ndarray, np.ndarray, float]:
     return x, mercer.eigenfunctions(x)[:, :count], float(error)
 
 
-class FunctionsView(SketchView):
+class EigenfunctionsView(SketchView):
     key = "eigenfunctions"
     title = "Eigenfunctions"
     formula = "∫ k(x, z) φⱼ(z) p(z) dz = λⱼ φⱼ(x)"

@@ -3,11 +3,12 @@
 import numpy as np
 
 from kernelviz.document.document import Option
-from kernelviz.engine import fit_pictures, theory
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.lessons import theory
+from kernelviz.engine.pictures import fit_pictures
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
-from kernelviz.methods.plane import Plane
+from kernelviz.methods.pictures.plane import Plane
 from kernelviz.methods.theory.pca_steps import Steps, steps_of
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.plot import Phase

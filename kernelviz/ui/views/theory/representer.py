@@ -6,18 +6,18 @@ import numpy as np
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.document.document import Option
-from kernelviz.engine import theory
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.lessons import theory
+from kernelviz.engine.lessons.theory import Stage
 from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.requests import Request
-from kernelviz.engine.theory import Stage
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.parameters import Parameter
-from kernelviz.methods.factor import Expansion
 from kernelviz.methods.models.coding import Coding
-from kernelviz.methods.suiting import require_guarantee
+from kernelviz.methods.solvers.factor import Expansion
 from kernelviz.methods.theory.representer import Problem, orthogonal_part, problem_of
+from kernelviz.methods.theory.suiting import require_guarantee
 from kernelviz.methods.tuning.optimiser import Objective, Tuned, optimise
 from kernelviz.methods.tuning.recipes import with_weights
 from kernelviz.ui.plain_text import number

@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from kernelviz.document.document import Option
-from kernelviz.engine import theory
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.lessons import theory
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.parameters import Parameter

@@ -7,8 +7,9 @@ import numpy as np
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.rows import Rows
 from kernelviz.document.document import Option
-from kernelviz.engine import fit_pictures, theory
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.lessons import theory
+from kernelviz.engine.pictures import fit_pictures
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.base import Kernel
@@ -17,7 +18,7 @@ from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.features import Features, dimension
 from kernelviz.kernels.parameters import Parameter
 from kernelviz.kernels.stationary import RBF
-from kernelviz.methods.suiting import finite_features
+from kernelviz.methods.theory.suiting import finite_features
 from kernelviz.methods.theory.trick import MOST_TERMS, Lift, lift_of, taylor_errors
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.plot import Phase

@@ -5,8 +5,8 @@ import numpy as np
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.rows import Rows
 from kernelviz.document.document import Option
-from kernelviz.engine import theory
 from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.lessons import theory
 from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.base import Kernel

@@ -1,0 +1,1 @@
+"""Requests for the Theory and Neural pages."""

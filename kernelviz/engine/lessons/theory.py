@@ -1,0 +1,120 @@
+"""Requests that the Theory page's views share: a few of the rows, a line, and a grid."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernelviz.data.preparation import Dataset
+from kernelviz.data.transform import Axis
+from kernelviz.document.document import Option
+from kernelviz.engine.pictures import fit_pictures
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import Request
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.points import Points
+from kernelviz.methods.pictures.plane import Plane, Range, main_direction
+from kernelviz.methods.pictures.surface import grid_nodes
+from kernelviz.methods.theory.mercer import Density, InputLine, Mercer, mercer_of
+from kernelviz.methods.theory.suiting import unsuited
+
+NORMAL = Option("mercer.normal", False)
+ALONG = Option("theory.along", None, str)
+
+_SIDE, _ALONG_A_LINE = 61, 400
+
+
+def rows(plan: Plan, most: int) -> Request[Dataset]:
+    return Request(Dataset.sample, plan.all_data, most)
+
+
+def ordered_rows(plan: Plan, most: int) -> Request[Points]:
+    """Alike rows side by side, for a picture of their matrix."""
+    return Request(_ordered, rows(plan, most))
+
+
+def _ordered(data: Dataset) -> Points:
+    keys = [main_direction(data)]
+    keys += [data.target.values] if data.target and data.target.classes is not None else []
+    return data.points.take(np.lexsort(keys))
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """The fit's plane or line, with points all over it."""
+
+    plane: Plane
+    places: np.ndarray
+    points: Points
+
+    @property
+    def is_flat(self) -> bool:
+        return self.places.shape[1] == 2
+
+    @property
+    def window(self) -> tuple[Range, ...]:
+        return self.plane.extent
+
+    def shaped(self, values: np.ndarray) -> np.ndarray:
+        return values.reshape(_SIDE, _SIDE) if self.is_flat else values
+
+
+def stage(plan: Plan) -> Request[Stage]:
+    return Request(_stage, fit_pictures.plane(plan))
+
+
+def _stage(plane: Plane) -> Stage:
+    is_flat, window = len(plane.labels) == 2, plane.extent
+    places = (
+        grid_nodes(window, _SIDE) if is_flat else np.linspace(*window[0], _ALONG_A_LINE)[:, None]
+    )
+    return Stage(plane, places, plane.at(places))
+
+
+@dataclass(frozen=True, eq=False)
+class Along:
+    """One numeric feature, with the others at their medians."""
+
+    axis: Axis
+    line: InputLine
+    values: np.ndarray
+
+    @property
+    def caption(self) -> str:
+        others = len(self.line.through.features) > 1
+        return f"Along {self.axis.label}, with the other features at their medians." * others
+
+
+def along(plan: Plan) -> Request[Along]:
+    return Request(_along, plan.all_data, plan.document.option(ALONG))
+
+
+def _along(data: Dataset, name: str | None) -> Along:
+    data.points.require_vectors("This view")
+    varied = {n: a for n, a in data.axes.items() if np.ptp(data.points.values[:, a.column]) > 0}
+    if not varied:
+        raise KernelvizError("This needs a numeric feature that varies.")
+    axis = varied.get(name or "", next(iter(varied.values())))
+    through = data.points.with_values(np.median(data.sample(2000).points.values, axis=0)[None])
+    return Along(axis, InputLine(through, axis.column), data.points.values[:, axis.column])
+
+
+def mercer(
+    plan: Plan, kernel: Kernel | Request[Kernel] | None = None, uniform: bool = False
+) -> Request[Mercer]:
+    is_normal = plan.document.option(NORMAL) and not uniform
+    return Request(_mercer, kernel or plan.document.kernel, along(plan), is_normal)
+
+
+def _mercer(kernel: Kernel, along: Along, is_normal: bool) -> Mercer:
+    values = along.values
+    numbers = (values.mean(), values.std()) if is_normal else (values.min(), values.max())
+    try:
+        found = mercer_of(
+            kernel, along.line, Density(float(numbers[0]), float(numbers[1]), is_normal), 400
+        )
+    except KernelvizError as error:
+        raise unsuited(str(error), along.line.at(values)) from None
+    if not found.rank:
+        raise unsuited("This kernel is zero along this line.", along.line.at(values))
+    return found

@@ -1,0 +1,1 @@
+"""Requests for what the window draws."""

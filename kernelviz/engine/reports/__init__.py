@@ -1,0 +1,1 @@
+"""Requests for scores, verdicts and predictions, which the command line shares."""

@@ -1,0 +1,94 @@
+"""A table, and the four views, in plain numbers."""
+
+from typing import Any
+
+import numpy as np
+
+from kernelviz.data.table import Column, Table
+from kernelviz.document.document import Document
+from kernelviz.document.opening import guess_notes
+from kernelviz.engine.evaluator import Evaluator
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.reports import evidence
+from kernelviz.engine.reports.verdict import verdict_of
+from kernelviz.errors import KernelvizError, counted
+from kernelviz.methods.models.gp import GaussianProcessFit
+
+
+def inspection(table: Table) -> dict[str, Any]:
+    columns = [
+        {"name": column.name, "kind": column.kind, "count": column.count, "mean": _mean(column)}
+        for column in table.fields
+    ]
+    return {"rows": len(table), "columns": columns, "notes": list(table.notes)}
+
+
+def _mean(column: Column) -> float | None:
+    if column.kind != "number" or column.count == 0:
+        return None
+    return float(np.nansum(column.values / column.count))  # Dividing first cannot overflow.
+
+
+def choice_notes(document: Document) -> list[str]:
+    """What was guessed about the file and its columns."""
+    notes = [*document.table.notes, *guess_notes(document)]
+    if document.preparation.standardises(document.table):
+        notes.append("The features are standardised; --scale none leaves them as they are.")
+    return notes
+
+
+def data_notes(plan: Plan, evaluator: Evaluator, of_rows: bool = True) -> list[str]:
+    """Which rows the figures are for, where that is not all of them, exactly."""
+    all_data, excluded = evaluator.get(plan.all_data), plan.document.preparation.excluded
+    notes = [*all_data.notes, *[f"{counted(len(excluded), 'row')} excluded."] * bool(excluded)]
+    notes += [f"{counted(len(test), 'row')} held out." for test in [all_data.held_out] if test]
+    notes = notes if of_rows else []
+    factor = evaluator.get(plan.factor)
+    if len(factor) < len(all_data) or not factor.is_exact:
+        notes.append(f"Computed from {evaluator.get(plan.method)}.")
+    return notes
+
+
+def _evidence(plan: Plan, evaluator: Evaluator) -> dict[str, Any]:
+    document, fit = plan.document, evaluator.get(plan.fit)
+    facts: dict[str, Any] = {} if document.model.kind == "ridge" else {"model": document.model.kind}
+    if isinstance(fit, GaussianProcessFit):
+        facts["log_likelihood"] = fit.log_likelihood
+    if not document.validation.is_closed_form(document.model):
+        found = evaluator.get(evidence.validated(plan))
+        facts["validation"] = {"scheme": found.title, **found.scores}
+    if test := evaluator.get(evidence.held_out(plan)):
+        facts["held_out"] = {"rows": len(test.data), **test.scores}
+    return facts
+
+
+def report(document: Document) -> dict[str, Any]:
+    plan, evaluator = Plan(document), Evaluator()
+    spectrum, kpca = evaluator.get(plan.spectrum), evaluator.get(plan.kpca())
+    notes = [*choice_notes(document), *data_notes(plan, evaluator)]
+    if spectrum.validity != "by-construction":
+        notes.append(str(verdict_of(document.kernel, spectrum)))
+    notes += [*evaluator.get(plan.kernel_notes), *kpca.notes]
+    notes += [f"PC{place + 1} and PC{place + 2} are tied." for place in kpca.tied]
+    ridge: dict[str, Any] | None = None
+    try:
+        ridge = {**evaluator.get(plan.fit_scores), "lambda": document.lam}
+        notes += evaluator.get(plan.fit).notes
+        ridge |= _evidence(plan, evaluator)
+        if "lambda" in document.guessed and document.model.kind == "ridge":
+            notes.append("λ was chosen by leave-one-out, so that score is a little optimistic.")
+    except KernelvizError as error:
+        notes.append(f"No {document.model.kind} fit. {error}")
+    return {
+        "rows": spectrum.rows,
+        "features": list(document.preparation.features),
+        "target": document.preparation.target,
+        "kernel": str(document.kernel),
+        "validity": spectrum.validity,
+        "method": evaluator.get(plan.method),
+        "rank": spectrum.rank,
+        "eigenvalues": spectrum.eigenvalues.tolist(),
+        "kpca": {"eigenvalues": kpca.eigenvalues.tolist(), "explained": kpca.explained.tolist()},
+        "ridge": ridge,
+        "notes": notes,
+    }

@@ -1,0 +1,44 @@
+"""Validity in words."""
+
+from dataclasses import dataclass
+
+from kernelviz.errors import counted
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.tree import flaws
+from kernelviz.methods.spectral.spectrum import Spectrum, Validity
+
+
+@dataclass(frozen=True)
+class ValidityVerdict:
+    validity: Validity | None
+    """None while a kernel without a guarantee has not been tried on the rows."""
+    headline: str
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.headline}. {self.detail}"
+
+
+def verdict_of(kernel: Kernel, spectrum: Spectrum | None) -> ValidityVerdict:
+    if kernel.is_muted:
+        return ValidityVerdict(None, "No kernel", "Every block is muted.")
+    if kernel.valid_by_construction:
+        return ValidityVerdict(
+            "by-construction", "Valid by construction", "Every step is a closure rule."
+        )
+    cause = next(iter(flaws(kernel).values()))
+    if spectrum is None or spectrum.validity == "by-construction":  # A drag's earlier kernel's.
+        return ValidityVerdict(None, "No guarantee", cause)
+    given = f"{spectrum.given} " * bool(spectrum.given)
+    if spectrum.validity == "on-this-sample":
+        detail = f"{given}These {spectrum.rows:,} rows show no violation, but others may. {cause}"
+        return ValidityVerdict(spectrum.validity, "PSD on this sample", detail)
+    if spectrum.asymmetry:
+        detail = f"{given}k(x, z) and k(z, x) differ by up to {spectrum.asymmetry:.3g}."
+        return ValidityVerdict(
+            "not-psd", "Not PSD: not symmetric", f"{detail} The views use their mean."
+        )
+    negatives = counted(int(spectrum.negative.sum()), "negative eigenvalue")
+    value = f"{spectrum.witness_value:.4g}".replace("-", "−")
+    detail = f"{given}{negatives}; a witness gives cᵀKc = {value}. {cause}"
+    return ValidityVerdict("not-psd", "Not PSD", detail)

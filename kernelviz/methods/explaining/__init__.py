@@ -1,0 +1,1 @@
+"""What a fit is made of, why two rows are alike, and which new rows are unusual."""

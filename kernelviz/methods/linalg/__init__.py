@@ -1,0 +1,1 @@
+"""Matrix routines that release the GIL and can be cancelled."""

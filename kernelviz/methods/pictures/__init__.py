@@ -1,0 +1,1 @@
+"""The numbers behind each picture. Nothing here draws."""

@@ -1,0 +1,1 @@
+"""How good a fit is on rows that it has not seen."""

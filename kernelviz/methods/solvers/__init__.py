@@ -1,0 +1,1 @@
+"""Ways to solve with K + λI and to find its eigenpairs, and the choice between them."""

@@ -1,0 +1,1 @@
+"""What the eigenpairs of a Gram matrix give: its spectrum, kernel PCA and pre-images."""

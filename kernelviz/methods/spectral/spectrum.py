@@ -1,0 +1,119 @@
+"""The eigenvalues of a Gram matrix, and what they say about the kernel's validity."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from kernelviz.kernels.evaluation import apply
+from kernelviz.kernels.items.matrices import standings
+from kernelviz.methods.solvers.factor import Factor
+from kernelviz.methods.spectral.signs import data_signs
+
+Validity = Literal["by-construction", "on-this-sample", "not-psd"]
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    eigenvalues: np.ndarray
+    """Of K, descending. They may stop at the numerical rank, or at an approximation's."""
+    floor: float
+    """Eigenvalues no larger than this, of either sign, are rounding noise."""
+    validity: Validity
+    witness: np.ndarray | None
+    """Coefficients c, of length one, with cᵀKc < 0."""
+    witness_value: float | None
+    """cᵀKc, summed from the kernel's own values."""
+    asymmetry: float
+    """The largest |k(x, z) − k(z, x)|. If it is not zero, the eigenvalues are of (K + Kᵀ)/2."""
+    rows: int
+    trace: float
+    is_exact: bool = True
+    given: str = ""
+    """Of a ready-made matrix behind it: whether it is symmetric, and Euclidean."""
+
+    @property
+    def is_psd(self) -> bool:
+        return self.validity != "not-psd"
+
+    @property
+    def negative(self) -> np.ndarray:
+        """Which eigenvalues are below zero by more than rounding."""
+        return (self.eigenvalues < -self.floor) & (self.witness is not None)
+
+    @property
+    def significant(self) -> np.ndarray:
+        return (self.eigenvalues > self.floor) | self.negative
+
+    @property
+    def rank(self) -> int:
+        return int(self.significant.sum())
+
+    @property
+    def condition(self) -> float:
+        """Infinite when the matrix is singular to rounding."""
+        sizes = np.abs(self.eigenvalues)
+        return float(sizes.max() / sizes.min()) if self.rank == self.rows else float("inf")
+
+    @property
+    def cumulative_share(self) -> np.ndarray:
+        """Of the trace; or of the sum of sizes, where some eigenvalues are negative."""
+        running = np.cumsum(np.abs(self.eigenvalues) * self.significant)
+        return running / (max(running[-1], self.trace) or 1.0)
+
+    def degrees_of_freedom(self, lam: float) -> float:
+        """Σ λⱼ/(λⱼ + λ) over the positive eigenvalues."""
+        positive = self.eigenvalues[self.eigenvalues > self.floor]
+        return float(np.sum(positive / (positive + lam)))
+
+
+@dataclass(frozen=True, eq=False)
+class Eigenvector:
+    place: int
+    coefficients: np.ndarray
+    value: float
+    """cᵀKc."""
+    is_witness: bool
+
+
+def spectrum_of(factor: Factor) -> Spectrum:
+    witness = eigenvector_of(factor, -1) if factor.is_indefinite else None
+    validity: Validity = "on-this-sample"
+    if factor.kernel.valid_by_construction:
+        validity = "by-construction"
+    elif witness or factor.asymmetry:
+        validity = "not-psd"
+    return Spectrum(
+        factor.eigenvalues,
+        factor.floor,
+        validity,
+        witness.coefficients if witness else None,
+        witness.value if witness else None,
+        factor.asymmetry,
+        len(factor),
+        factor.trace,
+        factor.is_exact,
+        " ".join(each.brief for each in standings(factor.points)),
+    )
+
+
+def eigenvector_of(factor: Factor, place: int) -> Eigenvector:
+    """A negative `place` counts from the least eigenvalue."""
+    count = len(factor.eigenvalues)
+    place = min(place, count - 1) if place >= 0 else max(count + place, 0)
+    vector = factor.eigenvectors(range(place, place + 1))
+    c = vector[:, 0] * data_signs(factor.points, vector)[0]
+    value = float(factor.eigenvalues[place])
+    is_witness = bool(factor.is_indefinite and value < -factor.floor)
+    if is_witness:
+        value = float(c @ apply(factor.kernel, factor.points, factor.points, c))
+    return Eigenvector(place, c, value, is_witness)
+
+
+def row_shares(factor: Factor, rows: np.ndarray, count: int) -> np.ndarray:
+    """The part of each leading eigenvalue that comes from these rows: λⱼ Σᵢ uᵢⱼ²."""
+    count = min(count, int(np.sum(factor.eigenvalues > factor.floor)))
+    if count == 0:
+        return np.empty(0)
+    weights = np.square(factor.eigenvectors(range(count), rows)).sum(axis=0)
+    return factor.eigenvalues[:count] * weights
