@@ -14,6 +14,7 @@ from kernelviz.kernels.base import MAX_DEPTH, Kernel
 from kernelviz.kernels.expression import CONSTANTS, FUNCTIONS, ParsedText, TextError
 from kernelviz.kernels.parameters import Fixed, fixed
 from kernelviz.kernels.registry import by_name
+from kernelviz.plugins import load_plugins
 
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
@@ -113,6 +114,8 @@ def _locked(source: ParsedText, node: ast.Call, depth: int) -> Any:
 def _call(source: ParsedText, node: ast.Call, name: str, depth: int) -> Any:
     if name == "fixed":
         return _locked(source, node, depth)
+    if name not in by_name():
+        load_plugins()
     if name not in by_name() and name not in FUNCTIONS:
         hint = suggestion(name, by_name(), most=40)
         raise source.error(node.func, f"There is no block “{name}”. {hint}")

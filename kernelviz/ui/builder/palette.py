@@ -19,6 +19,7 @@ from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.registry import REGISTERED
 from kernelviz.kernels.tree import Join
 from kernelviz.kernels.wrappers import Mute, Wrapper
+from kernelviz.plugins import load_plugins
 from kernelviz.ui.builder.actions import JOINS, Builder
 from kernelviz.ui.builder.dragging import Cargo, drag, has_left
 from kernelviz.ui.theme import theme
@@ -117,6 +118,7 @@ class Chip(QPushButton):
 class Palette(QWidget):
     def __init__(self, builder: Builder) -> None:
         super().__init__()
+        load_plugins()
         kinds = [kind for kind in REGISTERED if kind is not Mute]
         kinds.sort(key=lambda kind: issubclass(kind, Wrapper))
         self.chips = {kind.title: Chip(kind, builder) for kind in kinds}
