@@ -11,7 +11,8 @@ from kernelviz.data.steps import DATE_UNITS, Preparation
 from kernelviz.data.table import Column, Table
 from kernelviz.document.document import Document, Framing, Suggestion, WindowLayout
 from kernelviz.kernels import tree
-from kernelviz.methods.models.recipe import MODEL_TITLES, Model, Recipe, suits
+from kernelviz.methods.models.recipe import Recipe
+from kernelviz.methods.models.registry import model_named, models
 from kernelviz.methods.scoring.validation import SCHEMES, Validation
 from kernelviz.methods.tuning.free_parameters import free_parameters
 from tests.random_kernels import random_kernel
@@ -100,11 +101,13 @@ def random_model_document(seed):
     """`random_document`, with everything that the Model page adds."""
     document, rng = random_document(seed), np.random.default_rng([seed, 1])
     task, names = document.preparation.task, document.table.columns
-    kinds = [kind for kind in MODEL_TITLES if suits(kind, task)]
+    kinds = [kind for kind in ("ridge", "gp", "svm", "logistic") if task in models()[kind].tasks]
 
     def recipe(kernel):
         lam, c, epsilon = rng.lognormal(size=3).tolist()
-        model = Model(kinds[rng.integers(3)], c, epsilon / 10, bool(rng.integers(2)))
+        model = model_named(
+            kinds[rng.integers(3)], c=c, epsilon=epsilon / 10, balanced=bool(rng.integers(2))
+        )
         return Recipe(with_random_locks(kernel, rng), lam, bool(rng.integers(2)), model)
 
     others = [recipe(random_kernel(100 * seed + place, 3, 2, True)) for place in range(4)]

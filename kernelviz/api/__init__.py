@@ -26,11 +26,11 @@ from kernelviz.kernels.inputs import as_points
 from kernelviz.kernels.parameters import Fixed
 from kernelviz.kernels.text import as_kernel
 from kernelviz.memory import collector_paused
-from kernelviz.methods.models.fit import Fit
+from kernelviz.methods.models.fit import Fit, checked_lambda
 from kernelviz.methods.models.gp import GaussianProcessFit, gp_of
 from kernelviz.methods.models.logistic import LogisticFit, logistic_of
-from kernelviz.methods.models.recipe import Model, Recipe
-from kernelviz.methods.models.ridge import checked_lambda
+from kernelviz.methods.models.recipe import Recipe
+from kernelviz.methods.models.registry import model_named
 from kernelviz.methods.models.svm import SupportVectorFit, svm_of
 from kernelviz.methods.solvers.choosing import EXACT, Method, factor_for
 from kernelviz.methods.spectral.kpca import KernelPCAFit, kpca_of
@@ -81,7 +81,7 @@ def fit_ridge(
     k = as_kernel(k)
     points, lam = k.read(X), checked_lambda(lam)
     target = target_from_values(y, task, len(points))
-    recipe = Recipe(k, lam, bool(intercept), Model(balanced=bool(balanced)))
+    recipe = Recipe(k, lam, bool(intercept), model_named(balanced=bool(balanced)))
     with single_threaded():
         return recipe.fit(points, target, lambda: factor_for(k, points, _method(rank), target))
 

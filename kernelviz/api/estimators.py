@@ -16,11 +16,15 @@ from sklearn.utils.validation import check_is_fitted, check_X_y, column_or_1d, v
 
 from kernelviz import api
 from kernelviz.data.table import Table
+from kernelviz.data.target import Task, target_from_values
 from kernelviz.errors import KernelvizError, counted, listing
 from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.points import Feature, Points
 from kernelviz.kernels.text import as_kernel
+from kernelviz.methods.models.base import Model
+from kernelviz.methods.models.recipe import Recipe
+from kernelviz.methods.models.registry import model_named
 
 _OF_KERNEL = "kernel__"
 
@@ -205,6 +209,32 @@ class KernelLogistic(_Classifier):
     def predict_proba(self, X: Any) -> np.ndarray:
         rows = self._new_rows(X)
         return self.fit_.probabilities(rows)
+
+
+class _OfModel(_Supervised):
+    """For a model from a plug-in."""
+
+    def __init__(
+        self,
+        kernel: Kernel | str = "rbf()",
+        lam: float = 1.0,
+        intercept: bool = True,
+        model: Model | None = None,
+    ) -> None:
+        self.kernel, self.lam, self.intercept, self.model = kernel, lam, intercept, model
+
+    def _fitted(self, points: Points, y: np.ndarray) -> Any:
+        task: Task = "classification" if isinstance(self, ClassifierMixin) else "regression"
+        recipe = Recipe(
+            as_kernel(self.kernel), self.lam, self.intercept, self.model or model_named()
+        )
+        return recipe.fit(points, target_from_values(y, task, len(points)))
+
+
+class ModelRegressor(RegressorMixin, _OfModel): ...
+
+
+class ModelClassifier(_Classifier, _OfModel): ...
 
 
 class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Estimator):

@@ -80,34 +80,21 @@ class Prepare(BaseEstimator):
 
 
 def _model(document: Document, rank: int | None) -> Any:
-    kernel, lam, model, preparation = (
-        document.kernel,
-        document.lam,
-        document.model,
-        document.preparation,
-    )
+    recipe, preparation = document.recipe, document.preparation
     if preparation.target is None:
-        return estimators.KernelPCA(kernel, Plan(document).component_count, rank)
-    if preparation.task == "classification":
-        return {
-            "ridge": estimators.KernelRidgeClassifier(
-                kernel, lam, document.intercept, rank, model.balanced
-            ),
-            "svm": estimators.KernelSVC(kernel, model.c, model.balanced),
-            "logistic": estimators.KernelLogistic(kernel, lam, model.balanced),
-        }[model.kind]
-    # The window's C and ε count in standard deviations of the target.
-    tube = estimators.KernelSVR(kernel, model.c, model.epsilon)
-    regressor = {
-        "ridge": estimators.KernelRidge(kernel, lam, document.intercept, rank),
-        "gp": estimators.GaussianProcess(kernel, lam),
-        "svm": TransformedTargetRegressor(tube, transformer=StandardScaler()),
-    }[model.kind]
-    return (
-        TransformedTargetRegressor(regressor, func=np.log, inverse_func=np.exp)
-        if preparation.log_target
-        else regressor
-    )
+        return estimators.KernelPCA(recipe.kernel, Plan(document).component_count, rank)
+    is_classes = preparation.task == "classification"
+    general = estimators.ModelClassifier if is_classes else estimators.ModelRegressor
+    kind: Any = getattr(estimators, recipe.model.estimators[is_classes], general)
+    offered = vars(recipe) | recipe.model.settings | {"noise": recipe.lam, "rank": rank}
+    model = kind(**{name: offered[name] for name in kind().get_params() if name in offered})
+    if is_classes:
+        return model
+    if recipe.model.standardises_target and kind is not general:
+        model = TransformedTargetRegressor(model, transformer=StandardScaler())
+    if preparation.log_target:
+        return TransformedTargetRegressor(model, func=np.log, inverse_func=np.exp)
+    return model
 
 
 def _native(labels: np.ndarray) -> np.ndarray:

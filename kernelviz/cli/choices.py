@@ -15,7 +15,8 @@ from kernelviz.data.target import TASKS
 from kernelviz.document.opening import Choices
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.text import parse
-from kernelviz.methods.models.recipe import MODEL_TITLES
+from kernelviz.methods.models.base import Setting
+from kernelviz.methods.models.registry import models
 from kernelviz.methods.scoring.validation import SCHEMES, Scheme, Validation
 from kernelviz.methods.solvers.choosing import METHOD_KINDS, Method
 
@@ -36,10 +37,11 @@ def add_choices(parser: ArgumentParser) -> None:
     add("--method", choices=METHOD_KINDS, help="how the Gram matrix is factorised")
     add("--rank", type=int, metavar="N", help="approximate at this rank")
     add = parser.add_argument_group("model and validation").add_argument
-    add("--model", choices=MODEL_TITLES, help="for gp, --ridge is the variance of the noise")
-    add("--cost", type=float, metavar="C", dest="c", help="of an SVM")
-    add("--epsilon", type=float, help="of SVM regression, in deviations of the target")
-    add("--balanced", action=BooleanOptionalAction, help="weigh all classes the same")
+    add("--model", choices=models(), help="for gp, --ridge is the variance of the noise")
+    for flag, (_, about) in _model_flags().items():
+        how = {"action": BooleanOptionalAction} if about.is_switch else {"type": float}
+        meaning = about.spec.meaning.replace("%", "%%")
+        add(f"--{flag}", dest=flag, help=meaning[:1].lower() + meaning[1:], **how)
     add("--log-target", action=BooleanOptionalAction)
     add("--validation", choices=SCHEMES)
     add("--folds", type=int, metavar="N")
@@ -56,6 +58,14 @@ def add_choices(parser: ArgumentParser) -> None:
     add("--window", type=int, metavar="N", help="of that filter, in columns (11)")
     add("--date-unit", choices=DATE_UNITS)
     add("--exclude", metavar="3,10-20", help="rows to leave out, counted from 1")
+
+
+def _model_flags() -> dict[str, tuple[str, Setting]]:
+    return {
+        about.flag or f"{kind}-{name}".replace("_", "-"): (name, about)
+        for kind, model in models().items()
+        for name, about in model.declared_settings().items()
+    }
 
 
 def add_reading(parser: ArgumentParser) -> None:
@@ -94,8 +104,12 @@ def choices_from(arguments: Namespace) -> Choices:
         steps["log"] = _names(arguments.log)
     if arguments.exclude is not None:
         steps["excluded"] = _rows(arguments.exclude)
-    model = {name: getattr(arguments, name) for name in ("c", "epsilon", "balanced")}
-    model["kind"], held = arguments.model, arguments.hold_out or None
+    given = {
+        name: value
+        for flag, (name, _) in _model_flags().items()
+        if (value := getattr(arguments, flag)) is not None
+    }
+    model, held = given | {"kind": arguments.model}, arguments.hold_out or None
     return Choices(
         kernel=None if arguments.kernel is None else parse(arguments.kernel),
         features=None if arguments.features is None else _names(arguments.features),

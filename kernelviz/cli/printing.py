@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from kernelviz.errors import counted, listing
+from kernelviz.methods.models.registry import models
 
 _PRINTED_KERNELS = 10
 _VALIDITY = {
@@ -58,10 +59,9 @@ def report_lines(facts: dict[str, Any]) -> Iterable[str]:
     if ridge := facts["ridge"]:
         how = "leave-one-out" if any(name.startswith("loo") for name in ridge) else "training"
         scores = {name.split("_", 1)[-1]: value for name, value in ridge.items()}
-        model = ridge.get("model", "ridge")
-        symbol = "noise" if model == "gp" else "λ"
-        penalty = "" if model == "svm" else f", {symbol} = {ridge['lambda']:g}"
-        yield f"{model:13}{facts['target']}{penalty}: {how} {_score(scores)}"
+        model = models()[ridge.get("model", "ridge")]
+        penalty = "" if model.penalty_setting else f", {model.penalty.symbol} = {ridge['lambda']:g}"
+        yield f"{model.kind:13}{facts['target']}{penalty}: {how} {_score(scores)}"
         if "log_likelihood" in ridge:
             yield f"likelihood   ln p(y) = {ridge['log_likelihood']:.3f}"
         if found := ridge.get("validation"):

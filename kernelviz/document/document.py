@@ -11,7 +11,9 @@ from kernelviz.data.rows import Rows
 from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Table
 from kernelviz.kernels.base import Kernel
-from kernelviz.methods.models.recipe import Model, Recipe
+from kernelviz.methods.models.base import Model
+from kernelviz.methods.models.recipe import Recipe
+from kernelviz.methods.models.registry import model_named
 from kernelviz.methods.scoring.validation import Validation
 from kernelviz.methods.solvers.choosing import Method
 
@@ -87,7 +89,7 @@ class Document:
     new_rows: Table | None = None
     """A second table, which is projected and predicted but never fitted."""
     method: Method = field(default_factory=Method)
-    model: Model = field(default_factory=Model)
+    model: Model = field(default_factory=model_named)
     validation: Validation = field(default_factory=Validation)
     is_tuned: bool = False
     """Whether the kernel or the penalty was fitted to a score on these rows."""
@@ -109,8 +111,8 @@ class Document:
         """Why a validation score may flatter; empty if it has no cause to."""
         if self.is_tuned:
             return "tuned on these rows"
-        is_guessed = "lambda" in self.guessed and self.model.kind != "svm"
-        return f"{self.model.penalty_symbol} chosen on these rows" * is_guessed
+        is_guessed = "lambda" in self.guessed and not self.model.penalty_setting
+        return f"{self.model.penalty.symbol} chosen on these rows" if is_guessed else ""
 
     def with_recipe(self, recipe: Recipe) -> Document:
         return replace(self, **vars(recipe))

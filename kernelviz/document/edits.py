@@ -14,8 +14,9 @@ from kernelviz.document.document import HELD_ROW, Document, Generated, Suggestio
 from kernelviz.document.item_columns import with_columns_for
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
-from kernelviz.methods.models.recipe import MODEL_TITLES, Recipe, suits
-from kernelviz.methods.models.ridge import checked_lambda
+from kernelviz.methods.models.fit import checked_lambda
+from kernelviz.methods.models.recipe import Recipe
+from kernelviz.methods.models.registry import changed
 
 MOST_PINS = 8
 
@@ -32,12 +33,11 @@ def set_lambda(document: Document, lam: float) -> Document:
 
 
 def set_recipe(document: Document, recipe: Recipe, is_tuned: bool = False) -> Document:
-    if not suits(recipe.model.kind, document.preparation.task):
-        title = MODEL_TITLES[recipe.model.kind]
-        raise KernelvizError(f"{title} does not suit {document.preparation.task}.")
-    changed = set_kernel(document, recipe.kernel).with_recipe(recipe)
-    guessed = changed.guessed - {"lambda"}
-    return replace(changed, guessed=guessed, is_tuned=is_tuned or document.is_tuned)
+    if document.preparation.task not in recipe.model.tasks:
+        raise KernelvizError(f"{recipe.model.title} does not suit {document.preparation.task}.")
+    edited = set_kernel(document, recipe.kernel).with_recipe(recipe)
+    guessed = edited.guessed - {"lambda"}
+    return replace(edited, guessed=guessed, is_tuned=is_tuned or document.is_tuned)
 
 
 def set_penalty(document: Document, value: float, is_tuned: bool = False) -> Document:
@@ -46,15 +46,14 @@ def set_penalty(document: Document, value: float, is_tuned: bool = False) -> Doc
 
 
 def set_model(document: Document, **changes: object) -> Document:
-    model = replace(document.model, **changes)  # type: ignore[arg-type]
-    changed = set_recipe(document, replace(document.recipe, model=model))
-    return replace(changed, guessed=document.guessed)
+    recipe = replace(document.recipe, model=changed(document.model, **changes))
+    return replace(set_recipe(document, recipe), guessed=document.guessed)
 
 
 def use_suggestion(document: Document, suggestion: Suggestion) -> Document:
     """It was found as a Gaussian process, so a regression by ridge becomes one."""
-    is_gp = document.preparation.task == "regression" and document.model.kind == "ridge"
-    model = replace(document.model, kind="gp") if is_gp else document.model
+    is_gp = document.preparation.task == "regression" and document.model.has_loo
+    model = changed(document.model, kind="gp") if is_gp else document.model
     lam = suggestion.noise if model.has_loo else document.lam
     return set_recipe(document, Recipe(suggestion.kernel, lam, document.intercept, model), True)
 
@@ -81,8 +80,8 @@ def unpin(document: Document, recipe: Recipe) -> Document:
 
 def set_preparation(document: Document, **changes: object) -> Document:
     preparation = replace(document.preparation, **changes)  # type: ignore[arg-type]
-    if not suits(document.model.kind, preparation.task):
-        document = replace(document, model=replace(document.model, kind="ridge"))
+    if preparation.task not in document.model.tasks:
+        document = replace(document, model=changed(document.model, kind="ridge"))
     suggestions = document.suggestions if preparation == document.preparation else ()
     return replace(document, preparation=preparation, suggestions=suggestions)
 

@@ -103,7 +103,7 @@ class Plan:
         recipe: Recipe | Request[Recipe] = document.recipe
         if self.quality is Quality.PREVIEW:
             recipe = Request(for_sample, recipe, self.data, Plan(document).data)
-        factor = self.factor if document.model.uses_factor(document.preparation.task) else None
+        factor = self.factor if document.model.uses_solver(document.preparation.task) else None
         # The target comes first, so that a missing one is reported without factorising.
         return Request(_fit, self.target, self.data, factor, recipe)
 
@@ -225,7 +225,7 @@ def _fit(target: Target, data: Dataset, factor: Factor | None, recipe: Recipe) -
 
 
 def _free_lambda(_: Target, factor: Factor) -> None:
-    factor.free_lambda()
+    factor.prepare_every_lambda()
 
 
 def _method(all_data: Dataset, factor: Factor) -> str:

@@ -12,9 +12,15 @@ from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports.report import data_notes
 from kernelviz.errors import KernelvizError
 from kernelviz.export.cells import write_columns
+from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.models.gp import Z_95, GaussianProcessFit
 
 _MOST_STEPS = 5000
+_FORECAST = """
+future = pd.DataFrame({{features[0]: {times}}})
+forecast = future.assign(prediction=predict(future){std})
+print(forecast.tail())
+"""
 
 
 def is_series(data: Dataset) -> bool:
@@ -44,8 +50,13 @@ def future_times(data: Dataset, horizon: float) -> Column:
     return Column(column.name, "date", dates.astype("M8[ms]"))
 
 
-def times_as_code(times: Column) -> str:
-    """An expression for the exported script that gives the same times."""
+def forecast_code(fit: Fit, times: Column) -> str:
+    """The exported script's own forecast, at the same times."""
+    std = ", std=std(future)" if isinstance(fit, GaussianProcessFit) else ""
+    return _FORECAST.format(times=_times_as_code(times), std=std)
+
+
+def _times_as_code(times: Column) -> str:
     first = times.cell_text(0)
     last = times.cell_text(-1)
     count = len(times.values)

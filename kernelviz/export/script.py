@@ -1,6 +1,7 @@
 """The kernel, the preparation and the fit as a script of their own, and the formula as LaTeX."""
 
 import textwrap
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,13 +17,13 @@ from kernelviz.engine.reports.report import data_notes
 from kernelviz.errors import KernelvizError
 from kernelviz.export import script_data, script_spectrum
 from kernelviz.export.cells import write_columns
-from kernelviz.export.forecast import future_times, is_series, times_as_code
+from kernelviz.export.forecast import forecast_code, future_times, is_series
 from kernelviz.export.guard import refuse_source
 from kernelviz.export.script_items import numbering
-from kernelviz.export.script_models import forecast_section, model_sections
 from kernelviz.kernels.code import source_of
 from kernelviz.kernels.formula import formula_of
-from kernelviz.methods.models.ridge import RidgeFit
+from kernelviz.methods.models.code import Script
+from kernelviz.methods.models.fit import Fit
 
 _IMPORTS = {
     "json.": "import json",
@@ -72,14 +73,12 @@ def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
     ]
     if document.preparation.target is not None:
         fit = evaluator.get(plan.fit)
-        fitted = centres = ""
-        if not isinstance(fit, RidgeFit):
-            fitted = _picker("fitted", data.rows[fit.scored_rows], all_data, columns)
-            centres = _picker("centre", fit.function.centres.source_rows, all_data, columns)
-        sections += model_sections(fit, document, landmarks is not None, fitted, centres)
+        picker = partial(_picker, all_data, columns)
+        settings = document.lam, document.intercept, landmarks is not None
+        sections += document.model.code(Script(document.model.title, fit, *settings, picker))
+        sections.append(_scoring(fit))
         if document.horizon and is_series(data):
-            times = times_as_code(future_times(all_data, document.horizon))
-            sections.insert(-1, forecast_section(fit, times))
+            sections.insert(-1, forecast_code(fit, future_times(all_data, document.horizon)))
     _write_text(_assembled(sections, data), path)
     write_columns(columns, data_path)
     return [
@@ -93,7 +92,17 @@ def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
     ]
 
 
-def _picker(name: str, rows: np.ndarray | None, data: Dataset, columns: list[Column]) -> str:
+def _scoring(fit: Fit) -> str:
+    name, values = (
+        ("leave-one-out", "loo_predictions") if fit.has_loo else ("training", "predictions")
+    )
+    measure, score = "RMSE", f"np.sqrt(np.mean(({values} - y) ** 2))"
+    if fit.target.classes is not None:
+        measure, score = "accuracy", f"np.mean({values} == y)"
+    return f'predictions = predict(data)\nprint("{name} {measure}:", {score})'
+
+
+def _picker(data: Dataset, columns: list[Column], name: str, rows: np.ndarray | None) -> str:
     """Source that picks these rows. Unless they are all, a column is added to mark them."""
     if rows is None or len(rows) == len(data):
         return "slice(None)"

@@ -4,13 +4,8 @@ import numpy as np
 
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
-from kernelviz.kernels.evaluation import diagonal
 from kernelviz.methods.solvers.choosing import DENSE_ROWS
 from kernelviz.methods.solvers.factor import Factor
-from kernelviz.methods.solvers.low_rank import LowRankFactor
-from kernelviz.methods.solvers.nystrom import NystromFactor
-
-_FIRM = 1e-12
 
 _SYMMETRIC = """
 lopsided = kernel
@@ -67,14 +62,7 @@ def project(rows):
 
 def landmarks_of(factor: Factor) -> np.ndarray | None:
     """The rows that the script's features stand on; None where it forms the whole matrix."""
-    if isinstance(factor, NystromFactor):
-        return factor.pivots
-    if len(factor) > DENSE_ROWS and isinstance(factor, LowRankFactor):
-        # The last pivots are so near rounding that a plain Cholesky factor could fail on them.
-        own = diagonal(factor.kernel, factor.points.take(factor.pivots))
-        is_firm = factor.held[np.arange(factor.rank), factor.pivots] ** 2 > _FIRM * own
-        return factor.pivots[is_firm]
-    return None
+    return None if factor.is_exact and len(factor) <= DENSE_ROWS else factor.landmark_rows()
 
 
 def sections(plan: Plan, evaluator: Evaluator, landmark_column: str) -> list[str]:

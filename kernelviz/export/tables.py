@@ -18,8 +18,6 @@ from kernelviz.export.cells import write_columns
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.points import Points
 from kernelviz.methods.models.fit import Fit
-from kernelviz.methods.models.gp import GaussianProcessFit
-from kernelviz.methods.models.logistic import LogisticFit
 
 MAX_GRAM_ROWS = 10_000
 
@@ -61,16 +59,7 @@ def write_predictions(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]
 
 
 def _confidence(fit: Fit, points: Points) -> list[Column]:
-    """What a model can say beyond its prediction."""
-    if isinstance(fit, GaussianProcessFit):
-        name, std = "log_std" if fit.target.is_log else "std", fit.std(points)
-        with_noise = np.hypot(std, fit.noise**0.5)
-        return [Column(name, "number", std), Column(f"{name}_with_noise", "number", with_noise)]
-    if isinstance(fit, LogisticFit):
-        names = (fit.target.class_names[code] for code in fit.coding.present)
-        pairs = zip(names, fit.probabilities(points).T, strict=True)
-        return [Column(f"probability of {name}", "number", each) for name, each in pairs]
-    return []
+    return [Column(name, "number", each) for name, each in fit.confidence(points).items()]
 
 
 def write_eigenvalues(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:

@@ -25,7 +25,8 @@ from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.items.graph import Graph
 from kernelviz.kernels.text import parse
 from kernelviz.methods.explaining.likeness import likeness
-from kernelviz.methods.models.recipe import Model, Recipe
+from kernelviz.methods.models.recipe import Recipe
+from kernelviz.methods.models.registry import model_named
 from kernelviz.methods.theory.trick import taylor_errors
 from kernelviz.methods.tuning.recipes import tune_recipe
 from kernelviz.methods.tuning.search import search
@@ -55,7 +56,7 @@ def test_every_model_agrees_with_its_twin_on_a_precomputed_matrix(sample):
     classes = target_from_values(is_first.astype(int), "classification", 45)
 
     def fit(kind, target):
-        return Recipe(kernel, 0.1, False, Model(kind)).fit(old, target)
+        return Recipe(kernel, 0.1, False, model_named(kind)).fit(old, target)
 
     def outputs(kind, target):
         return fit(kind, target).function(new)[:, -1]

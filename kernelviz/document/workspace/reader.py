@@ -19,8 +19,10 @@ from kernelviz.document.document import Document, Suggestion
 from kernelviz.document.workspace import MANIFEST, schema
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.text import parse
+from kernelviz.methods.models.base import Model
+from kernelviz.methods.models.fit import checked_lambda
 from kernelviz.methods.models.recipe import Recipe
-from kernelviz.methods.models.ridge import checked_lambda
+from kernelviz.methods.models.registry import model_named
 from kernelviz.progress import checkpoint
 
 DAMAGE = (
@@ -48,12 +50,12 @@ def document_from(archive: ZipFile) -> Document:
         frozenset(saved.guessed),
         None if saved.new_rows is None else _table(saved.new_rows, "new_rows", archive),
         method=saved.method,
-        model=saved.model,
+        model=_model(saved.model),
         validation=saved.validation,
         is_tuned=saved.is_tuned,
         horizon=checked_lambda(saved.horizon, "The horizon"),
         pins=tuple(
-            Recipe(parse(pin.kernel), checked_lambda(pin.ridge), pin.intercept, pin.model)
+            Recipe(parse(pin.kernel), checked_lambda(pin.ridge), pin.intercept, _model(pin.model))
             for pin in saved.pins
         ),
         suggestions=tuple(
@@ -64,6 +66,10 @@ def document_from(archive: ZipFile) -> Document:
     )
     _check(document)
     return document
+
+
+def _model(values: dict[str, Any]) -> Model:
+    return model_named(**values)
 
 
 def _require(holds: object, problem: str) -> None:

@@ -10,7 +10,6 @@ from kernelviz.data.rows import Rows
 from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Kind, Role
 from kernelviz.document.document import Generated, Guess, Setting, WindowLayout
-from kernelviz.methods.models.recipe import Model
 from kernelviz.methods.scoring.validation import Validation
 from kernelviz.methods.solvers.choosing import Method
 
@@ -28,6 +27,10 @@ CELL_TYPES: dict[Kind, np.dtype] = {
     "category": np.dtype("<i4"),
     "text": np.dtype("<i4"),
 }
+
+
+SavedModel = dict[str, str | bool | float]
+"""Its `kind`, and its settings."""
 
 
 @dataclass
@@ -67,7 +70,7 @@ class SavedPin:
     kernel: str
     ridge: float
     intercept: bool
-    model: Model
+    model: SavedModel
 
 
 @dataclass
@@ -91,7 +94,7 @@ class Saved:
     guessed: tuple[Guess, ...] = ()
     new_rows: SavedTable | None = None
     method: Method = field(default_factory=Method)
-    model: Model = field(default_factory=Model)
+    model: SavedModel = field(default_factory=dict)
     validation: Validation = field(default_factory=Validation)
     is_tuned: bool = False
     horizon: float = 0.0

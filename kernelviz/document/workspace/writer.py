@@ -12,6 +12,7 @@ from kernelviz.data.table import Table
 from kernelviz.document.document import Document
 from kernelviz.document.workspace import MANIFEST, schema
 from kernelviz.errors import KernelvizError
+from kernelviz.methods.models.registry import model_values
 from kernelviz.progress import checkpoint
 
 _LARGEST_COMPRESSED = 2**24
@@ -31,11 +32,14 @@ def write_document(document: Document, archive: ZipFile) -> None:
         guessed=tuple(sorted(document.guessed)),
         new_rows=None if document.new_rows is None else _described(document.new_rows),
         method=document.method,
-        model=document.model,
+        model=model_values(document.model),
         validation=document.validation,
         is_tuned=document.is_tuned,
         horizon=document.horizon,
-        pins=[schema.SavedPin(str(p.kernel), p.lam, p.intercept, p.model) for p in document.pins],
+        pins=[
+            schema.SavedPin(str(p.kernel), p.lam, p.intercept, model_values(p.model))
+            for p in document.pins
+        ],
         suggestions=[
             schema.SavedSuggestion(str(each.kernel), each.noise, each.score, each.description)
             for each in document.suggestions

@@ -13,9 +13,10 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.dot_product import Constant, Linear
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.parameters import rounded
+from kernelviz.methods.models.base import Model
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.models.gp import likeliest_noise
-from kernelviz.methods.models.recipe import Model, Recipe
+from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.scoring import validation as checks
 from kernelviz.methods.scoring.scores import alignment
 from kernelviz.methods.scoring.validation import Validated
@@ -47,8 +48,10 @@ def validated(plan: Plan) -> Request[Validated]:
 
 def _validated(data: Dataset, split: checks.Split, whole: Dataset, recipe: Recipe) -> Validated:
     found = checks.validate(data, split, [for_sample(recipe, data, whole)])[0]
-    return replace(
-        found, title=found.title + f", on {len(data):,} sampled rows" * (data is not whole)
+    return (
+        found
+        if data is whole
+        else replace(found, title=f"{found.title}, on {len(data):,} sampled rows")
     )
 
 
@@ -75,7 +78,7 @@ def plan_for(plan: Plan, recipe: Recipe) -> Plan:
 
 def baseline(plan: Plan, is_linear: bool) -> Request[tuple[Validated, Validated | None]]:
     """Ridge with a linear kernel and its best λ, or the mean or commonest class."""
-    plain, model = plan_for(plan, Recipe(Constant(0.0))), Model(plan.document.model.kind)
+    plain, model = plan_for(plan, Recipe(Constant(0.0))), type(plan.document.model)()
     return Request(_baseline, plain, plan.all_data, model, is_linear)
 
 
@@ -113,7 +116,9 @@ def _aligned(kernel: Kernel, data: Dataset) -> tuple[float, int]:
 
 def along_penalty(plan: Plan) -> Request[Sweep]:
     recipe = plan.document.recipe
-    is_quick = plan.document.validation.is_closed_form(recipe.model) and not recipe.model.balanced
+    is_quick = (
+        plan.document.validation.is_closed_form(recipe.model) and not recipe.model.is_balanced
+    )
     data = _sample(plan, VALIDATED_ROWS if is_quick else _CURVE_ROWS)
     share = Request(_share, data, plan.all_data)
     return Request(penalty_curve, data, _split(plan, data), recipe.with_penalty(1.0), share)
@@ -126,11 +131,10 @@ def _share(some: Dataset, whole: Dataset) -> float:
 def best_penalty(plan: Plan) -> Request[float]:
     """By the chosen validation; a Gaussian process's noise, by its likelihood."""
     document = plan.document
-    if document.model.kind == "gp":
+    if document.model.is_generative:
         return Request(rounded, Request(likeliest_noise, plan.factor, plan.target), 3)
-    if document.validation.scheme == "loo" and document.model.uses_factor(
-        document.preparation.task
-    ):
+    is_closed_form = document.validation.is_closed_form(document.model)
+    if is_closed_form and document.model.uses_solver(document.preparation.task):
         return plan.best_lambda
     return along_penalty(plan).part("best_value")
 

@@ -13,6 +13,7 @@ from kernelviz.engine.reports import evidence
 from kernelviz.engine.reports.verdict import verdict_of
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.methods.models.gp import GaussianProcessFit
+from kernelviz.methods.models.registry import model_named
 
 
 def inspection(table: Table) -> dict[str, Any]:
@@ -51,7 +52,8 @@ def data_notes(plan: Plan, evaluator: Evaluator, of_rows: bool = True) -> list[s
 
 def _evidence(plan: Plan, evaluator: Evaluator) -> dict[str, Any]:
     document, fit = plan.document, evaluator.get(plan.fit)
-    facts: dict[str, Any] = {} if document.model.kind == "ridge" else {"model": document.model.kind}
+    is_default = type(document.model) is type(model_named())
+    facts: dict[str, Any] = {} if is_default else {"model": document.model.kind}
     if isinstance(fit, GaussianProcessFit):
         facts["log_likelihood"] = fit.log_likelihood
     if not document.validation.is_closed_form(document.model):
@@ -71,14 +73,15 @@ def report(document: Document) -> dict[str, Any]:
     notes += [*evaluator.get(plan.kernel_notes), *kpca.notes]
     notes += [f"PC{place + 1} and PC{place + 2} are tied." for place in kpca.tied]
     ridge: dict[str, Any] | None = None
+    model = document.model
     try:
         ridge = {**evaluator.get(plan.fit_scores), "lambda": document.lam}
         notes += evaluator.get(plan.fit).notes
         ridge |= _evidence(plan, evaluator)
-        if "lambda" in document.guessed and document.model.kind == "ridge":
+        if "lambda" in document.guessed and model.has_loo and not model.is_generative:
             notes.append("λ was chosen by leave-one-out, so that score is a little optimistic.")
     except KernelvizError as error:
-        notes.append(f"No {document.model.kind} fit. {error}")
+        notes.append(f"No {model.kind} fit. {error}")
     return {
         "rows": spectrum.rows,
         "features": list(document.preparation.features),

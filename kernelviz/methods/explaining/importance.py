@@ -9,7 +9,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.groups import Sum
 from kernelviz.kernels.wrappers import Scale
 from kernelviz.methods.models.fit import Fit
-from kernelviz.methods.solvers.factor import Expansion
+from kernelviz.methods.solvers.solver import Expansion
 from kernelviz.progress import checkpoint
 
 EXPLAINED_ROWS = 400

@@ -12,8 +12,8 @@ from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.points import Points
 from kernelviz.methods.models.fit import require_valid
 from kernelviz.methods.solvers.dense import DenseFactor
-from kernelviz.methods.solvers.factor import EPSILON, Expansion
 from kernelviz.methods.solvers.nystrom import DEFAULT_RANK, NystromFactor
+from kernelviz.methods.solvers.solver import EPSILON, Expansion
 
 EXACT_ROWS = 1500
 MOST_ROWS = 40_000

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,7 +14,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.points import Points
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.scoring.scores import scores_of
-from kernelviz.methods.solvers.factor import Expansion, Factor
+from kernelviz.methods.solvers.solver import Expansion, Solver
 
 Outputs = tuple[np.ndarray, np.ndarray]
 """Of the fit, and of the fits that each leave one row out."""
@@ -21,7 +22,6 @@ Outputs = tuple[np.ndarray, np.ndarray]
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    title: ClassVar[str]
     has_loo: ClassVar[bool] = False
     """Whether leave-one-out has a closed form."""
 
@@ -52,6 +52,10 @@ class Fit:
         """Predictions in the form of the target's values."""
         return self.coding.decoded(self.function.of_rows(Z))
 
+    def confidence(self, points: Points) -> dict[str, np.ndarray]:
+        """What it can say of each point beyond the prediction, by the name of a column."""
+        return {}
+
     def outputs_at(self, rows: np.ndarray) -> Outputs:
         """Without a closed form, both are those of the fit itself."""
         outputs = self.function(self.points.take(rows))
@@ -75,7 +79,7 @@ class Fit:
     @property
     def loo_predictions(self) -> np.ndarray:
         if not self.has_loo:
-            raise AttributeError(f"{self.title} has no closed form for leave-one-out.")
+            raise AttributeError("This model has no closed form for leave-one-out.")
         with single_threaded():
             return self.target.own(self.own_rows[1])
 
@@ -86,13 +90,19 @@ class Fit:
         return {f"{'loo' if self.has_loo else 'training'}_{name}": v for name, v in found.items()}
 
 
-def require_valid(factor: Factor, model: str) -> list[str]:
+def checked_lambda(lam: object, name: str = "λ") -> float:
+    if not isinstance(lam, Real) or not 0 <= lam < 1e150:  # type: ignore[operator]
+        raise KernelvizError(f"{name} must be a finite number, zero or more, not {lam!r}.")
+    return float(lam)
+
+
+def require_valid(solver: Solver, model: str) -> list[str]:
     """Returns a note where validity is only seen, and not proved."""
-    if factor.asymmetry or factor.is_indefinite:
-        flaw = "not symmetric" if factor.asymmetry else "not PSD on these rows"
+    if solver.asymmetry or solver.is_indefinite:
+        flaw = "not symmetric" if solver.asymmetry else "not PSD on these rows"
         raise KernelvizError(
             f"{model} needs a valid kernel, and this one is {flaw}. Mend it, or use kernel ridge."
         )
-    if factor.kernel.valid_by_construction:
+    if solver.kernel.valid_by_construction:
         return []
     return [f"{model} needs a valid kernel; this one is only PSD on these rows."]

@@ -1,5 +1,6 @@
 """Kernel logistic regression: the summed log loss plus λ‖f‖², with an unpenalised intercept."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -9,19 +10,35 @@ import numpy as np
 from kernelviz.data.target import Target
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.points import Points
+from kernelviz.methods.models.base import Model, Problem, class_balance, register_model
 from kernelviz.methods.models.basis import BasisSource, basis_of
+from kernelviz.methods.models.code import Script
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.models.fit import Fit
+from kernelviz.methods.models.ridge import best_lambda
+from kernelviz.methods.solvers.solver import Solver
 from kernelviz.progress import checkpoint
 
 _MOST_STEPS = 3000
+_LOGISTIC = """
+y = data[target].to_numpy()
+model = LogisticRegression(C={c!r}, class_weight={weights!r}, solver="newton-cg", tol=1e-10)
+model.fit(Phi[fitted], y[fitted])
+
+
+def predict(rows):
+    return model.predict(features_of(prepare(rows)))
+
+
+def probabilities(rows):
+    return model.predict_proba(features_of(prepare(rows)))
+"""
 
 
 @dataclass(frozen=True, eq=False)
 class LogisticFit(Fit):
-    title = "Logistic regression"
-
     @property
     def classes(self) -> np.ndarray:
         """The labels, in the order of the probabilities' columns."""
@@ -29,6 +46,31 @@ class LogisticFit(Fit):
 
     def probabilities(self, Z: Any) -> np.ndarray:
         return np.exp(log_probabilities(self.function.of_rows(Z)))
+
+    def confidence(self, points: Points) -> dict[str, np.ndarray]:
+        names = (f"probability of {self.target.class_names[code]}" for code in self.coding.present)
+        return dict(zip(names, self.probabilities(points).T, strict=True))
+
+
+@register_model
+@dataclass(frozen=True)
+class LogisticModel(Model):
+    kind, title, tasks = "logistic", "Logistic regression", ("classification",)
+    outputs, estimators, penalty_range = LogisticFit, ("", "KernelLogistic"), (1e-5, 1e3)
+
+    balanced: bool = class_balance()
+
+    def fit(self, problem: Problem) -> LogisticFit:
+        rows = problem.kernel, problem.points, problem.target
+        return logistic_of(*rows, problem.lam, self.balanced, problem.basis)
+
+    def first_lambda(self, solver: Callable[[], Solver], target: Target, intercept: bool) -> float:
+        # The log loss is flatter than the squared one, so the same smoothness has a smaller λ.
+        return rounded(best_lambda(solver(), target, intercept) / 10)
+
+    def code(self, script: Script) -> list[str]:
+        weights = "balanced" if self.balanced else None
+        return [script.own_features(), _LOGISTIC.format(c=0.5 / script.lam, weights=weights)]
 
 
 def log_probabilities(logits: np.ndarray) -> np.ndarray:
@@ -56,7 +98,7 @@ def logistic_of(
         )
     coding = Coding(target)
     outputs = coding.columns.shape[1]
-    basis = (source or partial(basis_of, kernel, points, target))(LogisticFit.title)
+    basis = (source or partial(basis_of, kernel, points, target))(LogisticModel.title)
     weights = Coding(target.take(basis.rows)).row_weights(balanced)[:, None]
     is_class = target.values[basis.rows, None] == coding.present
     centre = basis.features.mean(axis=0)

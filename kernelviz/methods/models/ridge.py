@@ -1,29 +1,31 @@
 """Kernel ridge for numbers and for classes, with exact leave-one-out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from numbers import Real
 
 import numpy as np
 
-from kernelviz.data.target import Target
+from kernelviz.data.target import Target, Task
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.parameters import rounded
+from kernelviz.methods.models.base import Model, Problem, class_balance, register_model
+from kernelviz.methods.models.code import Script
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.models.fit import Fit, Outputs
+from kernelviz.methods.models.weighted_ridge import weighted_ridge_of
 from kernelviz.methods.scoring.scores import unit_of
-from kernelviz.methods.solvers.factor import Factor
+from kernelviz.methods.solvers.solver import Solver
 
 LAMBDA_COUNT = 30
 
 
 @dataclass(frozen=True, eq=False)
 class RidgeFit(Fit):
-    title = "Kernel ridge"
     has_loo = True
 
     lam: float
     intercept: bool
-    factor: Factor = field(repr=False)
+    factor: Solver = field(repr=False)
     level: float = 0.0
     """Subtracted from the target before the fit, and added back after it."""
 
@@ -41,56 +43,77 @@ class RidgeFit(Fit):
         return fitted, left_out
 
 
-def checked_lambda(lam: object, name: str = "λ") -> float:
-    if not isinstance(lam, Real) or not 0 <= lam < 1e150:  # type: ignore[operator]
-        raise KernelvizError(f"{name} must be a finite number, zero or more, not {lam!r}.")
-    return float(lam)
+@register_model
+@dataclass(frozen=True)
+class Ridge(Model):
+    """Minimises Σ(yᵢ − f(xᵢ) − b)² + λ‖f‖²."""
+
+    kind, title, outputs, has_intercept_choice = "ridge", "Kernel ridge", RidgeFit, True
+    estimators = "KernelRidge", "KernelRidgeClassifier"
+
+    balanced: bool = class_balance()
+
+    def uses_solver(self, task: Task) -> bool:
+        return not (self.balanced and task == "classification")
+
+    def fit(self, problem: Problem) -> Fit:
+        if not self.uses_solver(problem.target.task):
+            return weighted_ridge_of(problem)
+        return ridge_of(problem.solver(), problem.target, problem.lam, problem.intercept)
+
+    def first_lambda(self, solver: Callable[[], Solver], target: Target, intercept: bool) -> float:
+        return best_lambda(solver(), target, intercept)
+
+    def code(self, script: Script) -> list[str]:
+        if self.uses_solver(script.fit.target.task):
+            return [script.least_squares()]
+        return [script.own_features(), script.least_squares(is_weighted=True)]
 
 
-def ridge_of(factor: Factor, target: Target, lam: float, intercept: bool) -> RidgeFit:
+def ridge_of(solver: Solver, target: Target, lam: float, intercept: bool) -> RidgeFit:
     coding = Coding(target)
     y = coding.columns
     if intercept and len(y) < 2:
         raise KernelvizError("A fit with an intercept needs two rows or more.")
-    notes = solving_notes(factor, lam, intercept)
-    function = factor.ridge(y, lam, intercept)
+    notes = solving_notes(solver, lam, intercept)
+    function = solver.ridge(y, lam, intercept)
     return RidgeFit(
-        function, coding, factor.points, factor.scored_rows, notes, lam, intercept, factor
+        function, coding, solver.points, solver.scored_rows, notes, lam, intercept, solver
     )
 
 
-def solving_notes(factor: Factor, lam: float, intercept: bool) -> tuple[str, ...]:
+def solving_notes(solver: Solver, lam: float, intercept: bool) -> tuple[str, ...]:
     """What to know about solving with K + λI. Where it cannot be solved, this says why."""
-    factor.require_solvable(lam, intercept)
+    solver.require_solvable(lam, intercept)
     notes = []
-    if factor.asymmetry:
+    if solver.asymmetry:
         notes.append("The kernel is not symmetric; the fit uses its symmetric part.")
-    if factor.is_indefinite:
+    if solver.is_indefinite:
         notes.append("The kernel is not PSD: this solves (K + λI)α = y but may minimise nothing.")
-    if factor.gap(lam, intercept) < factor.floor:
+    if solver.gap(lam, intercept) < solver.floor:
         notes.append("λ (or the noise) is below the rounding floor: few digits are right.")
-    if (scored := len(factor.scored_rows)) < len(factor):
+    if (scored := len(solver.scored_rows)) < len(solver):
         notes.append(f"The fit uses every row; its score is from a sample of {scored:,}.")
     return tuple(notes)
 
 
-def lambda_range(factor: Factor) -> tuple[float, float]:
+def lambda_range(solver: Solver) -> tuple[float, float]:
     """From nearly interpolating to nearly flat, for a Gram matrix of this size."""
-    size = factor.size if factor.size > 1e-120 else 1.0
-    return rounded(max(1e-8 * size / len(factor), 10 * factor.floor), 1), rounded(3 * size, 1)
+    size = solver.size if solver.size > 1e-120 else 1.0
+    return rounded(max(1e-8 * size / len(solver), 10 * solver.floor), 1), rounded(3 * size, 1)
 
 
 def best_lambda(
-    factor: Factor, target: Target, intercept: bool, also: float | None = None
+    solver: Solver, target: Target, intercept: bool, also: float | None = None
 ) -> float:
     """The λ with the best leave-one-out score; among equal accuracies, the least squared error."""
     coding = Coding(target)
-    y, rows, unit = coding.columns, factor.scored_rows, unit_of(coding.columns)
-    tried = [rounded(lam) for lam in np.geomspace(*lambda_range(factor), LAMBDA_COUNT)[::-1]]
+    y, rows, unit = coding.columns, solver.scored_rows, unit_of(coding.columns)
+    tried = [rounded(lam) for lam in np.geomspace(*lambda_range(solver), LAMBDA_COUNT)[::-1]]
     tried += [] if also is None else [also]
-    lams = np.array([lam for lam in tried if factor.is_solvable(lam, intercept)])
+    lams = np.array([lam for lam in tried if solver.is_solvable(lam, intercept)])
     squares, mistakes = np.zeros(len(lams)), np.zeros(len(lams))
-    for at, _, without in factor.residuals(y, lams, intercept, rows):
+    for at, _, without in solver.residuals(y, lams, intercept, rows):
         squares += np.square(without / unit).sum(axis=(1, 2))
         if target.classes is not None:
             wrong = coding.decoded(y[rows[at]] - without) != target.values[rows[at]]

@@ -12,29 +12,77 @@ from kernelviz.data.target import Target
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
+from kernelviz.kernels.parameters import Parameter
 from kernelviz.kernels.points import Points
 from kernelviz.memory import require_memory
+from kernelviz.methods.models.base import Model, Problem, class_balance, register_model, setting
 from kernelviz.methods.models.basis import sample_notes
+from kernelviz.methods.models.code import Script
 from kernelviz.methods.models.coding import Coding, OneVsOneCoding
 from kernelviz.methods.models.fit import Fit, require_valid
 from kernelviz.methods.solvers.dense import DenseFactor
-from kernelviz.methods.solvers.factor import Expansion
+from kernelviz.methods.solvers.solver import Expansion
 
 MOST_CLASSES = 20
+SVM_ROWS = 4000
 _WORK = 2_000_000_000
 """Steps times rows. libsvm cannot be cancelled, so it must end by itself within seconds."""
+_TUBE = "Errors within this many deviations of the target cost nothing"
+_SVM = """
+y, fitted = data[target].to_numpy(), {fitted}
+model = {model}
+model.fit(kernel(X[fitted], X[fitted]), {forward}[fitted])
+
+
+def predict(rows):
+    return {back}
+"""
 
 
 @dataclass(frozen=True, eq=False)
 class SupportVectorFit(Fit):
-    title = "SVM"
-
     support: np.ndarray = field(repr=False)
     """The positions of the support vectors among the rows, ascending."""
     c: float
     epsilon: float
     """For regression, the half-width of the tube in which errors cost nothing."""
     steps: int = field(repr=False)
+
+
+@register_model
+@dataclass(frozen=True)
+class SupportVectorModel(Model):
+    """For regression, C and ε count in standard deviations of the target."""
+
+    kind, title, outputs, estimators = "svm", "SVM", SupportVectorFit, ("KernelSVR", "KernelSVC")
+    penalty = Parameter(
+        "C", "", "The cost of an error: smaller values give smoother fits", 1e-3, 1e4
+    )
+    penalty_setting, penalty_range, penalty_power = "c", (1e-2, 1e4), -1
+    standardises_target = True
+
+    c: float = setting(1.0, penalty.meaning, "C", positive=True, flag="cost")
+    epsilon: float = setting(0.1, _TUBE, "ε", 1e-3, 2, tasks=("regression",), flag="epsilon")
+    balanced: bool = class_balance()
+
+    def fit(self, problem: Problem) -> SupportVectorFit:
+        target = problem.target
+        unit = 1.0 if target.classes is not None else float(target.values.std()) or 1.0
+        costs = self.c * unit, self.epsilon * unit
+        return svm_of(problem.kernel, problem.points, target, *costs, self.balanced, SVM_ROWS)
+
+    def code(self, script: Script) -> list[str]:
+        fit = script.fit
+        assert isinstance(fit, SupportVectorFit)
+        start = f"SVC(class_weight={'balanced' if self.balanced else None!r}"
+        start = f"SVR(epsilon={fit.epsilon!r}" if fit.target.classes is None else start
+        text = _SVM.format(
+            fitted=script.fitted_rows(),
+            model=f'{start}, C={fit.c!r}, kernel="precomputed", max_iter={fit.steps})',
+            forward=script.forward,
+            back=script.back("model.predict(kernel(prepare(rows), X[fitted]))"),
+        )
+        return [text]
 
 
 def svm_of(

@@ -1,22 +1,17 @@
 """Kernel ridge in which every class weighs the same."""
 
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 
-from kernelviz.data.target import Target
 from kernelviz.errors import KernelvizError
-from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.points import Points
-from kernelviz.methods.models.basis import BasisSource, basis_of
+from kernelviz.methods.models.base import Problem
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.models.fit import Fit, Outputs
 
 
 @dataclass(frozen=True, eq=False)
 class WeightedRidgeFit(Fit):
-    title = "Kernel ridge"
     has_loo = True
 
     left_out: np.ndarray = field(repr=False)
@@ -29,16 +24,9 @@ class WeightedRidgeFit(Fit):
         return fitted, left_out
 
 
-def weighted_ridge_of(
-    kernel: Kernel,
-    points: Points,
-    target: Target,
-    lam: float,
-    intercept: bool,
-    source: BasisSource | None = None,
-) -> WeightedRidgeFit:
-    source = source or partial(basis_of, kernel, points, target)
-    coding, basis = Coding(target), source("Weighting the classes")
+def weighted_ridge_of(problem: Problem) -> WeightedRidgeFit:
+    points, target, lam, intercept = problem.points, problem.target, problem.lam, problem.intercept
+    coding, basis = Coding(target), problem.basis("Weighting the classes")
     y = coding.columns[basis.rows]
     weights = Coding(target.take(basis.rows)).row_weights(True)
     if not lam > 1e-13 * np.square(basis.features).sum():

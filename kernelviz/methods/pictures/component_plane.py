@@ -9,7 +9,7 @@ from kernelviz.kernels.dot_product import Linear
 from kernelviz.kernels.inputs import as_points
 from kernelviz.kernels.points import Points
 from kernelviz.methods.pictures.plane import Plane
-from kernelviz.methods.solvers.factor import Expansion
+from kernelviz.methods.solvers.solver import Expansion
 from kernelviz.methods.spectral.kpca import KernelPCAFit
 
 _CAPTION = "There is no input plane, so this is a flat slice of feature space: kernel PCA's plane"

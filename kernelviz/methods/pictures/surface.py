@@ -15,7 +15,7 @@ from kernelviz.methods.pictures.interpolation import (
 )
 from kernelviz.methods.pictures.plane import Plane, Range
 from kernelviz.methods.pictures.shading import BLANK, STEPS, levels_of, shaded
-from kernelviz.methods.solvers.factor import Expansion
+from kernelviz.methods.solvers.solver import Expansion
 
 PIXELS, DRAFT_PIXELS = 257, 97
 CURVE_POINTS = 1500

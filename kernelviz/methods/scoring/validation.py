@@ -14,9 +14,10 @@ from kernelviz.data.target import Target
 from kernelviz.data.transform import fit_transform
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.points import Points
+from kernelviz.methods.models.base import Model
 from kernelviz.methods.models.basis import basis_of
 from kernelviz.methods.models.fit import Fit
-from kernelviz.methods.models.recipe import Model, Recipe
+from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.scoring.scores import scores_of
 from kernelviz.methods.solvers.choosing import Method, factor_for
 from kernelviz.progress import checkpoint

@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import Literal, get_args
 
 from kernelviz.data.target import Target
-from kernelviz.errors import KernelvizError
+from kernelviz.errors import KernelvizError, suggestion
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.pairs import Lookup
 from kernelviz.kernels.points import Points
@@ -34,6 +34,10 @@ class Method:
     """Of an approximation."""
 
     def __post_init__(self) -> None:
+        if self.kind not in METHOD_KINDS:
+            raise KernelvizError(
+                f"There is no method “{self.kind}”. {suggestion(str(self.kind), METHOD_KINDS)}"
+            )
         is_whole = isinstance(self.rank, Integral) and not isinstance(self.rank, bool)
         if not is_whole or not 1 <= self.rank <= MAX_RANK:
             raise KernelvizError(f"The rank must be a whole number from 1 to {MAX_RANK:,}.")

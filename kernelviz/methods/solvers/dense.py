@@ -14,7 +14,8 @@ from kernelviz.kernels.points import Points
 from kernelviz.kernels.wrappers import Wrapper
 from kernelviz.methods.linalg.cholesky import factorise_lower, inverse_diagonal
 from kernelviz.methods.linalg.tridiagonal import Tridiagonal, reduce_bordered
-from kernelviz.methods.solvers.factor import EPSILON, Expansion, Factor
+from kernelviz.methods.solvers.factor import Factor
+from kernelviz.methods.solvers.solver import EPSILON, Expansion
 
 _SIZE_SAMPLE = 200
 _SPARED_FROM = 400
@@ -31,7 +32,7 @@ class _SymmetricPart(Wrapper):
 
 class DenseFactor(Factor):
     def __init__(self, kernel: Kernel, points: Points, known: Lookup | None = None) -> None:
-        self.kernel, self.points = kernel, points
+        super().__init__(kernel, points)
         self._evaluated = kernel
         work = np.empty((len(points) + 1, len(points) + 1))
         matrix = gram(kernel, points, known=known, out=work[1:, 1:])
@@ -105,6 +106,9 @@ class DenseFactor(Factor):
         coefficients = self._rotation.back(np.pad(solved, ((0, 0), (skipped, 0))))
         return coefficients.reshape(len(lams), y.shape[1], -1).transpose(0, 2, 1)
 
+    def solve(self, B: np.ndarray, lam: float) -> np.ndarray:
+        return self._coefficients(B, np.array([lam]), False)[0]
+
     def ridge(self, y: np.ndarray, lam: float, intercept: bool) -> Expansion:
         weights = self._coefficients(y, np.array([lam]), intercept)[0]
         bias = (y.mean(axis=0) - self._row_means @ weights) * intercept
@@ -123,7 +127,7 @@ class DenseFactor(Factor):
         self._spare.clear()
         return self._rotation.transposed()
 
-    def free_lambda(self) -> None:
+    def prepare_every_lambda(self) -> None:
         _ = self._basis
 
     def _inverse_diagonals(self, lams: np.ndarray, intercept: bool) -> np.ndarray:

@@ -7,7 +7,8 @@ from hashlib import blake2b
 
 import numpy as np
 
-from kernelviz.methods.solvers.factor import Expansion, Factor
+from kernelviz.methods.solvers.factor import Factor
+from kernelviz.methods.solvers.solver import Expansion
 from kernelviz.parallel import parallel_map, spans
 from kernelviz.progress import checkpoint
 
@@ -108,6 +109,11 @@ class FeatureFactor(Factor):
         """(ΦᵀΦ + λI)⁻¹ applied to each column."""
         values, vectors = self._system(intercept)
         return vectors @ (vectors.T @ overlaps / (values + lam)[:, None])
+
+    def solve(self, B: np.ndarray, lam: float) -> np.ndarray:
+        """By Woodbury's identity: (B − Φ(ΦᵀΦ + λI)⁻¹ΦᵀB) / λ."""
+        weights = self._solved(self._overlaps(B), lam, False)
+        return (B - self._times(weights, np.arange(len(self)))) / lam
 
     def ridge(self, y: np.ndarray, lam: float, intercept: bool) -> Expansion:
         level = y.mean(axis=0) * intercept

@@ -4,11 +4,11 @@ import numpy as np
 
 from kernelviz.data.sampling import sample_rows
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.evaluation import gram
+from kernelviz.kernels.evaluation import diagonal
 from kernelviz.kernels.points import Points
-from kernelviz.methods.solvers.factor import Expansion
 from kernelviz.methods.solvers.feature_factor import FeatureFactor, Some
 from kernelviz.methods.solvers.pivoting import Pivoted, pivoted_cholesky
+from kernelviz.methods.solvers.solver import Expansion
 from kernelviz.parallel import parallel_sum, spans
 
 MOST_BYTES = 256 * 2**20
@@ -48,9 +48,13 @@ class LowRankFactor(FeatureFactor):
         alpha += at_rows(self._solved(weights - self.held @ alpha, lam, intercept))
         return alpha
 
-    def explained(self, points: Points, lam: float) -> tuple[np.ndarray, np.ndarray]:
-        cross = gram(self.kernel, self.points, points)
-        return cross, self._coefficients(cross, lam, False)
+    def solve(self, B: np.ndarray, lam: float) -> np.ndarray:
+        return self._coefficients(B, lam, False)
+
+    def landmark_rows(self) -> np.ndarray:
+        # The last pivots are so near rounding that a plain Cholesky factor could fail on them.
+        own = diagonal(self.kernel, self.points.take(self.pivots))
+        return self.pivots[self.held[np.arange(self.rank), self.pivots] ** 2 > 1e-12 * own]
 
     def _projection(self, count: int, scores: np.ndarray) -> Expansion:
         weights = (scores - scores.mean(axis=0)) / self._centred[0][:count]

@@ -11,9 +11,9 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import diagonal, gram
 from kernelviz.kernels.points import Points
 from kernelviz.methods.linalg import lapack
-from kernelviz.methods.solvers.factor import Expansion
 from kernelviz.methods.solvers.feature_factor import BLOCK_ROWS, FeatureFactor, Some
 from kernelviz.methods.solvers.pivoting import pivoted_cholesky
+from kernelviz.methods.solvers.solver import Expansion
 from kernelviz.parallel import parallel_sum, spans
 from kernelviz.progress import checkpoint
 
@@ -139,6 +139,9 @@ class NystromFactor(FeatureFactor):
         vectors = self._whole[1]
         features = self._rotated(np.arange(len(self)), False).T
         return features, lambda weights: self._function(vectors @ weights)
+
+    def landmark_rows(self) -> np.ndarray:
+        return self.pivots
 
     def _projection(self, count: int, scores: np.ndarray) -> Expansion:
         return self._function(self._centred[1][:, :count])

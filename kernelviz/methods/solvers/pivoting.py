@@ -14,7 +14,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import diagonal, gram
 from kernelviz.kernels.points import Points
 from kernelviz.methods.linalg import lapack
-from kernelviz.methods.solvers.factor import EPSILON
+from kernelviz.methods.solvers.solver import EPSILON
 from kernelviz.parallel import core_count, parallel_map, spans
 from kernelviz.progress import checkpoint
 

@@ -8,7 +8,8 @@ import numpy as np
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.evaluation import diagonal
 from kernelviz.kernels.inputs import as_points
-from kernelviz.methods.solvers.factor import Expansion, Factor
+from kernelviz.methods.solvers.factor import Factor
+from kernelviz.methods.solvers.solver import Expansion
 from kernelviz.methods.spectral.preimage import preimages
 from kernelviz.methods.spectral.signs import data_signs
 

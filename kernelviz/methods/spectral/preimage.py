@@ -10,7 +10,7 @@ from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import RBF
 from kernelviz.kernels.wrappers import Scale
-from kernelviz.methods.solvers.factor import Expansion
+from kernelviz.methods.solvers.solver import Expansion
 from kernelviz.progress import checkpoint
 
 _MEAN_ROWS, _STARTS = 5000, 1000

@@ -10,7 +10,7 @@ from kernelviz.data.target import Target
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import diagonal, gram
 from kernelviz.kernels.points import Points
-from kernelviz.methods.solvers.factor import Expansion
+from kernelviz.methods.solvers.solver import Expansion
 from kernelviz.methods.theory.suiting import require_guarantee, unsuited
 from kernelviz.methods.theory.trick import gram_features, standardised, two_sides
 from kernelviz.progress import checkpoint

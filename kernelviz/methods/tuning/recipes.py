@@ -66,28 +66,26 @@ def tune_recipe(
 
     Their kernel keeps its overall size, and λ becomes the noise over the size that was found.
     """
-    data, kind = all_data.sample(TUNED_ROWS), recipe.model.kind
-    y, is_gp = Coding(data.required_target()).columns, kind == "gp"
+    data, model = all_data.sample(TUNED_ROWS), recipe.model
+    y, is_gp = Coding(data.required_target()).columns, model.is_generative
     kernel = recipe.kernel
     if is_gp or isinstance(kernel, Sum):
         kernel = with_weights(kernel)
     size = float(y.var(axis=0).mean()) / typical_size(kernel, data.points) or 1.0
-    noise = recipe.lam if kind in ("ridge", "gp") else 0.1 * y.var() / size
+    noise = recipe.lam if model.has_loo else 0.1 * y.var() / size
     criterion: Criterion = "loo-error" if aim == "loo" and not is_gp else aim
     if is_gp and kernel != recipe.kernel and isinstance(kernel, Scale):
         kernel, noise = replace(kernel, weight=size), noise * size
     notes = [f"Tuned on a sample of {len(data):,} rows."] if len(data) < len(all_data) else []
-    if kind in ("svm", "logistic"):
-        notes.append(
-            f"The kernel was tuned by least squares; set {recipe.model.penalty_symbol} next."
-        )
+    if not model.has_loo:
+        notes.append(f"The kernel was tuned by least squares; set {model.penalty.symbol} next.")
 
     def finished(tuned: Tuned) -> TunedRecipe:
         found, lam = tuned.kernel, tuned.noise
         if not is_gp and isinstance(found, Scale):
             lam /= found.weight
             found = found.kernel
-        lam = rounded(lam, _DIGITS) if recipe.model.has_loo else recipe.lam
+        lam = rounded(lam, _DIGITS) if model.has_loo else recipe.lam
         if criterion == "loo-error":
             summary = f"leave-one-out RMSE {np.exp(-tuned.score / y.size):.4g}"
         else:

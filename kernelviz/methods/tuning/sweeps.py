@@ -64,7 +64,7 @@ class Sweep:
 def score_name(recipe: Recipe, data: Dataset) -> str:
     if data.required_target().classes is None:
         return "rmse"
-    return "balanced_accuracy" if recipe.model.balanced else "accuracy"
+    return "balanced_accuracy" if recipe.model.is_balanced else "accuracy"
 
 
 def axis_titles(recipe: Recipe) -> dict[str, FreeParameter | None]:
@@ -72,14 +72,13 @@ def axis_titles(recipe: Recipe) -> dict[str, FreeParameter | None]:
         parameter.title(recipe.kernel): parameter
         for parameter in free_parameters(recipe.kernel, locked_too=True)
     }
-    return {**parameters, recipe.model.penalty_symbol: None}
+    return {**parameters, recipe.model.penalty.symbol: None}
 
 
 def penalty_range(recipe: Recipe, data: Dataset) -> tuple[float, float]:
     size = rounded(typical_size(recipe.kernel, data.points), 1)
-    if recipe.model.kind == "svm":
-        return 1e-2 / size, 1e4 / size
-    return (1e-5 if recipe.model.kind == "logistic" else 1e-9) * size, 1e3 * size
+    low, high = recipe.model.penalty_range
+    return low * size**recipe.model.penalty_power, high * size**recipe.model.penalty_power
 
 
 def _title(found: Validated, share: float, data: Dataset) -> str:
@@ -89,7 +88,7 @@ def _title(found: Validated, share: float, data: Dataset) -> str:
 def penalty_curve(data: Dataset, split: Split | None, recipe: Recipe, share: float) -> Sweep:
     """`data` is this `share` of all the rows; the values are those for all of them."""
     values = tuple(map(rounded, np.geomspace(*penalty_range(recipe, data), _CURVE_STEPS)))
-    axis = SweepAxis(recipe.model.penalty_symbol, None, values)
+    axis = SweepAxis(recipe.model.penalty.symbol, None, values)
     name = score_name(recipe, data)
     found = validate(data, split, [axis.applied(recipe, each).for_fewer(share) for each in values])
     scores, spreads = np.array([(each.scores[name], each.spread(name)) for each in found]).T
@@ -105,7 +104,7 @@ def map_axes(
         raise KernelvizError("This kernel has no parameter to vary, other than whole numbers.")
     defaults = sorted(known, key=lambda title: not title.startswith("σ"))
     across = titles[0] if titles[0] in known else defaults[0]
-    up = titles[1] if titles[1] in known else recipe.model.penalty_symbol
+    up = titles[1] if titles[1] in known else recipe.model.penalty.symbol
     up = up if up != across else next(title for title in defaults if title != across)
     return tuple(_axis(recipe, data, str(title), known[str(title)]) for title in (across, up))
 
@@ -116,7 +115,9 @@ def _axis(recipe: Recipe, data: Dataset, title: str, parameter: FreeParameter | 
     if spec and not (spec.log and value > 0):
         values = np.linspace(min(spec.low, value), max(spec.high, value), _MAP_STEPS)
         return SweepAxis(title, parameter, tuple(values.tolist()), is_log=False)
-    low, high = (spec.low, spec.high) if spec else (1e-2, 1e4) if title == "C" else (1e-5, 1e2)
+    low, high = (spec.low, spec.high) if spec else (1e-5, 1e2)
+    if not spec and recipe.model.penalty_setting:
+        low, high = recipe.model.penalty_range
     # The range moves only by whole decades, and only to keep the value in sight.
     outside = np.log10(max(value, 1e-100) / np.clip(value, low, high))
     shift = 10 ** (np.sign(outside) * np.ceil(abs(outside) + 1))

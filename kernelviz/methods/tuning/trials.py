@@ -14,7 +14,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.points import Points
-from kernelviz.methods.solvers.factor import EPSILON
+from kernelviz.methods.solvers.solver import EPSILON
 from kernelviz.methods.tuning.criteria import likelihood
 from kernelviz.methods.tuning.descriptions import described
 from kernelviz.methods.tuning.forms import Form, form_of, kernel_of

@@ -11,7 +11,7 @@ from kernelviz.document.document import Document, Option
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
-from kernelviz.methods.models.recipe import MODEL_TITLES, Recipe
+from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.scoring.validation import Validation
 from kernelviz.methods.tuning.recipes import TunedRecipe, tune_recipe
 from kernelviz.ui.plain_text import menu_text
@@ -58,7 +58,7 @@ class ModelBar(QWidget):
         text = names.get(validation.scheme, f"{validation.folds}-fold")
         text += ", grouped" * (validation.scheme == "grouped")
         self.validation.setText(text + " + held out" * document.preparation.holdout.is_set)
-        self.model.setText(MODEL_TITLES[document.model.kind])
+        self.model.setText(document.model.title)
         self.optimise.setEnabled(
             document.preparation.target is not None or bool(self.optimise.task)
         )

@@ -16,7 +16,6 @@ from kernelviz.engine.reports import evidence, new_rows
 from kernelviz.engine.requests import Request
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.models.gp import Z_95, GaussianProcessFit
-from kernelviz.methods.models.recipe import MODEL_TITLES
 from kernelviz.methods.models.ridge import RidgeFit, lambda_range
 from kernelviz.methods.models.svm import SupportVectorFit
 from kernelviz.methods.pictures.colouring import Colouring
@@ -83,13 +82,13 @@ class FitView(View):
         return (preparation.target, preparation.task) if len(preparation.features) == 1 else None
 
     def follow(self, document: Document) -> None:
-        self.retitle(MODEL_TITLES[document.model.kind])
+        self.retitle(document.model.title)
         self.penalty.follow(document)
 
     def _fill_menu(self, menu: QMenu) -> None:
         session, plane = self.session, self.slice.plane
         fill_model_menu(session, menu)
-        if session.document.model.kind == "gp":
+        if issubclass(session.document.model.outputs, GaussianProcessFit):
             menu.addSeparator()
             for show, text in _SHOWN.items():
                 if show != "uncertainty" or (plane and len(plane.labels) == 2):
@@ -118,16 +117,16 @@ class FitView(View):
             needs |= {**self.new_rows.needs(plan), "new xy": new_rows.plotted(plan, plane)}
         if document.preparation.holdout.is_set:
             needs |= {"held": fit_pictures.held_rows(plan), "test": evidence.held_out(plan)}
-        if document.model.kind == "gp":
+        if issubclass(document.model.outputs, GaussianProcessFit):
             needs["uncertainty"] = fit_pictures.uncertainty(plan, window, document.option(SHOW))
             needs["likelihood"] = plan.fit.part("log_likelihood")
-        if document.model.kind == "svm":
+        if issubclass(document.model.outputs, SupportVectorFit):
             needs["margins"] = Request(fit_pictures.margins, plan.fit, picture)
         return needs
 
     def _later_needs(self, plan: Plan) -> Needs:
         """Once all is drawn, get ready for λ to move."""
-        is_wanted = plan.document.model.uses_factor(plan.document.preparation.task)
+        is_wanted = plan.document.model.uses_solver(plan.document.preparation.task)
         is_wanted &= self.isVisible() and plan.quality is Quality.FINAL
         return {"ready": plan.free_lambda} if is_wanted else {}
 
@@ -174,7 +173,7 @@ class FitView(View):
             facts.append(f"log likelihood {results['likelihood']:.2f}".replace("-", "−"))
         if isinstance(fit, SupportVectorFit):
             facts.append(f"{len(fit.support):,} support vectors")
-        penalty = f"{document.model.penalty_symbol} = {number(document.recipe.penalty)}"
+        penalty = f"{document.model.penalty.symbol} = {number(document.recipe.penalty)}"
         return facts + [penalty] * self.is_figure
 
     def draw_without(self, results: Results) -> None:

@@ -13,19 +13,14 @@ from kernelviz.engine.pictures.fit_pictures import ACROSS, PRINCIPAL, UP
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports import evidence
 from kernelviz.kernels.parameters import Parameter, rounded
-from kernelviz.methods.models.recipe import MODEL_TITLES, suits
+from kernelviz.methods.models.base import LAMBDA
+from kernelviz.methods.models.registry import models
 from kernelviz.methods.pictures.plane import Plane
 from kernelviz.ui.plain_text import rich
 from kernelviz.ui.session import Session
 from kernelviz.ui.widgets.basics import Choice, add_action, button, column, row
 from kernelviz.ui.widgets.number_slider import NumberSlider
 
-_PENALTIES = {
-    "λ": Parameter("λ", "", "The penalty: larger values give smoother fits", 1e-6, 1e3),
-    "noise": Parameter("noise", "", "The variance of the noise on each row", 1e-6, 1e3),
-    "C": Parameter("C", "", "The cost of an error: smaller values give smoother fits", 1e-3, 1e4),
-}
-_TUBE = Parameter("ε", "", "Errors within this many deviations of the target cost nothing", 1e-3, 2)
 _HORIZON = Parameter(
     "Forecast", "", "How far past the last row, in the feature's units", 0, 1, log=False
 )
@@ -38,38 +33,41 @@ def fill_model_menu(session: Session, menu: QMenu) -> None:
     def offer(text: str, change: Callable[..., Document], is_on: bool, **changes: object) -> None:
         add_action(menu, text, partial(session.edit, text, partial(change, **changes)), is_on)
 
-    for kind, title in MODEL_TITLES.items():
-        if suits(kind, preparation.task):
-            offer(title, edits.set_model, kind == model.kind, kind=kind)
+    for kind, each in models().items():
+        if preparation.task in each.tasks:
+            offer(each.title, edits.set_model, kind == model.kind, kind=kind)
     menu.addSeparator()
-    if model.kind == "ridge":
+    if model.has_intercept_choice:
         offer("Fit an intercept", replace, document.intercept, intercept=not document.intercept)
-    if preparation.task == "classification":
-        offer(
-            "Weigh all classes the same",
-            edits.set_model,
-            model.balanced,
-            balanced=not model.balanced,
-        )
-    else:
+    for name, about in model.declared_settings().items():
+        if about.is_switch and preparation.task in about.tasks:
+            is_on = model.settings[name]
+            offer(about.spec.meaning, edits.set_model, is_on, **{name: not is_on})
+    if preparation.task == "regression":
         is_log = preparation.log_target
         offer("Fit the target in logs", edits.set_preparation, is_log, log_target=not is_log)
 
 
 class PenaltyControls(QWidget):
-    """λ, the noise or C; an SVM's tube; and for a series, how far to forecast."""
+    """The penalty, the model's other numbers, and for a series how far to forecast."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._symbol = session, "λ"
-        self.lam, self.tube, self.horizon = (
-            NumberSlider(session, spec) for spec in (_PENALTIES["λ"], _TUBE, _HORIZON)
-        )
+        self._session, self._spec = session, LAMBDA
+        self.lam, self.horizon = NumberSlider(session, LAMBDA), NumberSlider(session, _HORIZON)
         self.lam.edited.connect(partial(self._edit, "Change the penalty", edits.set_penalty))
         self.horizon.edited.connect(partial(self._edit, "Change the horizon", edits.set_horizon))
-        self.tube.edited.connect(partial(self._edit, "Change ε", _set_tube))
+        self.settings: dict[tuple[str, str], NumberSlider] = {}
+        for kind, model in models().items():
+            for name, about in model.declared_settings().items():
+                if not about.is_switch and name != model.penalty_setting:
+                    spec = replace(about.spec, symbol=about.spec.symbol or name)
+                    slider = self.settings[kind, name] = NumberSlider(session, spec)
+                    change = partial(_set_setting, name)
+                    slider.edited.connect(partial(self._edit, f"Change {spec.symbol}", change))
         self.best = button("Best λ", "", self._find_best)
-        self.setLayout(column(row(self.lam, self.best), row(self.tube, self.horizon), spacing=1))
+        others = row(*self.settings.values(), self.horizon)
+        self.setLayout(column(row(self.lam, self.best), others, spacing=1))
         self.horizon.hide()
 
     def _edit(
@@ -78,25 +76,31 @@ class PenaltyControls(QWidget):
         self._session.edit(label, lambda document: change(document, value))
 
     def follow(self, document: Document) -> None:
-        if (symbol := document.model.penalty_symbol) != self._symbol:
-            self._symbol = symbol
+        model, symbol = document.model, document.model.penalty.symbol
+        if model.penalty != self._spec:
+            self._spec = model.penalty
             self.lam.caption.setText(symbol)
-            self.lam.caption.setToolTip(rich(_PENALTIES[symbol].meaning))
-            self.lam.show_value(document.recipe.penalty, _PENALTIES[symbol])
+            self.lam.caption.setToolTip(rich(model.penalty.meaning))
+            self.lam.show_value(document.recipe.penalty, model.penalty)
             self.best.setText(f"Best {symbol}")
-        how = "likelihood" if symbol == "noise" else "validation score"
+        how = "likelihood" if model.is_generative else "validation score"
         self.best.setToolTip(rich(f"The {symbol} with the best {how}"))
         self.best.setEnabled(document.preparation.target is not None)
         self.lam.show_value(document.recipe.penalty)
-        self.tube.setVisible(symbol == "C" and document.preparation.task == "regression")
-        self.tube.show_value(document.model.epsilon)
+        for (kind, name), slider in self.settings.items():
+            is_own = kind == model.kind
+            slider.setVisible(
+                is_own and document.preparation.task in model.declared_settings()[name].tasks
+            )
+            if is_own:
+                slider.show_value(model.settings[name])
         self.horizon.show_value(document.horizon)
 
     def show_ranges(self, lambdas: tuple[float, float] | None, span: float | None) -> None:
         """`span` is that of a series, and None for anything else."""
         document = self._session.document
         if lambdas:
-            spec = replace(_PENALTIES[self._symbol], low=lambdas[0], high=lambdas[1])
+            spec = replace(self._spec, low=lambdas[0], high=lambdas[1])
             self.lam.show_value(document.lam, spec)
         self.horizon.setVisible(span is not None)
         if span:
@@ -110,15 +114,16 @@ class PenaltyControls(QWidget):
         def adopt(value: float) -> None:
             if evidence.best_penalty(Plan(session.document)) == request:
                 session.edit(
-                    f"Best {self._symbol}", partial(edits.set_penalty, value=value, is_tuned=True)
+                    f"Best {self._spec.symbol}",
+                    partial(edits.set_penalty, value=value, is_tuned=True),
                 )
 
         work = partial(session.task_lane.evaluator.get, request)
-        session.run(f"Finding the best {self._symbol}", work, adopt)
+        session.run(f"Finding the best {self._spec.symbol}", work, adopt)
 
 
-def _set_tube(document: Document, epsilon: float) -> Document:
-    return edits.set_model(document, epsilon=epsilon)
+def _set_setting(name: str, document: Document, value: float) -> Document:
+    return edits.set_model(document, **{name: value})
 
 
 class SliceControls:

@@ -137,7 +137,7 @@ class SpectrumView(View):
         self._floor_band.show_image(wash, x, (y[0], floor))
         has_lambda = is_log and document.preparation.target is not None and y[0] < lam < y[1]
         self._lambda_line.show_line(list(x), [lam, lam])
-        self._lambda_label.setText("noise" if document.model.kind == "gp" else "ridge λ")
+        self._lambda_label.setText("noise" if document.model.is_generative else "ridge λ")
         self._lambda_label.setPos(x[1], lam)
         self._lambda_label.setAnchor((1, int(lam < y[0] + 0.85 * (y[1] - y[0]))))
         self._floor_label.setPos(x[0], floor)

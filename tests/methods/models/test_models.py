@@ -10,7 +10,8 @@ from kernelviz.data.target import target_from_values
 from kernelviz.methods.explaining.importance import importances, parts_of
 from kernelviz.methods.models import basis
 from kernelviz.methods.models.gp import gp_of
-from kernelviz.methods.models.recipe import Model, Recipe
+from kernelviz.methods.models.recipe import Recipe
+from kernelviz.methods.models.registry import model_named
 from kernelviz.methods.solvers.nystrom import NystromFactor
 
 RNG = np.random.default_rng(0)
@@ -89,7 +90,7 @@ def test_logistic_regression_with_a_linear_kernel_is_the_ordinary_one(
 
 def test_weighted_ridge_and_its_leave_one_out():
     y, kernel = labels(2), kv.linear()
-    fit = Recipe(kernel, 2.0, model=Model(balanced=True)).fit(
+    fit = Recipe(kernel, 2.0, model=model_named(balanced=True)).fit(
         kernel.read(X), target_from_values(y, None, 90)
     )
     signs, weights = np.where(y == "b", 1, -1), compute_sample_weight("balanced", y)

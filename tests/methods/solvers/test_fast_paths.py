@@ -12,10 +12,10 @@ from kernelviz.methods.models.ridge import best_lambda, ridge_of
 from kernelviz.methods.solvers import nystrom
 from kernelviz.methods.solvers.choosing import Method, factor_for
 from kernelviz.methods.solvers.dense import DenseFactor
-from kernelviz.methods.solvers.factor import EPSILON
 from kernelviz.methods.solvers.low_rank import LowRankFactor, low_rank_factor
 from kernelviz.methods.solvers.nystrom import NystromFactor
 from kernelviz.methods.solvers.pivoting import pivoted_cholesky
+from kernelviz.methods.solvers.solver import EPSILON
 from kernelviz.methods.spectral.kpca import kpca_of
 from tests.random_kernels import random_kernel, random_points
 

@@ -11,7 +11,7 @@ from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports import evidence
 from kernelviz.engine.requests import Request
-from kernelviz.methods.models.recipe import MODEL_TITLES, Recipe
+from kernelviz.methods.models.recipe import Recipe
 from kernelviz.ui.plain_text import SCORE_NAMES, brief, menu_text, number, score_text, sentence
 from kernelviz.ui.plots.sheet import SheetLine
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
@@ -77,8 +77,8 @@ class PinsView(TableView):
         has_test, lines = document.preparation.holdout.is_set, []
         for place, recipe in enumerate(recipes):
             found, test = results.get(recipe), results.get((recipe, "test"))
-            penalty = f"{recipe.model.penalty_symbol} {number(recipe.penalty)}"
-            model = f"{MODEL_TITLES[recipe.model.kind]}, {penalty}"
+            penalty = f"{recipe.model.penalty.symbol} {number(recipe.penalty)}"
+            model = f"{recipe.model.title}, {penalty}"
             cells = [f"{_name(place, document)}:  {brief(recipe.kernel, 90)}"]
             cells.append(with_spread(found, name) if found else "no fit")
             cells += [score_text(name, test.scores[name]) if test else "–"] * has_test

@@ -55,7 +55,7 @@ class PenaltyCurveView(_SweepView):
     explanation = "Too small a penalty fits the noise, and too large a one misses the signal."
 
     def follow(self, document: Document) -> None:
-        self.retitle(f"Score along {document.model.penalty_symbol}".replace("noise", "the noise"))
+        self.retitle(f"Score along {document.model.penalty.symbol}".replace("noise", "the noise"))
 
     def needs(self, plan: Plan) -> Needs:
         return {

@@ -15,7 +15,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.parameters import Parameter
 from kernelviz.methods.models.coding import Coding
-from kernelviz.methods.solvers.factor import Expansion
+from kernelviz.methods.solvers.solver import Expansion
 from kernelviz.methods.theory.representer import Problem, orthogonal_part, problem_of
 from kernelviz.methods.theory.suiting import require_guarantee
 from kernelviz.methods.tuning.optimiser import Objective, Tuned, optimise
