@@ -18,6 +18,10 @@ _TERMS_A_GROUP = 4
 _state = threading.local()
 
 
+class _Overtaken(Cancelled):
+    """An earlier item has failed, or the whole work was dropped."""
+
+
 def core_count() -> int:
     available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(available or 1, 8)
@@ -32,33 +36,36 @@ def parallel_map(
     """`[work(item) for item in items]`, with a checkpoint between items.
 
     The calling thread takes its share. A call from inside `work` runs on one thread, as
-    does work that `is_small`: too little to be worth starting another.
+    does work that `is_small`: too little to be worth starting another. As in the plain loop, the
+    error raised is that of the earliest item that fails.
     """
     if is_small or len(items) < 2 or getattr(_state, "inside", False):
         return [work(item) for item in items]
     results: dict[int, Result] = {}
-    failures: list[BaseException] = []
+    failures: dict[int, BaseException] = {}
     queue = iter(range(len(items)))
 
     def drain() -> None:
-        _state.inside = True
+        _state.inside, _state.index = True, -1
         try:
-            for index in queue:
-                if failures:
-                    return
-                checkpoint(activity, index / len(items) if activity else None)
-                results[index] = work(items[index])
+            for _state.index in queue:
+                stop_after_a_failure()
+                checkpoint(activity, _state.index / len(items) if activity else None)
+                results[_state.index] = work(items[_state.index])
+        except _Overtaken:
+            pass
         except BaseException as failure:
-            failures.append(failure)
+            failures[_state.index if isinstance(failure, Exception) else -1] = failure
         finally:
             _state.inside = False
 
-    def stop_with_the_others(*_: object) -> None:
-        if failures:
-            raise Cancelled
+    def stop_after_a_failure(*_: object) -> None:
+        """Earlier items go on, since one of them may fail too."""
+        if failures and min(failures.copy()) < _state.index:
+            raise _Overtaken
 
     def assist() -> None:
-        with watched(stop_with_the_others):
+        with watched(stop_after_a_failure):
             drain()
 
     # Threads made per call cost little, and unlike a pool they survive a fork.
@@ -70,7 +77,7 @@ def parallel_map(
         for helper in helpers:
             helper.join()
     if failures:
-        raise failures[0]
+        raise failures[min(failures)]
     return [results[index] for index in range(len(items))]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernelviz.data.items import item_kind, items_of
+from kernelviz.data.items import items_of
 from kernelviz.data.roles import guess_target, guess_task
 from kernelviz.document.opening import table_at
 from kernelviz.errors import KernelvizError
@@ -23,7 +23,7 @@ class Graphs:
 def read_graphs(path: str | os.PathLike[str]) -> Graphs:
     """From a folder or zip archive in the TU format, or from node-link JSON."""
     table = table_at(path)
-    column = next((each for each in table.fields if item_kind(each) == "graphs"), None)
+    column = next((each for each in table.fields if each.item_kind == "graphs"), None)
     if column is None or column.count < len(table) or not (items := items_of(table, column.name)):
         raise KernelvizError(f"“{table.name}” does not hold a graph in each row.")
     target = guess_target(table)

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from kernelviz.api import estimators
 from kernelviz.data.from_python import as_table
 from kernelviz.data.holdout import Holdout
-from kernelviz.data.items import item_kind, role_for
+from kernelviz.data.items import role_for
 from kernelviz.data.matching import matched
 from kernelviz.data.rows import Rows
 from kernelviz.data.steps import Preparation
@@ -108,7 +108,7 @@ def pipeline_of(document: Document, evaluator: Evaluator) -> Pipeline:
     """With the steps "prepare" and "model", fitted on the rows that the window fits."""
     plan, table, chosen = Plan(document), document.table, document.preparation
     data, factor = evaluator.get(plan.data), evaluator.get(plan.factor)
-    if any(item_kind(table.column(name)) == "a matrix" for name in chosen.features):
+    if any(table.column(name).item_kind == "a matrix" for name in chosen.features):
         raise KernelvizError('For a matrix, give an estimator "matrix()" and the matrix itself.')
     like = Table(
         table.name,

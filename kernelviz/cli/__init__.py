@@ -7,8 +7,9 @@ from collections.abc import Sequence
 
 from kernelviz.cli.arguments import parse_arguments
 from kernelviz.cli.commands import COMMANDS, open_window
-from kernelviz.cli.printing import printable
+from kernelviz.cli.printing import print_notes, printable
 from kernelviz.errors import KernelvizError
+from kernelviz.plugins import problems
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -16,6 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # Not every console can show λ.
     command, arguments = parse_arguments(sys.argv[1:] if argv is None else list(argv))
+    print_notes(problems())
     try:
         (COMMANDS[command] if command else open_window)(arguments)
         sys.stdout.flush()

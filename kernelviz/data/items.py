@@ -6,73 +6,35 @@ They are all columns of text. A role says what the text stands for, or else its 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from kernelviz.data.table import Column, Role, Table
+from kernelviz.data.table import ITEM_KINDS, Column, Role, Table
 from kernelviz.errors import KernelvizError, listing, quoted_listing
-from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.inputs import MAX_LEVELS
-from kernelviz.kernels.items.base import ItemBlock
 from kernelviz.kernels.items.collection import ItemKind, Items
-from kernelviz.kernels.items.graph import GRAPH_TEXT_START
 from kernelviz.kernels.items.inputs import checked_square, matrix_points_like
-from kernelviz.kernels.items.objects import is_bracketed, look_like_lists, objects_of, separator_of
+from kernelviz.kernels.items.objects import objects_of, separator_of
 from kernelviz.kernels.points import Feature
-from kernelviz.kernels.tree import walk
 
-_BY_ROLE: dict[str | None, ItemKind] = {
-    "string": "strings",
-    "set": "sets",
-    "graph": "graphs",
-    "matrix": "a matrix",
-}
 _LEAST_MATRIX = 3
-_LEAST_LISTS = 5
-
-_kinds: WeakKeyDictionary[Column, ItemKind | None] = WeakKeyDictionary()
-_items: WeakKeyDictionary[Table, dict[str, Items]] = WeakKeyDictionary()
-
-
-def item_kind(column: Column) -> ItemKind | None:
-    """None for numbers, dates and categories."""
-    if not column.levels or column.role == "category":
-        return None
-    if column not in _kinds:
-        _kinds[column] = _BY_ROLE.get(column.role) or _by_look(column)
-    return _kinds[column]
-
-
-def _by_look(column: Column) -> ItemKind | None:
-    levels = column.levels
-    if levels[0].startswith(GRAPH_TEXT_START):
-        return "graphs"
-    if column.kind == "category" and len(levels) <= MAX_LEVELS:
-        # Round brackets and commas are common in plain labels, such as (0, 10].
-        are_lists = all(is_bracketed(each) and each[0] != "(" for each in levels) or (
-            len(levels) >= _LEAST_LISTS and separator_of(levels) in ";|"
-        )
-        return "sets" if are_lists and look_like_lists(levels) else None
-    return "sets" if look_like_lists(levels) else "strings"
 
 
 def role_for(column: Column) -> Role | None:
     """One that makes other cells read as this column's do, whatever their look."""
-    return next((role for role, kind in _BY_ROLE.items() if kind == item_kind(column)), None)  # type: ignore[misc]
+    return next((role for role, kind in ITEM_KINDS.items() if kind == column.item_kind), None)  # type: ignore[misc]
 
 
 def feature_kind(column: Column) -> str:
     """In the words of a block's `takes`."""
-    return item_kind(column) or ("categories" if column.is_labels else "numbers")
+    return column.item_kind or ("categories" if column.is_labels else "numbers")
 
 
 def items_of(table: Table, name: str) -> Items | None:
     """One for each of the column's levels. The same object each time, with what it has counted."""
     column = table.column(name)
-    if (kind := item_kind(column)) is None:
+    if (kind := column.item_kind) is None:
         return None
-    known = _items.setdefault(table, {})
+    known = table.parsed_items
     if name not in known:
         separator = separator_of(column.levels) if kind == "sets" else ""
         matrix = _matrix(table, column) if kind == "a matrix" else None
@@ -80,15 +42,6 @@ def items_of(table: Table, name: str) -> Items | None:
             name, Items(kind, objects_in(column, kind, separator), matrix, separator=separator)
         )
     return known[name]
-
-
-def forget_other_counts(table: Table, kernel: Kernel) -> None:
-    """Free the large counts that this kernel on this table does not use. They are in no cache, and
-    would last as long as their table does in the history."""
-    used = {node.settings for _, node in walk(kernel) if isinstance(node, ItemBlock)}
-    for other in (found for each in _items.keyrefs() if (found := each()) is not None):
-        for items in list(_items[other].values()):
-            items.forget_large(used if other is table else ())
 
 
 def objects_in(column: Column, kind: ItemKind, separator: str) -> Sequence[Any]:
@@ -135,7 +88,7 @@ def items_among(
 
 
 def has_items(table: Table, names: Sequence[str]) -> bool:
-    return any(item_kind(table.column(name)) for name in names)
+    return any(table.column(name).item_kind for name in names)
 
 
 def _row_names(table: Table) -> Column | None:
@@ -195,10 +148,10 @@ def as_matrix(table: Table, target: str | None = None) -> Table:
 def as_sets(table: Table, names: Sequence[str] | None, target: str | None) -> Table:
     """Declare these columns of labels to be sets. Unnamed, it is the likeliest, if none is yet."""
     plain = [c for c in table.fields if c.levels and c.role is None and c.name != target]
-    if not names and not any(item_kind(column) == "sets" for column in table.fields):
+    if not names and not any(column.item_kind == "sets" for column in table.fields):
         lists = [c for c in plain if separator_of(c.levels) != " "]
         names = [column.name for column in lists[:1]]
-    chosen = [c for c in plain if c.name in (names or ()) and item_kind(c) != "graphs"]
+    chosen = [c for c in plain if c.name in (names or ()) and c.item_kind != "graphs"]
     if not chosen:
         return table
     return table.with_fields(replace(c, role="set") if c in chosen else c for c in table.fields)

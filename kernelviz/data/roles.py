@@ -5,7 +5,6 @@ from collections import defaultdict
 
 import numpy as np
 
-from kernelviz.data.items import item_kind
 from kernelviz.data.table import Column, Table
 from kernelviz.data.target import MAX_CLASSES, Task
 
@@ -49,7 +48,7 @@ def typical_length(column: Column) -> float:
 
 def _is_substantial(column: Column) -> bool:
     """Whether it holds sets, graphs or sequences of letters, as against names or prose."""
-    if (kind := item_kind(column)) != "strings":
+    if (kind := column.item_kind) != "strings":
         return kind is not None
     is_letters = all(_LETTERS.fullmatch(text) for text in column.levels[:50])
     return _is_sequence(column) or (is_letters and typical_length(column) >= _LONG_TEXT)
@@ -113,7 +112,7 @@ def guess_features(table: Table, target: str | None) -> tuple[str, ...]:
     others = [c for c in table.fields if c.name != target and can_be_feature(c)]
     measured = [column for column in others if not is_identifier(column)]
     numbers = [column for column in measured if column.kind == "number"]
-    items = sorted(filter(item_kind, measured), key=typical_length)[::-1]
+    items = sorted((each for each in measured if each.item_kind), key=typical_length)[::-1]
     choices = (
         [column for column in measured if column.role in _STRUCTURES or _is_sequence(column)][:1],
         [column for column in numbered_run(numbers) if not _is_sparse(column)],
@@ -121,7 +120,7 @@ def guess_features(table: Table, target: str | None) -> tuple[str, ...]:
         [column for column in measured if column.kind == "date"][:1],
         numbers,
         [column for column in items if _is_substantial(column)][:1],
-        [column for column in measured if column.kind == "category" and not item_kind(column)],
+        [column for column in measured if column.kind == "category" and not column.item_kind],
         items[:1],
         [column for column in others if _counts_rows(column)][:1],
     )

@@ -9,11 +9,20 @@ from typing import Literal
 
 import numpy as np
 
+from kernelviz.data.looks import kind_by_look
 from kernelviz.data.origin import Origin
 from kernelviz.errors import KernelvizError, suggestion
+from kernelviz.kernels.items.collection import ItemKind, Items
 
 Kind = Literal["number", "date", "category", "text"]
 Role = Literal["target", "id", "category", "string", "set", "graph", "matrix"]
+
+ITEM_KINDS: dict[str | None, ItemKind] = {
+    "string": "strings",
+    "set": "sets",
+    "graph": "graphs",
+    "matrix": "a matrix",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +55,13 @@ class Column:
     def count(self) -> int:
         """How many cells are not missing."""
         return len(self.values) - int(np.count_nonzero(self.missing))
+
+    @cached_property
+    def item_kind(self) -> ItemKind | None:
+        """What its text stands for, by its role or else its look; None for plain columns."""
+        if not self.levels or self.role == "category":
+            return None
+        return ITEM_KINDS.get(self.role) or kind_by_look(self.levels, self.kind == "category")
 
     def cells(self) -> np.ndarray:
         """The values as a person reads them: labels as strings, and None where one is missing."""
@@ -83,6 +99,11 @@ class Table:
     @cached_property
     def _by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.fields}
+
+    @cached_property
+    def parsed_items(self) -> dict[str, Items]:
+        """By column; `items_of` fills it. The engine's cache bounds what blocks count on them."""
+        return {}
 
     def column(self, name: str) -> Column:
         if name not in self._by_name:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kernelviz.data.items import item_kind, items_among, items_of
+from kernelviz.data.items import items_among, items_of
 from kernelviz.data.roles import numbered_run
 from kernelviz.data.steps import DateUnit, Preparation
 from kernelviz.data.table import Column, Table
@@ -122,7 +122,7 @@ def fit_transform(
 
 def is_filled(column: Column, preparation: Preparation) -> bool:
     """No string, set or graph stands in for a missing one."""
-    return preparation.fill and not item_kind(column)
+    return preparation.fill and not column.item_kind
 
 
 def spectrum_of(columns: list[Column]) -> tuple[str, ...]:

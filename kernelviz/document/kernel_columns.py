@@ -1,7 +1,7 @@
 """Gives a kernel that was asked for on opening the columns that it needs."""
 
 from kernelviz.data import roles
-from kernelviz.data.items import as_matrix, as_sets, item_kind
+from kernelviz.data.items import as_matrix, as_sets
 from kernelviz.data.table import Table
 from kernelviz.document import edits
 from kernelviz.document.document import Document
@@ -29,7 +29,7 @@ def with_features_for(document: Document, kernel: Kernel) -> Document:
     for part in readers_of(kernel):
         if named := getattr(part, "on", None):
             features += [n for n in named if n in table and n not in (*features, target)]
-        elif not isinstance(part, ItemBlock) and all(item_kind(table.column(n)) for n in features):
-            plain = (c for c in roles.apart_from_entries(table) if not item_kind(c))
+        elif not isinstance(part, ItemBlock) and all(table.column(n).item_kind for n in features):
+            plain = (c for c in roles.apart_from_entries(table) if not c.item_kind)
             features += roles.guess_features(table.with_fields(plain), target)
     return edits.set_preparation(document, features=tuple(features))

@@ -7,7 +7,7 @@ from os import PathLike
 from kernelviz.blas import single_threaded
 from kernelviz.data import roles
 from kernelviz.data.holdout import Holdout
-from kernelviz.data.items import as_matrix, item_kind, looks_like_matrix
+from kernelviz.data.items import as_matrix, looks_like_matrix
 from kernelviz.data.joining import has_heading, joined
 from kernelviz.data.matching import matched
 from kernelviz.data.origin import NO_OPTIONS, ReadOptions, Source
@@ -288,7 +288,7 @@ def guess_notes(document: Document) -> list[str]:
         f"Not used as a feature: {listing(names)} ({why})." for why, names in by_reason.items()
     ]
     columns = [table.column(name) for name in preparation.features]
-    kinds = {item_kind(column) or column.kind for column in columns}
+    kinds = {column.item_kind or column.kind for column in columns}
     if kinds == {"a matrix"}:
         notes.append("The table is taken as a square matrix. Choose other features to undo that.")
     if kinds == {"category"}:

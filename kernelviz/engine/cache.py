@@ -4,13 +4,18 @@ import threading
 from collections import Counter, OrderedDict
 from collections.abc import Iterable
 from dataclasses import is_dataclass
+from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 
 from kernelviz.data.table import Table
 from kernelviz.engine.requests import Request, with_dependencies
 from kernelviz.kernels.base import Kernel
-from kernelviz.methods.solvers.factor import Factor
+from kernelviz.kernels.items.base import ItemBlock
+from kernelviz.kernels.items.collection import Items
+from kernelviz.kernels.tree import walk
+from kernelviz.methods.solvers.solver import Solver
 
 DEFAULT_BYTES = 512 * 2**20
 ABSENT = object()
@@ -26,6 +31,8 @@ class Cache:
         self._pinned: list[Request] = []
         self._entries: OrderedDict[Request, tuple[object, dict[int, int]]] = OrderedDict()
         self._holders: Counter[int] = Counter()
+        self._items: WeakSet[Items] = WeakSet()
+        """Those of the tables seen. What blocks count on them grows after a result is stored."""
         self._lock = threading.Lock()
 
     def __contains__(self, request: Request) -> bool:
@@ -45,20 +52,37 @@ class Cache:
     def put(self, request: Request, result: object) -> None:
         blocks: dict[int, int] = {}
         _find_blocks(result, blocks)
-        for needed in with_dependencies([request]):  # The key keeps its table alive too.
-            blocks |= {id(a): a.nbytes for a in needed.arguments if isinstance(a, Table)}
+        tables = _arguments([request], Table)
+        blocks |= {id(table): table.nbytes for table in tables}  # The key keeps them alive too.
         with self._lock:
             if request in self._entries:
                 return
             self._entries[request] = result, blocks
             self._hold(blocks, 1)
-            if self.size > self.capacity:
-                self._shrink()
+            self._items |= {
+                items for table in tables for items in list(table.parsed_items.values())
+            }
+            if self.size + self._counted_bytes() > self.capacity:
+                self._forget_counts([*self._pinned, request])
+                self._shrink(self.capacity - self._counted_bytes())
 
-    def _shrink(self) -> None:
+    def _counted_bytes(self) -> int:
+        return sum(items.kept_bytes for items in self._items)
+
+    def _forget_counts(self, needed: list[Request]) -> None:
+        """All but those of the needed kernels on the needed tables."""
+        nodes = (node for kernel in _arguments(needed, Kernel) for _, node in walk(kernel))
+        used = {node.settings for node in nodes if isinstance(node, ItemBlock)}
+        current = [
+            i for table in _arguments(needed, Table) for i in list(table.parsed_items.values())
+        ]
+        for items in self._items:
+            items.forget(used if items in current else ())
+
+    def _shrink(self, room: int) -> None:
         pinned = with_dependencies(self._pinned)
         for request in list(self._entries)[:-1]:
-            if self.size <= 0.9 * self.capacity:
+            if self.size <= 0.9 * room:
                 return
             if request not in pinned:
                 self._hold(self._entries.pop(request)[1], -1)
@@ -75,10 +99,15 @@ class Cache:
                 del self._holders[block]
 
 
+def _arguments(requests: Iterable[Request], kind: type) -> list[Any]:
+    found = (argument for each in with_dependencies(requests) for argument in each.arguments)
+    return [argument for argument in found if isinstance(argument, kind)]
+
+
 def _find_blocks(value: object, blocks: dict[int, int]) -> None:
     while isinstance(value, np.ndarray) and isinstance(value.base, np.ndarray):
         value = value.base
-    if isinstance(value, np.ndarray | Factor):
+    if isinstance(value, np.ndarray | Solver):
         blocks[id(value)] = value.nbytes
     elif isinstance(value, tuple):
         for item in value[:16]:

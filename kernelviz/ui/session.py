@@ -9,7 +9,6 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 from PySide6.QtWidgets import QApplication
 
-from kernelviz.data.items import forget_other_counts
 from kernelviz.document.document import Document, Option, Setting
 from kernelviz.document.history import History
 from kernelviz.document.opening import with_guesses
@@ -158,7 +157,6 @@ class Session(QObject):
         self._lag.stop()
         if self.document.table is not before.table:
             self.set_hover(())
-        forget_other_counts(self.document.table, self.document.kernel)
         self.resume()
         self.changed.emit(self.document)
 

@@ -7,6 +7,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenuBar
 
 from kernelviz.document.document import Document
+from kernelviz.plugins import problems
 from kernelviz.resources import resource
 from kernelviz.ui.appearance import Appearance
 from kernelviz.ui.collector import Collector
@@ -54,6 +55,8 @@ class MainWindow(QMainWindow):
         self.saving.state_changed.connect(self._show_title)
         self.saving.opened(document, saved_at and saved_at.absolute())
         self._follow(document)
+        if problems():
+            session.warned.emit(" ".join(problems()))
 
     def _fit_screen(self) -> None:
         room = self.screen().availableSize()

@@ -15,7 +15,6 @@ from kernelviz.data.items import items_of
 from kernelviz.document import edits
 from kernelviz.document.examples import blank_plane
 from kernelviz.engine.lanes import Order, Results
-from kernelviz.kernels.items import collection
 from kernelviz.ui.pages.catalogue import find_section, sections_of
 from tests.endurance.freshness import stale_parts
 from tests.endurance.memory import leaks, take_census
@@ -141,13 +140,15 @@ def test_a_cards_units_follow_the_preparation(explore):
     assert "ln a" in field.accessibleName() and not stale_parts(window)
 
 
-def test_large_counts_go_with_their_kernel_or_their_table(explore, monkeypatch):
-    monkeypatch.setattr(collection, "LARGE_BYTES", 0)
+def test_large_counts_go_with_their_kernel_or_their_table(explore):
     explorer = explore({"word": [f"{'ab' * n}c{'d' * n}" for n in range(30)]}, kernel="ngram(n=2)")
     session, first = explorer.window.session, kv.ngram(2).settings
     items = items_of(session.document.table, "word")
-    assert first in items._kept
+    enter(explorer.window.kernel.text, "ngram(n=3)")
+    assert first in items._kept  # There is room, so going back costs nothing.
+    session.cache.capacity = items.kept_bytes
     enter(explorer.window.kernel.text, "ngram(n=4)")
     assert list(items._kept) == [kv.ngram(4).settings]
     session.edit("Open", lambda _: blank_plane())
+    settle(explorer.window)
     assert not items._kept

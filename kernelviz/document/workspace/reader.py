@@ -17,12 +17,14 @@ from kernelviz.data.samples import SAMPLES
 from kernelviz.data.table import Column, Table
 from kernelviz.document.document import Document, Suggestion
 from kernelviz.document.workspace import MANIFEST, schema
-from kernelviz.errors import KernelvizError
+from kernelviz.errors import KernelvizError, quoted_listing
+from kernelviz.kernels.registry import by_name
 from kernelviz.kernels.text import parse
 from kernelviz.methods.models.base import Model
 from kernelviz.methods.models.fit import checked_lambda
 from kernelviz.methods.models.recipe import Recipe
-from kernelviz.methods.models.registry import model_named
+from kernelviz.methods.models.registry import model_named, models
+from kernelviz.plugins import problems
 from kernelviz.progress import checkpoint
 
 DAMAGE = (
@@ -38,6 +40,7 @@ def saved_from(archive: ZipFile) -> schema.Saved:
 
 def document_from(archive: ZipFile) -> Document:
     saved = saved_from(archive)
+    _require_plugins(saved.plugins)
     document = Document(
         _table(saved.table, "table", archive),
         saved.preparation,
@@ -66,6 +69,16 @@ def document_from(archive: ZipFile) -> Document:
     )
     _check(document)
     return document
+
+
+def _require_plugins(needed: dict[str, str]) -> None:
+    if absent := [name for name in needed if name not in models() and name not in by_name()]:
+        packages = quoted_listing(dict.fromkeys(needed[name][:80] for name in absent))
+        advice = " ".join(problems()) or "Install it, and open the file again."
+        raise KernelvizError(
+            f"it uses {quoted_listing(name[:40] for name in absent)}, from the plug-in {packages},"
+            f" which is not available. {advice}"
+        )
 
 
 def _model(values: dict[str, Any]) -> Model:

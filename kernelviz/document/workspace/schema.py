@@ -14,12 +14,12 @@ from kernelviz.methods.scoring.validation import Validation
 from kernelviz.methods.solvers.choosing import Method
 
 FORMAT = "kernelviz workspace"
-VERSION = 1
+VERSION = 2
 MAX_UNPACKED_BYTES = 8 * 2**30
 MAX_MANIFEST_BYTES = 256 * 2**20
 
-MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
-"""For each older version, the step to the next."""
+MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {1: dict}
+"""For each older version, the step to the next. Format 2 only adds keys, which have defaults."""
 
 CELL_TYPES: dict[Kind, np.dtype] = {
     "number": np.dtype("<f8"),
@@ -101,3 +101,5 @@ class Saved:
     pins: list[SavedPin] = field(default_factory=list)
     suggestions: list[SavedSuggestion] = field(default_factory=list)
     layout: WindowLayout = field(default_factory=WindowLayout)
+    plugins: dict[str, str] = field(default_factory=dict)
+    """For each block or model from a plug-in, its package. It is named, and never imported."""

@@ -12,7 +12,9 @@ from kernelviz.data.table import Table
 from kernelviz.document.document import Document
 from kernelviz.document.workspace import MANIFEST, schema
 from kernelviz.errors import KernelvizError
+from kernelviz.kernels.tree import walk
 from kernelviz.methods.models.registry import model_values
+from kernelviz.plugins import plugin_of
 from kernelviz.progress import checkpoint
 
 _LARGEST_COMPRESSED = 2**24
@@ -45,6 +47,7 @@ def write_document(document: Document, archive: ZipFile) -> None:
             for each in document.suggestions
         ],
         layout=document.layout,
+        plugins=_plugins(document),
     )
     values = {"format": schema.FORMAT, "version": schema.VERSION}
     values |= msgspec.to_builtins(saved, enc_hook=_plain)
@@ -54,6 +57,14 @@ def write_document(document: Document, archive: ZipFile) -> None:
         _write_table(document.new_rows, "new_rows", archive)
     if sum(member.file_size for member in archive.infolist()) > schema.MAX_UNPACKED_BYTES:
         raise KernelvizError(f"A workspace may hold {schema.MAX_UNPACKED_BYTES >> 30} GB of data.")
+
+
+def _plugins(document: Document) -> dict[str, str]:
+    recipes = document.recipe, *document.pins
+    parts: dict[str, type] = {recipe.model.kind: type(recipe.model) for recipe in recipes}
+    for kernel in (*(each.kernel for each in recipes), *(s.kernel for s in document.suggestions)):
+        parts |= {node.name: type(node) for _, node in walk(kernel)}
+    return {name: package for name, part in parts.items() if (package := plugin_of(part))}
 
 
 def _plain(value: Rows | np.generic) -> object:

@@ -14,7 +14,7 @@ from kernelviz.errors import KernelvizError
 ItemKind = Literal["strings", "sets", "graphs", "a matrix"]
 Result = TypeVar("Result")
 
-_KEPT, LARGE_BYTES = 6, 2**23
+_KEPT = 6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,10 +45,14 @@ class Items:
                 self._kept.pop(old, None)
             return found
 
-    def forget_large(self, spared: Container[Hashable]) -> None:
+    @property
+    def kept_bytes(self) -> int:
+        return sum(getattr(found, "nbytes", 0) for found in self._kept.copy().values())
+
+    def forget(self, spared: Container[Hashable]) -> None:
         """Without the lock, which is held for as long as a count takes."""
         for key, found in self._kept.copy().items():
-            if key not in spared and getattr(found, "nbytes", 0) > LARGE_BYTES:
+            if key not in spared and hasattr(found, "nbytes"):
                 self._kept.pop(key, None)
 
     def with_more(self, objects: Sequence[Any]) -> tuple[Items, np.ndarray]:

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
+from kernelviz import plugins
 from kernelviz.data.target import TASKS, Target, Task
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
@@ -150,7 +151,10 @@ class Model(ABC):
 
 def register_model(cls: ModelClass) -> ModelClass:
     """Offers the model wherever one can be chosen."""
-    if cls.kind in MODELS:
-        raise KernelvizError(f"There is a model called “{cls.kind}” already.")
+    other = MODELS.get(cls.kind, cls)
+    if (other.__module__, other.__qualname__) != (cls.__module__, cls.__qualname__):
+        raise KernelvizError(f"{cls.__qualname__} cannot be called “{cls.kind}”, which is taken.")
+    cls()  # A model without `fit`, or with a setting that has no default, fails here.
     MODELS[cls.kind] = cls
+    plugins.record(cls, lambda: MODELS.pop(cls.kind, None))
     return cls

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
 )
 
 from kernelviz.data import roles
-from kernelviz.data.items import item_kind
 from kernelviz.data.origin import Note
 from kernelviz.data.samples import MAX_NOISE, MIN_SIZE, SAMPLES
 from kernelviz.data.steps import Preparation
@@ -153,7 +152,7 @@ class DataPanel(QFrame):
         usable = [
             c for c in table.fields if roles.can_be_feature(c) and c.name != preparation.target
         ]
-        entries = [(c.name, item_kind(c) or ("" if c.kind == "number" else c.kind)) for c in usable]
+        entries = [(c.name, c.item_kind or ("" if c.kind == "number" else c.kind)) for c in usable]
         chosen = preparation.features
         text = f"{len(chosen):,} of {counted(len(usable), 'column')}"
         if len(chosen) == len(usable):

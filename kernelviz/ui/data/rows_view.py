@@ -6,7 +6,6 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from kernelviz.data.items import item_kind
 from kernelviz.data.rows import Rows
 from kernelviz.data.table import Table
 from kernelviz.errors import KernelvizError
@@ -39,7 +38,7 @@ class RowsModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.DisplayRole:
             at = self.rows.positions[index.row()]
             text = cells.cell_text(at)
-            if text and item_kind(cells) == "graphs":
+            if text and cells.item_kind == "graphs":
                 with suppress(KernelvizError):
                     return repr(as_graph(text))
             is_long = cells.kind == "number" and len(text) > 12 and abs(cells.values[at]) < 1e7
