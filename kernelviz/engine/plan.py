@@ -22,10 +22,10 @@ from kernelviz.engine.evaluator import fetch
 from kernelviz.engine.requests import Request
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.evaluation import EvaluationError, gram, kernel_notes, unchecked
+from kernelviz.kernels.evaluation import EvaluationError, gram, unchecked
 from kernelviz.kernels.groups import Group
 from kernelviz.kernels.pairs import Lookup, Pairs
-from kernelviz.kernels.tree import Path, points_at, walk
+from kernelviz.kernels.tree import Path, kernel_notes, points_at, walk
 from kernelviz.kernels.user_defined import Warp
 from kernelviz.memory import NotEnoughMemory
 from kernelviz.methods.models.fit import Fit

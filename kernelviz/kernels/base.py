@@ -2,35 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import Field, dataclass, field, fields, replace
-from enum import IntEnum
+from math import inf
 from numbers import Real
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from kernelviz.errors import KernelvizError, listing
+from kernelviz.kernels.code import Coder
+from kernelviz.kernels.evaluation import diagonal, gram
+from kernelviz.kernels.failures import EvaluationError, FieldError
+from kernelviz.kernels.features import Features, features_of
+from kernelviz.kernels.formula import Binding, Notation
 from kernelviz.kernels.inputs import as_equals, as_points, as_points_like
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.parameters import Fixed, Parameter, value_text
 from kernelviz.kernels.points import Points
 
-if TYPE_CHECKING:
-    from kernelviz.kernels.code import Coder
-    from kernelviz.kernels.formula import Notation
-
 MAX_DEPTH = 40
 MAX_NODES = 400
 
-
-class Binding(IntEnum):
-    """How tightly a node's text holds together; a looser part gets brackets."""
-
-    SUM = 0
-    PRODUCT = 1
-    POWER = 2
-    ATOM = 3
+_STEP = 1e-5
+_OPERATORS: dict[str, Callable[..., Kernel]] = {}
+"""The classes behind `+`, `*` and so on. Being kernels, they enter themselves when defined."""
 
 
 @dataclass(frozen=True)
@@ -42,12 +38,21 @@ class Kernel:
     title: ClassVar[str]
     family: ClassVar[str] = "Blocks"
     """Its part of the palette."""
-    why_valid: ClassVar[str] = "Its author vouches that it is positive definite."
+    glyph: ClassVar[str] = ""
+    """A few characters for the palette, which otherwise draws its curve."""
+    why_valid: ClassVar[str] = ""
+    """The claim, with its reason, that this step keeps every Gram matrix positive semidefinite."""
+    is_stationary: ClassVar[bool] = False
+    """Whether this step's values depend on x − z alone, if its children's do."""
     binding: ClassVar[Binding] = Binding.ATOM
     __array_ufunc__ = None  # So that numpy leaves `np.float64(2) * kernel` to us.
 
     locks: frozenset[tuple[str, int]] = field(default=frozenset(), kw_only=True, repr=False)
     """The locked numbers: a parameter's name, and a place among its values."""
+
+    def __init_subclass__(cls, operator: str = "") -> None:
+        if operator:
+            _OPERATORS[operator] = cls
 
     def __post_init__(self) -> None:
         self._check_parameters()
@@ -69,9 +74,7 @@ class Kernel:
         for each in fields(self):
             words = each.metadata.get("choices")
             if words and str(getattr(self, each.name)) not in words:
-                raise KernelvizError(
-                    f"{each.name} must be one of {listing(map(value_text, words))}."
-                )
+                raise FieldError(each.name, f"must be one of {listing(map(value_text, words))}.")
 
     def _check_tree(self) -> None:
         if not all(isinstance(child, Kernel) for child in self.children):
@@ -103,22 +106,56 @@ class Kernel:
     def gradients(
         self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
     ) -> dict[str, Any]:
-        """Σ weights ∘ ∂values/∂θ for each of its own parameters θ, on a Gram matrix.
+        """Σᵢⱼ Wᵢⱼ ∂Kᵢⱼ/∂θ for each of its own parameters θ, in the shape of θ.
 
-        `inner` has its active children's values. This default takes differences.
+        K is `values` and W is `weights`, both (n, n); `inner` has its active children's values.
         """
+        return self.differences(pairs, weights, self.parameters())
+
+    def differences(
+        self, pairs: Pairs, weights: np.ndarray, names: Container[str]
+    ) -> dict[str, Any]:
+        """`gradients` for the named parameters, by central differences; one-sided at a bound."""
         found = {}
         for name, spec in self.parameters().items():
-            if not spec.is_tunable:
+            if not spec.is_tunable or name not in names:
                 continue
             at, gradients = np.array(getattr(self, name)), []
-            for step in np.diag(1e-5 * np.where(at, at, 1.0).ravel()):
-                high = at + step.reshape(at.shape)
-                low = at if (at <= spec.least).any() else 2 * at - high
+            least, most = (spec.low, spec.high) if spec.bounded else (spec.least, inf)
+            for step in np.diag(_STEP * np.where(at, abs(at), 1.0).ravel()):
+                high = np.minimum(at + step.reshape(at.shape), most)
+                low = np.maximum(at - step.reshape(at.shape), np.minimum(least, at))
                 up, down = (pairs.of(self.with_value(name, each[()])) for each in (high, low))
                 gradients.append(np.vdot(weights, up - down) / (high - low).sum())
             found[name] = np.reshape(gradients, at.shape)
         return found
+
+    def input_gradients(self, x: Points, z: Points, weights: np.ndarray) -> np.ndarray:
+        """∇f at each row of x, for f = Σⱼ wⱼ k(·, zⱼ), by central differences.
+
+        x is (n, d), z is (m, d), the weights w are (m,) and the result is (n, d).
+        """
+        x.require_vectors("A gradient by the input")
+        spreads, columns = np.vstack([x.values, z.values]).std(axis=0), []
+        for step in np.diag(_STEP * np.where(spreads, spreads, 1.0)):
+            up, down = (gram(self, x.with_values(x.values + s), z) for s in (step, -step))
+            columns.append((up - down) @ weights / (2 * step.sum()))
+        return np.column_stack(columns)
+
+    def feature_count(self, points: Points) -> float:
+        """The width D of `named_features`; infinite where no finite feature map is known."""
+        return inf
+
+    def named_features(self, points: Points) -> Features:
+        """φ(X), of shape (n, D), with φ(X)φ(Z)ᵀ = k(X, Z). Asked for only where D is finite."""
+        raise NotImplementedError
+
+    def frequencies(self, space: Points, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Draws ω, of shape (count, d), from the spectral density: k ∝ E cos ωᵀ(x − z)."""
+        raise KernelvizError(
+            "Random Fourier features need blocks with a known spectral density (RBF, Matérn, RQ,"
+            f" periodic), or their sums and products; this has {self.title}."
+        )
 
     def child_adjoints(
         self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
@@ -136,7 +173,7 @@ class Kernel:
 
     def flaw(self) -> str | None:
         """Why this step breaks the guarantee of validity, if it does."""
-        return None
+        return None if self.why_valid else f"{self.title} makes no claim to be a valid kernel."
 
     def failure(self, pair: Pairs) -> str:
         """Why this step has no finite value on one pair, although its parts have."""
@@ -170,7 +207,8 @@ class Kernel:
 
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
-        return {f.name: f.metadata["parameter"] for f in fields(cls) if "parameter" in f.metadata}
+        specs = ((f.name, f.metadata.get("parameter")) for f in fields(cls))
+        return {name: spec.named(name) for name, spec in specs if spec}
 
     @classmethod
     def arguments(cls) -> list[Field[Any]]:
@@ -179,6 +217,11 @@ class Kernel:
             (f for f in fields(cls) if f.name != "locks"),
             key=lambda f: (f.kw_only is True, f.name == "on"),
         )
+
+    def explained(self, where: str, pair: Pairs, points: Points) -> EvaluationError:
+        """The error for a pair of `points`, called `where`, on which this step has no value."""
+        message = f"At {where}, {self.name or self.title.lower()} {self.failure(pair)}."
+        return EvaluationError(message, offer=self.mended(points), root=self)
 
     def is_locked(self, name: str, place: int = 0) -> bool:
         return (name, place) in self.locks
@@ -233,8 +276,6 @@ class Kernel:
 
     def __call__(self, X: Any, Z: Any = None) -> np.ndarray:
         """The matrix of k(x, z) for the rows of X and Z; without Z, the Gram matrix of X."""
-        from kernelviz.kernels.evaluation import gram
-
         x = self.read(X)
         if Z is None:
             return gram(self, x)
@@ -242,14 +283,10 @@ class Kernel:
 
     def diag(self, X: Any) -> np.ndarray:
         """k(x, x) for each row of X."""
-        from kernelviz.kernels.evaluation import diagonal
-
         return diagonal(self, self.read(X))
 
     def features(self, X: Any) -> np.ndarray:
         """φ(X), with φ(X)φ(Z)ᵀ = k(X, Z), for a kernel that has a finite feature map."""
-        from kernelviz.kernels.features import features_of
-
         return features_of(self, self.read(X)).values
 
     def __str__(self) -> str:
@@ -262,20 +299,14 @@ class Kernel:
     def text_within(self, binding: Binding) -> str:
         return self.text() if self.binding >= binding else f"({self.text()})"
 
-    # The closure rules are kernels themselves, so they are imported where they are used.
-
     def __add__(self, other: Kernel | float) -> Kernel:
-        from kernelviz.kernels.groups import Sum
-
-        return Sum((self, _as_kernel(other)))
+        return _OPERATORS["add"]((self, _as_kernel(other)))
 
     def __radd__(self, other: float) -> Kernel:
         return self if other == 0 else _as_kernel(other) + self  # 0 lets `sum` start.
 
     def __neg__(self) -> Kernel:
-        from kernelviz.kernels.wrappers import Negate
-
-        return Negate(self)
+        return _OPERATORS["negate"](self)
 
     def __sub__(self, other: Kernel | float) -> Kernel:
         return self + -_as_kernel(other)
@@ -284,10 +315,9 @@ class Kernel:
         return _as_kernel(other) - self
 
     def __mul__(self, other: Kernel | float) -> Kernel:
-        from kernelviz.kernels.groups import Product
-        from kernelviz.kernels.wrappers import Scale
-
-        return Product((self, other)) if isinstance(other, Kernel) else Scale(self, other)
+        if isinstance(other, Kernel):
+            return _OPERATORS["multiply"]((self, other))
+        return _OPERATORS["scale"](self, other)
 
     def __rmul__(self, other: float) -> Kernel:
         return self * other
@@ -298,12 +328,8 @@ class Kernel:
         return self * (1 / other)
 
     def __pow__(self, exponent: float) -> Kernel:
-        from kernelviz.kernels.wrappers import Power
-
-        return Power(self, exponent)
+        return _OPERATORS["power"](self, exponent)
 
 
 def _as_kernel(value: Kernel | float) -> Kernel:
-    from kernelviz.kernels.dot_product import Constant
-
-    return value if isinstance(value, Kernel) else Constant(value)
+    return value if isinstance(value, Kernel) else _OPERATORS["constant"](value)

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import combinations_with_replacement, groupby
-from math import comb
 from statistics import NormalDist
 from string import Template
 from typing import ClassVar
@@ -15,6 +13,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.block import Block
 from kernelviz.kernels.code import Coder
 from kernelviz.kernels.dot_product import DEGREE, ORIGIN
+from kernelviz.kernels.features import Features, monomial_count, monomial_name, monomials
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.parameters import Parameter, Value, parameter, rounded
@@ -22,36 +21,10 @@ from kernelviz.kernels.points import Points
 from kernelviz.kernels.registry import register
 from kernelviz.kernels.stationary import LENGTH_SCALE
 
-MAX_FEATURES = 20_000
 COUNT = Parameter("D", "D", "How many functions", 1, 200, whole=True, most=2000)
 WIDTH = replace(LENGTH_SCALE, per_column=False)
 MIDDLE = replace(ORIGIN, meaning="The middle of the box that the functions fill", per_column=False)
 REACH = replace(WIDTH, symbol="R", latex="R", meaning="Half the side of that box")
-
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-
-
-def require_few(count: int) -> None:
-    if count > MAX_FEATURES:
-        raise KernelvizError(
-            f"This map has {count:,} features; {MAX_FEATURES:,} can be written out."
-        )
-
-
-def monomial_count(columns: int, degree: int, exactly: bool = False) -> int:
-    return comb(columns + degree - 1 if exactly else columns + degree, degree)
-
-
-def monomials(columns: int, degree: int, exactly: bool = False) -> list[tuple[int, ...]]:
-    """Each as the columns that it multiplies, by rising degree."""
-    require_few(monomial_count(columns, degree, exactly))
-    sizes = [degree] if exactly else range(degree + 1)
-    return [term for size in sizes for term in combinations_with_replacement(range(columns), size)]
-
-
-def monomial_name(term: tuple[int, ...], names: list[str]) -> str:
-    powers = ((names[column], len(list(run))) for column, run in groupby(term))
-    return "·".join(name + str(n).translate(_RAISED) * (n > 1) for name, n in powers) or "1"
 
 
 @lru_cache(maxsize=16)
@@ -92,6 +65,13 @@ class Basis(Block):
 
     def values(self, pairs: Pairs) -> np.ndarray:
         return pairs.mapped(lambda points: Points(self.basis(points), ())).dot()
+
+    def feature_count(self, points: Points) -> float:
+        return len(self.function_names(self.seen(points)))
+
+    def named_features(self, points: Points) -> Features:
+        own = self.seen(points)
+        return Features(self.basis(own), self.function_names(own))
 
     def map_code(self, coder: Coder) -> str:
         """The name of a function of X that gives φ."""
@@ -135,6 +115,9 @@ class PolynomialBasis(Basis):
 
     def function_names(self, points: Points) -> list[str]:
         return [monomial_name(term, points.column_names) for term in self._terms(points)]
+
+    def feature_count(self, points: Points) -> float:
+        return monomial_count(self.seen(points).values.shape[1], int(self.degree))
 
     def basis_source(self, points: Points) -> str:
         return f"return PolynomialFeatures({int(self.degree)}).fit_transform(X)"

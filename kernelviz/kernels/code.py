@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import ast
+import inspect
+import textwrap
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Protocol
+
 import numpy as np
 
-from kernelviz.kernels.base import Binding, Kernel
-from kernelviz.kernels.block import Block
 from kernelviz.kernels.expression import Call, Term
-from kernelviz.kernels.parameters import number_text
+from kernelviz.kernels.formula import Binding
+from kernelviz.kernels.parameters import Parameter, number_text
 from kernelviz.kernels.points import Points
 
+_SCRIPT_PACKAGES = ("numpy", "scipy", "math")
 _SIGNS = {
     "add": "+",
     "subtract": "-",
@@ -27,7 +33,20 @@ _COMPARISONS = {
 }
 
 
-def source_of(kernel: Kernel, points: Points) -> str:
+class Coded(Protocol):
+    binding: ClassVar[Binding]
+
+    def code(self, coder: Coder) -> str: ...
+
+
+class CodedBlock(Protocol):
+    name: ClassVar[str]
+
+    def parameters(self) -> dict[str, Parameter]: ...
+    def seen(self, points: Points) -> Points: ...
+
+
+def source_of(kernel: Coded, points: Points) -> str:
     """Function definitions, ending in `kernel(X, Z)`. They need `np` and SciPy's `cdist`."""
     coder = Coder(points.take(slice(0, 1)), {})
     coder.define("kernel", "X, Z", f"return {kernel.code(coder)}")
@@ -52,22 +71,22 @@ class Coder:
         number = 1 + sum(name.startswith(f"{stem}_") for name in self.definitions)
         return self.define(f"{stem}_{number}", arguments, body)
 
-    def function(self, kernel: Kernel, points: Points | None = None) -> str:
+    def function(self, kernel: Coded, points: Points | None = None) -> str:
         """The name of a function of X and Z for `kernel`, which sees `points`."""
         inner = self if points is None else Coder(points, self.definitions)
         return self.define_another("inner", "X, Z", f"return {kernel.code(inner)}")
 
-    def within(self, kernel: Kernel, binding: Binding) -> str:
+    def within(self, kernel: Coded, binding: Binding) -> str:
         code = kernel.code(self)
         return code if kernel.binding >= binding else f"({code})"
 
-    def inputs(self, block: Block) -> str:
+    def inputs(self, block: CodedBlock) -> str:
         if (names := block.seen(self.points).names) == self.points.names:
             return "X, Z"
         columns = self.points.columns_of(*names).tolist()
         return f"X[:, {columns}], Z[:, {columns}]"
 
-    def call(self, block: Block, body: str, stem: str = "") -> str:
+    def call(self, block: CodedBlock, body: str, stem: str = "") -> str:
         """A call of the block's own function, whose arguments are X, Z and its parameters."""
         names, own = list(block.parameters()), block.seen(self.points)
         values = []
@@ -78,6 +97,39 @@ class Coder:
             values.append(f"{name}=np.array({text})" if is_many else f"{name}={text}")
         function = self.define(stem or block.name, ", ".join(["X, Z", *names]), body)
         return f"{function}({', '.join([self.inputs(block), *values])})"
+
+
+def copied_method(method: Callable[..., Any], fields: Mapping[str, object]) -> str | None:
+    """Source that defines `method` as a function, and a `self` that holds `fields`.
+
+    It is None unless the method needs only those fields and the modules numpy, scipy and math.
+    """
+    try:
+        function = ast.parse(textwrap.dedent(inspect.getsource(method))).body[0]
+    except (OSError, TypeError, SyntaxError):
+        return None
+    if not isinstance(function, ast.FunctionDef) or function.decorator_list or method.__closure__:
+        return None
+    function.returns = None
+    for argument in function.args.args:
+        argument.annotation = None
+    nodes = list(ast.walk(function))
+    names = [node.id for node in nodes if isinstance(node, ast.Name)]
+    owners = [
+        ast.unparse(n.value) for n in nodes if isinstance(n, ast.Attribute) and n.attr in fields
+    ]
+    if names.count("self") != owners.count("self"):
+        return None
+    if any(isinstance(node, ast.Import | ast.ImportFrom) for node in nodes):
+        return None
+    lines = ["from types import SimpleNamespace"]
+    for name in sorted(method.__globals__.keys() & names):
+        used = method.__globals__[name]
+        if not inspect.ismodule(used) or used.__name__.split(".")[0] not in _SCRIPT_PACKAGES:
+            return None
+        if (name, used) != ("np", np):
+            lines.append(f"import {used.__name__} as {name}")
+    return "\n".join([*lines, ast.unparse(function), f"self = SimpleNamespace(**{fields!r})"])
 
 
 def term_source(term: Term, names: dict[str, str], is_inner: bool = False) -> str:

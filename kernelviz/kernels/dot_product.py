@@ -7,6 +7,7 @@ import numpy as np
 
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.block import Block
+from kernelviz.kernels.features import Features, monomial_count
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.parameters import Parameter, Value, parameter, rounded
@@ -66,6 +67,14 @@ class Linear(Block):
         gradients = -(weights.sum(axis=0) + weights.sum(axis=1)) @ shifted
         return {"origin": points.gathered(gradients, self.origin)}
 
+    def feature_count(self, points: Points) -> float:
+        return self.seen(points).values.shape[1]
+
+    def named_features(self, points: Points) -> Features:
+        own = self.seen(points)
+        names = [name if self.origin == 0 else f"({name} − o)" for name in own.column_names]
+        return Features(own.values - own.per_column(self.origin, "origin"), names)
+
     def latex(self, notation: Notation) -> str:
         x, z = notation.inputs(self)
         if self.origin == 0:
@@ -110,13 +119,22 @@ class Polynomial(Block):
         base = self._base(self.own(pair))
         return power_failure(base, self.degree) or super().failure(pair)
 
+    def feature_count(self, points: Points) -> float:
+        columns = self.seen(points).values.shape[1]
+        return monomial_count(columns, int(self.degree), exactly=self.offset == 0)
+
+    def named_features(self, points: Points) -> Features:
+        own = self.seen(points)
+        linear = Features(own.values, own.column_names)
+        return linear.powered(int(self.degree), self.offset, self.gamma)
+
     def latex(self, notation: Notation) -> str:
         return rf"({_affine_latex(self, notation)})^{{{notation.symbol(self, 'degree')}}}"
 
 
 @register
 @dataclass(frozen=True)
-class Constant(Block):
+class Constant(Block, operator="constant"):
     """The same value for every pair, which lets a fit shift up and down."""
 
     name = "constant"
@@ -142,6 +160,15 @@ class Constant(Block):
 
     def flaw(self) -> str | None:
         return "A negative constant is not a kernel." if self.value < 0 else None
+
+    def feature_count(self, points: Points) -> float:
+        return 1
+
+    def named_features(self, points: Points) -> Features:
+        return Features(np.ones((len(points), 1)), ["1"]).scaled(self.value)
+
+    def sample_frequencies(self, shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
+        return np.zeros(shape)
 
     def latex(self, notation: Notation) -> str:
         return notation.symbol(self, "value")
@@ -207,6 +234,7 @@ class Sigmoid(Block):
 
     name = "sigmoid"
     title = "Sigmoid"
+    surely_symmetric = True
     source = "return np.tanh(gamma * X @ Z.T + offset)"
 
     gamma: float = parameter(1.0, GAMMA)

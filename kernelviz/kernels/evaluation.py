@@ -1,15 +1,16 @@
 """Evaluates a kernel in cache-sized tiles on every core, and explains values that are missing."""
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
 from math import ceil, isqrt
+from typing import Protocol
 
 import numpy as np
 
 from kernelviz.errors import KernelvizError
-from kernelviz.kernels import tree
-from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.block import Block
-from kernelviz.kernels.pairs import Lookup, Pairs
+from kernelviz.kernels.failures import EvaluationError, located
+from kernelviz.kernels.pairs import Evaluable, Lookup, Pairs
 from kernelviz.kernels.points import Points
 from kernelviz.parallel import core_count, parallel_map, spans
 from kernelviz.progress import checkpoint
@@ -23,17 +24,20 @@ LARGEST_VALUE = 1e140
 """Beyond this, the squares that a factorisation forms would overflow."""
 
 
-class EvaluationError(KernelvizError):
-    """The node at `path` has no usable value. `offer` is a label and a mended whole kernel."""
+class Node(Evaluable, Protocol):
+    """What evaluation needs of a kernel."""
 
-    def __init__(
-        self, message: str, path: tree.Path = (), offer: tuple[str, Kernel] | None = None
-    ) -> None:
-        super().__init__(message)
-        self.path, self.offer = path, offer
+    @property
+    def children(self) -> Sequence[Node]: ...
+    @property
+    def is_muted(self) -> bool: ...
+    @property
+    def surely_symmetric(self) -> bool: ...
+    def seen_by_children(self, points: Points) -> Points: ...
+    def explained(self, where: str, pair: Pairs, points: Points) -> EvaluationError: ...
 
 
-def unchecked(kernel: Kernel, pairs: Pairs) -> np.ndarray:
+def unchecked(kernel: Node, pairs: Pairs) -> np.ndarray:
     """The values in one piece, with NaN or infinity where there are none."""
     if kernel.is_muted:
         raise KernelvizError("Every block is muted. Unmute one to see the kernel.")
@@ -41,7 +45,7 @@ def unchecked(kernel: Kernel, pairs: Pairs) -> np.ndarray:
         return pairs.of(kernel)
 
 
-def diagonal(kernel: Kernel, x: Points) -> np.ndarray:
+def diagonal(kernel: Node, x: Points) -> np.ndarray:
     parts = parallel_map(
         lambda rows: unchecked(kernel, Pairs.diagonal(x.take(rows))), spans(len(x), TILE_ENTRIES)
     )
@@ -52,13 +56,13 @@ def diagonal(kernel: Kernel, x: Points) -> np.ndarray:
     return values
 
 
-def typical_size(kernel: Kernel, x: Points) -> float:
+def typical_size(kernel: Node, x: Points) -> float:
     """The mean |k(x, x)|; or 1 where that is zero, so that it can be divided by."""
     return float(np.abs(diagonal(kernel, x)).mean()) or 1.0
 
 
 def gram(
-    kernel: Kernel,
+    kernel: Node,
     x: Points,
     z: Points | None = None,
     known: Lookup | None = None,
@@ -72,7 +76,7 @@ def gram(
     def fill(tile: tuple[slice, slice]) -> None:
         rows, columns = tile
 
-        def lookup(part: Kernel) -> np.ndarray | None:
+        def lookup(part: Node) -> np.ndarray | None:
             whole = known(part) if known else None
             return None if whole is None else whole[rows, columns]
 
@@ -98,7 +102,7 @@ def gram(
 
 
 def apply(
-    kernel: Kernel,
+    kernel: Node,
     z: Points,
     x: Points,
     weights: np.ndarray,
@@ -127,21 +131,6 @@ def apply(
     return result
 
 
-def kernel_notes(kernel: Kernel, points: Points) -> list[str]:
-    blocks = [node for _, node in tree.walk(kernel, muted=False) if isinstance(node, Block)]
-    unused = [
-        f"No block of this kernel uses “{feature.name}”, which holds {feature.kind}."
-        for feature in points.features
-        if feature.items and not any(feature.kind in block.takes for block in blocks)
-    ]
-    with np.errstate(all="ignore"):
-        return unused + [
-            note
-            for path, node in tree.walk(kernel, muted=False)
-            for note in node.notes(tree.points_at(kernel, path, points))
-        ]
-
-
 def is_usable(values: np.ndarray) -> bool:
     return bool(values.min() > -LARGEST_VALUE and values.max() < LARGEST_VALUE)
 
@@ -166,7 +155,7 @@ def _first_unusable(values: np.ndarray) -> tuple[int, ...]:
     return tuple(map(int, np.unravel_index(place, values.shape)))
 
 
-def _explained(kernel: Kernel, x: Points, z: Points, row: int, column: int) -> EvaluationError:
+def _explained(kernel: Node, x: Points, z: Points, row: int, column: int) -> KernelvizError:
     """Find the innermost step that fails on this pair, and let it say why."""
     first, second = x.row_number(row), z.row_number(column)
     one, other = x.take(np.array([row])), z.take(np.array([column]))
@@ -177,20 +166,15 @@ def _explained(kernel: Kernel, x: Points, z: Points, row: int, column: int) -> E
         (case for case in cases if not is_usable(unchecked(kernel, Pairs(*case[1:], True)))),
         cases[-1],
     )
-    path, pair = _innermost_failure(kernel, Pairs(left, right, matched=True))
-    node = tree.node_at(kernel, path)
     with np.errstate(all="ignore"):
-        message = f"At {where}, {node.name or node.title.lower()} {node.failure(pair)}."
-        mended = node.mended(tree.points_at(kernel, path, x))
-    offer = (mended[0], tree.join(kernel, path, mended[1], "replace")) if mended else None
-    return EvaluationError(message, path, offer)
+        return _innermost_failure(kernel, where, Pairs(left, right, matched=True), x)
 
 
-def _innermost_failure(node: Kernel, pair: Pairs) -> tuple[tree.Path, Pairs]:
+def _innermost_failure(node: Node, where: str, pair: Pairs, points: Points) -> KernelvizError:
     inside = pair.mapped(node.seen_by_children)
     if np.isfinite(inside.x.values).all() and np.isfinite(inside.z.values).all():
-        for index, child in enumerate(node.children):
+        for child in node.children:
             if not child.is_muted and not is_usable(unchecked(child, inside)):
-                path, deepest = _innermost_failure(child, inside)
-                return (index, *path), deepest
-    return (), pair
+                seen = node.seen_by_children(points)
+                return located(_innermost_failure(child, where, inside, seen), node)
+    return node.explained(where, pair, points)

@@ -63,7 +63,7 @@ def formula_latex(term: Term, name: Callable[[str], str] = name_latex, factor: b
         if operation == "power":
             return f"{within(first, _ATOM)}^{{{within(last, _SUM)}}}", _POWER
         if operation in ("negative", "positive"):
-            return "-" * (operation == "negative") + within(first, _PRODUCT), _SUM
+            return ("-" if operation == "negative" else "") + within(first, _PRODUCT), _SUM
         parts = [within(argument, _SUM) for argument in item.arguments]
         if operation == "divide":
             return rf"\frac{{{parts[0]}}}{{{parts[1]}}}", _POWER

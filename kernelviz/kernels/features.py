@@ -1,134 +1,109 @@
-"""The exact feature map of a kernel that has a finite one, with a name for each feature."""
+"""The exact feature map of a kernel that has a finite one, and the algebra of such maps."""
+
+from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import reduce
-from math import factorial, inf, prod
+from itertools import combinations_with_replacement, groupby
+from math import comb, factorial, inf, prod
+from typing import Protocol
 
 import numpy as np
 
 from kernelviz.errors import KernelvizError
-from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.basis_functions import (
-    Basis,
-    PolynomialBasis,
-    monomial_count,
-    monomial_name,
-    monomials,
-    require_few,
-)
-from kernelviz.kernels.block import Block
-from kernelviz.kernels.dot_product import Constant, Linear, Polynomial
-from kernelviz.kernels.groups import Product, Sum
 from kernelviz.kernels.points import Points
-from kernelviz.kernels.user_defined import Warp
-from kernelviz.kernels.wrappers import Normalize, Power, Scale
+
+MAX_FEATURES = 20_000
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
+    """φ(X), of shape (n, D), with a name for each of the D features."""
+
     values: np.ndarray
     names: list[str]
 
+    def scaled(self, weight: float) -> Features:
+        """The map of w·k, which is √w φ."""
+        return Features(self.values * weight**0.5, [_with_factor(n, weight) for n in self.names])
 
-def dimension(kernel: Kernel, points: Points) -> float:
-    """How many features its map has: infinite where it has no finite one."""
-    points = points.take(slice(0, 1))
-    own = kernel.seen(points) if isinstance(kernel, Block) else kernel.seen_by_children(points)
-    columns = own.values.shape[1]
-    inner = [dimension(child, own) for child in kernel.active_children]
-    match kernel:
-        case _ if kernel.flaw() or kernel.is_muted:
-            return inf
-        case Polynomial(degree=degree, offset=offset):
-            return monomial_count(columns, int(degree), exactly=offset == 0)
-        case PolynomialBasis(degree=degree):
-            return monomial_count(columns, int(degree))
-        case Linear():
-            return columns
-        case Constant():
-            return 1
-        case Basis():
-            return len(kernel.function_names(own))
-        case Sum() | Scale() | Normalize() | Warp():
-            return sum(inner)
-        case Product():
-            return prod(inner)
-        case Power(exponent=power):
-            return inf if inner[0] == inf else monomial_count(int(inner[0]), int(power), True)
-    return inf
+    def times(self, other: Features) -> Features:
+        """The map of k₁k₂, which is φ₁ ⊗ φ₂."""
+        values = (self.values[:, :, None] * other.values[:, None]).reshape(len(self.values), -1)
+        names = (
+            "·".join(n for n in (a, b) if n != "1") or "1" for a in self.names for b in other.names
+        )
+        return Features(values, list(names))
+
+    def powered(self, degree: int, offset: float = 0.0, gamma: float = 1.0) -> Features:
+        """The map of (γ φᵀφ′ + offset)^degree, by the multinomial theorem."""
+        columns, names = [], []
+        plain = [name if name.isalnum() else f"({name})" for name in self.names]
+        for term in monomials(len(plain), degree, exactly=offset == 0):
+            powers = [degree - len(term), *Counter(term).values()]
+            ways = factorial(degree) / prod(map(factorial, powers))
+            square = ways * offset ** (degree - len(term)) * gamma ** len(term)
+            columns.append(square**0.5 * self.values[:, list(term)].prod(axis=1))
+            names.append(_with_factor(monomial_name(term, plain), square))
+        return Features(np.column_stack(columns), names)
 
 
-def features_of(kernel: Kernel, points: Points) -> Features:
+class Mapped(Protocol):
+    @property
+    def is_muted(self) -> bool: ...
+    @property
+    def valid_by_construction(self) -> bool: ...
+    def feature_count(self, points: Points) -> float: ...
+    def named_features(self, points: Points) -> Features: ...
+
+
+def dimension(kernel: Mapped, points: Points) -> float:
+    """How many features its map has: infinite where no finite one is known."""
+    if kernel.is_muted or not kernel.valid_by_construction:
+        return inf
+    return kernel.feature_count(points.take(slice(0, 1)))
+
+
+def features_of(kernel: Mapped, points: Points) -> Features:
     if not kernel.valid_by_construction:
         raise KernelvizError(
             "This kernel is not valid by construction, so no feature map is known."
         )
     points.require_vectors("A list of features")
     if (count := dimension(kernel, points)) == inf:
-        raise KernelvizError("This kernel has infinitely many features, so they cannot be listed.")
-    require_few(int(count))
-    return _features(kernel, points)
+        raise KernelvizError(
+            "This kernel has infinitely many features, or states none, so they cannot be listed."
+        )
+    _require_few(int(count))
+    return kernel.named_features(points)
 
 
-def _features(kernel: Kernel, points: Points) -> Features:
-    own = kernel.seen(points) if isinstance(kernel, Block) else kernel.seen_by_children(points)
-    inner = [_features(child, own) for child in kernel.active_children]
-    match kernel:
-        case Linear(origin=origin):
-            names = [name if origin == 0 else f"({name} − o)" for name in own.column_names]
-            return Features(own.values - own.per_column(origin, "origin"), names)
-        case Constant(value=value):
-            return _scaled(Features(np.ones((len(own), 1)), ["1"]), value)
-        case Polynomial(degree=degree, offset=offset, gamma=gamma):
-            return _powered(Features(own.values, own.column_names), int(degree), offset, gamma)
-        case Basis():
-            return Features(kernel.basis(own), kernel.function_names(own))
-        case Sum():
-            return Features(
-                np.hstack([f.values for f in inner]), [n for f in inner for n in f.names]
-            )
-        case Product():
-            return reduce(_multiplied, inner)
-        case Scale(weight=weight):
-            return _scaled(inner[0], weight)
-        case Power(exponent=power):
-            return _powered(inner[0], int(power), 0.0, 1.0)
-        case Normalize():
-            lengths = np.linalg.norm(inner[0].values, axis=1, keepdims=True)
-            names = [f"{name} / ‖φ‖" for name in inner[0].names]
-            return Features(inner[0].values / np.where(lengths > 0, lengths, np.inf), names)
-    return inner[0]
+def monomial_count(columns: int, degree: int, exactly: bool = False) -> int:
+    return comb(columns + degree - 1 if exactly else columns + degree, degree)
+
+
+def monomials(columns: int, degree: int, exactly: bool = False) -> list[tuple[int, ...]]:
+    """Each as the columns that it multiplies, by rising degree."""
+    _require_few(monomial_count(columns, degree, exactly))
+    sizes = [degree] if exactly else range(degree + 1)
+    return [term for size in sizes for term in combinations_with_replacement(range(columns), size)]
+
+
+def monomial_name(term: tuple[int, ...], names: list[str]) -> str:
+    powers = ((names[column], len(list(run))) for column, run in groupby(term))
+    factors = (name if n == 1 else name + str(n).translate(_RAISED) for name, n in powers)
+    return "·".join(factors) or "1"
+
+
+def _require_few(count: int) -> None:
+    if count > MAX_FEATURES:
+        raise KernelvizError(
+            f"This map has {count:,} features; {MAX_FEATURES:,} can be written out."
+        )
 
 
 def _with_factor(name: str, square: float) -> str:
     if square == 1:
         return name
     return f"√{square:.3g}" if name == "1" else f"√{square:.3g}·{name}"
-
-
-def _scaled(features: Features, weight: float) -> Features:
-    return Features(
-        features.values * weight**0.5, [_with_factor(n, weight) for n in features.names]
-    )
-
-
-def _multiplied(first: Features, second: Features) -> Features:
-    values = (first.values[:, :, None] * second.values[:, None]).reshape(len(first.values), -1)
-    names = (
-        "·".join(n for n in (a, b) if n != "1") or "1" for a in first.names for b in second.names
-    )
-    return Features(values, list(names))
-
-
-def _powered(base: Features, degree: int, offset: float, gamma: float) -> Features:
-    """The map of (γ φᵀφ′ + offset)^degree, by the multinomial theorem."""
-    columns, names = [], []
-    plain = [name if name.isalnum() else f"({name})" for name in base.names]
-    for term in monomials(len(plain), degree, exactly=offset == 0):
-        powers = [degree - len(term), *Counter(term).values()]
-        ways = factorial(degree) / prod(map(factorial, powers))
-        square = ways * offset ** (degree - len(term)) * gamma ** len(term)
-        columns.append(square**0.5 * base.values[:, list(term)].prod(axis=1))
-        names.append(_with_factor(monomial_name(term, plain), square))
-    return Features(np.column_stack(columns), names)

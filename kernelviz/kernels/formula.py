@@ -4,13 +4,37 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
+from enum import IntEnum
+from typing import ClassVar, Protocol
 
-from kernelviz.kernels.base import Binding, Kernel
-from kernelviz.kernels.block import Block
 from kernelviz.kernels.expression_latex import number_latex, text_latex
+from kernelviz.kernels.parameters import Parameter
 
 _BREAK = "\n"
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+class Binding(IntEnum):
+    """How tightly a node's text holds together; a looser part gets brackets."""
+
+    SUM = 0
+    PRODUCT = 1
+    POWER = 2
+    ATOM = 3
+
+
+class Typeset(Protocol):
+    binding: ClassVar[Binding]
+
+    @property
+    def is_muted(self) -> bool: ...
+    def parameters(self) -> dict[str, Parameter]: ...
+    def latex(self, notation: Notation) -> str: ...
+
+
+class OnColumns(Protocol):
+    @property
+    def on(self) -> tuple[str, ...] | None: ...
 
 
 @dataclass(frozen=True)
@@ -34,7 +58,7 @@ class Formula:
         return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
 
 
-def formula_of(kernel: Kernel) -> Formula:
+def formula_of(kernel: Typeset) -> Formula:
     if kernel.is_muted:
         return Formula((), (), ())
     counting = Notation(Counter())
@@ -69,7 +93,7 @@ class Notation:
         self.values_latex.append(f"{latex} = {value_latex}")
         return latex
 
-    def symbol(self, kernel: Kernel, name: str) -> str:
+    def symbol(self, kernel: Typeset, name: str) -> str:
         """Names a parameter. Ask once for each."""
         spec, value = kernel.parameters()[name], getattr(kernel, name)
         numbers = value if isinstance(value, tuple) else (value,)
@@ -85,14 +109,14 @@ class Notation:
             self._column_sets[on] = self.define_value("S", "S", f"{{{', '.join(on)}}}", latex)
         return self._column_sets[on]
 
-    def inputs(self, block: Block) -> tuple[str, str]:
+    def inputs(self, block: OnColumns) -> tuple[str, str]:
         """x and z, as far as the block sees them."""
         if block.on is None:
             return "x", "z"
         columns = self._column_set(block.on)
         return f"x_{{{columns}}}", f"z_{{{columns}}}"
 
-    def index(self, block: Block) -> tuple[str, str]:
+    def index(self, block: OnColumns) -> tuple[str, str]:
         """An index over the block's columns, and its range for under a sum sign."""
         return "j", "j" if block.on is None else rf"j\in {self._column_set(block.on)}"
 
@@ -106,15 +130,15 @@ class Notation:
         self.equations.append(f"{name}(x)={latex}")
         return name
 
-    def define_kernel(self, kernel: Kernel) -> str:
+    def define_kernel(self, kernel: Typeset) -> str:
         name, place = self._fresh("k", "k")[1], len(self.equations)
         self.equations.insert(place, f"{name}(x,z)={kernel.latex(self)}")
         return name
 
-    def unbroken(self, kernel: Kernel) -> str:
+    def unbroken(self, kernel: Typeset) -> str:
         return kernel.latex(self).replace(_BREAK, " ")
 
-    def factor(self, kernel: Kernel) -> str:
+    def factor(self, kernel: Typeset) -> str:
         latex = kernel.latex(self)
         if kernel.binding > Binding.SUM and not latex.startswith("-"):
             return latex

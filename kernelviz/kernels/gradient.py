@@ -6,12 +6,15 @@ matrix is formed for each parameter, so one σ for each of many columns costs li
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import unchecked
+from kernelviz.kernels.failures import located
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.tree import Path
@@ -39,17 +42,24 @@ class Tape:
         with np.errstate(all="ignore"):
             own = self.kernel.gradients(self.pairs, self.values, weights, inner)
             passed = self.kernel.child_adjoints(self.values, weights, inner)
-        found: Gradients = {(path, name): slope for name, slope in own.items()}
+        found: Gradients = {(path, name): gradient for name, gradient in own.items()}
         for (place, tape), share in zip(self.inner.items(), passed, strict=True):
             found |= tape.gradients(share, (*path, place))
         return found
 
 
+def child_tapes(kernel: Kernel, make: Callable[[Kernel], Tape]) -> dict[int, Tape]:
+    """The tapes of its active children, by their places."""
+    try:
+        return {at: make(child) for at, child in enumerate(kernel.children) if not child.is_muted}
+    except KernelvizError as error:
+        raise located(error, kernel) from None
+
+
 def tape_of(kernel: Kernel, points: Points) -> Tape:
     seen = kernel.seen_by_children(points)
     pairs = Pairs(points, points, memo={})
-    children = enumerate(kernel.children)
-    inner = {place: tape_of(child, seen) for place, child in children if not child.is_muted}
+    inner = child_tapes(kernel, lambda child: tape_of(child, seen))
     if seen is not points:
         return Tape(kernel, pairs, inner[0].values, inner)
     return Tape.joining(kernel, pairs, inner)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
+from math import prod
 
 import numpy as np
 
@@ -10,14 +11,18 @@ from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Binding, Kernel
 from kernelviz.kernels.code import Coder
 from kernelviz.kernels.expression import signed_sum
+from kernelviz.kernels.features import Features
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.pairs import Pairs
+from kernelviz.kernels.points import Points
 from kernelviz.kernels.wrappers import Negate
 
 
 @dataclass(frozen=True)
 class Group(Kernel):
     """Two or more kernels under one operator. A group of the same kind inside it is merged."""
+
+    is_stationary = True
 
     parts: tuple[Kernel, ...]
 
@@ -44,7 +49,7 @@ class Group(Kernel):
 
 
 @dataclass(frozen=True)
-class Sum(Group):
+class Sum(Group, operator="add"):
     """Rows are alike if any part says so; the fit is a sum of the parts' fits."""
 
     title = "Sum"
@@ -56,6 +61,21 @@ class Sum(Group):
 
     def magnitude(self, pairs: Pairs) -> np.ndarray:
         return np.sum([part.magnitude(pairs) for part in self.active_children], axis=0)
+
+    def feature_count(self, points: Points) -> float:
+        return sum(part.feature_count(points) for part in self.active_children)
+
+    def named_features(self, points: Points) -> Features:
+        maps = [part.named_features(points) for part in self.active_children]
+        return Features(np.hstack([m.values for m in maps]), [n for m in maps for n in m.names])
+
+    def frequencies(self, space: Points, count: int, rng: np.random.Generator) -> np.ndarray:
+        """A mixture of the parts' densities, in proportion to their k(x, x)."""
+        parts = self.active_children
+        heights = np.array([Pairs.diagonal(space).of(part)[0] for part in parts]) + 1e-300
+        chosen = rng.choice(len(parts), count, p=heights / heights.sum())
+        drawn = np.stack([part.frequencies(space, count, rng) for part in parts])
+        return drawn[chosen, np.arange(count)]
 
     def text(self) -> str:
         text = self.parts[0].text()
@@ -74,7 +94,7 @@ class Sum(Group):
 
 
 @dataclass(frozen=True)
-class Product(Group):
+class Product(Group, operator="multiply"):
     """Rows are alike only if every part says so."""
 
     title = "Product"
@@ -96,6 +116,16 @@ class Product(Group):
 
     def magnitude(self, pairs: Pairs) -> np.ndarray:
         return np.prod([part.magnitude(pairs) for part in self.active_children], axis=0)
+
+    def feature_count(self, points: Points) -> float:
+        return prod(part.feature_count(points) for part in self.active_children)
+
+    def named_features(self, points: Points) -> Features:
+        return reduce(Features.times, (p.named_features(points) for p in self.active_children))
+
+    def frequencies(self, space: Points, count: int, rng: np.random.Generator) -> np.ndarray:
+        """The densities convolve, so the parts' draws add."""
+        return reduce(np.add, (p.frequencies(space, count, rng) for p in self.active_children))
 
     def text(self) -> str:
         first = self.parts[0].text_within(Binding.PRODUCT)

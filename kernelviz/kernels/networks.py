@@ -6,9 +6,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from kernelviz.errors import KernelvizError
 from kernelviz.kernels.block import Block
 from kernelviz.kernels.code import Coder
+from kernelviz.kernels.failures import FieldError
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.parameters import Parameter, parameter
@@ -56,7 +56,7 @@ class NetworkKernel(Block):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.bias_var < 0:
-            raise KernelvizError("bias_var is a variance, so it cannot be negative.")
+            raise FieldError("bias_var", "is a variance, so it cannot be negative.")
 
     def _variances(self, points: Points) -> np.ndarray:
         return self.weight_var * np.square(points.values).mean(axis=1) + self.bias_var

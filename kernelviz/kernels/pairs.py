@@ -4,19 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 import numpy as np
 
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.failures import located
 from kernelviz.kernels.points import Points
 
-if TYPE_CHECKING:
-    from kernelviz.kernels.base import Kernel
-
-Lookup = Callable[["Kernel"], np.ndarray | None]
+Lookup = Callable[[Any], np.ndarray | None]
+"""Gives a kernel's values, or None where they are not known."""
 
 _DIRECT_COLUMNS = 3
 _CANCELLATION = 1e-3
+
+
+class Evaluable(Protocol):
+    def evaluate(self, pairs: Pairs) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
@@ -45,9 +49,13 @@ class Pairs:
     def shape(self) -> tuple[int, ...]:
         return (len(self.x),) if self.matched else (len(self.x), len(self.z))
 
-    def of(self, kernel: Kernel) -> np.ndarray:
+    def of(self, kernel: Evaluable) -> np.ndarray:
+        """Its values on these pairs. A refusal gains the path to the node that made it."""
         known = self.lookup(kernel) if self.lookup else None
-        return kernel.evaluate(self) if known is None else known.copy()
+        try:
+            return kernel.evaluate(self) if known is None else known.copy()
+        except KernelvizError as error:
+            raise located(error, kernel) from None
 
     def mapped(self, change: Callable[[Points], Points]) -> Pairs:
         x = change(self.x)

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import json
 import math
-from dataclasses import MISSING, dataclass, field
+from dataclasses import MISSING, dataclass, field, replace
 from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
 
 from kernelviz.errors import KernelvizError, counted, listing
+from kernelviz.kernels.expression_latex import text_latex
+from kernelviz.kernels.failures import FieldError
 
 Value = float | tuple[float, ...]
 Unit = Literal["none", "length", "position", "per_square"]
 
 _LARGEST = 1e150
+_GREEK = {"alpha": "α", "beta": "β", "gamma": "γ", "nu": "ν", "rho": "ρ", "sigma": "σ", "tau": "τ"}
 
 
 class Fixed(float):
@@ -51,6 +54,16 @@ class Parameter:
     tuned: bool = True
     most: int | None = None
     """If set, only the whole numbers from `low` to this are allowed."""
+    bounded: bool = False
+    """If set, only the numbers from `low` to `high` are allowed."""
+
+    def named(self, name: str) -> Parameter:
+        """With a symbol made from its field's name, if it has none."""
+        if self.symbol:
+            return self
+        if name in _GREEK:
+            return replace(self, symbol=_GREEK[name], latex=f"\\{name}")
+        return replace(self, symbol=name, latex=name if len(name) == 1 else text_latex(name))
 
     @property
     def is_tunable(self) -> bool:
@@ -59,24 +72,24 @@ class Parameter:
     def checked(self, name: str, value: Any) -> Value:
         if self.per_column and isinstance(value, list | tuple | np.ndarray) and np.iterable(value):
             if len(value) == 0:
-                raise KernelvizError(f"{name} needs at least one value.")
+                raise FieldError(name, "needs at least one value.")
             return tuple(self._number(name, item) for item in value)
         return self._number(name, value)
 
     def _number(self, name: str, value: Any) -> float:
         if not isinstance(value, Real) or isinstance(value, bool):
-            raise KernelvizError(f"{name} must be a number.")
+            raise FieldError(name, "must be a number.")
         if not abs(value) <= _LARGEST:  # type: ignore[operator]
-            raise KernelvizError(f"{name} must be a finite number below {_LARGEST:g}.")
+            raise FieldError(name, f"must be a finite number below {_LARGEST:g}.")
         number = float(value) + 0.0
         if self.positive and number < 1 / _LARGEST:
-            raise KernelvizError(f"{name} must be greater than zero, not {number:g}.")
+            raise FieldError(name, f"must be greater than zero, not {number:g}.")
         if self.most and not (number.is_integer() and self.low <= number <= self.most):
-            raise KernelvizError(
-                f"{name} must be a whole number from {self.low:g} to {self.most:,}."
-            )
+            raise FieldError(name, f"must be a whole number from {self.low:g} to {self.most:,}.")
+        if self.bounded and not self.low <= number <= self.high:
+            raise FieldError(name, f"must be from {self.low:g} to {self.high:g}, not {number:g}.")
         if self.choices and number not in self.choices:
-            raise KernelvizError(f"{name} must be one of {listing(self.choices)}, not {number:g}.")
+            raise FieldError(name, f"must be one of {listing(self.choices)}, not {number:g}.")
         return number
 
 
@@ -103,7 +116,7 @@ def checked_texts(name: str, value: Any) -> tuple[str, ...]:
     texts = (value,) if isinstance(value, str) else tuple(value) if np.iterable(value) else ()
     if not texts or not all(isinstance(text, str) for text in texts):
         found = counted(len(texts), "item") if texts else "nothing"
-        raise KernelvizError(f'{name} takes a list of quoted texts, like ["x1"]; it got {found}.')
+        raise FieldError(name, f'takes a list of quoted texts, like ["x1"]; it got {found}.')
     return tuple(map(str, texts))
 
 

@@ -7,6 +7,7 @@ from typing import TypeVar
 from kernelviz import plugins
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.block import Block
 from kernelviz.kernels.expression import CONSTANTS, FUNCTIONS
 
 KernelClass = TypeVar("KernelClass", bound=type[Kernel])
@@ -35,6 +36,8 @@ def _check_newcomer(kind: type[Kernel]) -> None:
     name, label = kind.name, kind.__qualname__
     if not name.isidentifier() or iskeyword(name) or name in ("fixed", *CONSTANTS, *FUNCTIONS):
         raise KernelvizError(f'{label} needs a name of its own, such as name = "my_block".')
+    if issubclass(kind, Block):
+        kind.check_definition()
     for other in [other for other in REGISTERED if name == other.name or kind.title == other.title]:
         if (other.__module__, other.__qualname__) != (kind.__module__, label):
             taken = f"name “{name}”" if name == other.name else f"title “{kind.title}”"

@@ -34,25 +34,38 @@ def exp_of_negative(exponents: np.ndarray) -> np.ndarray:
     return np.multiply(np.exp(exponents, out=exponents), kept, out=exponents)
 
 
-@dataclass(frozen=True)
-class Stationary(Block):
-    """Its values lie between 0 and 1, and are given by their logarithm."""
+def _from_logarithm(block: Any, pairs: Pairs) -> np.ndarray:
+    return exp_of_negative(block.log_values(pairs))
 
-    def log_values(self, pairs: Pairs) -> np.ndarray:
-        raise NotImplementedError
 
-    def values(self, pairs: Pairs) -> np.ndarray:
-        return exp_of_negative(self.log_values(pairs))
-
-    def logarithm(self, pairs: Pairs) -> np.ndarray | None:
-        return self.log_values(self.own(pairs))
+def _logarithm(block: Any, pairs: Pairs) -> np.ndarray | None:
+    return block.log_values(block.own(pairs))
 
 
 @dataclass(frozen=True)
-class Radial(Stationary):
+class Radial(Block, required="profile"):
+    """A function of r = ‖(x − z)/σ‖ alone. A subclass supplies `profile`; `tex` may use $r."""
+
+    is_stationary = True
+    surely_symmetric = True
+    method_call = "profile(self, cdist(X / self.sigma, Z / self.sigma))"
+
     sigma: Value = parameter(1.0, LENGTH_SCALE)
 
+    def profile(self, r: np.ndarray) -> np.ndarray:
+        """k at each distance in r, an array of any shape that is already divided by σ."""
+        raise NotImplementedError(f"{type(self).__name__} must define profile.")
+
+    def values(self, pairs: Pairs) -> np.ndarray:
+        squares = self.squared_radii(pairs, 1.0)
+        return self.checked(self.profile(np.sqrt(squares, out=squares)), pairs)
+
+    def latex(self, notation: Notation) -> str:
+        r = notation.define_quantity("r", self.radius_latex(notation))
+        return self.latex_in(notation, [name for name in self.parameters() if name != "sigma"], r=r)
+
     def squared_radii(self, pairs: Pairs, times: float) -> np.ndarray:
+        """`times` r², as a new array in the shape of the pairs."""
         sigma = pairs.x.per_column(self.sigma, "sigma")
         if pairs.memo is None:
             return pairs.squared_distances(sigma, times)
@@ -67,15 +80,23 @@ class Radial(Stationary):
     def gradients(
         self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
     ) -> dict[str, Any]:
+        """For σⱼ it is Σ W ∘ ∂k/∂(r²) ∘ −2(xⱼ − zⱼ)²/σⱼ³, with no matrix for each column j."""
         own = self.own(pairs)
         if (through := self.by_squared_radius(own, values)) is None:
             return super().gradients(pairs, values, weights, inner)
         through *= weights
+        others = self.shape_gradients(pairs, values, weights)
         if not isinstance(self.sigma, tuple):
-            return {"sigma": np.vdot(through, self.squared_radii(own, -2 / self.sigma))}
+            return {"sigma": np.vdot(through, self.squared_radii(own, -2 / self.sigma)), **others}
         np.fill_diagonal(through, 0.0)
         gradients = -2 * own.summed_squares(through) / own.x.per_column(self.sigma, "sigma") ** 3
-        return {"sigma": own.x.gathered(gradients, self.sigma)}
+        return {"sigma": own.x.gathered(gradients, self.sigma), **others}
+
+    def shape_gradients(
+        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray
+    ) -> dict[str, Any]:
+        """Like `gradients`, for the parameters other than σ."""
+        return self.differences(pairs, weights, self.parameters().keys() - {"sigma"})
 
     def radius_latex(self, notation: Notation) -> str:
         x, z = notation.inputs(self)
@@ -100,6 +121,7 @@ class RBF(Radial):
     name = "rbf"
     title = "RBF"
     why_valid = "It is a mean of waves cos ωᵀ(x − z) over a Gaussian density (Bochner)."
+    values, logarithm = _from_logarithm, _logarithm
     source = 'return np.exp(-cdist(X / sigma, Z / sigma, "sqeuclidean") / 2)'
 
     def log_values(self, pairs: Pairs) -> np.ndarray:
@@ -107,6 +129,9 @@ class RBF(Radial):
 
     def by_squared_radius(self, pairs: Pairs, values: np.ndarray) -> np.ndarray | None:
         return -0.5 * values
+
+    def sample_frequencies(self, shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
+        return rng.normal(size=shape) / self.sigma
 
     def latex(self, notation: Notation) -> str:
         return rf"\exp\left(-{self.half_square_latex(notation)}\right)"
@@ -125,6 +150,7 @@ class Matern(Radial):
     name = "matern"
     title = "Matérn"
     why_valid = "It is a mean of waves cos ωᵀ(x − z) over a Student density (Bochner)."
+    logarithm = _logarithm
     source = (
         "r = np.sqrt(2 * nu) * cdist(X / sigma, Z / sigma)\n"
         "return {0.5: 1, 1.5: 1 + r, 2.5: 1 + r + r**2 / 3}[nu] * np.exp(-r)"
@@ -160,6 +186,10 @@ class Matern(Radial):
             return -1.5 * values / (1 + r)
         return -5 / 6 * values * (1 + r) / (1 + r + r * r / 3)
 
+    def sample_frequencies(self, shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
+        normal = rng.normal(size=shape) / self.sigma
+        return normal / rng.gamma(self.nu, 1 / self.nu, (shape[0], 1)) ** 0.5
+
     def latex(self, notation: Notation) -> str:
         r = notation.define_quantity("r", self.radius_latex(notation))
         if self.nu == 0.5:
@@ -177,6 +207,7 @@ class RationalQuadratic(Radial):
     name = "rq"
     title = "RQ"
     why_valid = "It is a mixture of RBFs, with positive weights."
+    values, logarithm = _from_logarithm, _logarithm
     source = 'return (1 + cdist(X / sigma, Z / sigma, "sqeuclidean") / (2 * alpha)) ** -alpha'
 
     alpha: float = parameter(
@@ -192,12 +223,16 @@ class RationalQuadratic(Radial):
     def by_squared_radius(self, pairs: Pairs, values: np.ndarray) -> np.ndarray | None:
         return values / (self.squared_radii(pairs, -1 / self.alpha) - 2)
 
-    def gradients(
-        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
+    def shape_gradients(
+        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray
     ) -> dict[str, Any]:
-        ratio = self.squared_radii(self.own(pairs), 0.5 / self.alpha)
-        by_alpha = np.vdot(weights * values, ratio / (1 + ratio) - np.log1p(ratio))
-        return {**super().gradients(pairs, values, weights, inner), "alpha": by_alpha}
+        """∂k/∂α = k (u/(1 + u) − log(1 + u)), with u = r²/(2α)."""
+        u = self.squared_radii(self.own(pairs), 0.5 / self.alpha)
+        return {"alpha": np.vdot(weights * values, u / (1 + u) - np.log1p(u))}
+
+    def sample_frequencies(self, shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
+        normal = rng.normal(size=shape) / self.sigma
+        return normal * rng.gamma(self.alpha, 1 / self.alpha, (shape[0], 1)) ** 0.5
 
     def latex(self, notation: Notation) -> str:
         alpha = notation.symbol(self, "alpha")
@@ -206,12 +241,14 @@ class RationalQuadratic(Radial):
 
 @register
 @dataclass(frozen=True)
-class Periodic(Stationary):
+class Periodic(Block):
     """Repeats exactly, column by column: exp(−2 Σⱼ sin²(π(xⱼ − zⱼ)/period)/σ²)."""
 
     name = "periodic"
     title = "Periodic"
+    is_stationary = True
     why_valid = "It is an RBF of each column wrapped around a circle."
+    values, logarithm = _from_logarithm, _logarithm
     source = (
         "sines = (np.sin(np.pi * (x - Z) / period) / sigma for x in X)\n"
         "return np.array([np.exp(-2 * np.sum(each**2, axis=1)) for each in sines])"
@@ -252,6 +289,11 @@ class Periodic(Stationary):
             "sigma": points.gathered(2 * (through.sum() - cosines) / sigma**3, self.sigma),
             "period": points.gathered(sines / (period * sigma**2), self.period),
         }
+
+    def sample_frequencies(self, shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
+        """Its harmonics are differences of two Poisson counts, each of mean 1/(2σ²)."""
+        up, down = rng.poisson(np.minimum(0.5 / np.square(self.sigma), 1e15), (2, *shape))
+        return (up - down) * 2 * np.pi / self.period
 
     def latex(self, notation: Notation) -> str:
         j, among = notation.index(self)

@@ -12,6 +12,7 @@ import numpy as np
 from kernelviz.errors import KernelvizError, listing, suggestion
 from kernelviz.kernels.base import MAX_DEPTH, Kernel
 from kernelviz.kernels.expression import CONSTANTS, FUNCTIONS, ParsedText, TextError
+from kernelviz.kernels.failures import FieldError
 from kernelviz.kernels.parameters import Fixed, fixed
 from kernelviz.kernels.registry import by_name
 from kernelviz.plugins import load_plugins
@@ -146,8 +147,8 @@ def _call(source: ParsedText, node: ast.Call, name: str, depth: int) -> Any:
     except TextError:
         raise
     except KernelvizError as error:
-        blamed = (place for key, place in places.items() if str(error).startswith(f"{key} "))
-        raise source.error(next(blamed, node), str(error)) from None
+        place = places.get(error.field, node) if isinstance(error, FieldError) else node
+        raise source.error(place, str(error)) from None
 
 
 def _unknown_argument(block: str, argument: str, names: list[str]) -> str:

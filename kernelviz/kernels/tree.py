@@ -3,9 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Literal
 
+import numpy as np
+
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.block import Block
 from kernelviz.kernels.groups import Group, Product, Sum
+from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.wrappers import Mute
 
@@ -38,6 +42,25 @@ def points_at(root: Kernel, path: Path, points: Points) -> Points:
 def flaws(root: Kernel) -> dict[Path, str]:
     """The steps that break the guarantee of validity, with their reasons."""
     return {path: flaw for path, node in walk(root, muted=False) if (flaw := node.flaw())}
+
+
+def kernel_notes(root: Kernel, points: Points) -> list[str]:
+    """What the user should know about this kernel on these points."""
+    nodes = dict(walk(root, muted=False))
+    taken = {kind for node in nodes.values() if isinstance(node, Block) for kind in node.takes}
+    notes = [
+        f"No block of this kernel uses “{feature.name}”, which holds {feature.kind}."
+        for feature in points.features
+        if feature.items and feature.kind not in taken
+    ]
+    with np.errstate(all="ignore"):
+        for path, node in nodes.items():
+            try:
+                notes += node.notes(points_at(root, path, points))
+            except KernelvizError:
+                Pairs.diagonal(points.take(slice(1))).of(root)  # Refuses too, with the path.
+                raise
+    return notes
 
 
 def unmuted(node: Kernel) -> Kernel:

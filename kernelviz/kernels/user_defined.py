@@ -21,6 +21,7 @@ from kernelviz.kernels.expression import (
     with_variables,
 )
 from kernelviz.kernels.expression_latex import formula_latex, name_latex
+from kernelviz.kernels.features import Features
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.parameters import checked_texts, value_text
@@ -109,6 +110,7 @@ class Warp(Wrapper):
 
     name = "warp"
     title = "Warp"
+    glyph = "k∘φ"
     why_valid = "It is the same kernel, at other points."
 
     formulas: tuple[str, ...] | Basis
@@ -170,6 +172,12 @@ class Warp(Wrapper):
 
     def magnitude(self, pairs: Pairs) -> np.ndarray:
         return self.kernel.magnitude(pairs.mapped(self.seen_by_children))
+
+    def feature_count(self, points: Points) -> float:
+        return self.kernel.feature_count(self.seen_by_children(points))
+
+    def named_features(self, points: Points) -> Features:
+        return self.kernel.named_features(self.seen_by_children(points))
 
     def failure(self, pair: Pairs) -> str:
         if isinstance(self.formulas, Basis):

@@ -1,15 +1,18 @@
 """The closure rules that change one kernel, with negating and muting."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from math import inf
 from typing import Any
 
 import numpy as np
 
-from kernelviz.errors import listing
+from kernelviz.errors import KernelvizError, listing
 from kernelviz.kernels.base import Binding, Kernel
 from kernelviz.kernels.code import Coder
 from kernelviz.kernels.dot_product import DEGREE, power, power_failure, power_flaw
+from kernelviz.kernels.features import Features, monomial_count
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.parameters import Parameter, number_text, parameter
@@ -21,6 +24,8 @@ from kernelviz.kernels.stationary import exp_of_negative
 @dataclass(frozen=True)
 class Wrapper(Kernel):
     """A node that changes one other kernel."""
+
+    glyph = "f(k)"
 
     kernel: Kernel
 
@@ -42,10 +47,12 @@ class Wrapper(Kernel):
 
 @register
 @dataclass(frozen=True)
-class Scale(Wrapper):
+class Scale(Wrapper, operator="scale"):
     """Multiplies a kernel by a weight, which sets its say in a sum."""
 
     title = "Scale"
+    glyph = "w·k"
+    is_stationary = True
     why_valid = "A weight that is not negative keeps the sign of cᵀKc."
     binding = Binding.PRODUCT
 
@@ -73,6 +80,15 @@ class Scale(Wrapper):
         log = self.kernel.logarithm(pairs) if self.weight > 0 else None
         return None if log is None else log + np.log(self.weight)
 
+    def feature_count(self, points: Points) -> float:
+        return self.kernel.feature_count(points)
+
+    def named_features(self, points: Points) -> Features:
+        return self.kernel.named_features(points).scaled(self.weight)
+
+    def frequencies(self, space: Points, count: int, rng: np.random.Generator) -> np.ndarray:
+        return self.kernel.frequencies(space, count, rng)
+
     def flaw(self) -> str | None:
         return "A negative weight subtracts a kernel." if self.weight < 0 else None
 
@@ -93,6 +109,7 @@ class Exp(Wrapper):
 
     name = "exp"
     title = "Exp"
+    glyph = "eᵏ"
     why_valid = "It is a sum of whole powers, with positive weights."
 
     def evaluate(self, pairs: Pairs) -> np.ndarray:
@@ -124,6 +141,7 @@ class Normalize(Wrapper):
 
     name = "normalize"
     title = "Normalise"
+    glyph = "k/√"
     why_valid = "It only rescales each row’s features to length one."
 
     def _inverse_norms(self, points: Points) -> np.ndarray:
@@ -154,13 +172,22 @@ class Normalize(Wrapper):
             values *= inverse
         return values
 
+    def feature_count(self, points: Points) -> float:
+        return self.kernel.feature_count(points)
+
+    def named_features(self, points: Points) -> Features:
+        inner = self.kernel.named_features(points)
+        lengths = np.linalg.norm(inner.values, axis=1, keepdims=True)
+        names = [f"{name} / ‖φ‖" for name in inner.names]
+        return Features(inner.values / np.where(lengths > 0, lengths, np.inf), names)
+
     def failure(self, pair: Pairs) -> str:
         return "needs k(x, x) ≥ 0, but the kernel inside it is negative there"
 
     def notes(self, points: Points) -> Iterator[str]:
         zeros = np.flatnonzero(Pairs.diagonal(points).of(self.kernel) == 0).tolist()
         if zeros:
-            rows = f"row{'s' * (len(zeros) > 1)} {listing(map(points.row_number, zeros))}"
+            rows = f"{'rows' if len(zeros) > 1 else 'row'} {listing(map(points.row_number, zeros))}"
             yield f"k(x, x) is 0 for {rows}, so normalize gives 0 there."
 
     def latex(self, notation: Notation) -> str:
@@ -177,10 +204,11 @@ class Normalize(Wrapper):
 
 @register
 @dataclass(frozen=True)
-class Power(Wrapper):
+class Power(Wrapper, operator="power"):
     """Raises each value to a power. A whole power is a product of the kernel with itself."""
 
     title = "Power"
+    glyph = "kᵐ"
     why_valid = "A whole power is a repeated product."
     binding = Binding.POWER
 
@@ -190,15 +218,16 @@ class Power(Wrapper):
 
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         # A root brings back values that were too small to hold.
-        if self.exponent < 1 and (log := self.logarithm(pairs)) is not None:
-            return exp_of_negative(log)
+        with suppress(KernelvizError):  # A refusal comes again below, with its path.
+            if self.exponent < 1 and (log := self.logarithm(pairs)) is not None:
+                return exp_of_negative(log)
         return power(pairs.of(self.kernel), self.exponent)
 
     def child_adjoints(
         self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
     ) -> list[np.ndarray]:
-        slope = self.exponent * inner[0] ** (self.exponent - 1)
-        return [weights * np.nan_to_num(slope, posinf=0.0, neginf=0.0)]
+        derivative = self.exponent * inner[0] ** (self.exponent - 1)
+        return [weights * np.nan_to_num(derivative, posinf=0.0, neginf=0.0)]
 
     def logarithm(self, pairs: Pairs) -> np.ndarray | None:
         log = self.kernel.logarithm(pairs) if self.exponent else None
@@ -206,9 +235,22 @@ class Power(Wrapper):
 
     def magnitude(self, pairs: Pairs) -> np.ndarray:
         inside = self.kernel.magnitude(pairs)
-        # A root's slope is infinite at zero, but no base is known more closely than its rounding.
+        # A root's derivative is infinite at zero, but no base is known better than its rounding.
         base = np.maximum(np.abs(pairs.of(self.kernel)), np.finfo(float).eps * inside)
         return np.where(inside > 0, base**self.exponent * (inside / base), 0.0)
+
+    def feature_count(self, points: Points) -> float:
+        inner = self.kernel.feature_count(points)
+        return inf if inner == inf else monomial_count(int(inner), int(self.exponent), exactly=True)
+
+    def named_features(self, points: Points) -> Features:
+        return self.kernel.named_features(points).powered(int(self.exponent))
+
+    def frequencies(self, space: Points, count: int, rng: np.random.Generator) -> np.ndarray:
+        if self.exponent > 100:
+            return super().frequencies(space, count, rng)
+        draws = (self.kernel.frequencies(space, count, rng) for _ in range(int(self.exponent)))
+        return sum(draws, np.zeros((count, space.values.shape[1])))
 
     def flaw(self) -> str | None:
         return power_flaw(self.exponent, "power")
@@ -229,10 +271,11 @@ class Power(Wrapper):
 
 @register
 @dataclass(frozen=True)
-class Negate(Wrapper):
+class Negate(Wrapper, operator="negate"):
     """Subtracts a kernel from its sum. No rule says that the result is valid."""
 
     title = "Minus"
+    glyph = "−k"
     binding = Binding.PRODUCT
 
     def evaluate(self, pairs: Pairs) -> np.ndarray:
@@ -266,6 +309,7 @@ class Mute(Wrapper):
 
     name = "mute"
     title = "Muted"
+    why_valid = "It is left out."
 
     @property
     def is_muted(self) -> bool:

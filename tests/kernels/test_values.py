@@ -5,7 +5,8 @@ from sklearn.gaussian_process import kernels as gp
 from sklearn.metrics import pairwise
 
 import kernelviz as kv
-from kernelviz.kernels.evaluation import EvaluationError, kernel_notes
+from kernelviz.kernels.evaluation import EvaluationError
+from kernelviz.kernels.tree import kernel_notes
 from tests.random_kernels import random_points
 
 

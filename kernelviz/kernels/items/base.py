@@ -49,12 +49,11 @@ def _labels_as_items(levels: tuple[str, ...]) -> Items:
 
 
 @dataclass(frozen=True)
-class ItemBlock(Block):
+class ItemBlock(Block, required="between"):
     """On several columns, it is the sum of its values on each."""
 
     family = "Other data"
-    glyph: ClassVar[str]
-    """For its place in the palette."""
+    glyph = "a~b"
 
     def between(self, items: Items, x: np.ndarray, z: np.ndarray, matched: bool) -> np.ndarray:
         """The values for items with these numbers: every x with every z, unless `matched`."""

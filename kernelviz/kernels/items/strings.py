@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from kernelviz.errors import KernelvizError
+from kernelviz.kernels.failures import FieldError
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.items.base import CountingBlock
 from kernelviz.kernels.items.collection import Items
@@ -103,7 +104,7 @@ class NGram(CountingBlock):
         return Counts(matrix, name)
 
     def counting_source(self, items: Items) -> str:
-        split = 'item = tuple(re.findall(r"\\w+", item.lower()))\n' * (self.unit == "words")
+        split = 'item = tuple(re.findall(r"\\w+", item.lower()))\n' if self.unit == "words" else ""
         return split + "return Counter(item[i : i + n] for i in range(len(item) - n + 1))"
 
     def latex(self, notation: Notation) -> str:
@@ -130,7 +131,7 @@ class Mismatch(CountingBlock):
     def __post_init__(self) -> None:
         super().__post_init__()
         if not isinstance(self.alphabet, str):
-            raise KernelvizError('alphabet takes letters in quotes, such as "acgt".')
+            raise FieldError("alphabet", 'takes letters in quotes, such as "acgt".')
 
     def _letters(self, items: Items) -> list[str]:
         return sorted(set(self.alphabet or "".join(items.objects[: len(items) - items.new])))

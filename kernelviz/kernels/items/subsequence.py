@@ -31,6 +31,8 @@ class Subsequence(CountingBlock):
     glyph = "a_c"
     takes = ("strings",)
     lacking = "a string shorter than n"
+    why_valid = CountingBlock.why_valid
+    code = CountingBlock.code
     source = """\
 ending = [Counter({"": 1.0}), *(Counter() for _ in range(n))]  # by their length
 for letter in item:

@@ -22,7 +22,8 @@ def derivation(kernel: Kernel) -> list[ProofStep]:
     def visit(node: Kernel) -> int:
         uses = tuple(map(visit, node.active_children))
         unproved = "Its rule would apply, but a step that it stands on has no guarantee."
-        reason = node.flaw() or (node.why_valid if node.valid_by_construction else unproved)
+        claim = node.why_valid or "Its author finds no flaw in it with these parameters."
+        reason = node.flaw() or (claim if node.valid_by_construction else unproved)
         steps.append(ProofStep(node, uses, node.valid_by_construction, reason))
         return len(steps)
 

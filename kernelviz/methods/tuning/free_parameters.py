@@ -29,7 +29,10 @@ class FreeParameter:
         return value if self.place is None else value[self.place]
 
     def with_value(self, kernel: Kernel, number: float) -> Kernel:
-        value = getattr(tree.node_at(kernel, self.path), self.name)
+        node = tree.node_at(kernel, self.path)
+        value, spec = getattr(node, self.name), node.parameters()[self.name]
+        if spec.bounded:  # Rounding may have carried it just past a bound.
+            number = min(max(number, spec.low), spec.high)
         if self.place is not None:
             value = (*value[: self.place], number, *value[self.place + 1 :])
         return tree.set_value(kernel, self.path, self.name, number if self.place is None else value)
@@ -78,6 +81,8 @@ class Coordinate:
     @classmethod
     def of(cls, spec: Parameter, start: float) -> "Coordinate":
         """Wide, and always holding the start."""
+        if spec.bounded:
+            return cls(spec.low, spec.high, (spec.high - spec.low) / 6)
         if not spec.log or start <= 0:
             unit = (spec.high - spec.low) / 6
             least = spec.least if not spec.log else 0.0 if start == 0 else -np.inf

@@ -10,13 +10,11 @@ from functools import partial
 import numpy as np
 
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.gradient import Gradients, Tape, tape_of
-from kernelviz.kernels.groups import Product, Sum
+from kernelviz.kernels.gradient import Gradients, Tape, child_tapes, tape_of
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.points import Points
-from kernelviz.kernels.stationary import Periodic, Radial
+from kernelviz.kernels.stationary import Periodic
 from kernelviz.kernels.tree import Path
-from kernelviz.kernels.wrappers import Scale
 
 _STEPS = 2.0**46
 """Distances closer than the span over this differ by rounding alone."""
@@ -39,16 +37,16 @@ def taping(points: Points) -> Callable[[Kernel], Tape]:
 
 
 def _is_stationary(kernel: Kernel) -> bool:
-    if isinstance(kernel, Sum | Product | Scale):
-        return all(map(_is_stationary, kernel.active_children))
-    values = (getattr(kernel, name) for name in kernel.parameters())
-    return isinstance(kernel, Radial | Periodic) and not any(isinstance(v, tuple) for v in values)
+    """With one value for each parameter, since a tape along distances has no columns."""
+    has_lists = any(isinstance(getattr(kernel, name), tuple) for name in kernel.parameters())
+    return (
+        kernel.is_stationary and not has_lists and all(map(_is_stationary, kernel.active_children))
+    )
 
 
 def _joined(kernel: Kernel, pairs: Pairs, tape_for: Callable[[Kernel], Tape]) -> Tape:
-    inner = {at: tape_for(child) for at, child in enumerate(kernel.children) if not child.is_muted}
     kind = _PeriodicTape if isinstance(kernel, Periodic) else Tape
-    return kind.joining(kernel, replace(pairs, memo={}), inner)
+    return kind.joining(kernel, replace(pairs, memo={}), child_tapes(kernel, tape_for))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +64,7 @@ class _Lags:
             return _SpreadTape(
                 kernel, pairs, short.values.take(self.places), {}, short, self.places
             )
-        if isinstance(kernel, Sum | Product | Scale):
+        if kernel.is_stationary and kernel.children:
             return _joined(kernel, pairs, self.tape)
         return tape_of(kernel, self.points)
 

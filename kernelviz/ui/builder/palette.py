@@ -28,18 +28,22 @@ from kernelviz.ui.widgets.basics import Choice, add_action, described
 _PICTURE = QSize(22, 16)
 _COLUMNS = 4
 _KEYS: dict[str, Join] = {"+": "add", "*": "multiply", "=": "replace"}
-_GLYPHS = {
-    "Scale": "w·k",
-    "Exp": "eᵏ",
-    "Normalise": "k/√",
-    "Power": "kᵐ",
-    "Minus": "−k",
-    "Warp": "k∘φ",
-}
+
+
+def _curve(kind: type[Kernel]) -> np.ndarray | None:
+    """k(x, 1) along x, scaled to run from 0 to 1; None if it has no values on one column."""
+    reach = 1.5 if "period" in kind.parameters() else 3.2
+    x = np.linspace(1 - reach, 1 + reach, 49) - (1.5 if "offset" in kind.parameters() else 0.0)
+    try:
+        y = unchecked(kind(), Pairs(as_points(x), as_points([1.0])))[:, 0]
+    except Exception:  # A plug-in's block may need more columns, and fail in any way without them.
+        return None
+    y = np.nan_to_num(y, posinf=0.0, neginf=0.0)
+    return (y - y.min()) / np.ptp(y) if np.ptp(y) else np.full(len(y), 0.5)
 
 
 def picture_of(kind: type[Kernel], ratio: float) -> QPixmap:
-    """A block's own curve k(x, z) along x; for a wrapper or a block on items, its sign."""
+    """Its glyph if it has one, and otherwise its own curve."""
     picture = QPixmap(_PICTURE * ratio)
     picture.setDevicePixelRatio(ratio)
     picture.fill(Qt.GlobalColor.transparent)
@@ -47,19 +51,13 @@ def picture_of(kind: type[Kernel], ratio: float) -> QPixmap:
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(QColor(theme().accent), 1.5))
-        if issubclass(kind, Wrapper | ItemBlock):
+        if (y := None if kind.glyph else _curve(kind)) is None:
             font = painter.font()
             font.setPixelSize(10)
             painter.setFont(font)
-            glyph = getattr(kind, "glyph", None) or _GLYPHS.get(kind.title, "f(k)")
+            glyph = kind.glyph or "k"
             painter.drawText(QRectF(0, 0, width, height), Qt.AlignmentFlag.AlignCenter, glyph)
             return picture
-        block = kind()
-        reach = 1.5 if "period" in block.parameters() else 3.2
-        x = np.linspace(1 - reach, 1 + reach, 49) - 1.5 * ("offset" in block.parameters())
-        y = unchecked(block, Pairs(as_points(x), as_points([1.0])))[:, 0]
-        y = np.nan_to_num(y)
-        y = (y - y.min()) / np.ptp(y) if np.ptp(y) else np.full(len(y), 0.5)
         points = zip(np.linspace(1, width - 1, len(y)), height - 2 - y * (height - 4), strict=True)
         painter.drawPolyline([QPointF(*point) for point in points])
     return picture
