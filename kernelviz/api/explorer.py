@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from kernelviz.document import edits
-from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.lanes import Results, answers_to
 from kernelviz.engine.plan import Plan
 from kernelviz.export import export
@@ -47,12 +46,12 @@ class Explorer:
     @property
     def rows(self) -> np.ndarray:
         """The positions of the rows that are fitted: not incomplete, excluded or held out."""
-        return Evaluator(self._session.cache).get(Plan(self._session.document).all_data).rows.copy()
+        return self._session.evaluator().get(Plan(self._session.document).all_data).rows.copy()
 
     @property
     def results(self) -> dict[str, Any]:
         """What is on screen, or would be if its view were shown; None where that cannot draw."""
-        plan, evaluator = Plan(self._session.document), Evaluator(self._session.cache)
+        plan, evaluator = Plan(self._session.document), self._session.evaluator()
         found = {}
         for key in ("spectrum", "ridge", "kpca"):
             view = self.window.explore_grid.views[key]
@@ -72,7 +71,7 @@ class Explorer:
 
     def export(self, what: str, path: str | PathLike[str], view: str | None = None) -> list[str]:
         """As `kernelviz export` does. Returns the notes."""
-        document, evaluator = self.window.saving.snapshot(), Evaluator(self._session.cache)
+        document, evaluator = self.window.saving.snapshot(), self._session.evaluator()
         if what == "figure":
             return export_figure(document, view, Path(path), evaluator)
         return export(what, document, Path(path), evaluator)
@@ -81,7 +80,7 @@ class Explorer:
         """The preparation and the model as a scikit-learn pipeline, fitted on the rows in use."""
         from kernelviz.api.pipeline import pipeline_of
 
-        return pipeline_of(self._session.document, Evaluator(self._session.cache))
+        return pipeline_of(self._session.document, self._session.evaluator())
 
     def close(self) -> None:
         self.window.close()

@@ -74,8 +74,7 @@ class Task:
 class Lane:
     """A thread that sleeps until it has work. `deliver` is called on that thread."""
 
-    def __init__(self, cache: Cache, deliver: Callable[[Any, Any], None]) -> None:
-        self.evaluator = Evaluator(cache)
+    def __init__(self, deliver: Callable[[Any, Any], None]) -> None:
         self.progress: tuple[str, float | None] = ("", None)
         self._receiver = deliver
         self._waiting: deque[Any] = deque()
@@ -128,8 +127,11 @@ class Lane:
 class LiveLane(Lane):
     """One running job, and one pending job that newer ones replace."""
 
-    _wanted: set[Request] = set()  # noqa: RUF012 (replaced, never changed)
-    _protected_until = 0.0
+    def __init__(self, cache: Cache, deliver: Callable[[Order, Results], None]) -> None:
+        self.evaluator = Evaluator(cache)
+        self._wanted: set[Request] = set()
+        self._protected_until = 0.0
+        super().__init__(deliver)
 
     def submit(self, orders: Sequence[Order]) -> None:
         wanted = with_dependencies(request for order in orders for request in order.needs.values())

@@ -47,11 +47,9 @@ class Appearance(QObject):
     def _catch_up(self) -> None:
         if (wanted := _wanted()) == self._shown or not self._window.isVisible():
             return
-        is_busy = (
-            self._session.tasks or self._session.is_in_gesture or QGuiApplication.modalWindow()
-        )
-        if is_busy:  # Their results go to the widgets that there are now.
-            if self._session.tasks:
+        is_working = bool(self._session.tasks.running)  # Results go to the widgets there are now.
+        if is_working or self._session.is_in_gesture or QGuiApplication.modalWindow():
+            if is_working:
                 self._session.informed.emit("The look will change when this work ends.")
             self._timer.start(_LOOK_AGAIN_MS)
             return

@@ -3,33 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from kernelviz.document.document import Document, Option, Setting
 from kernelviz.document.history import History
 from kernelviz.document.opening import with_guesses
 from kernelviz.engine.cache import Cache
-from kernelviz.engine.lanes import Task, TaskLane
+from kernelviz.engine.evaluator import Evaluator
+from kernelviz.engine.lanes import Task
 from kernelviz.errors import KernelvizError
-from kernelviz.progress import Cancelled
-from kernelviz.ui.messages import log_if_unexpected, message_of
 from kernelviz.ui.screen import Screen, Watch
+from kernelviz.ui.tasks import Tasks
 
 Edit = Callable[[Document], Document]
 
 _LONGEST_FRAME_MS = 120
-_POST_MS, _MOST_PUT_OFF = 200, 15
-
-
-@dataclass(frozen=True)
-class _Sequel:
-    then: Callable[[Any], object]
-    failed: Callable[[Exception], object] | None
-    at_end: Callable[[], object] | None
 
 
 class Session(QObject):
@@ -42,41 +32,30 @@ class Session(QObject):
     warned = Signal(str)
     activity_changed = Signal()
     explaining_changed = Signal()
-    _posted = Signal()
-    _finished = Signal(object, object)
 
     def __init__(self, document: Document, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.history = History(document)
         self.hover: tuple[int, ...] = ()
         self.is_explaining = False
-        self.tasks: dict[Task, _Sequel] = {}
         self._gesture: object | None = None
         self._last_step: object = None
         self._guessing: Task | None = None
         self._announced = document
-        self._is_closed = False
-        self._finished.connect(self._on_finished, Qt.ConnectionType.QueuedConnection)
         self.cache = Cache()
         self.screen = Screen(self.cache, self)
         self.screen.progressed.connect(self.activity_changed)
         self.screen.frame_arrived.connect(self._catch_up)
         self._lag = QTimer(self, singleShot=True, interval=_LONGEST_FRAME_MS)
         self._lag.timeout.connect(self._catch_up)
-        self.task_lane = TaskLane(self.cache, self._finished.emit)
-        self.job_lane = TaskLane(self.cache, self._finished.emit)
-        """For searches and optimisers, so that saving and loading never wait behind them."""
-        self._posts: dict[Callable[[Any], object], Any] = {}
-        self._pace = QTimer(self, singleShot=True, interval=_POST_MS)
-        self._pace.timeout.connect(self._deliver_posts)
-        self._posts_put_off = 0
-        self._posted.connect(self._on_posted, Qt.ConnectionType.QueuedConnection)
+        self.tasks = Tasks(self.history, self.screen, self)
+        self.tasks.started.connect(self.activity_changed)
+        self.tasks.complained.connect(self.complained)
+        self.tasks.ended.connect(self._on_task_ended)
 
     def close(self) -> None:
-        self._is_closed = True
         self.screen.close()
-        self.task_lane.stop()
-        self.job_lane.stop()
+        self.tasks.close()
 
     # The document
 
@@ -187,79 +166,16 @@ class Session(QObject):
 
         if self._guessing:
             self._guessing.is_cancelled = True
-        self._guessing = self.run("Choosing σ and λ", lambda: with_guesses(asked), adopt)
+        self._guessing = self.tasks.run("Choosing σ and λ", lambda: with_guesses(asked), adopt)
 
-    # Tasks
-
-    def run(
-        self,
-        label: str,
-        work: Callable[[], Any],
-        then: Callable[[Any], object],
-        failed: Callable[[Exception], object] | None = None,
-        at_end: Callable[[], object] | None = None,
-        is_long: bool = False,
-    ) -> Task:
-        """Do `work` in the background, and hand its result to `then` on this thread.
-
-        An error goes to `failed`, or else to the user. `at_end` is called even after Cancel.
-        """
-        task = Task(label, work, is_long=is_long)
-        self.tasks[task] = _Sequel(then, failed, at_end)
-        (self.job_lane if is_long else self.task_lane).submit(task)
-        self.activity_changed.emit()
-        return task
-
-    def post(self, receive: Callable[[Any], object], news: object) -> None:
-        """From any thread: hand a partial result to `receive`. Only the newest gets there."""
-        self._posts[receive] = news
-        self._posted.emit()
-
-    @Slot()
-    def _on_posted(self) -> None:
-        if not self._pace.isActive():
-            self._pace.start()
-
-    def _deliver_posts(self, at_once: bool = False) -> None:
-        """They wait for the views to draw the last one, or nothing would ever be drawn."""
-        if not at_once and self.screen.views_are_waiting and self._posts_put_off < _MOST_PUT_OFF:
-            self._posts_put_off += 1
-            self._pace.start()
-            return
-        self._posts_put_off = 0
-        while self._posts and not self._is_closed:
-            receive, news = self._posts.popitem()
-            receive(news)
-
-    def cancel_tasks(self) -> None:
-        for task in self.tasks:
-            task.is_cancelled = True
-
-    @Slot(object, object)
-    def _on_finished(self, task: Task, outcome: object) -> None:
-        sequel = self.tasks.pop(task)
-        if task.is_long:
-            self._deliver_posts(at_once=True)
-        if task is self._guessing:
-            self._guessing = None
-        if not (self._is_closed or task.is_cancelled or isinstance(outcome, Cancelled)):
-            table = self.document.table
-            self._conclude(sequel, outcome)
-            if self.document.table is not table:
-                _close_popups()
-        if sequel.at_end:
-            sequel.at_end()
+    def _on_task_ended(self) -> None:
+        if self._guessing not in self.tasks.running:
+            self._guessing = None  # It holds a table.
         self.refresh()
 
-    def _conclude(self, sequel: _Sequel, outcome: object) -> None:
-        if not isinstance(outcome, Exception):
-            try:
-                sequel.then(outcome)
-                return
-            except KernelvizError as error:
-                outcome = error
-        log_if_unexpected(outcome)
-        sequel.failed(outcome) if sequel.failed else self.complained.emit(message_of(outcome))
+    def evaluator(self) -> Evaluator:
+        """For one task. It shares the views' cache."""
+        return Evaluator(self.cache)
 
     # Keeping the screen current
 
@@ -268,25 +184,20 @@ class Session(QObject):
 
     @property
     def views_are_current(self) -> bool:
-        is_busy = any(not task.is_long for task in self.tasks)
+        is_busy = any(not task.is_long for task in self.tasks.running)
         return not (is_busy or self._lag.isActive() or self.screen.views_are_waiting)
 
     @property
     def is_idle(self) -> bool:
         is_waiting = any(watch.is_waiting for watch in self.screen.watches)
-        return self.views_are_current and not (self.tasks or is_waiting)
+        return self.views_are_current and not (self.tasks.running or is_waiting)
 
     def refresh(self) -> None:
         """Ask for whatever the screen lacks. Call it when a need changes outside the document."""
-        self.screen.refresh(self.document, self.is_in_gesture, is_held=self._guessing is not None)
+        is_held = self._guessing in self.tasks.running
+        self.screen.refresh(self.document, self.is_in_gesture, is_held)
 
     def resume(self) -> None:
         """Ask again for what was cancelled."""
         self.screen.forget_stop()
         self.refresh()
-
-
-def _close_popups() -> None:
-    """A menu or a list that was opened during a load offers the last table's choices."""
-    while (popup := QApplication.activePopupWidget()) and popup.close():
-        pass

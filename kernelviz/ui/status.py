@@ -73,7 +73,8 @@ class StatusBar(QStatusBar):
             )
 
     def _cancel(self) -> None:
-        self._session.cancel_tasks() if self._session.tasks else self._session.screen.stop()
+        session = self._session
+        session.tasks.cancel() if session.tasks.running else session.screen.stop()
 
     def _needs(self, plan: Plan) -> Needs:
         return {"method": plan.method}
@@ -84,7 +85,7 @@ class StatusBar(QStatusBar):
 
     def _follow(self) -> None:
         session, text = self._session, self._method[:1].upper() + self._method[1:]
-        if session.views_are_current and not session.tasks:
+        if session.views_are_current and not session.tasks.running:
             self._ticker.stop()
             for widget in self._busy_parts:
                 widget.hide()
@@ -97,14 +98,8 @@ class StatusBar(QStatusBar):
 
     def _show_progress(self) -> None:
         session = self._session
-        task = min(session.tasks, key=lambda each: each.is_long, default=None)
-        lane = (
-            session.screen.lane
-            if task is None
-            else session.job_lane
-            if task.is_long
-            else session.task_lane
-        )
+        task = min(session.tasks.running, key=lambda each: each.is_long, default=None)
+        lane = session.tasks.lane_of(task) if task else session.screen.lane
         activity, fraction = lane.progress
         words = [shortened(task.label, 50) if task else "", activity]
         self.activity.setText(": ".join(filter(None, words)) or "Computing")

@@ -85,7 +85,7 @@ class Driver:
             run_loop(4)
             if front := controls.in_front():
                 front.close()
-            elif any(task.is_long and not task.is_cancelled for task in session.tasks):
+            elif any(task.is_long and not task.is_cancelled for task in session.tasks.running):
                 if is_usable(window.status.cancel):
                     self.hand.click(window.status.cancel)
             elif time.monotonic() > until and (slow := lane.under_way[:1]):

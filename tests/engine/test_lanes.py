@@ -32,7 +32,8 @@ def start(monkeypatch):
     started, delivered = [], SimpleQueue()
 
     def start(kind):
-        started.append(kind(Cache(), lambda *outcome: delivered.put(outcome)))
+        cache = [Cache()] if kind is LiveLane else []
+        started.append(kind(*cache, lambda *outcome: delivered.put(outcome)))
         return started[-1], lambda: delivered.get(timeout=PATIENCE)
 
     yield start

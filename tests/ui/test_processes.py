@@ -30,7 +30,7 @@ def endless():
         checkpoint()
 
 session.watch(Watch(lambda plan: {"endless": Request(endless)}, print))
-session.run("Endless", endless, print)
+session.tasks.run("Endless", endless, print)
 session.refresh()
 all_busy.wait(60)
 """

@@ -106,7 +106,7 @@ class Builder(QObject):
         if self.warp_above(path) or not needs_own_scales(asked, kind):
             join(self.scales.get(path, self.scales.get((), Scales())).new_block(kind))
         else:
-            self.session.run(f"Place {kind.title}", lambda: fitted_block(asked, kind), join)
+            self.session.tasks.run(f"Place {kind.title}", lambda: fitted_block(asked, kind), join)
 
     def move(self, source: Path, target: Path, how: Join) -> None:
         moved = tree.node_at(self.root, source)
@@ -172,7 +172,9 @@ class Builder(QObject):
             if self.session.document.table is asked.table:
                 self.session.edit("Use preset", change)
 
-        self.session.run("Fitting the preset to the data", lambda: apply_preset(asked, name), adopt)
+        self.session.tasks.run(
+            "Fitting the preset to the data", lambda: apply_preset(asked, name), adopt
+        )
 
 
 def middle(values: tuple[float, ...]) -> float:

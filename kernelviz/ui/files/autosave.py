@@ -65,7 +65,7 @@ class Autosave(QObject):
     def __init__(self, session: Session, saving: Saving) -> None:
         super().__init__(saving)
         self._session, self._saving = session, saving
-        self._lane = TaskLane(session.cache, self._finished.emit)
+        self._lane = TaskLane(self._finished.emit)
         self._has_warned = self._is_writing = self._is_stopped = False
         self.copy = _folder() / f"{secrets.token_hex(8)}{SUFFIX}"
         self._lock = _lock_of(self.copy)

@@ -61,8 +61,8 @@ class Exporting(QObject):
 
     def write(self, what: str, path: Path) -> None:
         session = self._session
-        work = partial(export, what, self._saving.snapshot(), path, session.task_lane.evaluator)
-        session.run(f"Export {path.name}", work, partial(self._announce, path))
+        work = partial(export, what, self._saving.snapshot(), path, session.evaluator())
+        session.tasks.run(f"Export {path.name}", work, partial(self._announce, path))
 
     def _announce(self, path: Path, notes: Sequence[str] = ()) -> None:
         self._session.informed.emit(" ".join([f"Wrote “{path.name}”.", *notes]))
@@ -92,8 +92,8 @@ class Exporting(QObject):
             figure.draw(results)
             use(figure)
 
-        work = partial(figure.compute, session.task_lane.evaluator)
-        session.run("Drawing the figure", work, draw, at_end=figure.close)
+        work = partial(figure.compute, session.evaluator())
+        session.tasks.run("Drawing the figure", work, draw, at_end=figure.close)
 
     def copy_latex(self) -> None:
         try:

@@ -175,7 +175,7 @@ class ImportDialog(QDialog):
         self._show_options()
         self._stop_reading()
         work = partial(read_source, self._source, options, PREVIEW_ROWS)
-        self._reading = self._session.run("Preview", work, self._show_table, self._fall_back)
+        self._reading = self._session.tasks.run("Preview", work, self._show_table, self._fall_back)
 
     def _stop_reading(self) -> None:
         if self._reading:
@@ -233,7 +233,7 @@ class ImportDialog(QDialog):
         if self._found.format in (None, "text"):
             lines = replace(_AS_LINES, encoding=self.options.encoding)
             work = partial(read_source, self._source, lines, PREVIEW_ROWS)
-            self._reading = self._session.run("Preview", work, show, lambda _: None)
+            self._reading = self._session.tasks.run("Preview", work, show, lambda _: None)
 
     def _show_problem(self, error: Exception | None) -> None:
         self.problem.say("" if error is None else message_of(error))

@@ -124,7 +124,7 @@ class Files(QObject):
         if self._opening:
             self._opening.is_cancelled = True
         self._banner.say("")
-        self._opening = self._session.run(label, work, then, failed)
+        self._opening = self._session.tasks.run(label, work, then, failed)
 
     # Slow changes to this work
 

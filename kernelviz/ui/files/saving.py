@@ -76,7 +76,7 @@ class Saving(QObject):
             self._session.informed.emit(f"Saved “{path.name}”.")
             then()
 
-        self._session.run(f"Save {path.name}", lambda: write_workspace(document, path), saved)
+        self._session.tasks.run(f"Save {path.name}", lambda: write_workspace(document, path), saved)
 
     def mark_saved(self, document: Document, path: Path) -> None:
         places.remember(path)

@@ -1,5 +1,6 @@
 """The Model page's own controls: the model, how it is validated, and the optimiser."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +12,6 @@ from kernelviz.document.document import Document, Option
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
-from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.scoring.validation import Validation
 from kernelviz.methods.tuning.recipes import TunedRecipe, tune_recipe
 from kernelviz.ui.plain_text import menu_text
@@ -125,38 +125,20 @@ class ModelBar(QWidget):
             menu.addSeparator()
 
     def _optimise(self) -> None:
-        session, asked, step = self._session, self._session.document, object()
-        ours: list[Recipe] = [asked.recipe]
-        best: list[TunedRecipe] = []
+        session, asked = self._session, self._session.document
 
-        def adopt(tuned: TunedRecipe) -> None:
-            now = session.document
-            if (now.table, now.preparation, now.recipe) != (
-                asked.table,
-                asked.preparation,
-                ours[0],
-            ):
-                self.optimise.stop()  # The user has taken over.
-                best.clear()
-                return
-            ours[0], best[:] = tuned.recipe, [tuned]
-            change = partial(edits.set_recipe, recipe=tuned.recipe, is_tuned=True)
-            session.edit("Optimise", change, step)
+        def work(report: Callable[[TunedRecipe], None]) -> TunedRecipe:
+            data = session.evaluator().get(Plan(asked).all_data)
+            aim, restarts = asked.option(AIM), asked.option(RESTARTS)
+            return tune_recipe(asked.recipe, data, aim, report, restarts)
 
-        def work() -> TunedRecipe:
-            data = session.job_lane.evaluator.get(Plan(asked).all_data)
-            report = partial(session.post, adopt)
-            return tune_recipe(
-                asked.recipe, data, asked.option(AIM), report, asked.option(RESTARTS)
-            )
+        def apply(document: Document, tuned: TunedRecipe) -> Document:
+            return edits.set_recipe(document, tuned.recipe, is_tuned=True)
 
-        def end(was_stopped: bool) -> None:
-            for tuned in best:
-                how = "Stopped at" if was_stopped else "Optimised:"
-                session.informed.emit(" ".join([f"{how} {tuned.summary}.", *tuned.notes]))
-                if tuned.is_on_bound:
-                    session.warned.emit(
-                        f"{tuned.notes[0]} The data may not settle such a parameter."
-                    )
+        self.optimise.improve("Optimising", work, apply, self._announce)
 
-        self.optimise.run("Optimising", work, adopt, end)
+    def _announce(self, tuned: TunedRecipe, was_stopped: bool) -> None:
+        how = "Stopped at" if was_stopped else "Optimised:"
+        self._session.informed.emit(" ".join([f"{how} {tuned.summary}.", *tuned.notes]))
+        if tuned.is_on_bound:
+            self._session.warned.emit(f"{tuned.notes[0]} The data may not settle such a parameter.")

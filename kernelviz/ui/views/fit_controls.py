@@ -118,8 +118,8 @@ class PenaltyControls(QWidget):
                     partial(edits.set_penalty, value=value, is_tuned=True),
                 )
 
-        work = partial(session.task_lane.evaluator.get, request)
-        session.run(f"Finding the best {self._spec.symbol}", work, adopt)
+        work = partial(session.evaluator().get, request)
+        session.tasks.run(f"Finding the best {self._spec.symbol}", work, adopt)
 
 
 def _set_setting(name: str, document: Document, value: float) -> Document:

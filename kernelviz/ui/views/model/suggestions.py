@@ -1,6 +1,7 @@
 """Kernels that a search suggests, ranked as they come."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -73,11 +74,8 @@ class SuggestionsView(TableView):
                 return
             session.amend(replace(now, suggestions=_varied(found)))
 
-        def work() -> list[Candidate]:
-            data, report = (
-                session.job_lane.evaluator.get(Plan(asked).all_data),
-                partial(session.post, adopt),
-            )
+        def work(report: Callable[[list[Candidate]], None]) -> list[Candidate]:
+            data = session.evaluator().get(Plan(asked).all_data)
             return search(
                 data.points, data.required_target(), asked.option(SECONDS), None, report, data.axes
             )

@@ -48,7 +48,7 @@ class SoftmaxView(NeuralView):
         if path := places.ask_to_open(
             self, "Q and K", {"Arrays and tables": ("*.npz", "*.csv", "*.xlsx")}
         ):
-            self.session.run(f"Open {path.name}", partial(heads.numbers_in, path), adopt)
+            self.session.tasks.run(f"Open {path.name}", partial(heads.numbers_in, path), adopt)
 
     def needs(self, plan: Plan) -> Needs:
         return {"softmax": heads.head(plan)}

@@ -28,5 +28,5 @@ class NeuralView(MatrixView):
         megabytes, work = transformer.download_size() / 1e6, partial(transformer.download, model)
         return (
             f"Download it ({megabytes:,.0f} MB, from huggingface.co)",
-            lambda: self.session.run("The model", work, lambda _: None, is_long=True),
+            lambda: self.session.tasks.run("The model", work, lambda _: None, is_long=True),
         )

@@ -158,7 +158,7 @@ class TextView(NeuralView):
         work = partial(
             language.with_embeddings, asked, str(_column(asked)), asked.option(heads.MODEL)
         )
-        session.run("Embedding", work, adopt, is_long=True)
+        session.tasks.run("Embedding", work, adopt, is_long=True)
 
     def needs(self, plan: Plan) -> Needs:
         document = plan.document

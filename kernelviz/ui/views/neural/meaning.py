@@ -132,4 +132,4 @@ class ContextView(LayersView):
             self.main_window.saving.opened(made, None)
             self.session.edit("Explore the tokens", lambda _: made)
 
-        self.session.run("Reading the tokens", work, adopt)
+        self.session.tasks.run("Reading the tokens", work, adopt)
