@@ -1,25 +1,23 @@
 """The menu bar, as a table."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtWidgets import QMainWindow, QMenu, QMenuBar, QMessageBox
 
 from kernelviz.data.rows import Rows
 from kernelviz.document import edits
 from kernelviz.document.document import Document
-from kernelviz.ui.appearance import is_large
+from kernelviz.ui.appearance import Appearance, is_large
+from kernelviz.ui.files.opening import Files
+from kernelviz.ui.files.saving import Saving
 from kernelviz.ui.pages.catalogue import PAGES
+from kernelviz.ui.session import Session
 from kernelviz.ui.widgets.basics import add_action, fill_on_opening
+from kernelviz.ui.workbench import Workbench
 from kernelviz.version import VERSION
-
-if TYPE_CHECKING:
-    from kernelviz.ui.window import MainWindow
 
 Keys = QKeySequence.StandardKey | str
 Entry = tuple[str, Keys, Callable[[], object]] | tuple[str, Callable[[QMenu], None]] | None
@@ -40,9 +38,19 @@ and <b>0</b> resets.</p>
 """
 
 
-def _table(window: MainWindow) -> dict[str, list[Entry]]:
-    session, files, pages = window.session, window.files, window.pages
-    standard = QKeySequence.StandardKey
+def menu_table(
+    window: QMainWindow,
+    session: Session,
+    bench: Workbench,
+    files: Files,
+    saving: Saving,
+    appearance: Appearance,
+) -> dict[str, list[Entry]]:
+    pages, standard = bench.pages, QKeySequence.StandardKey
+    draw_anew = partial(files.open_blank, bench.tools.buttons["draw"].click)
+
+    def toggle_full_screen() -> None:
+        window.showNormal() if window.isFullScreen() else window.showFullScreen()
 
     def select(label: str, rows: Callable[[Rows, Rows], Rows]) -> Callable[[], object]:
         def change(document: Document) -> Document:
@@ -57,41 +65,41 @@ def _table(window: MainWindow) -> dict[str, list[Entry]]:
     )
     return {
         "&File": [
-            ("New &drawing", standard.New, window.draw_anew),
+            ("New &drawing", standard.New, draw_anew),
             ("&Open…", standard.Open, files.choose_file),
             ("Open &recent", files.fill_recent),
-            ("Sa&mples", window.data.fill_samples),
+            ("Sa&mples", bench.data.fill_samples),
             ("&Import settings…", "Ctrl+I", files.import_settings),
             ("Add &labels from a file…", "", files.choose_labels),
             ("Open &new rows to predict…", "Ctrl+Shift+O", files.choose_new_rows),
             None,
-            ("&Save", standard.Save, window.saving.save),
-            ("Save &as…", "Ctrl+Shift+S", window.saving.save_as),
-            ("&Export", window.workbench.fill_exports),
+            ("&Save", standard.Save, saving.save),
+            ("Save &as…", "Ctrl+Shift+S", saving.save_as),
+            ("&Export", bench.fill_exports),
             None,
-            ("&Quit", "Ctrl+Q", window.quit),
+            ("&Quit", "Ctrl+Q", partial(saving.once_safe, window.close)),
         ],
         "&Edit": [
             ("&Undo", standard.Undo, session.undo),
             ("&Redo", standard.Redo, session.redo),
             None,
             ("Paste cells as &data", standard.Paste, files.paste),
-            ("C&opy the page as a picture", "Ctrl+Shift+C", window.workbench.copy_page),
-            ("Copy the formula as &LaTeX", "", window.exporting.copy_latex),
+            ("C&opy the page as a picture", "Ctrl+Shift+C", bench.copy_page),
+            ("Copy the formula as &LaTeX", "", bench.exporting.copy_latex),
             None,
             ("Select &all rows", standard.SelectAll, select("Select all", lambda rows, _: rows)),
-            ("Select &none", "Ctrl+Shift+A", window.selection.select_none),
+            ("Select &none", "Ctrl+Shift+A", bench.selection.select_none),
             ("&Invert selection", "", select("Invert selection", Rows.__sub__)),
-            ("E&xclude the selected rows", "Ctrl+E", window.workbench.exclude_selection),
+            ("E&xclude the selected rows", "Ctrl+E", bench.exclude_selection),
             (
                 "Re&store excluded rows",
                 "",
                 partial(session.edit, "Restore rows", edits.restore_excluded),
             ),
             None,
-            ("Go to the &palette", "Ctrl+B", window.kernel.blocks.focus_first),
-            ("Go to the &cards", "Ctrl+K", window.kernel.tree.focus_current),
-            ("Go to the kernel's &text", "Ctrl+L", window.kernel.text.setFocus),
+            ("Go to the &palette", "Ctrl+B", bench.kernel.blocks.focus_first),
+            ("Go to the &cards", "Ctrl+K", bench.kernel.tree.focus_current),
+            ("Go to the kernel's &text", "Ctrl+L", bench.kernel.text.setFocus),
             ("Go to the &views", "Ctrl+G", pages.focus_views),
         ],
         "&View": [
@@ -107,9 +115,9 @@ def _table(window: MainWindow) -> dict[str, list[Entry]]:
                 for n, place in enumerate(("first", "second", "third", "fourth"))
             ),
             None,
-            ("&Colours", window.appearance.fill_colours),
-            ("&Large type", "Ctrl+Shift+L", window.appearance.toggle_large),
-            ("&Full screen", "F11", window.toggle_full_screen),
+            ("&Colours", appearance.fill_colours),
+            ("&Large type", "Ctrl+Shift+L", appearance.toggle_large),
+            ("&Full screen", "F11", toggle_full_screen),
         ],
         "&Help": [
             ("&Examples…", "F2", files.open_gallery),
@@ -120,17 +128,19 @@ def _table(window: MainWindow) -> dict[str, list[Entry]]:
     }
 
 
-def _tell(window: MainWindow, title: str, text: str) -> None:
+def _tell(window: QMainWindow, title: str, text: str) -> None:
     box = QMessageBox(QMessageBox.Icon.NoIcon, title, text, parent=window)
     box.finished.connect(box.deleteLater)
     box.open()
 
 
-def build_menus(window: MainWindow) -> dict[str, QAction]:
+def build_menus(
+    bar: QMenuBar, table: dict[str, list[Entry]], is_explaining: bool
+) -> dict[str, QAction]:
     """Returns the actions by their plain titles."""
     actions = {}
-    for title, entries in _table(window).items():
-        menu = window.menuBar().addMenu(title)
+    for title, entries in table.items():
+        menu = bar.addMenu(title)
         for entry in entries:
             if entry is None:
                 menu.addSeparator()
@@ -140,7 +150,7 @@ def build_menus(window: MainWindow) -> dict[str, QAction]:
                 text, keys, action = entry
                 made = actions[text.replace("&", "")] = add_action(menu, text, action)
                 made.setShortcuts([QKeySequence(keys)] if isinstance(keys, str) else keys)
-    ticks = {"Large type": is_large(), "Explain the views and blocks": window.session.is_explaining}
+    ticks = {"Large type": is_large(), "Explain the views and blocks": is_explaining}
     for title, is_on in ticks.items():
         actions[title].setCheckable(True)
         actions[title].setChecked(is_on)

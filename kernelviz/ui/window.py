@@ -16,7 +16,7 @@ from kernelviz.ui.files.opening import Files
 from kernelviz.ui.files.recovery import RecoveryNotice
 from kernelviz.ui.files.saving import Saving
 from kernelviz.ui.help.faults import Faults
-from kernelviz.ui.menus import build_menus
+from kernelviz.ui.menus import build_menus, menu_table
 from kernelviz.ui.plain_text import menu_text, shortened
 from kernelviz.ui.session import Session
 from kernelviz.ui.status import StatusBar
@@ -78,7 +78,8 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         apply_theme(self)  # Last, or every widget would be styled again at each change of parent.
         self.setMenuBar(QMenuBar())
-        self.commands = build_menus(self)
+        table = menu_table(self, self.session, bench, self.files, self.saving, self.appearance)
+        self.commands = build_menus(self.menuBar(), table, self.session.is_explaining)
         self.explore_grid.setFocus()
 
     def _refurnish(self) -> None:
@@ -98,12 +99,6 @@ class MainWindow(QMainWindow):
     def focusNextPrevChild(self, next: bool) -> bool:
         order_tab_stops(self)
         return enter_focused_panel(self) or super().focusNextPrevChild(next)
-
-    def draw_anew(self) -> None:
-        self.files.open_blank(lambda: self.tools.buttons["draw"].click())
-
-    def toggle_full_screen(self) -> None:
-        self.showNormal() if self.isFullScreen() else self.showFullScreen()
 
     def _show_title(self) -> None:
         path, table = self.saving.path, self.session.document.table
@@ -135,14 +130,11 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
             self.files.open_file(path)
 
-    def quit(self) -> None:
-        self.saving.once_safe(self.close)
-
     def closeEvent(self, event: QCloseEvent) -> None:
         """The user is asked about unsaved changes; a program that closes the window is not."""
         if event.spontaneous() and self.saving.is_modified:
             event.ignore()
-            self.quit()
+            self.saving.once_safe(self.close)
             return
         self.appearance.remember_place(self.workbench)
         self.faults.stop()

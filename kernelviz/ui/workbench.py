@@ -39,7 +39,7 @@ class Workbench(QSplitter):
         self, session: Session, files: Files, exporting: Exporting, notices: list[QWidget]
     ) -> None:
         super().__init__(Qt.Orientation.Horizontal)
-        self._session, self._exporting = session, exporting
+        self._session, self.exporting = session, exporting
         self.data, self.kernel = DataPanel(session, files), KernelPanel(session)
         self.hint = FirstDrag(self.kernel, session)
         self.tools = Tools(session)
@@ -101,13 +101,13 @@ class Workbench(QSplitter):
 
     def _offer_exports(self, grid: ViewGrid) -> None:
         for view in grid.views.values():
-            with_menu(view.export_button, partial(self._exporting.fill_view_menu, view))
+            with_menu(view.export_button, partial(self.exporting.fill_view_menu, view))
 
     def fill_exports(self, menu: QMenu) -> None:
-        self._exporting.fill_menu(menu, self.pages.current.shown_views)
+        self.exporting.fill_menu(menu, self.pages.current.shown_views)
 
     def copy_page(self) -> None:
-        self._exporting.copy_figure([view.key for view in self.pages.current.shown_views])
+        self.exporting.copy_figure([view.key for view in self.pages.current.shown_views])
 
     def exclude_selection(self) -> None:
         self._session.edit("Exclude rows", edits.exclude_selection)

@@ -154,9 +154,11 @@ class Plot(Canvas):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         self.pointer.follow_focus(True)
+        self.pointed.emit(None)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self.pointer.follow_focus(False)
+        self.pointed.emit(None)
 
     def leaveEvent(self, event: QEvent) -> None:
         self.pointed.emit(None)

@@ -1,17 +1,11 @@
 """A pointer that the keys move, so that all that the mouse does in a plot needs no mouse."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainterPath, QPen, QWheelEvent
 from PySide6.QtWidgets import QGraphicsPathItem
 
+from kernelviz.ui.plots.canvas import Canvas
 from kernelviz.ui.theme import theme
-
-if TYPE_CHECKING:
-    from kernelviz.ui.plots.plot import Plot
 
 Key = Qt.Key
 _STEPS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
@@ -26,7 +20,7 @@ _LEFT, _NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 
 
 class Pointer(QObject):
-    def __init__(self, plot: Plot) -> None:
+    def __init__(self, plot: Canvas) -> None:
         super().__init__(plot)
         self._plot, self._is_held = plot, False
         path = QPainterPath()
@@ -48,7 +42,6 @@ class Pointer(QObject):
         if has_focus and not self._plot.area().contains(self.mark.pos()):
             self.mark.setPos(self._plot.area().center())
         self.mark.setVisible(has_focus)
-        self._plot.pointed.emit(None)
 
     def _event(
         self, kind: QEvent.Type, keys: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier
