@@ -24,3 +24,17 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("../shared/data is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def default_transformer():
+    """Downloads the model. Where that fails a test skips, unless KERNELVIZ_REQUIRE_MODEL is set."""
+    from kernelviz.errors import KernelvizError
+    from kernelviz.methods import transformer
+
+    try:
+        transformer.download()
+    except KernelvizError as error:
+        if os.environ.get("KERNELVIZ_REQUIRE_MODEL"):
+            raise
+        pytest.skip(str(error))

@@ -1,6 +1,5 @@
 """The default pretrained model, against its own outputs and what English means."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -19,15 +18,7 @@ TEXTS = [
     "Borrowing has become more expensive.",
 ]
 
-
-@pytest.fixture(scope="module", autouse=True)
-def model():
-    try:
-        transformer.download()
-    except kv.KernelvizError as error:
-        if os.environ.get("KERNELVIZ_REQUIRE_MODEL"):
-            raise
-        pytest.skip(str(error))
+pytestmark = pytest.mark.usefixtures("default_transformer")
 
 
 def test_our_attention_is_the_models_own():

@@ -22,6 +22,8 @@ from kernelviz.ui.widgets.explanation import Explanation
 from tests.ui.dialogs import command, push
 from tests.ui.gestures import choose, click, drag, enter, pixel, press, settle, wait_until
 
+TRANSFORMER_PAGES = ("transformer", "meaning")
+
 
 @pytest.fixture(autouse=True)
 def usual_look():
@@ -30,13 +32,15 @@ def usual_look():
 
 
 @pytest.mark.parametrize("key", examples())
-def test_every_step_of_an_example_draws(window, key):
+def test_every_step_of_an_example_draws(window, key, request):
     command(window, "Help", "Examples")
     tiles = window.files.dialog.findChildren(QToolButton)
     next(tile for tile in tiles if tile.accessibleName() == examples()[key].title).click()
     settle(window)
     assert resource("examples", f"{key}.png").is_file()
     for place, step in enumerate(examples()[key].steps):
+        if step.page in TRANSFORMER_PAGES:
+            request.getfixturevalue("default_transformer")
         if place:
             click(window.workbench.guide.next)
         assert (window.workbench.guide.text.text(), window.pages.section.key) == (
@@ -47,7 +51,7 @@ def test_every_step_of_an_example_draws(window, key):
         refusing = [
             view.key for view in window.pages.current.shown_views if view.notice.isVisible()
         ]
-        assert step.page == "transformer" or set(refusing) <= {"suggestions"}, step.text
+        assert set(refusing) <= {"suggestions"}, step.text
 
 
 def test_the_examples_visit_all_the_theory():

@@ -181,7 +181,7 @@ def test_clicks_take_values_and_restore_a_pin(series):
     pinned = session.document.recipe
     click(views["pins"].pin)
     sweep, plot = views["map"].result(), views["map"].plot
-    best = [dial.values[at] for dial, at in zip(sweep.dials, sweep.best, strict=True)]
+    best = [axis.values[at] for axis, at in zip(sweep.axes, sweep.best, strict=True)]
     click(plot, pixel(plot, np.log10(best)))
     assert [series.kernel.sigma, session.document.lam] == pytest.approx(best, rel=0.01)
     plot = views["penalty"].plot
