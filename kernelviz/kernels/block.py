@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, field, replace
 from inspect import getattr_static
@@ -44,6 +45,8 @@ class Block(Kernel):
     A subclass supplies `pairwise`; all else has a default. One that changes its parent's values
     inherits nothing that rests on them, such as the claim of validity or the gradients.
     """
+
+    title = "Block"
 
     on: tuple[str, ...] | None = field(default=None, kw_only=True)
     source: ClassVar[str] = ""
@@ -157,7 +160,7 @@ class Block(Kernel):
         symbols = inputs | {name: notation.symbol(self, name) for name in parameters}
         if self.tex:
             return rf"\left({Template(self.tex).safe_substitute(symbols)}\right)"
-        return f"{text_latex(self.name)}({', '.join(symbols.values())})"
+        return f"{text_latex(self.name.replace('_', ' '))}({', '.join(symbols.values())})"
 
     def code(self, coder: Coder) -> str:
         """A call of its `source`, or else of a copy of its method, or of its imported class."""
@@ -169,7 +172,7 @@ class Block(Kernel):
         copy = copied_method(getattr(kind, self.required), given) if is_on_vectors else None
         if copy and kind.values is _base_of(kind).values and kind.evaluate is Block.evaluate:
             body = f"{copy}\nreturn np.array({self.method_call}, dtype=float)"
-        elif is_on_vectors and kind.__module__ != "__main__" and kind.__qualname__.isidentifier():
+        elif is_on_vectors and _is_importable(kind):
             body = f"from {kind.__module__} import {kind.__name__}\n"
             body += f"return {kind.__name__}(**{given!r})(X, Z)"
         else:
@@ -243,3 +246,9 @@ class Block(Kernel):
 def _base_of(kind: type[Block]) -> Any:
     """The nearest ancestor whose hooks hold whatever the values are."""
     return next(each for each in kind.__mro__ if "required" in vars(each))
+
+
+def _is_importable(kind: type) -> bool:
+    module = sys.modules.get(kind.__module__)
+    is_file = kind.__module__ != "__main__" and hasattr(module, "__file__")
+    return is_file and getattr(module, kind.__name__, None) is kind

@@ -63,7 +63,8 @@ class Parameter:
             return self
         if name in _GREEK:
             return replace(self, symbol=_GREEK[name], latex=f"\\{name}")
-        return replace(self, symbol=name, latex=name if len(name) == 1 else text_latex(name))
+        words = name.replace("_", " ")
+        return replace(self, symbol=words, latex=name if len(name) == 1 else text_latex(words))
 
     @property
     def is_tunable(self) -> bool:

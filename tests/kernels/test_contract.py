@@ -9,6 +9,7 @@ import ziamath
 from numpy.testing import assert_allclose, assert_array_equal
 
 import kernelviz as kv
+from kernelviz.extend import check_kernel
 from kernelviz.kernels.formula import formula_of
 from kernelviz.kernels.items.base import ItemBlock
 from kernelviz.kernels.registry import REGISTERED
@@ -76,6 +77,15 @@ def test_contract(case):
             assert kv.spectrum(disguised, X).validity == "on-this-sample"
     elif found.witness is not None:
         assert found.witness @ K @ found.witness < 0
+
+
+@pytest.mark.parametrize("kind", ON_NUMBERS)
+def test_our_kernels_pass_the_public_check(kind):
+    check_kernel(example(kind))
+
+
+def test_trees_pass_the_public_check(case):
+    check_kernel(case.kernel, case.points(40))
 
 
 def typesets(kernel):

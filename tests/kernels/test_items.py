@@ -13,6 +13,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.svm import SVC
 
 import kernelviz as kv
+from kernelviz.extend import check_kernel
 from kernelviz.kernels.items import subsequence
 from kernelviz.kernels.items.base import ItemBlock
 from kernelviz.kernels.registry import REGISTERED
@@ -65,6 +66,7 @@ def runs(text, n):
 def test_contract(kind):
     make = {"sets": sets, "graphs": graphs, "a matrix": distances}.get(kind.takes[0], strings)
     k, X = kv.random_walk(0.02) if kind is kv.random_walk else kind(), make(0, 290)
+    check_kernel(k, make(0, 30))
     K = k(X)
     assert_allclose(K, K.T, atol=1e-12)
     assert_allclose(k.diag(X), K.diagonal())

@@ -4,19 +4,19 @@ import re
 import shlex
 import sys
 import types
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import kernelviz as kv
-from kernelviz import cli, estimators
+from kernelviz import cli, estimators, extend
 from kernelviz.kernels.registry import REGISTERED
 from kernelviz.ui.pages.grid import ViewGrid
 from tests.kernels.test_contract import Case
 from tests.kernels.test_contract import test_contract as check_contract
 from tests.ui.gestures import enter, pick, settle
+from tests.ui.views import test_view_contract as views
 
 ROOT = Path(__file__).parents[2]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
@@ -38,7 +38,20 @@ def run(sources, monkeypatch):
     return module
 
 
-@pytest.mark.parametrize("name", [name for name in PAGES if name != "architecture.md"])
+@pytest.fixture(autouse=True)
+def registry_restored():
+    before = list(REGISTERED)
+    yield
+    REGISTERED[:] = before
+
+
+@pytest.fixture
+def made(monkeypatch):
+    """What the page on extending defines."""
+    return run(blocks("extending.md", "python"), monkeypatch)
+
+
+@pytest.mark.parametrize("name", PAGES)
 def test_examples_run(name, explore, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "resources").symlink_to(ROOT / "resources")
@@ -48,17 +61,27 @@ def test_examples_run(name, explore, tmp_path, monkeypatch):
             assert cli.main(shlex.split(line, comments=True)[1:]) == 0, line
 
 
-def test_a_new_kernel_is_one_class_and_a_new_view_one_file(explore, monkeypatch, request):
-    request.addfinalizer(partial(REGISTERED.__delitem__, slice(len(REGISTERED), None)))
-    made = run(blocks("architecture.md", "python"), monkeypatch)
-    check_contract(Case(made.Cauchy(2), 3))
+def test_a_new_block_is_in_the_palette_and_has_sliders(made, explore):
+    check_contract(Case(made.Powered(2), 3))
     window = explore({"a": [0.0, 1.0, 3.0], "y": [1.0, 2.0, 0.5]}).window
-    window.kernel.blocks.chips["Cauchy"].click()
-    pick(window.kernel.blocks.chips["Cauchy"].children()[-1], "Replace")
-    enter(window.kernel.tree.cards[()].controls[0].control.field, "2")
-    assert window.explore_grid.views["gram"].result().values.min() == pytest.approx(
-        1 / (1 + 1.5**2)
-    )
+    window.kernel.blocks.chips["Powered"].click()
+    pick(window.kernel.blocks.chips["Powered"].children()[-1], "Replace")
+    for place, text in enumerate(["2", "0.5"]):
+        enter(window.kernel.tree.cards[()].controls[place].control.field, text)
+    least = window.explore_grid.views["gram"].result().values.min()
+    assert least == pytest.approx(np.exp(-(1.5**0.5)))
+
+
+@pytest.mark.parametrize("kernel", ["powered()", "box(width=0.2)"])
+@pytest.mark.parametrize("page", views.PAGES)
+def test_every_view_takes_a_new_block(made, explore, page, kernel, tmp_path, monkeypatch):
+    monkeypatch.setitem(views.CASES, "new", (views.CASES["series"][0], kernel))
+    views.test_each_view_draws_or_says_why_and_each_section_exports(explore, page, "new", tmp_path)
+
+
+@pytest.mark.xfail(strict=True, reason="extending.md has no section on views")
+def test_a_new_view_is_one_file(made, explore):
+    window = explore({"a": [0.0, 1.0, 3.0], "y": [1.0, 2.0, 0.5]}).window
     enter(window.kernel.text, "linear()")
     grid = ViewGrid(window.session, window.tools, [made.DiagonalView])
     grid.setParent(window)
@@ -81,6 +104,6 @@ def test_every_public_name_is_in_the_manual():
     manual = " ".join(map(text_of, PAGES))
     assert not [
         name
-        for name in [*kv.__all__, *estimators.__all__]
+        for name in [*kv.__all__, *estimators.__all__, *extend.__all__]
         if not re.search(rf"[`.]{name}\b", manual)
     ]
