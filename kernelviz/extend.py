@@ -1,4 +1,4 @@
-"""What a new block is made from. docs/extending.md shows how to write and install one."""
+"""What a new block or model is made from. docs/extending.md shows how to write and install one."""
 
 from dataclasses import field
 from typing import Any
@@ -8,10 +8,13 @@ from kernelviz.kernels.contract import ContractError, check_kernel
 from kernelviz.kernels.parameters import Parameter, parameter
 from kernelviz.kernels.registry import register
 from kernelviz.kernels.stationary import Radial
+from kernelviz.methods.models.base import Model, Problem, register_model, setting
 
 __all__ = [
     "Block",
     "ContractError",
+    "Model",
+    "Problem",
     "Radial",
     "bounded",
     "check_kernel",
@@ -19,6 +22,8 @@ __all__ = [
     "length",
     "positive",
     "register",
+    "register_model",
+    "setting",
     "whole",
 ]
 

@@ -22,10 +22,10 @@ from kernelviz.engine.evaluator import fetch
 from kernelviz.engine.requests import Request
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.evaluation import EvaluationError, gram, unchecked
+from kernelviz.kernels.evaluation import EvaluationError, gram
 from kernelviz.kernels.groups import Group
-from kernelviz.kernels.pairs import Lookup, Pairs
-from kernelviz.kernels.tree import Path, kernel_notes, points_at, walk
+from kernelviz.kernels.pairs import Lookup
+from kernelviz.kernels.tree import kernel_notes, walk
 from kernelviz.kernels.user_defined import Warp
 from kernelviz.memory import NotEnoughMemory
 from kernelviz.methods.models.fit import Fit
@@ -181,22 +181,7 @@ def factorise(data: Dataset, source: Quoted, kernel: Kernel, method: Method) -> 
         is_unsound = method.kind == "approximate" and not kernel.valid_by_construction
         if is_too_large or is_unsound:
             raise UnsuitedMethod(str(error)) from None
-        path = None if isinstance(error, EvaluationError) else _at_fault(kernel, data, str(error))
-        if path is None:
-            raise
-        raise EvaluationError(str(error), path) from None
-
-
-def _at_fault(kernel: Kernel, data: Dataset, message: str) -> Path | None:
-    """The block that refuses its columns with these words, so that its card can be marked."""
-    for path, node in walk(kernel, muted=False):
-        try:
-            if not node.children:
-                unchecked(node, Pairs.diagonal(points_at(kernel, path, data.points.take(slice(1)))))
-        except KernelvizError as error:
-            if str(error) == message:
-                return path
-    return None
+        raise
 
 
 def _kept_blocks(rows: int, data: Request[Dataset], kernel: Kernel) -> Lookup | None:

@@ -1,17 +1,20 @@
 """The manual's examples run, its links lead somewhere, and it leaves nothing public out."""
 
 import re
+import runpy
 import shlex
 import sys
 import types
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import kernelviz as kv
 from kernelviz import cli, estimators, extend
 from kernelviz.kernels.registry import REGISTERED
+from kernelviz.methods.models.base import MODELS
 from kernelviz.ui.pages.grid import ViewGrid
 from tests.kernels.test_contract import Case
 from tests.kernels.test_contract import test_contract as check_contract
@@ -40,9 +43,11 @@ def run(sources, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def registry_restored():
-    before = list(REGISTERED)
+    before, models_before = list(REGISTERED), dict(MODELS)
     yield
     REGISTERED[:] = before
+    MODELS.clear()
+    MODELS.update(models_before)
 
 
 @pytest.fixture
@@ -77,6 +82,32 @@ def test_a_new_block_is_in_the_palette_and_has_sliders(made, explore):
 def test_every_view_takes_a_new_block(made, explore, page, kernel, tmp_path, monkeypatch):
     monkeypatch.setitem(views.CASES, "new", (views.CASES["series"][0], kernel))
     views.test_each_view_draws_or_says_why_and_each_section_exports(explore, page, "new", tmp_path)
+
+
+@pytest.mark.parametrize("file", ["classes.csv", "numbers.csv"])
+def test_a_new_model_is_saved_predicts_and_exports(made, file, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    x = np.linspace(0, 6, 30)
+    y = np.sin(x) if file == "numbers.csv" else np.array(["a", "b", "c"])[(x // 2.1).astype(int)]
+    pd.DataFrame({"x": x, "y": y}).to_csv(file, index=False)
+    chosen = ["--kernel", "rbf()", "--ridge", "0.5", "--model", "early", "--early-steps", "999"]
+    assert cli.main(["export", file, *chosen, "--what", "workspace", "-o", "w.kviz"]) == 0
+    assert cli.main(["predict", "w.kviz", file, "-o", "out.csv"]) == 0
+    assert cli.main(["export", "w.kviz", "--what", "code", "-o", "script.py"]) == 0
+    if y.dtype.kind == "f":  # So many steps reach ridge itself.
+        y = pytest.approx(kv.fit_gp("rbf()", x, y, 0.5).predict(x), abs=1e-8)
+    assert np.all(pd.read_csv("out.csv")["prediction"].to_numpy() == y)
+    assert np.all(runpy.run_path("script.py")["predictions"] == y)
+
+
+def test_a_new_model_is_in_the_menu_with_its_slider(made, explore):
+    explorer = explore({"a": [0.0, 1.0, 3.0], "y": [1.0, 2.0, 0.5]}, "y")
+    view = explorer.window.explore_grid.views["ridge"]
+    pick(view.more.menu(), "Early stopping")
+    enter(view.penalty.settings["early", "steps"].field, "3")
+    assert explorer.window.session.document.model == made.EarlyStopping(3.0)
+    shown = explorer.results["ridge"].predict([2.0])
+    assert explorer.pipeline().predict({"a": [2.0]}) == pytest.approx(shown)
 
 
 @pytest.mark.xfail(strict=True, reason="extending.md has no section on views")
