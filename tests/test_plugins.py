@@ -14,7 +14,7 @@ EXAMPLE = ROOT / "docs" / "example-plugin"
 BLOCK = (EXAMPLE / "kernelviz_powered.py").read_text(encoding="utf-8")
 
 
-def python(site, *arguments):
+def python(site, *arguments, status=0):
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join([str(ROOT), str(site)])}
     done = subprocess.run(
         [sys.executable, "-X", "utf8", *map(str, arguments)],
@@ -22,8 +22,8 @@ def python(site, *arguments):
         capture_output=True,
         encoding="utf-8",
     )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    assert done.returncode == status, done.stderr
+    return done.stderr if status else done.stdout
 
 
 def test_the_manual_shows_the_example_package():
@@ -50,6 +50,11 @@ def test_the_example_package_installs_and_its_block_is_everywhere(tmp_path):
     ask = "import runpy, sys; print(runpy.run_path(sys.argv[1])['kernel'](*[np.eye(2)] * 2)[0, 1])"
     value = python(tmp_path, "-c", f"import numpy as np; {ask}", tmp_path / "fit.py")
     assert float(value.split()[-1]) == pytest.approx(np.exp(-((2**0.5 / 3) ** 1.25)))
+
+    before = saved.read_bytes()
+    refusal = python(tmp_path, *export, saved, "--what", "workspace", "-o", saved, status=2)
+    assert "“powered”, from the plug-in “kernelviz-powered”" in refusal
+    assert saved.read_bytes() == before
 
 
 def test_a_broken_plug_in_is_named_and_leaves_nothing(tmp_path):
@@ -79,3 +84,6 @@ print(json.dumps([added, problems(), by_name()["rbf"] is kv.rbf]))
     assert added == {"sound": "sound"} and is_ours
     assert [problem.split("“")[1].split("”")[0] for problem in problems] == list(sources)[:3]
     assert "no luck" in problems[0] and "“rbf”" in problems[1]
+    assert "“c_quitter” was skipped" in python(
+        tmp_path, "-m", "kernelviz", "report", "no", status=2
+    )
