@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from kernelviz.document import edits
-from kernelviz.engine.lanes import Results, answers_to
+from kernelviz.engine.lanes import results_of
 from kernelviz.engine.plan import Plan
 from kernelviz.export import export
 from kernelviz.kernels.base import Kernel
@@ -55,8 +55,9 @@ class Explorer:
         found = {}
         for key in ("spectrum", "ridge", "kpca"):
             view = self.window.explore_grid.views[key]
-            results = view.results or Results(answers_to({key: view.needs(plan)[key]}, evaluator))
-            found[key] = results.get(key)
+            needs = view.results.needs or view.needs(plan)[:1]
+            results = view.results if view.results.needs else results_of(needs, evaluator)
+            found[key] = results.get(needs[0])
         return found
 
     def wait(self) -> None:

@@ -6,16 +6,17 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from kernelviz.engine.cache import Cache
 from kernelviz.engine.evaluator import Evaluator
-from kernelviz.engine.requests import Request, with_dependencies
+from kernelviz.engine.requests import Request, Result, with_dependencies
 from kernelviz.progress import Cancelled, watched
 
-Needs = Mapping[Any, Request]
+Needs = tuple[Request | None, ...]
+"""None holds the place of something that is not needed now."""
 
 _PREVIEW_SECONDS = 0.5
 _log = logging.getLogger("kernelviz")
@@ -24,35 +25,36 @@ _log = logging.getLogger("kernelviz")
 class Results:
     """The answers to some needs. Asking for one that failed raises a copy of its error."""
 
-    def __init__(self, answers: dict[Hashable, object], is_final: bool = True) -> None:
-        self._answers, self.is_final = answers, is_final
+    def __init__(self, needs: Needs = (), answers: Iterable[object] = ()) -> None:
+        self.needs, self.is_final = needs, True
+        self._answers = dict(zip(filter(None, needs), answers, strict=False))
 
-    def __getitem__(self, name: Hashable) -> Any:
-        if isinstance(answer := self._answers[name], Exception):
+    def __getitem__(self, request: Request[Result]) -> Result:
+        if isinstance(answer := self._answers[request], Exception):
             # A raised error holds its caller's frames, and with them perhaps widgets. The original
             # is shared with a lane, which would then destroy those on its own thread.
             copy = type(answer).__new__(type(answer))
             copy.args, copy.__dict__ = answer.args, dict(answer.__dict__)
             raise copy from answer
-        return answer
+        return cast(Result, answer)
 
-    def get(self, name: Hashable) -> Any:
+    def get(self, request: Request[Result] | None) -> Result | None:
         """None if it failed or was not asked for."""
-        answer = self._answers.get(name)
-        return None if isinstance(answer, Exception) else answer
+        answer = self._answers.get(request) if request else None
+        return None if isinstance(answer, Exception) else cast("Result | None", answer)
 
     def errors(self) -> list[Exception]:
         return [answer for answer in self._answers.values() if isinstance(answer, Exception)]
 
 
-def answers_to(needs: Needs, evaluator: Evaluator) -> dict[Hashable, object]:
-    answers: dict[Hashable, object] = {}
-    for name, request in needs.items():
+def results_of(needs: Needs, evaluator: Evaluator) -> Results:
+    answers: list[object] = []
+    for request in filter(None, needs):
         try:
-            answers[name] = evaluator.get(request)
+            answers.append(evaluator.get(request))
         except Exception as error:
-            answers[name] = error
-    return answers
+            answers.append(error)
+    return Results(needs, answers)
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +136,7 @@ class LiveLane(Lane):
         super().__init__(deliver)
 
     def submit(self, orders: Sequence[Order]) -> None:
-        wanted = with_dependencies(request for order in orders for request in order.needs.values())
+        wanted = with_dependencies(each for order in orders for each in order.needs if each)
         with self._condition:
             self._wanted = wanted
             self._waiting.clear()
@@ -147,10 +149,11 @@ class LiveLane(Lane):
             self._protected_until = deadline if order.is_preview else 0.0
             try:
                 self._watch("", None)
-                answers = answers_to(order.needs, self.evaluator)
+                results = results_of(order.needs, self.evaluator)
             except Cancelled:
                 return
-            self._deliver(order, Results(answers, is_final=not order.is_preview))
+            results.is_final = not order.is_preview
+            self._deliver(order, results)
 
     def _should_drop(self) -> bool:
         """Work that the newer job needs too goes on: moving λ never restarts a factorisation."""

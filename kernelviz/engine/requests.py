@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any, Generic, TypeVar
 
 Result = TypeVar("Result", covariant=True)
+Value = TypeVar("Value", bound=Hashable)
 
 
 class Request(Generic[Result]):
@@ -34,6 +35,24 @@ class Request(Generic[Result]):
     def part(self, name: str) -> Request[Any]:
         """An attribute of the result."""
         return Request(getattr, self, name)
+
+
+def given(value: Value) -> Request[Value]:
+    """Stands for the value itself, so that whatever asks for it is renewed when it changes."""
+    return Request(_same, value)
+
+
+def _same(value: Value) -> Value:
+    return value
+
+
+def gathered(requests: Iterable[Request[Result]]) -> Request[tuple[Result, ...]]:
+    """All their results, in order. It fails if any of them does."""
+    return Request(_together, *requests)
+
+
+def _together(*results: Any) -> tuple[Any, ...]:
+    return results
 
 
 def _types_of(values: tuple) -> list:

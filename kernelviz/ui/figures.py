@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from kernelviz.atomic import replacing
 from kernelviz.document.document import Document
 from kernelviz.engine.evaluator import Evaluator
-from kernelviz.engine.lanes import Results, answers_to
+from kernelviz.engine.lanes import Results, results_of
 from kernelviz.engine.plan import Plan
 from kernelviz.errors import KernelvizError, suggestion
 from kernelviz.ui.data.notes import omissions
@@ -65,19 +65,19 @@ class Figure:
                 view.adjustSize()
                 view.restore(document.layout)
             self._holder.show()
-        plan = Plan(document)
+        plan = self._plan = Plan(document)
         self._needs = [view.needs(plan) for view in self.views]
-        self._needs.append({"method": plan.method, "data": plan.all_data})
+        self._needs.append((plan.method, plan.all_data))
         self._captions: list[str] = []
         self.provenance = ""
 
     def compute(self, evaluator: Evaluator) -> list[Results]:
-        return [Results(answers_to(needs, evaluator)) for needs in self._needs]
+        return [results_of(needs, evaluator) for needs in self._needs]
 
     def draw(self, results: list[Results]) -> None:
         with on_paper():
             for view, answers in zip(self.views, results, strict=False):
-                view.watch.receive(answers)
+                view.watch.receive(answers, self._plan)
                 QApplication.sendPostedEvents(view.plot.grid, QEvent.Type.LayoutRequest)
                 view.plot.grid.layout.activate()
         problems = [view.notice.message.text() for view in self.views]
@@ -87,8 +87,8 @@ class Figure:
             problem or _caption(view) for view, problem in zip(self.views, problems, strict=True)
         ]
         document = self._document
-        facts = [shortened(document.table.name, 60), results[-1].get("method")]
-        facts += omissions(document, results[-1].get("data"))
+        facts = [shortened(document.table.name, 60), results[-1].get(self._plan.method)]
+        facts += omissions(document, results[-1].get(self._plan.all_data))
         facts += ["standardised"] * document.preparation.standardises(document.table)
         facts += [*document.preparation.summary(), shortened(str(document.kernel), 400)]
         self.provenance = " · ".join(filter(None, facts))
@@ -134,7 +134,7 @@ class Figure:
         painter.fillRect(QRectF(0, 0, size.width(), size.height()), Qt.GlobalColor.white)
         for place, (view, caption) in enumerate(zip(self.views, self._captions, strict=True)):
             left, top = _MARGIN + place % 2 * cell.width(), _MARGIN + place // 2 * cell.height()
-            title = f"({chr(97 + place)}) " * (len(self.views) > 1) + view.title
+            title = (f"({chr(97 + place)}) " if len(self.views) > 1 else "") + view.title
             write(title, QRectF(left, top, self._plot.width(), 20), self._font(12, True), LIGHT.ink)
             area = QRectF(left, top + _TITLE_HEIGHT, self._plot.width(), self._plot.height())
             with on_paper():

@@ -1,6 +1,7 @@
 """Qt reads markup in labels, tooltips and menus. Users' text goes through here to stay text."""
 
 import re
+from collections.abc import Sized
 from html import escape
 
 from kernelviz.kernels.base import Kernel
@@ -32,6 +33,10 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def sampled(some: int, data: Sized) -> str:
+    return f"On a sample of {some:,} of the {len(data):,} rows." if some < len(data) else ""
+
+
 def number(value: float, digits: int = 3) -> str:
     """A figure for reading: no exponent at everyday sizes, and a true minus sign."""
     text = f"{value:,.0f}" if 10**digits <= abs(value) < 1e7 else f"{value:.{digits}g}"
@@ -43,7 +48,7 @@ def score_text(name: str, value: float, named: bool = False, digits: int = 4) ->
         text = f"{value:.{4 if value > 0.999 else 3}f}" if value >= 0 else number(value)
     else:
         text = number(value, digits) if name == "rmse" else f"{value:.1%}"
-    return f"{SCORE_NAMES[name]} " * named + text
+    return (f"{SCORE_NAMES[name]} " if named else "") + text
 
 
 def brief(kernel: Kernel, most: int = 48) -> str:

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import repeat
 from typing import cast
 from weakref import WeakSet
 
@@ -31,7 +32,8 @@ class Watch:
     """Something on screen: what it needs from a document, and what it does with the answers."""
 
     needs: Callable[[Plan], Needs]
-    receive: Callable[[Results], None]
+    receive: Callable[[Results, Plan], None]
+    """It gets the answers, and the plan whose requests they answer."""
     set_waiting: Callable[[bool], None] = lambda _: None
     priority: int = 0
     is_view: bool = False
@@ -101,10 +103,10 @@ class Screen(QObject):
         waiting = [watch for watch in self.watches if watch.is_waiting]
         asked = [watch for watch in waiting if not (is_held or watch.is_held)]
         previews = self._previews(plan, asked, is_dragging)
-        finals = [Order(watch, watch.wanted or {}) for watch in asked]
+        finals = [Order((watch, plan), watch.wanted or ()) for watch in asked]
         self._fitting.update(previews)
         self._frame = previews if is_dragging else []
-        self._cache.pin(r for watch in self.watches for r in (watch.wanted or {}).values())
+        self._cache.pin(r for watch in self.watches for r in watch.wanted or () if r)
         self._held = finals
         self.lane.submit(self._frame or [*previews, *finals])
         if self.views_are_waiting:
@@ -113,14 +115,14 @@ class Screen(QObject):
             watch.set_waiting(watch in waiting)
         self._show(arrived)
 
-    def stop(self) -> None:
+    def stop(self, document: Document) -> None:
         """Drop the work. What waited for it says so, until it is asked for again."""
         self.lane.submit([])
         self._take_arrived()
         stopped = Stopped("Cancelled. Change something, or choose a quicker method below.")
         for watch in [watch for watch in self.watches if watch.is_waiting]:
             watch.shown, watch.is_stopped, watch.shows_preview = watch.wanted, True, False
-            watch.receive(Results(dict.fromkeys(watch.wanted or (), stopped)))
+            watch.receive(Results(watch.wanted or (), repeat(stopped)), Plan(document))
             watch.set_waiting(False)
         self.progressed.emit()
 
@@ -144,7 +146,7 @@ class Screen(QObject):
             return []
         plan = Plan(final.document, Quality.PREVIEW if expected > _FRAME_SECONDS else Quality.DRAFT)
         needs = {watch: watch.needs(plan) for watch in waiting}
-        return [Order(w, needs[w], True) for w in waiting if needs[w] not in ({}, w.shown)]
+        return [Order((w, plan), needs[w], True) for w in waiting if needs[w] not in ((), w.shown)]
 
     def _take_arrived(self) -> list[tuple[Order, Results]]:
         arrived, self._arrived, self._frame = self._arrived, [], []
@@ -167,7 +169,7 @@ class Screen(QObject):
 
     def _show(self, answers: list[tuple[Order, Results]]) -> None:
         for order, results in answers:
-            watch = cast(Watch, order.client)
+            watch, plan = cast(tuple[Watch, Plan], order.client)
             results.is_final = order.needs == watch.wanted
             if (
                 self._is_closed
@@ -179,7 +181,7 @@ class Screen(QObject):
                 log_if_unexpected(error)
             watch.shown, watch.shows_preview = order.needs, not results.is_final
             try:
-                watch.receive(results)
+                watch.receive(results, plan)
             except Exception as error:  # One view's fault must not leave the rest waiting.
                 sys.excepthook(type(error), error, error.__traceback__)
             watch.set_waiting(watch.is_waiting)

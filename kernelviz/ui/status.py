@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMenu, QProgressBar, QStatusBar, QToolButton
 
-from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.lanes import Results
 from kernelviz.engine.plan import Plan
 from kernelviz.methods.solvers.choosing import SAMPLE_ROWS, Method
 from kernelviz.ui.plain_text import shortened
@@ -43,7 +43,7 @@ class StatusBar(QStatusBar):
             widget.hide()
         self._ticker = QTimer(self, interval=_PATIENCE_MS)
         self._ticker.timeout.connect(self._show_progress)
-        session.watch(Watch(self._needs, self._receive, priority=2))
+        session.watch(Watch(lambda plan: (plan.method,), self._receive, priority=2))
         session.activity_changed.connect(self._follow)
         self.news = Line()
         self.news.setProperty("tone", "good")
@@ -74,13 +74,10 @@ class StatusBar(QStatusBar):
 
     def _cancel(self) -> None:
         session = self._session
-        session.tasks.cancel() if session.tasks.running else session.screen.stop()
+        session.tasks.cancel() if session.tasks.running else session.screen.stop(session.document)
 
-    def _needs(self, plan: Plan) -> Needs:
-        return {"method": plan.method}
-
-    def _receive(self, results: Results) -> None:
-        method = results.get("method") or ""
+    def _receive(self, results: Results, plan: Plan) -> None:
+        method = results.get(plan.method) or ""
         self._method = method if results.is_final or not method else f"Preview: {method}"
 
     def _follow(self) -> None:

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from kernelviz.engine.evaluator import Evaluator
-from kernelviz.engine.lanes import answers_to
+from kernelviz.engine.lanes import results_of
 from kernelviz.engine.plan import Plan
 from kernelviz.ui.plots.items import Lines, Markers
 from kernelviz.ui.plots.shapes import Label
@@ -51,8 +51,10 @@ def _differences(window, twin):
     plan, evaluator = Plan(window.session.document), Evaluator(twin.session.cache)
     for view in window.pages.current.shown_views:
         if view.key not in TIMED_VIEWS:
-            fresh = answers_to(view.needs(plan), evaluator)
-            yield difference(view.results._answers, fresh, f"The results of {view.key}")
+            fresh = results_of(view.needs(plan), evaluator)
+            yield difference(
+                _by_place(view.results), _by_place(fresh), f"The results of {view.key}"
+            )
             other = twin.pages.current.views[view.key]
             if not _is_held(view):
                 yield difference(_drawing(view), _drawing(other), f"The drawing of {view.key}")
@@ -62,6 +64,11 @@ def _differences(window, twin):
             extra = [each for each in ours[name] if each not in fresh.get(name, ())]
             lacking = [each for each in fresh.get(name, ()) if each not in ours[name]]
             yield f"The text of {name}: shows {extra!r:.700}, and a new window {lacking!r:.700}"
+
+
+def _by_place(results):
+    asked = [(place, each) for place, each in enumerate(results.needs) if each]
+    return {f"{place}: {each.function.__name__}": results._answers[each] for place, each in asked}
 
 
 def _is_held(view):

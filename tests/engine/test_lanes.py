@@ -42,7 +42,11 @@ def start(monkeypatch):
 
 
 def order(name, request=None, is_preview=False):
-    return Order(name, {"answer": request or Request(str, name)}, is_preview)
+    return Order(name, (request or Request(str, name),), is_preview)
+
+
+def answer(results):
+    return results[results.needs[0]]
 
 
 def interrupt(lane, gate, first, *later):
@@ -56,7 +60,7 @@ def interrupt(lane, gate, first, *later):
 def test_the_newest_edit_wins(start):
     (lane, receive), gate = start(LiveLane), Gate()
     interrupt(lane, gate, [order("old", Request(gate.work))], [order("between")], [order("new")])
-    assert receive()[1]["answer"] == "new"
+    assert answer(receive()[1]) == "new"
 
 
 def test_a_preview_finishes_and_its_refinement_is_dropped(start):
@@ -64,27 +68,28 @@ def test_a_preview_finishes_and_its_refinement_is_dropped(start):
     job = [order("preview", Request(gate.work), is_preview=True), order("refinement")]
     interrupt(lane, gate, job, [order("new")])
     delivered = [receive()[1] for _ in range(2)]
-    assert [(r["answer"], r.is_final) for r in delivered] == [("through", False), ("new", True)]
+    assert [(answer(r), r.is_final) for r in delivered] == [("through", False), ("new", True)]
 
 
 def test_work_that_the_newer_edit_needs_is_not_restarted(start):
     (lane, receive), gate = start(LiveLane), Gate()
     old, new = (Request(str.center, Request(gate.work), width) for width in (8, 9))
     interrupt(lane, gate, [order("old", old)], [order("new", new)])
-    assert receive()[1]["answer"] == " through " and gate.runs == 1
+    assert answer(receive()[1]) == " through " and gate.runs == 1
 
 
 def test_one_failing_need_leaves_the_others(start):
     lane, receive = start(LiveLane)
-    lane.submit([Order(None, {"bad": Request(int, "x"), "good": Request(int, "2")})])
+    bad, good = Request(int, "x"), Request(int, "2")
+    lane.submit([Order(None, (bad, None, good))])
     results = receive()[1]
-    assert results["good"] == 2 and results.get("bad") is None and len(results.errors()) == 1
+    assert results[good] == 2 and results.get(bad) is None and len(results.errors()) == 1
 
 
 def test_reading_a_failure_leaves_no_frames_on_the_shared_error():
     shared = ValueError("shared")
     with pytest.raises(ValueError, match="shared"):
-        lanes.Results({"bad": shared})["bad"]
+        answer(lanes.Results((Request(int),), [shared]))
     assert shared.__traceback__ is None
 
 

@@ -15,6 +15,7 @@ from kernelviz.data.items import items_of
 from kernelviz.document import edits
 from kernelviz.document.examples import blank_plane
 from kernelviz.engine.lanes import Order, Results
+from kernelviz.engine.plan import Plan
 from kernelviz.ui.pages.catalogue import find_section, sections_of
 from tests.endurance.freshness import stale_parts
 from tests.endurance.memory import leaks, take_census
@@ -33,7 +34,7 @@ def test_a_short_random_run_is_clean():
 def test_the_check_notices_a_view_that_is_behind(window):
     view = window.explore_grid.views["kpca"]
     assert not stale_parts(window)
-    view.watch.receive = lambda _: None
+    view.watch.receive = lambda *_: None
     enter(window.kernel.text, "linear()")
     found = " ".join(stale_parts(window))
     assert all(f"The {part} of kpca" in found for part in ("results", "drawing", "text"))
@@ -123,10 +124,10 @@ def test_tuning_to_the_same_value_is_said(window, section):
 def test_a_preview_that_turns_out_right_loses_its_mark(window):
     session, screen = window.session, window.session.screen
     watch = next(each for each in screen.watches if each.receive == window.status._receive)
-    late = Order(watch, watch.wanted, is_preview=True)
+    late = Order((watch, Plan(session.document)), watch.wanted, is_preview=True)
     session.edit("Type", partial(edits.set_kernel, kernel=kv.linear()))
     screen._fitting.add(late)
-    screen._show([(late, Results({"method": "40 rows, exact"}))])
+    screen._show([(late, Results(late.needs, ["40 rows, exact"]))])
     session.undo()
     settle(window)
     assert window.status.method.text().startswith("40 rows")

@@ -93,7 +93,7 @@ def test_a_block_on_numbers_brings_them_into_the_features(sample):
     assert session.document.preparation.features == ("sequence",)
     window.kernel.builder.place(type(kv.rbf()), (), "multiply")
     settle(window)
-    data = window.explore_grid.views["gram"].results["data"]
+    data = window.explore_grid.views["gram"].data
     warmth = data.points.select(("temperature",)).values
     apart = np.abs(warmth - warmth.T)
     assert session.document.kernel.parts[1].sigma == pytest.approx(np.median(apart[apart > 0]), 0.1)
@@ -124,7 +124,7 @@ def test_ordinary_pca_needs_numbers(sample):
 def test_hovering_shows_two_sets_and_a_click_lists_what_they_share(sample):
     window = sample("baskets")
     view, panel = window.explore_grid.views["gram"], window.likeness
-    rows = view.results["order"][[2, 5]]
+    rows = view.row_order[[2, 5]]
     column = window.session.document.table.column("basket")
     first, second = (set(re.findall(r"\w+", column.cell_text(row))) for row in rows)
     at = pixel(view.plot, (5.5, 2.5))
@@ -175,7 +175,7 @@ def test_the_twins_differ_but_not_to_wl(sample, twins):
     window.pages.show_section(find_section("graphs"))
     settle(window)
     view = window.pages.current.views["wl-twins"]
-    graphs = view.results["twins"]
+    graphs = view.twins
 
     def eigenvalues(graph: Graph):
         adjacency = np.zeros((len(graph.labels),) * 2)

@@ -46,7 +46,7 @@ def test_co2_is_optimised_split_forecast_and_scripted(explore, shared_data, tmp_
     assert len(forecast) == 240 and forecast.year.iloc[-1] == pytest.approx(2023.917, abs=0.01)
     widths = (forecast.high_95 - forecast.low_95).to_numpy()
     assert widths[0] < 2 and 10 < widths[-1] < 20
-    assert views["ridge"].results["doubt"].x.max() >= forecast.year.iloc[-1]
+    assert views["ridge"].uncertainty.x.max() >= forecast.year.iloc[-1]
 
     script = runpy.run_path(str(exported(window, monkeypatch, "Python", tmp_path / "co2.py")))
     assert script["predict"](forecast[["year"]]) == pytest.approx(forecast.prediction, abs=1e-3)
@@ -64,12 +64,12 @@ def test_spectra_predict_fat_in_unseen_rows(explore, shared_data, tmp_path, monk
     steps.close()
     hold_out_last(window, 43)
     click(window.pages.model_bar.optimise)
-    shown = views["scores"].results["test"].scores["rmse"]
+    shown = views["scores"].test.scores["rmse"]
     assert len(views["ridge"].result().points) == 172 and shown <= 0.55
 
     outliers = go_to(window, "Outliers")["distances"]
     click(outliers.select)
-    assert set(outliers.results["xy"].argmax(axis=0)) <= set(explorer.selection)
+    assert set(outliers.rows.xy.argmax(axis=0)) <= set(explorer.selection)
     assert len(explorer.selection) <= 4
 
     unseen = pd.read_csv(source).tail(43)

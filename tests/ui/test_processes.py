@@ -29,7 +29,7 @@ def endless():
         np.linalg.eigh(np.ones((200, 200)))
         checkpoint()
 
-session.watch(Watch(lambda plan: {"endless": Request(endless)}, print))
+session.watch(Watch(lambda plan: (Request(endless),), print))
 session.tasks.run("Endless", endless, print)
 session.refresh()
 all_busy.wait(60)

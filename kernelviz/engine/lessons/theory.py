@@ -8,12 +8,13 @@ from kernelviz.data.preparation import Dataset
 from kernelviz.data.transform import Axis
 from kernelviz.document.document import Option
 from kernelviz.engine.pictures import fit_pictures
+from kernelviz.engine.pictures.gram_pictures import ordered_points
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.points import Points
-from kernelviz.methods.pictures.plane import Plane, Range, main_direction
+from kernelviz.methods.pictures.plane import Plane, Range
 from kernelviz.methods.pictures.surface import grid_nodes
 from kernelviz.methods.theory.mercer import Density, InputLine, Mercer, mercer_of
 from kernelviz.methods.theory.suiting import unsuited
@@ -29,14 +30,7 @@ def rows(plan: Plan, most: int) -> Request[Dataset]:
 
 
 def ordered_rows(plan: Plan, most: int) -> Request[Points]:
-    """Alike rows side by side, for a picture of their matrix."""
-    return Request(_ordered, rows(plan, most))
-
-
-def _ordered(data: Dataset) -> Points:
-    keys = [main_direction(data)]
-    keys += [data.target.values] if data.target and data.target.classes is not None else []
-    return data.points.take(np.lexsort(keys))
+    return Request(ordered_points, rows(plan, most))
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +76,9 @@ class Along:
     @property
     def caption(self) -> str:
         others = len(self.line.through.features) > 1
-        return f"Along {self.axis.label}, with the other features at their medians." * others
+        return (
+            f"Along {self.axis.label}, with the other features at their medians." if others else ""
+        )
 
 
 def along(plan: Plan) -> Request[Along]:

@@ -1,13 +1,12 @@
 """Requests for what only the window shows: heatmap tiles, surfaces and the cards' thumbnails."""
 
-from collections.abc import Hashable
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.rows import Rows
-from kernelviz.engine.lanes import Needs
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.base import Kernel
@@ -16,8 +15,8 @@ from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.tree import Path, node_at, unmuted
 from kernelviz.kernels.user_defined import Warp
-from kernelviz.methods.pictures.cloud import MOST_MARKERS, cloud_of
-from kernelviz.methods.pictures.colouring import Colouring
+from kernelviz.methods.pictures.cloud import MOST_MARKERS, Cloud, cloud_of
+from kernelviz.methods.pictures.colouring import Colouring, column_colouring
 from kernelviz.methods.pictures.heatmap import Span, Tile, gram_tile, similarity_order
 from kernelviz.methods.pictures.plane import Range, extent_of, main_direction
 from kernelviz.methods.pictures.shading import Shading, shaded
@@ -86,26 +85,37 @@ def _tile(
     return gram_tile(kernel, data.points, order, (rows, columns), pixels, centring, levels)
 
 
-def clouds(
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    """Rows at their places `xy`, of shape (n, 2). Too many for markers are drawn from clouds."""
+
+    data: Dataset
+    xy: np.ndarray
+    colours: Colouring
+    extent: tuple[Range, ...]
+    cloud: Cloud | None
+    selected_cloud: Cloud | None
+
+
+def scatter(
     plan: Plan,
     xy: Request[np.ndarray],
-    colours: Request[Colouring],
     zoom: tuple[Range, ...] | None,
+    data: Request[Dataset],
+    colours: Request[Colouring] | None = None,
     signs: tuple[float, ...] = (1, 1),
-    data: Request[Dataset] | None = None,
-) -> Needs:
-    """What a scatter needs beyond its rows' places: their extent, and for many rows pictures."""
-    needs: dict[Hashable, Request] = {"extent": Request(extent_of, xy)}
+) -> Request[Scatter]:
+    """By default the rows are coloured by their target. `zoom` is a range of `xy * signs`."""
+    colours = colours or Request(column_colouring, data, None)
+    extent, cloud, selected = Request(extent_of, xy), None, None
     if len(plan.document.table) > MOST_MARKERS:
         flips = zip(zoom, signs, strict=True) if zoom else ()
-        window = (
-            tuple((a, b) if sign > 0 else (-b, -a) for (a, b), sign in flips) or needs["extent"]
-        )
-        needs["cloud"] = Request(cloud_of, xy, colours, window)
+        window = tuple((a, b) if sign > 0 else (-b, -a) for (a, b), sign in flips) or extent
+        cloud = Request(cloud_of, xy, colours, window)
         if plan.document.selection:
-            chosen = Request(_places, data or plan.data, plan.document.selection)
-            needs["selected cloud"] = Request(cloud_of, xy, colours, window, chosen)
-    return needs
+            chosen = Request(_places, data, plan.document.selection)
+            selected = Request(cloud_of, xy, colours, window, chosen)
+    return Request(Scatter, data, xy, colours, extent, cloud, selected)
 
 
 def _places(data: Dataset, rows: Rows) -> np.ndarray:
@@ -126,7 +136,8 @@ def _shares_of_rows(data: Dataset, factor: Factor, rows: Rows) -> np.ndarray:
 
 def thumbnail(plan: Plan, path: Path) -> Request[Shading]:
     """The Gram matrix of the node at `path` by itself, on a few rows."""
-    points = _seen_at(plan, path, Request(_thumbnail_points, plan.all_data))
+    some = Request(Dataset.sample, plan.all_data, THUMBNAIL_ROWS)
+    points = _seen_at(plan, path, Request(ordered_points, some))
     return Request(_thumbnail, unmuted(node_at(plan.document.kernel, path)), points)
 
 
@@ -144,12 +155,12 @@ def _seen_at(plan: Plan, path: Path, points: Request[Points]) -> Request[Points]
     return points
 
 
-def _thumbnail_points(data: Dataset) -> Points:
-    some = data.sample(THUMBNAIL_ROWS)
-    keys = [main_direction(some)]
-    if some.target is not None and some.target.classes is not None:
-        keys.append(some.target.values)
-    return some.points.take(np.lexsort(keys))
+def ordered_points(data: Dataset) -> Points:
+    """Alike rows side by side, for a picture of their matrix."""
+    keys = [main_direction(data)]
+    if data.target is not None and data.target.classes is not None:
+        keys.append(data.target.values)
+    return data.points.take(np.lexsort(keys))
 
 
 def _thumbnail(kernel: Kernel, points: Points) -> Shading:

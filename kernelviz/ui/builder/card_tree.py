@@ -9,11 +9,14 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QScrollArea, QWidget
 from kernelviz.data.preparation import Axis
 from kernelviz.document.document import Document
 from kernelviz.engine.lanes import Needs, Results
-from kernelviz.engine.pictures import gram_pictures
+from kernelviz.engine.pictures.gram_pictures import scales_at, thumbnail
 from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import Request
 from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.tree import Path
+from kernelviz.kernels.tree import Path, node_at
+from kernelviz.methods.pictures.shading import Shading
+from kernelviz.methods.tuning.scales import Scales
 from kernelviz.ui.builder.actions import Builder
 from kernelviz.ui.builder.card import Card
 from kernelviz.ui.builder.dragging import Cargo, CargoData, DropZones
@@ -134,23 +137,28 @@ class CardTree(QScrollArea):
         for card in self.cards.values():
             card.show_problem(*problems.get(card.inner, ("", "")))
 
+    def _requests(
+        self, plan: Plan, path: Path
+    ) -> tuple[Request[Shading], Request[Scales], Request[Scales]]:
+        """A card's thumbnail, the scales of all its columns, and those of the ones that it uses."""
+        on = getattr(node_at(plan.document.kernel, path), "on", None)
+        return thumbnail(plan, path), scales_at(plan, path), scales_at(plan, path, on)
+
     def _needs(self, plan: Plan) -> Needs:
-        needs: dict = {"data": plan.all_data}
-        for path in self._builder.card_paths():
-            on = getattr(self._builder.node(path), "on", None)
-            needs["thumbnail", path] = gram_pictures.thumbnail(plan, path)
-            needs["scales", path] = gram_pictures.scales_at(plan, path)
-            needs["own scales", path] = gram_pictures.scales_at(plan, path, on)
-        return needs
+        paths = self._builder.card_paths()
+        return plan.all_data, *(each for path in paths for each in self._requests(plan, path))
 
-    def _receive(self, results: Results) -> None:
-        def by_path(name: str) -> dict:
-            return {path: found for path in self.cards if (found := results.get((name, path)))}
-
+    def _receive(self, results: Results, plan: Plan) -> None:
+        scales, own_scales = {}, {}
         for path, card in self.cards.items():
-            card.thumbnail.show_shading(results.get(("thumbnail", path)))
-        data, builder = results.get("data"), self._builder
-        news = by_path("scales"), by_path("own scales"), data.axes if data else {}
+            picture, of_all, of_own = self._requests(plan, path)
+            card.thumbnail.show_shading(results.get(picture))
+            if found := results.get(of_all):
+                scales[path] = found
+            if found := results.get(of_own):
+                own_scales[path] = found
+        data, builder = results.get(plan.all_data), self._builder
+        news = scales, own_scales, data.axes if data else {}
         if news != (builder.scales, builder.own_scales, self._axes):
             builder.scales, builder.own_scales, self._axes = news
             self._show_nodes()

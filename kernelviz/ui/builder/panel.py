@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QPushButton
 
 from kernelviz.document.document import Document
 from kernelviz.document.presets import presets_for
-from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.lanes import Results
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports.verdict import verdict_of
 from kernelviz.kernels.base import Kernel
@@ -60,7 +60,7 @@ class KernelPanel(QFrame):
         layout = column(header, self.blocks, self.tree, *parts, spacing=5, margin=6)
         layout.setStretch(2, 1)
         self.setLayout(layout)
-        self._watch = session.watch(Watch(self._needs, self._receive, priority=2))
+        self._watch = session.watch(Watch(lambda plan: (plan.spectrum,), self._receive, priority=2))
         session.changed.connect(self._follow)
         self._follow(session.document)
 
@@ -68,25 +68,22 @@ class KernelPanel(QFrame):
         for name in presets_for(self._session.document):
             add_action(menu, name, partial(self.builder.use_preset, name))
 
-    def _needs(self, plan: Plan) -> Needs:
-        return {"spectrum": plan.spectrum}
-
     def _follow(self, document: Document) -> None:
         """What the rules say needs no computing, so it shows at once."""
         if document.kernel != self._kernel and self._watch.shown != self._watch.wanted:
             before, self._kernel = self._kernel, document.kernel
             is_alike = before is not None and flaws(before).keys() == flaws(document.kernel).keys()
             if not (is_alike and self._session.is_in_gesture):
-                self._receive(Results({}))
+                self._receive(Results(), Plan(document))
                 self._watch.shown = None  # Or a quick undo would take this for the last verdict.
         self._kernel = document.kernel
 
-    def _receive(self, results: Results) -> None:
+    def _receive(self, results: Results, plan: Plan) -> None:
         kernel = self._session.document.kernel
-        verdict = verdict_of(kernel, results.get("spectrum"))
+        verdict = verdict_of(kernel, results.get(plan.spectrum))
         sign, tone = _LOOKS[verdict.validity]
-        is_rough = not results.is_final and verdict.validity != "by-construction"
-        self.headline.setText(f"{sign}  {verdict.headline}" + " (preview)" * is_rough)
+        is_preview = not results.is_final and verdict.validity != "by-construction"
+        self.headline.setText(f"{sign}  {verdict.headline}" + (" (preview)" if is_preview else ""))
         self.detail.setText(verdict.detail)
         set_state(self.headline, "tone", tone)
         set_state(self.verdict, "tone", tone)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from kernelviz.document.document import Document
 from kernelviz.engine.evaluator import fetch
-from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.lanes import Results
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.formula import formula_of
@@ -114,7 +114,9 @@ class FormulaPanel(QWidget):
         self.equations.setAccessibleName("The kernel's formula")
         self.setLayout(column(self.equations, self.values, spacing=0))
         self._session = session
-        self._watch = Watch(self._needs, self._receive, self.equations.set_stale, priority=9)
+        self._watch = Watch(
+            lambda plan: (_pictures(plan),), self._receive, self.equations.set_stale, priority=9
+        )
         # Loading the typesetter holds the GIL, and would put off the views' first paint.
         session.watch(self._watch).is_held = "ziamath" not in sys.modules
         session.activity_changed.connect(self._release)
@@ -129,12 +131,12 @@ class FormulaPanel(QWidget):
     def _follow(self, document: Document) -> None:
         self.values.setText(",  ".join(formula_of(document.kernel).values))
 
-    def _needs(self, plan: Plan) -> Needs:
-        equations = formula_of(plan.document.kernel).equations
-        return {"svg": Request(_typeset_all, equations, theme().ink)}
+    def _receive(self, results: Results, plan: Plan) -> None:
+        self.equations.show_equations(results.get(_pictures(plan)) or [])
 
-    def _receive(self, results: Results) -> None:
-        self.equations.show_equations(results.get("svg") or [])
+
+def _pictures(plan: Plan) -> Request[list[list[bytes]]]:
+    return Request(_typeset_all, formula_of(plan.document.kernel).equations, theme().ink)
 
 
 def _typeset_all(equations: tuple[tuple[str, ...], ...], colour: str) -> list[list[bytes]]:

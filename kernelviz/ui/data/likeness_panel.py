@@ -32,7 +32,11 @@ def _likeness(kernel: Kernel, data: Dataset, rows: Rows) -> Likeness:
 
 def _heading(reason: Reason) -> str:
     count = len(reason.shared)
-    things = counted(count, "thing") + " or more" * (count == MOST_SHARED) if count else "nothing"
+    things = (
+        counted(count, "thing") + (" or more" if count == MOST_SHARED else "")
+        if count
+        else "nothing"
+    )
     return f"{reason.block.name}: {reason.problem or f'they share {things}'}"
 
 
@@ -42,6 +46,10 @@ def _marks(reason: Reason, shared: Sequence[Shared]) -> set[str]:
         return set()
     kind = Words if getattr(reason.block, "unit", "") == "words" else str
     return {kind(each.name) for each in shared}
+
+
+def _compared(plan: Plan) -> Request[Likeness]:
+    return Request(_likeness, plan.document.kernel, plan.all_data, plan.document.selection)
 
 
 class LikenessPanel(QFrame):
@@ -107,14 +115,10 @@ class LikenessPanel(QFrame):
         self.setVisible(self._is_wanted(document))
 
     def _needs(self, plan: Plan) -> Needs:
-        document = plan.document
-        if not self._is_wanted(document):
-            return {}
-        found = Request(_likeness, document.kernel, plan.all_data, document.selection)
-        return {"likeness": found, "data": plan.all_data}
+        return (_compared(plan), plan.all_data) if self._is_wanted(plan.document) else ()
 
-    def _receive(self, results: Results) -> None:
-        rows, found = self._session.document.selection.positions, results.get("likeness")
+    def _receive(self, results: Results, plan: Plan) -> None:
+        rows, found = self._session.document.selection.positions, results.get(_compared(plan))
         self._highlights = []
         self.reasons.setRowCount(0)
         if found is None:
@@ -124,7 +128,7 @@ class LikenessPanel(QFrame):
         names = " and ".join(f"{each + 1:,}" for each in rows)
         subject = f"Rows {names}" if len(rows) == 2 else f"Row {names} with itself"
         self.title.setText(f"{subject}: k = {number(found.value, 4)}")
-        data = results["data"]
+        data = results[plan.all_data]
         self.portraits.show_items(items_at(data, data.positions_of(rows).tolist()))
         for reason in found.reasons:
             marks = _marks(reason, reason.shared if len(rows) == 2 else ())

@@ -56,16 +56,17 @@ class NewRowsTable(QFrame):
 
     def _needs(self, plan: Plan) -> Needs:
         if plan.document.new_rows is None:
-            return {}
+            return ()
         plan = Plan(plan.document)  # A table of rough numbers would only mislead.
-        needs: dict = {"new": new_rows.prepared(plan), "far": new_rows.far(plan)}
-        if plan.document.preparation.target is not None:
-            needs |= {"target": plan.target, "predictions": new_rows.predictions(plan)}
-        return needs
+        fitted = (
+            (plan.target, new_rows.predictions(plan)) if plan.document.preparation.target else ()
+        )
+        return new_rows.prepared(plan), new_rows.far(plan), *fitted
 
-    def _receive(self, results: Results) -> None:
+    def _receive(self, results: Results, plan: Plan) -> None:
         problems = [message_of(error) for error in results.errors()[:1]]
-        new, far, predicted = map(results.get, ("new", "far", "predictions"))
+        plan = Plan(plan.document)
+        new, far = results.get(new_rows.prepared(plan)), results.get(new_rows.far(plan))
         if new is None or far is None:
             self.model.show_rows(Table("", ()), Rows())
             self.remarks.show_notes([*map(ReversibleNote, problems)])
@@ -73,8 +74,8 @@ class NewRowsTable(QFrame):
         warnings = np.full(len(new.table), len(_WARNINGS) - 1, np.int32)
         warnings[new.rows] = far
         fields = [Column("warning", "category", warnings, _WARNINGS), *new.table.fields]
-        if predicted is not None:
-            prediction = prediction_column("prediction", results["target"], predicted)
+        if (predicted := results.get(new_rows.predictions(plan))) is not None:
+            prediction = prediction_column("prediction", results[plan.target], predicted)
             fields.insert(0, spread(prediction, new.rows, len(new.table)))
         self.model.show_rows(new.table.with_fields(fields), Rows(np.arange(len(new.table))))
         flagged = [f"{int(far.sum()):,} far from the training data."] * bool(far.any())

@@ -100,7 +100,7 @@ class DataPanel(QFrame):
         header.setStretch(0, 1)
         self.setLayout(column(header, grid, self._generator, self.notes, margin=6))
         session.changed.connect(self._follow)
-        session.watch(Watch(self._needs, self._receive, priority=0))
+        session.watch(Watch(_needs, self._receive, priority=0))
         self._follow(session.document)
 
     def fill_samples(self, menu: QMenu) -> None:
@@ -145,7 +145,7 @@ class DataPanel(QFrame):
         if (table, preparation) == self._shown:
             return
         if self._shown is None or self._shown[0].origin is not table.origin:
-            self._receive(Results({}))  # Nothing of another file may stand under this name.
+            self._receive(Results(), Plan(document))  # Nothing of another file may stay.
         self._shown = table, preparation
         self.name.setText(table.name)
         self.settings.setVisible(can_read_again(table))
@@ -174,36 +174,33 @@ class DataPanel(QFrame):
             self.size_slider.show_value(document.generated.size)
             self.noise.show_value(document.generated.noise)
 
-    def _needs(self, plan: Plan) -> Needs:
-        document = plan.document
-        guesses = Document(
-            document.table, document.preparation, Constant(), guessed=document.guessed
-        )
-        return {
-            "data": plan.all_data,
-            "guesses": Request(guess_notes, guesses),
-            "kernel": plan.kernel_notes,
-        }
-
-    def _receive(self, results: Results) -> None:
-        document, data = self._session.document, results.get("data")
+    def _receive(self, results: Results, plan: Plan) -> None:
+        document, data = self._session.document, results.get(plan.all_data)
         table, excluded = document.table, len(document.preparation.excluded)
         facts = [counted(len(table) if data is None else len(data), "row")]
         facts += omissions(document, data)
         self.count.setText(" · ".join([*facts, *document.preparation.summary()]))
-        remarks = [ReversibleNote(note) for note in results.get("kernel") or ()]
+        remarks = [ReversibleNote(note) for note in results.get(plan.kernel_notes) or ()]
         if excluded:
             restore = partial(self._session.edit, "Restore rows", edits.restore_excluded)
             remarks.append(
                 ReversibleNote(f"{counted(excluded, 'row')} excluded.", "Restore", restore)
             )
         remarks += map(self._reversible, table.notes)
-        remarks += map(
-            ReversibleNote, [*(data.notes if data else ()), *(results.get("guesses") or ())]
-        )
+        remarks += map(ReversibleNote, data.notes if data else ())
+        remarks += map(ReversibleNote, results.get(_guesses(plan.document)) or ())
         self.notes.show_notes(remarks)
 
     def _reversible(self, note: str) -> ReversibleNote:
         if not isinstance(note, Note) or not can_read_again(self._session.document.table):
             return ReversibleNote(note)
         return ReversibleNote(note, note.action, partial(self._files.read_again, note.options))
+
+
+def _needs(plan: Plan) -> Needs:
+    return plan.all_data, _guesses(plan.document), plan.kernel_notes
+
+
+def _guesses(document: Document) -> Request[list[str]]:
+    bare = Document(document.table, document.preparation, Constant(), guessed=document.guessed)
+    return Request(guess_notes, bare)

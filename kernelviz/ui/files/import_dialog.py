@@ -187,7 +187,9 @@ class ImportDialog(QDialog):
             asked, found = getattr(self.options, name), getattr(self._found, name)
             names |= _CHOICES[name][1]
             names |= {} if asked is None or asked in names else {asked: str(asked)}
-            worked_out = f" ({names.get(found, found)})" * (asked is None and found is not None)
+            worked_out = (
+                f" ({names.get(found, found)})" if asked is None and found is not None else ""
+            )
             items = [(f"auto{worked_out}", None), *((text, value) for value, text in names.items())]
             choice.show_choices(items, asked)
             choice.setEnabled(bool(names))
@@ -195,7 +197,7 @@ class ImportDialog(QDialog):
             asked, found = getattr(self.options, name), getattr(self._found, name)
             field.blockSignals(True)
             field.setSpecialValueText(
-                "auto" + f" ({found})" * (asked is None and found is not None)
+                "auto" + (f" ({found})" if asked is None and found is not None else "")
             )
             field.setValue(-1 if asked is None else asked)
             field.blockSignals(False)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QInputDialog, QMenu, QPushButton, QWidget
 from kernelviz.data.holdout import Holdout, can_split
 from kernelviz.document import edits
 from kernelviz.document.document import Document, Option
-from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.lanes import Results
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.methods.scoring.validation import Validation
@@ -41,23 +41,24 @@ class ModelBar(QWidget):
         self.more = with_menu(icon_button("more", "What to optimise"), self._fill_aims)
         self.setLayout(row(self.model, self.validation, self.optimise, self.more, spacing=4))
         self._rows = len(session.document.table)
-        session.watch(Watch(self._needs, self._count_rows, priority=2))
+        session.watch(
+            Watch(lambda plan: (Request(len, plan.all_data),), self._count_rows, priority=2)
+        )
         session.changed.connect(self._follow)
         self._follow(session.document)
 
-    def _needs(self, plan: Plan) -> Needs:
-        return {"rows": Request(len, plan.all_data)}
-
-    def _count_rows(self, results: Results) -> None:
-        self._rows = results.get("rows") or len(self._session.document.table)
+    def _count_rows(self, results: Results, plan: Plan) -> None:
+        self._rows = results.get(Request(len, plan.all_data)) or len(self._session.document.table)
         self._follow(self._session.document)
 
     def _follow(self, document: Document) -> None:
         validation = document.validation.as_done(document.model, self._rows)
         names = {"loo": "Leave-one-out", "forward": "Forward split"}
         text = names.get(validation.scheme, f"{validation.folds}-fold")
-        text += ", grouped" * (validation.scheme == "grouped")
-        self.validation.setText(text + " + held out" * document.preparation.holdout.is_set)
+        text += ", grouped" if validation.scheme == "grouped" else ""
+        self.validation.setText(
+            text + (" + held out" if document.preparation.holdout.is_set else "")
+        )
         self.model.setText(document.model.title)
         self.optimise.setEnabled(
             document.preparation.target is not None or bool(self.optimise.task)
@@ -73,7 +74,9 @@ class ModelBar(QWidget):
             add_action(where, text, change, validation == document.validation)
 
         is_offered = Validation().as_done(document.model, self._rows) == Validation()
-        offer(menu, "Leave-one-out" + " (5-fold for this model)" * (not is_offered), Validation())
+        offer(
+            menu, "Leave-one-out" + ("" if is_offered else " (5-fold for this model)"), Validation()
+        )
         for folds in (5, 10):
             offer(menu, f"{folds}-fold, stratified", Validation("k-fold", folds))
         groups = menu.addMenu("5-fold, grouped by")

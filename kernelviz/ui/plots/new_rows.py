@@ -1,19 +1,34 @@
 """The rows of a second file, as diamonds among the training rows."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QObject, QPointF
 
-from kernelviz.engine.lanes import Needs, Results
+from kernelviz.data.matching import NewPoints
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports import new_rows
+from kernelviz.engine.requests import Request
 from kernelviz.ui.plots.items import Markers, MarkerStyle
 from kernelviz.ui.plots.key import Entry
 from kernelviz.ui.plots.plot import Plot
 from kernelviz.ui.theme import theme
 
 _MOST_DRAWN = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class NewRows:
+    xy: np.ndarray
+    new: NewPoints
+    far: np.ndarray
+
+
+def new_rows_at(plan: Plan, xy: Request[np.ndarray]) -> Request[NewRows] | None:
+    if plan.document.new_rows is None:
+        return None
+    return Request(NewRows, xy, new_rows.prepared(plan), new_rows.far(plan))
 
 
 class NewRowMarkers(QObject):
@@ -25,18 +40,14 @@ class NewRowMarkers(QObject):
         self.remark = ""
         plot.pointed.connect(self._point)
 
-    @staticmethod
-    def needs(plan: Plan) -> Needs:
-        return {"new": new_rows.prepared(plan), "far": new_rows.far(plan)}
-
-    def show_rows(self, xy: np.ndarray | None, results: Results) -> list[Entry]:
-        """Returns their entries for the key."""
-        if xy is None or results.get("far") is None:
+    def show_rows(self, rows: NewRows | None, signs: ArrayLike = 1) -> list[Entry]:
+        """They are drawn at `rows.xy * signs`. Returns their entries for the key."""
+        if rows is None:
             self.clear()
             return []
-        step = 1 + (len(xy) - 1) // _MOST_DRAWN
-        self.remark = f"One in {step:,} of the new rows is drawn." * (step > 1)
-        self.xy, self._rows, far = xy[::step], results["new"].rows[::step], results["far"][::step]
+        step = 1 + (len(rows.xy) - 1) // _MOST_DRAWN
+        self.remark = f"One in {step:,} of the new rows is drawn." if step > 1 else ""
+        self.xy, self._rows, far = rows.xy[::step] * signs, rows.new.rows[::step], rows.far[::step]
         radius = 4.2 if len(self.xy) <= 200 else 2.8
         near = MarkerStyle.plain(theme().panel, radius, "diamond")
         near = replace(near, outline=theme().ink, outline_width=1.2)

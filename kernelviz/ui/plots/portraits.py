@@ -47,10 +47,10 @@ def _pieces(
         members = sorted(map(str, item), key=lambda m: (marked_first and m not in marks, m))
         for place, member in enumerate(members[:_MOST_LETTERS], 1):
             letters = [(letter, member in marks) for letter in member[:_MOST_LETTERS]]
-            yield letters + [(letter, False) for letter in ", " * (place < len(members))]
+            yield letters if place == len(members) else [*letters, (",", False), (" ", False)]
         return
     if isinstance(item, Graph):
-        text, marks = f"{item!r}" + ": too many to draw" * bool(item.labels), ()
+        text, marks = f"{item!r}" + (": too many to draw" if item.labels else ""), ()
     else:
         text = shortened(item, _MOST_LETTERS) if item else "(empty)"
     is_marked = np.zeros(len(text), bool)

@@ -8,9 +8,8 @@ from kernelviz.data.preparation import Dataset
 from kernelviz.data.rows import Rows
 from kernelviz.document import edits
 from kernelviz.document.document import Document
-from kernelviz.engine.lanes import Results
+from kernelviz.engine.pictures.gram_pictures import Scatter
 from kernelviz.methods.pictures.cloud import MOST_MARKERS, Cloud
-from kernelviz.methods.pictures.colouring import Colouring
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.plots.colours import image_of, table_for
 from kernelviz.ui.plots.items import Markers, MarkerStyle, Picture
@@ -44,7 +43,7 @@ def row_title(data: Dataset, place: int) -> str:
     shown = [c for c in data.table.fields[:3] if c.kind == "text" and c.name not in drawn][:1]
     shown += [data.table.column(data.target.name)] if data.target else []
     cells = [shortened(column.cell_text(row), 24) for column in shown]
-    return f"row {row + 1:,}" + f" ({', '.join(cells)})" * bool(cells)
+    return f"row {row + 1:,}" + (f" ({', '.join(cells)})" if cells else "")
 
 
 def marker_radius(count: int) -> float:
@@ -67,18 +66,13 @@ class RowScatter(QObject):
         session.changed.connect(self._follow)
 
     def show_rows(
-        self,
-        results: Results,
-        xy: np.ndarray,
-        colouring: Colouring,
-        on_scale: bool = False,
-        signs: np.ndarray = _UNMIRRORED,
+        self, rows: Scatter, on_scale: bool = False, signs: np.ndarray = _UNMIRRORED
     ) -> None:
-        """`results` holds the data and its clouds. `on_scale` says that a surface in the same
-        colours lies beneath. The rows are drawn at `xy * signs`."""
-        self.data, self._xy, self._signs = results["data"], xy, signs
-        self._steps, self._selected_cloud = colouring.steps, results.get("selected cloud")
-        cloud: Cloud | None = results.get("cloud")
+        """They are drawn at `rows.xy * signs`. `on_scale` says that a surface in the same colours
+        lies beneath."""
+        xy, colouring, cloud = rows.xy, rows.colours, rows.cloud
+        self.data, self._xy, self._signs = rows.data, xy, signs
+        self._steps, self._selected_cloud = colouring.steps, rows.selected_cloud
         count = len(cloud.places if cloud and not cloud.density else xy)
         is_scale = colouring.levels is not None
         white = "#d0ffffff" if count <= 1200 else "#58ffffff"  # Or the outlines hide the colours.
@@ -91,7 +85,7 @@ class RowScatter(QObject):
         )
         self._has_clouds = cloud is not None
         self._show(cloud or slice(None), self.points, self.density, self._style)
-        self.remark = _DENSE * bool(cloud and cloud.density)
+        self.remark = _DENSE if cloud and cloud.density else ""
         self._show_selection()
         self._show_hover(self._session.hover)
 

@@ -9,7 +9,6 @@ from PySide6.QtGui import QColor, QPolygonF, QResizeEvent
 from kernelviz.data.items import has_items
 from kernelviz.data.preparation import Dataset
 from kernelviz.document.document import Document, Option
-from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.pictures import gram_pictures
 from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.requests import Request
@@ -22,6 +21,7 @@ from kernelviz.ui.plots.colours import image_of, shading_image, table_for
 from kernelviz.ui.plots.items import Lines, Picture
 from kernelviz.ui.plots.portraits import items_at
 from kernelviz.ui.plots.row_scatter import row_title, select_rows
+from kernelviz.ui.views.needs import need, optional
 from kernelviz.ui.views.view import View
 from kernelviz.ui.widgets.basics import Choice
 
@@ -54,12 +54,32 @@ def _orders(document: Document) -> dict[str, str]:
     return orders | {"similarity": "by similarity"}
 
 
+def _row_order(plan: Plan) -> Request[np.ndarray]:
+    return gram_pictures.row_order(plan, order_of(plan.document))
+
+
 class GramView(View):
     key = "gram"
     title = "Gram matrix"
     explanation = "k(x, z) for every pair of rows: how alike the kernel finds them."
     priority = 1
     tables = ("gram",)
+
+    @need
+    def tile(self, plan: Plan) -> Request[Tile]:
+        return self._tile(plan)
+
+    @optional
+    def detail_tile(self, plan: Plan) -> Request[Tile] | None:
+        if not self.plot.zoom:
+            return None
+        columns, rows = ((max(floor(a), 0), max(ceil(b), 1)) for a, b in self.plot.zoom)
+        return self._tile(plan, (rows, columns))
+
+    data = need(lambda plan: plan.data)
+    row_order = need(_row_order)
+    places = need(lambda plan: Request(gram_pictures.order_places, _row_order(plan)))
+    colours = need(lambda plan: plan.column_colouring())
 
     def build(self) -> None:
         plot = self.plot
@@ -90,26 +110,16 @@ class GramView(View):
             self._selection = document.selection
             self._show_strips()
 
-    def needs(self, plan: Plan) -> Needs:
-        order = gram_pictures.row_order(plan, order_of(plan.document))
-        centred = plan.document.option(CENTRED)
+    def _tile(self, plan: Plan, zoom: tuple[Span, Span] | None = None) -> Request[Tile]:
         pixels = self._pixels if plan.quality is Quality.FINAL else _DRAFT_PIXELS
         pixels = _FIGURE_PIXELS if self.is_figure else pixels
-        needs: dict = {
-            "data": plan.data,
-            "gram": gram_pictures.tile(plan, order, centred, pixels),
-            "order": order,
-            "places": Request(gram_pictures.order_places, order),
-            "colours": plan.column_colouring(),
-        }
-        if self.plot.zoom:
-            columns, rows = ((max(floor(a), 0), max(ceil(b), 1)) for a, b in self.plot.zoom)
-            needs["detail"] = gram_pictures.tile(plan, order, centred, pixels, (rows, columns))
-        return needs
+        return gram_pictures.tile(
+            plan, _row_order(plan), plan.document.option(CENTRED), pixels, zoom
+        )
 
-    def draw(self, results: Results) -> None:
-        data, tile, document = results["data"], results["gram"], self.session.document
-        detail: Tile | None = results.get("detail")
+    def draw(self) -> None:
+        data, tile, document = self.data, self.tile, self.session.document
+        detail = self.detail_tile
         _show_tile(self.whole, tile)
         self.crosshair.set_colour(_mark_colour(tile))
         self._borders.set_colour("#80000000" if tile.shading.is_signed else "#aaffffff")
@@ -120,7 +130,7 @@ class GramView(View):
         reach = (-_BAND * len(data) / (1 - _BAND), float(len(data)))
         self.plot.limits = reach, reach
         self.plot.set_home(reach, reach)
-        self._show_classes(results["colours"], results["order"], order_of(document) == "target")
+        self._show_classes(self.colours, self.row_order, order_of(document) == "target")
         title = "centred k(x, z)" if document.option(CENTRED) else "k(x, z)"
         self.plot.key.show_key(title, [], tile.shading.levels)
         self._show_strips()
@@ -129,12 +139,14 @@ class GramView(View):
         span = shown.row_span[1] - shown.row_span[0]
         thinned = f"Drawn from {len(shown.rows):,} evenly spaced rows of {span:,}"
         thinned += "." if self.is_figure else "; zoom in for more."
-        hint = "Click a cell to see why its rows are alike." * explains(document.kernel)
-        hint = (hint or "Hover for a value; scroll to zoom.") * (not self.is_figure)
+        hint = "Hover for a value; scroll to zoom."
+        if explains(document.kernel):
+            hint = "Click a cell to see why its rows are alike."
         extremes = f" · values from {number(shown.values.min())} to {number(shown.values.max())}"
         self.say(
-            f"{len(data):,} × {len(data):,}{extremes}" + "; colours clipped" * shown.is_clipped,
-            [hint if shown.is_complete else thinned],
+            f"{len(data):,} × {len(data):,}{extremes}"
+            + ("; colours clipped" if shown.is_clipped else ""),
+            self.hint(hint) if shown.is_complete else thinned,
         )
 
     def clear(self) -> None:
@@ -159,13 +171,11 @@ class GramView(View):
 
     def _show_strips(self) -> None:
         """Along the top and the left: each row's class or target, and the selected rows."""
-        if self.results is None or self.result() is None:
+        if not self.has_result:
             return
-        data, order, colours = (self.results[name] for name in ("data", "order", "colours"))
-        chosen = self.results["places"][
-            data.positions_of(self.session.document.selection.positions)
-        ]
-        mark = QColor(_mark_colour(self.result()))
+        data, order, colours = self.data, self.row_order, self.colours
+        chosen = self.places[data.positions_of(self.session.document.selection.positions)]
+        mark = QColor(_mark_colour(self.tile))
         marks = np.array([mark.getRgb()] * 256, np.uint8)
         marks[:, 3] = np.arange(256)
         for axis, (low, high) in enumerate(self.plot.shown_range):
@@ -202,17 +212,17 @@ class GramView(View):
 
     def _entry(self, at: QPointF | None) -> tuple[Dataset, int, int, float] | None:
         """The data, the two rows whose value is drawn at a pixel, and that value."""
-        if at is None or self.results is None or self.result() is None:
+        if at is None or not self.has_result:
             return None
-        tile: Tile = self.results.get("detail") or self.result()
+        tile = self.detail_tile or self.tile
         x, y = self.plot.to_data(at)
         i, j = (
             _cell(y, tile.row_span, len(tile.rows)),
             _cell(x, tile.column_span, len(tile.columns)),
         )
-        if i is None or j is None or self.results["data"].table is not self.session.document.table:
+        if i is None or j is None or self.data.table is not self.session.document.table:
             return None
-        return self.results["data"], tile.rows[i], tile.columns[j], tile.values[i, j]
+        return self.data, tile.rows[i], tile.columns[j], tile.values[i, j]
 
     def _point(self, at: QPointF | None) -> None:
         rows, text, items = (), "", []
@@ -226,27 +236,27 @@ class GramView(View):
         self.plot.show_readout(text, at, items)
 
     def _show_hover(self, rows: tuple[int, ...]) -> None:
-        if self.results is not None and self.result() is not None:
-            data = self.results["data"]
-            places = self.results["places"][data.positions_of(np.array(rows, int))] + 0.5
+        if self.has_result:
+            data = self.data
+            places = self.places[data.positions_of(np.array(rows, int))] + 0.5
             lines = _across(places, len(data))
             # For a pair, only the first row's line and the second's column.
             self.crosshair.show_line(*(lines[[0, 1, 2, 9, 10]] if len(places) == 2 else lines).T)
 
     def _click(self, at: QPointF, modifiers: Qt.KeyboardModifier) -> None:
-        if self.results is not None and self.result() is not None:
+        if self.has_result:
             entry = self._entry(at)
             places = np.array(entry[1:3] if entry else (), int)
-            select_rows(self.session, self.results["data"], places, modifiers)
+            select_rows(self.session, self.data, places, modifiers)
 
     def _enclose(self, outline: QPolygonF, modifiers: Qt.KeyboardModifier) -> None:
         """Selects the rows and the columns that the outline spans."""
-        if self.results is None or self.result() is None:
+        if not self.has_result:
             return
-        box, order = outline.boundingRect(), self.results["order"]
+        box, order = outline.boundingRect(), self.row_order
         corners = np.array([self.plot.to_data(box.topLeft()), self.plot.to_data(box.bottomRight())])
         parts = [order[max(floor(low), 0) : max(ceil(high), 0)] for low, high in corners.T]
-        select_rows(self.session, self.results["data"], np.concatenate(parts), modifiers)
+        select_rows(self.session, self.data, np.concatenate(parts), modifiers)
 
 
 def _selected_shares(chosen: np.ndarray, start: int, stop: int, count: int) -> np.ndarray:

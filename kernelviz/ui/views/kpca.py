@@ -12,17 +12,18 @@ from kernelviz.document.document import (
     Framing,
     Option,
 )
-from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.pictures import gram_pictures
+from kernelviz.engine.pictures.gram_pictures import Scatter, scatter
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports import new_rows
-from kernelviz.engine.requests import Request
+from kernelviz.engine.requests import Request, given
 from kernelviz.kernels.dot_product import Linear
 from kernelviz.methods.pictures.plane import padded_range
 from kernelviz.methods.spectral.kpca import KernelPCAFit
-from kernelviz.ui.plots.new_rows import NewRowMarkers
+from kernelviz.ui.plots.new_rows import NewRowMarkers, new_rows_at
 from kernelviz.ui.plots.row_scatter import RowScatter
 from kernelviz.ui.theme import look
+from kernelviz.ui.views.needs import need, optional
 from kernelviz.ui.views.view import View
 from kernelviz.ui.widgets.basics import Choice
 
@@ -34,12 +35,35 @@ _COMPARED_ROWS = 1000
 _BY_EIGENVECTOR = object()
 
 
+def _kpca(plan: Plan) -> Request[KernelPCAFit]:
+    return plan.kpca(plan.component_count, Linear() if plan.document.option(ORDINARY) else None)
+
+
+def _shown(plan: Plan) -> tuple[int, int]:
+    return plan.document.option(ACROSS), plan.document.option(UP)
+
+
+def _new_places(plan: Plan) -> Request[np.ndarray]:
+    return Request(gram_pictures.columns_of, new_rows.scores(plan, _kpca(plan)), _shown(plan))
+
+
 class KernelPCAView(View):
     key = "kpca"
     title = "Kernel PCA"
     explanation = "The rows along the directions in which they vary most, as the kernel sees them."
     priority = 3
     tables = ("scores",)
+    fit = need(_kpca)
+    components = need(lambda plan: given(_shown(plan)))
+    new = optional(lambda plan: new_rows_at(plan, _new_places(plan)))
+
+    @need
+    def rows(self, plan: Plan) -> Request[Scatter]:
+        option = plan.document.option
+        xy = Request(gram_pictures.columns_of, _kpca(plan).part("scores"), _shown(plan))
+        data = Request(_with_numbers, plan.data) if option(ORDINARY) else plan.data
+        colours = plan.colouring(option(COLOUR_COLUMN))
+        return scatter(plan, xy, self.plot.zoom, data, colours, tuple(self.signs))
 
     def build(self) -> None:
         self.scatter = RowScatter(self.plot, self.session)
@@ -87,40 +111,18 @@ class KernelPCAView(View):
             choices.append(("eigenvector", chosen))
         self.colour.show_choices(choices, chosen)
 
-    def needs(self, plan: Plan) -> Needs:
-        document = plan.document
-        kpca = plan.kpca(plan.component_count, Linear() if document.option(ORDINARY) else None)
-        new = {**self.new_rows.needs(plan), "new scores": new_rows.scores(plan, kpca)}
-        shown = document.option(ACROSS), document.option(UP)
-        xy = Request(gram_pictures.columns_of, kpca.part("scores"), shown)
-        colours = plan.colouring(document.option(COLOUR_COLUMN))
-        return {
-            **({} if document.new_rows is None else new),
-            "data": Request(_with_numbers, plan.data) if document.option(ORDINARY) else plan.data,
-            "components": Request(tuple, shown),
-            "kpca": kpca,
-            "xy": xy,
-            "colours": colours,
-            **gram_pictures.clouds(plan, xy, colours, self.plot.zoom, tuple(self.signs)),
-        }
-
-    def draw(self, results: Results) -> None:
-        data, colours = results["data"], results["colours"]
-        fit: KernelPCAFit = results["kpca"]
-        shown = list(results["components"])
-        self._steady(results["xy"], data, shown)
-        self.scatter.show_rows(results, results["xy"], colours, signs=self.signs)
-        new = results.get("new scores")
-        entries = self.new_rows.show_rows(
-            new if new is None else new[:, shown] * self.signs, results
-        )
-        self.plot.key.show_colouring(colours, entries)
+    def draw(self) -> None:
+        rows, fit, shown = self.rows, self.fit, list(self.components)
+        self._steady(rows.xy, rows.data, shown)
+        self.scatter.show_rows(rows, signs=self.signs)
+        entries = self.new_rows.show_rows(self.new, self.signs)
+        self.plot.key.show_colouring(rows.colours, entries)
         # Negative directions can outweigh the rest, and leave no total to take a share of.
         has_shares = fit.explained[0] > 0 or not fit.eigenvalues[0] > 0
         for axis, place, sign in zip(self.plot.axes, shown, self.signs, strict=True):
             name = f"PC{place + 1}" if sign > 0 else f"−PC{place + 1}"
-            axis.show_title(name + f" · {fit.explained[place]:.1%}" * bool(has_shares))
-        corners = np.array(results["extent"]).T * self.signs
+            axis.show_title(name + (f" · {fit.explained[place]:.1%}" if has_shares else ""))
+        corners = np.array(rows.extent).T * self.signs
         corners = np.vstack([corners, self.new_rows.xy])
         self.plot.set_home(*(padded_range(each, 0.02 * bool(entries)) for each in corners.T))
         ties = [
@@ -133,11 +135,14 @@ class KernelPCAView(View):
         summary = f"{share:.1%} of the variance in the kernel's feature space"
         if not has_shares:
             summary = "No shares: this kernel's total variance is not positive"
-        subject = "of the numbers alone" if data.points.has_items else "without your kernel"
+        subject = "of the numbers alone" if rows.data.points.has_items else "without your kernel"
         ordinary = f"Ordinary PCA, {subject}: {share:.1%} of the variance"
         self.say(
             ordinary if is_ordinary else summary,
-            [*ties[:1], *fit.notes, self.scatter.remark, self.new_rows.remark],
+            *ties[:1],
+            *fit.notes,
+            self.scatter.remark,
+            self.new_rows.remark,
         )
 
     def _steady(self, xy: np.ndarray, data: Dataset, shown: list[int]) -> None:

@@ -1,8 +1,9 @@
 """What the views that teach have in common: their phrases, and functions drawn on a stage."""
 
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from kernelviz.engine.lessons.theory import Stage
 from kernelviz.methods.pictures.shading import shaded
@@ -16,11 +17,7 @@ def differ(difference: float) -> str:
     return f"they differ by {number(abs(difference), 2)}"
 
 
-def sampled(some: int, data: Sized) -> str:
-    return f"On a sample of {some:,} of the {len(data):,} rows." * (some < len(data))
-
-
-def logs(values: np.ndarray | list[float], least: float = 1e-17) -> np.ndarray:
+def logs(values: ArrayLike, least: float = 1e-17) -> np.ndarray:
     return np.log10(np.maximum(np.abs(np.asarray(values, float)), least))
 
 

@@ -34,6 +34,6 @@ class MatrixView(SketchView):
         return self.plot.height() > 0.85 * self.plot.width()
 
     def _rearrange(self) -> None:
-        if self._is_stacked not in (None, self._is_tall()) and self.results:
+        if self._is_stacked not in (None, self._is_tall()) and self.results.needs:
             self._is_stacked = None
-            self._receive(self.results)
+            self.redraw()

@@ -7,14 +7,13 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from kernelviz.data.preparation import Dataset
-from kernelviz.engine.lanes import Needs, Results
-from kernelviz.engine.pictures import gram_pictures
+from kernelviz.engine.pictures.gram_pictures import Scatter, scatter
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
-from kernelviz.methods.pictures.colouring import column_colouring
 from kernelviz.ui.plots.row_scatter import RowScatter
 from kernelviz.ui.plots.sheet import Sheet, SheetLine
 from kernelviz.ui.plots.sketch import Sketch
+from kernelviz.ui.views.needs import Need, need
 from kernelviz.ui.views.view import View
 
 
@@ -25,7 +24,7 @@ class SketchView(View):
     def set_up(self) -> None:
         """Add its controls."""
 
-    def compose(self, sketch: Sketch, results: Results) -> None:
+    def compose(self, sketch: Sketch) -> None:
         raise NotImplementedError
 
     def build(self) -> None:
@@ -35,29 +34,31 @@ class SketchView(View):
             self.plot.zoomed.connect(self.session.refresh)
         self.set_up()
 
-    def draw(self, results: Results) -> None:
+    def draw(self) -> None:
         self.clear()
-        self.compose(self.sketch, results)
+        self.compose(self.sketch)
 
     def clear(self) -> None:
         self.sketch.clear()
         if self.has_rows:
             self.scatter.clear()
 
-    def row_needs(self, plan: Plan, data: Request[Dataset], xy: Request[np.ndarray]) -> Needs:
-        colours = Request(column_colouring, data, None)
-        clouds = gram_pictures.clouds(plan, xy, colours, self.plot.zoom, data=data)
-        return {"data": data, "xy": xy, "colours": colours, **clouds}
-
-    def draw_rows(self, results: Results, in_key: bool = True) -> None:
-        """What `row_needs` asked for. Whatever is drawn next lies above the rows."""
-        colours = results["colours"]
-        self.scatter.show_rows(results, results["xy"], colours)
-        self.sketch.include(*results["extent"])
+    def draw_rows(self, rows: Scatter, in_key: bool = True) -> None:
+        """Whatever is drawn next lies above the rows."""
+        self.scatter.show_rows(rows)
+        self.sketch.include(*rows.extent)
         self.sketch.above_rows()
         if in_key:
-            self.sketch.entries += self.plot.key.entries_of(colours)
-            self.sketch.scale = colours.title, colours.levels
+            self.sketch.entries += self.plot.key.entries_of(rows.colours)
+            self.sketch.scale = rows.colours.title, rows.colours.levels
+
+
+def rows_at(
+    xy: Callable[[Plan], Request[np.ndarray]],
+    data: Callable[[Plan], Request[Dataset]] = lambda plan: plan.data,
+) -> Need[Scatter]:
+    """What `draw_rows` needs to show the rows of `data` at the places `xy`."""
+    return need(lambda self, plan: scatter(plan, xy(plan), self.plot.zoom, data(plan)))
 
 
 class TableView(View):

@@ -16,6 +16,7 @@ from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.items import Lines, Markers, MarkerStyle, Picture
 from kernelviz.ui.screen import Watch
 from kernelviz.ui.theme import theme
+from kernelviz.ui.views.needs import need, optional
 from kernelviz.ui.views.view import View
 from kernelviz.ui.widgets.basics import button
 
@@ -37,6 +38,8 @@ class SpectrumView(View):
     )
     priority = 2
     tables = ("eigenvalues",)
+    spectrum = need(lambda plan: plan.spectrum)
+    vector = optional(lambda plan: plan.eigenvector)
 
     def build(self) -> None:
         plot, colours = self.plot, theme()
@@ -70,17 +73,13 @@ class SpectrumView(View):
         item.hide()
         return item
 
-    def needs(self, plan: Plan) -> Needs:
-        vector = plan.eigenvector
-        return {"spectrum": plan.spectrum, **({"vector": vector} if vector else {})}
-
     def coordinates(self, document: Document) -> object:
         return document.option(LOG)
 
     def follow(self, document: Document) -> None:
         self.uncolour.setVisible(document.option(COLOUR_EIGENVECTOR) is not None)
-        if self.results and self.result() and self._settings(document) != self._drawn_for:
-            self.draw(self.results)
+        if self.has_result and self._settings(document) != self._drawn_for:
+            self.draw()
 
     @staticmethod
     def _settings(document: Document) -> object:
@@ -92,8 +91,8 @@ class SpectrumView(View):
             return np.asarray(values)
         return np.log10(np.maximum(np.abs(values), max(spectrum.floor, 1e-298) / 100))
 
-    def draw(self, results: Results) -> None:
-        spectrum: Spectrum = results["spectrum"]
+    def draw(self) -> None:
+        spectrum = self.spectrum
         document, colours, plot = self.session.document, theme(), self.plot
         self._drawn_for, is_log = self._settings(document), document.option(LOG)
         values, negative = spectrum.eigenvalues, spectrum.negative
@@ -118,8 +117,7 @@ class SpectrumView(View):
             getattr(self, name).show_points(_thinned(xy[members], x, y), style)
         self._draw_guides(spectrum, document, x, y)
         self._draw_share(spectrum, y)
-        vector: Eigenvector | None = results.get("vector")
-        ringed = xy[[vector.place] if vector else []]
+        ringed = xy[[self.vector.place] if self.vector else []]
         self.ring.show_points(ringed, MarkerStyle.plain(colours.ink, 7, "ring"))
         self.summary.setText(_figures(spectrum, document), _FIGURES)
         self._draw_row_shares()
@@ -168,19 +166,19 @@ class SpectrumView(View):
     def _share_needs(self, plan: Plan) -> Needs:
         rows = Rows(self.session.hover) or plan.document.selection
         if len(rows) and self.isVisible():
-            return {"shares": gram_pictures.shares_of_rows(plan, rows)}
+            return (gram_pictures.shares_of_rows(plan, rows),)
         self._row_shares = None
         self._draw_row_shares()
-        return {}
+        return ()
 
-    def _receive_shares(self, results: Results) -> None:
-        self._row_shares = results.get("shares")
+    def _receive_shares(self, results: Results, plan: Plan) -> None:
+        self._row_shares = results.get(results.needs[0])
         self._draw_row_shares()
 
     def _draw_row_shares(self) -> None:
-        spectrum, shares = self.result(), self._row_shares
-        if spectrum is not None and self.results:
-            fact, hint = _remark(spectrum, self.results.get("vector"), shares is not None)
+        spectrum, shares = self.spectrum if self.has_result else None, self._row_shares
+        if spectrum is not None:
+            fact, hint = _remark(spectrum, self.vector, shares is not None)
             self.remarks.setText(fact if self.is_figure else f"{fact} {hint}".strip())
         if spectrum is None or shares is None:
             self.shares.clear()
@@ -192,7 +190,7 @@ class SpectrumView(View):
     def _point(self, at: QPointF | None) -> None:
         text = ""
         if at is not None and len(near := self.plot.within(self._xy, at, 12)):
-            spectrum, place = self.result(), int(near[0])
+            spectrum, place = self.spectrum, int(near[0])
             text = f"λ{place + 1} = {number(spectrum.eigenvalues[place], 5)}\n"
             if spectrum.significant[place]:
                 text += f"{spectrum.cumulative_share[place]:.1%} up to here; click to colour by it"
@@ -205,7 +203,7 @@ class SpectrumView(View):
         if len(near := self.plot.within(self._xy, at, 12)):
             place = int(near[0])
             # Counted from the end, a witness stays a witness while a slider moves.
-            place -= len(self._xy) * bool(self.result().negative[place])
+            place -= len(self._xy) * bool(self.spectrum.negative[place])
         is_same = place == self.session.document.option(COLOUR_EIGENVECTOR)
         self.session.set_option(COLOUR_EIGENVECTOR, None if is_same else place)
 
@@ -239,5 +237,5 @@ def _remark(spectrum: Spectrum, vector: Eigenvector | None, has_shares: bool) ->
     if negatives := int(spectrum.negative.sum()):
         return f"▼ {counted(negatives, 'negative eigenvalue')}.", "Click one to see its witness."
     enough = int(np.searchsorted(spectrum.cumulative_share, 0.95)) + 1
-    share = f"95% lies in the first {enough:,}." * (enough <= spectrum.rank)
+    share = f"95% lies in the first {enough:,}." if enough <= spectrum.rank else ""
     return share, "Click one to see its eigenvector."

@@ -1,8 +1,9 @@
 """What every view is: it declares what it needs, and draws what it gets."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from inspect import getattr_static
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,16 +14,18 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QWidget
 from kernelviz.document import edits
 from kernelviz.document.document import Document, Framing, Option, WindowLayout
 from kernelviz.engine.lanes import Needs, Results
-from kernelviz.engine.plan import Plan, UnsuitedMethod
+from kernelviz.engine.plan import Plan, Quality, UnsuitedMethod
 from kernelviz.kernels.evaluation import EvaluationError
 from kernelviz.kernels.parameters import Parameter
 from kernelviz.methods.solvers.choosing import Method
 from kernelviz.ui.messages import message_of
+from kernelviz.ui.plain_text import sampled
 from kernelviz.ui.plots.plot import Phase, Plot
 from kernelviz.ui.screen import Stopped, Watch
 from kernelviz.ui.session import Session
 from kernelviz.ui.theme import look
 from kernelviz.ui.tools import Tools
+from kernelviz.ui.views.needs import Need, need
 from kernelviz.ui.widgets.basics import (
     STRETCH,
     Choice,
@@ -50,8 +53,12 @@ class View(QFrame):
     """Lower numbers are computed first."""
     tables: ClassVar[tuple[str, ...]] = ()
     """The exports that hold its numbers."""
+    is_slow: ClassVar[bool] = False
+    """If so it asks for no previews, and waits for a drag to pause."""
     is_figure = False
     """Whether it is drawn for paper, where a hint about the mouse has no place."""
+
+    all_data = need(lambda plan: plan.all_data)
 
     _has_strokes = False
 
@@ -62,18 +69,15 @@ class View(QFrame):
     def build(self) -> None:
         """Add items to `self.plot`, and controls with `add_controls`."""
 
-    def needs(self, plan: Plan) -> Needs:
-        raise NotImplementedError
-
-    def draw(self, results: Results) -> None:
-        """A result that failed raises its error when read, and the view then shows the message."""
+    def draw(self) -> None:
+        """Show the results of the attributes that the class declares with `need`."""
         raise NotImplementedError
 
     def clear(self) -> None:
         """Remove all that `draw` drew."""
         raise NotImplementedError
 
-    def draw_without(self, results: Results) -> None:
+    def draw_without(self) -> None:
         """Show what can still be shown after `draw` has failed."""
 
     def coordinates(self, document: Document) -> object:
@@ -85,12 +89,22 @@ class View(QFrame):
 
     # What every view gets.
 
+    declared: ClassVar[tuple[Need, ...]]
+
+    def __init_subclass__(cls) -> None:
+        """Its needs stand in the order of their declaration, its own before those it inherits."""
+        super().__init_subclass__()
+        names = dict.fromkeys(name for kind in cls.__mro__ for name in vars(kind))
+        members = (getattr_static(cls, name) for name in names)
+        cls.declared = tuple(each for each in members if isinstance(each, Need))
+
     def __init__(self, session: Session, tools: Tools) -> None:
         super().__init__()
         self.setObjectName("panel")
         self.setAccessibleName(self.title)
         self.session, self.tools = session, tools
-        self.results: Results | None = None
+        self.results, self.plan = Results(), Plan(session.document)
+        """What is on screen, and the plan that asked for it."""
         self.plot = Plot()
         self.summary, self.remarks = Line(most=2), Line("muted", most=3)
         self.notice = Notice(self.plot)
@@ -189,7 +203,7 @@ class View(QFrame):
             if phase == "start":
                 self.session.begin_gesture()
             # A stroke that began before there was a picture has taken hold of nothing.
-            if is_live := (is_live or phase == "start") and self.result() is not None:
+            if is_live := (is_live or phase == "start") and self.has_result:
                 act(self.plot.to_data(at), phase)
             if phase == "end":
                 self.session.end_gesture()
@@ -202,10 +216,18 @@ class View(QFrame):
         self._heading.setText(title)
         self.setAccessibleName(title)
 
-    def say(self, summary: str, remarks: Iterable[str] = (), tip: str = "") -> None:
+    def say(self, summary: str, *remarks: str, tip: str = "") -> None:
         self.summary.setText(summary, tip)
         self.plot.setAccessibleDescription(summary)
         self.remarks.setText(" ".join(filter(None, remarks)))
+
+    def hint(self, text: str) -> str:
+        """A remark about the mouse, which a figure leaves out."""
+        return "" if self.is_figure else text
+
+    def sampled(self, count: int) -> str:
+        """A remark for a view that uses only so many rows, if there are more."""
+        return sampled(count, self.all_data)
 
     def use_tool(self) -> None:
         self.plot.set_drag("stroke" if self._has_strokes else self.tools.drag(can_edit=False))
@@ -222,16 +244,27 @@ class View(QFrame):
             if framing.view == self.key:
                 self.set_framing(framing)
 
-    def result(self) -> Any:
-        """The main result on screen, which the view asks for under its own key."""
-        return self.results.get(self.key) if self.results else None
+    def needs(self, plan: Plan) -> Needs:
+        if self.is_slow and plan.quality is not Quality.FINAL:
+            return ()
+        return tuple(each.request(self, plan) for each in self.declared)
+
+    def result(self) -> object:
+        """The main result on screen, which is the first that the class declares, or None."""
+        return self.results.get(next(iter(self.results.needs), None))
+
+    @property
+    def has_result(self) -> bool:
+        return self.result() is not None
 
     def _follow(self, document: Document) -> None:
-        if self.results is not None and not self.isVisible():
+        if self.results.needs and not self.isVisible():
             # Or each hidden view would keep its own Gram matrix, beyond the cache's bound.
-            self.results = self.watch.shown = None
+            self.results, self.watch.shown = Results(), None
             self._wipe()
             self.notice.say("")
+        if not self.results.needs:
+            self.plan = Plan(document)  # An older one would keep its table alive.
         for option, show in self._followers:
             show(document.option(option))
         coordinates = document.table.name, document.preparation.features, self.coordinates(document)
@@ -241,12 +274,16 @@ class View(QFrame):
         self.follow(document)
 
     def _needs(self, plan: Plan) -> Needs:
-        return self.needs(plan) if self.isVisible() else {}
+        return self.needs(plan) if self.isVisible() else ()
 
-    def _receive(self, results: Results) -> None:
-        self.results = results
+    def _receive(self, results: Results, plan: Plan) -> None:
+        self.results, self.plan = results, plan
+        self.redraw()
+
+    def redraw(self) -> None:
+        results = self.results
         try:
-            self.draw(results)
+            self.draw()
             self.plot.show_axes(True)
             self.notice.say("")
         except Exception as raised:
@@ -254,7 +291,7 @@ class View(QFrame):
             if error is None:
                 raise
             self._wipe()
-            self.draw_without(results)
+            self.draw_without()
             self.notice.say(message_of(error), "warning", self.offer_for(error))
             self._place_overlays()
         if not results.is_final:

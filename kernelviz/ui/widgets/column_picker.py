@@ -47,7 +47,9 @@ class ColumnList(QFrame):
         self.list.setUniformItemSizes(True)
         ticked = set(chosen)
         for name, remark in entries:
-            item = QListWidgetItem(shortened(name, 40) + f"   ({remark})" * bool(remark), self.list)
+            item = QListWidgetItem(
+                shortened(name, 40) + (f"   ({remark})" if remark else ""), self.list
+            )
             item.setCheckState(Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked)
         self.list.setFixedSize(
             scaled(320), min(len(entries), 16) * self.list.sizeHintForRow(0) + 16

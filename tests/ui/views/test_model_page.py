@@ -137,7 +137,7 @@ def test_the_test_set_is_scored_by_a_fit_to_the_rest(series):
     hold_out_last(window, 10)
     enter(views["ridge"].penalty.lam.field, "2")
     expected = Ridge(2).fit(TIME[:60, None], WAVE[:60]).predict(TIME[60:, None])
-    assert views["predicted"].results["xy"] == pytest.approx(np.c_[WAVE[60:], expected])
+    assert views["predicted"].rows.xy == pytest.approx(np.c_[WAVE[60:], expected])
     validate_by(window, "Forward")
     click(views["predicted"].held_out)
     assert views["predicted"].summary.text().startswith("Forward split along Time")
@@ -147,11 +147,11 @@ def test_baselines_share_the_models_folds_and_the_button_names_them(classes):
     window = classes.window
     views, button = go_to(window, "Fit"), window.pages.model_bar.validation
     assert button.text().strip() == "Leave-one-out"
-    assert views["scores"].results["trivial"][0].scores["accuracy"] == pytest.approx(1 / 3)
+    assert views["scores"].trivial[0].scores["accuracy"] == pytest.approx(1 / 3)
     use_model(window, "SVM")
-    results = views["scores"].results
-    assert button.text().strip() == results["linear"][0].title == "5-fold"
-    assert np.array_equal(results["linear"][0].folds, results["scores"].folds)
+    scores = views["scores"]
+    assert button.text().strip() == scores.linear[0].title == "5-fold"
+    assert np.array_equal(scores.linear[0].folds, scores.found.folds)
     expected = SVC(gamma=0.5).fit(PLACES, LABELS).support_
     assert set(views["ridge"].result().support) == set(expected)
 

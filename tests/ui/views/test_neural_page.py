@@ -97,7 +97,7 @@ def test_a_typed_sentence_shows_the_chosen_head(explorer, tmp_path, monkeypatch)
     enter(view.text, "c a b")
     choose(view.head, "head 2")
     q, k = (TABLE[[3, 1, 2]] @ each[:, 3:] for each in (WQ, WK))
-    assert view.results["head"].weights == pytest.approx(softmax(q @ k.T / 3**0.5, 1), abs=1e-5)
+    assert view.chosen.weights == pytest.approx(softmax(q @ k.T / 3**0.5, 1), abs=1e-5)
 
 
 @pytest.mark.parametrize(("entry", "ids"), [("The uses", [1] * 4), ("Every", [1, 2, 1, 3, 1, 1])])

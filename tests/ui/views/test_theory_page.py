@@ -47,7 +47,7 @@ def test_a_centre_is_dragged_in_one_step_of_undo(series):
 def test_coefficients_are_dragged_and_the_least_exposes_an_invalid_kernel(series):
     view = show(series, "validity")["form"]
     stroke(view, (3, 0), (3, 0.8))
-    c, x = np.array(view.results["c"]), X[view.results["data"].rows]
+    c, x = np.array(view.c), X[view.data.rows]
     assert c[3] == pytest.approx(0.8, abs=0.03)
     assert figures(view)[0] == pytest.approx(c @ np.exp(-((x - x[:, None]) ** 2) / 2) @ c, rel=1e-3)
     click(view.least)
@@ -87,7 +87,7 @@ def test_the_lift_turns_and_separates_rings(explore):
     view = show(explore(rings, "ring", "poly()"), "lift")["lift"]
     before = view.plot.grab().toImage()
     stroke(view, (0, 0), (0.6, 0))
-    assert view.results["turn"] == pytest.approx((1.5, 0.25), abs=0.03)
+    assert view.turn == pytest.approx((1.5, 0.25), abs=0.03)
     assert view.plot.grab().toImage() != before and figures(view)[0] == 100
 
 

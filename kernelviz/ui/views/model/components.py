@@ -1,12 +1,9 @@
 """Kernel PCA as a model of the rows: its outliers, its scree plot, and a component's contours."""
 
-from typing import cast
-
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
 from kernelviz.document.document import Option
-from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.pictures import fit_pictures
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
@@ -20,7 +17,8 @@ from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.row_scatter import select_rows
 from kernelviz.ui.plots.sketch import Sketch
 from kernelviz.ui.theme import theme
-from kernelviz.ui.views.sketch_view import SketchView
+from kernelviz.ui.views.needs import need
+from kernelviz.ui.views.sketch_view import SketchView, rows_at
 from kernelviz.ui.widgets.basics import button
 
 KEPT = Option("kpca.kept", 4, range(1, 61))
@@ -32,6 +30,10 @@ _QUANTILE, _SCREE, _SIDE = 0.99, 20, 81
 
 def _distances(fit: KernelPCAFit) -> np.ndarray:
     return np.column_stack([fit.t_squared, fit.reconstruction_error])
+
+
+def _distances_of(plan: Plan) -> Request[np.ndarray]:
+    return Request(_distances, plan.kpca(plan.document.option(KEPT)))
 
 
 def _limits(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -47,37 +49,38 @@ class OutlierView(SketchView):
         " is the squared distance that they leave unexplained, in the kernel's feature space."
     )
     has_rows = True
+    limits = need(lambda plan: Request(_limits, _distances_of(plan)))
+    rows = rows_at(_distances_of)
 
     def set_up(self) -> None:
         self.select = button("Select", "Select the rows beyond either line", self._select)
         self.add_controls(self.select)
         self.kept = self.add_slider(KEPT, KEPT_SPEC)
 
-    def needs(self, plan: Plan) -> Needs:
-        xy = Request(_distances, plan.kpca(plan.document.option(KEPT)))
-        return {"distances": Request(_limits, xy), **self.row_needs(plan, plan.data, xy)}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        limits, beyond = results["distances"]
+    def compose(self, sketch: Sketch) -> None:
+        limits, beyond = self.limits
         sketch.guide(x=limits[0])
         sketch.guide(y=limits[1])
-        self.draw_rows(results)
+        self.draw_rows(self.rows)
         sketch.axes("T²", "reconstruction error", margin=0)
         lines = (
             f"The lines are the {_QUANTILE:.0%} points of these rows, so some always lie beyond."
         )
-        self.say(f"{counted(len(beyond), 'row')} beyond a line", [lines, self.scatter.remark])
+        self.say(f"{counted(len(beyond), 'row')} beyond a line", lines, self.scatter.remark)
 
     def _select(self) -> None:
-        if self.results and self.result() is not None:
-            data, (_, beyond) = self.results["data"], self.result()
-            select_rows(self.session, data, beyond, Qt.KeyboardModifier.NoModifier)
+        if self.has_result:
+            select_rows(
+                self.session, self.rows.data, self.limits[1], Qt.KeyboardModifier.NoModifier
+            )
 
 
 class ScreeView(SketchView):
     key = "scree"
     title = "Scree plot"
     explanation = "Each component's share of the variance. Keep those before the elbow."
+    fit = need(lambda plan: plan.kpca(_SCREE if plan.document.option(KEPT) < _SCREE else 60))
+    kept = need(lambda plan: Request(int, plan.document.option(KEPT)))
 
     def set_up(self) -> None:
         self.plot.clicked.connect(self._click)
@@ -85,21 +88,15 @@ class ScreeView(SketchView):
     def use_tool(self) -> None:
         self.plot.set_drag("click")
 
-    def needs(self, plan: Plan) -> Needs:
-        kept = plan.document.option(KEPT)
-        return {"scree": plan.kpca(_SCREE if kept < _SCREE else 60), "kept": Request(int, kept)}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        shares, kept = 100 * results["scree"].explained, results["kept"]
+    def compose(self, sketch: Sketch) -> None:
+        shares, kept = 100 * self.fit.explained, self.kept
         places = np.arange(1, len(shares) + 1)
         sketch.bars(places[:kept], shares[:kept], theme().accent, "kept")
         sketch.bars(places[kept:], shares[kept:], theme().muted, "dropped")
         sketch.line(places, np.cumsum(shares), theme().good, "cumulative", 1.2)
         sketch.axes("component", "% of the variance", margin=0.03)
-        hint = "Click a bar to keep up to it." * (not self.is_figure)
-        self.say(
-            f"The first {kept} hold {shares[:kept].sum():.1f}%", [*results["scree"].notes, hint]
-        )
+        hint = self.hint("Click a bar to keep up to it.")
+        self.say(f"The first {kept} hold {shares[:kept].sum():.1f}%", *self.fit.notes, hint)
 
     def _click(self, at: QPointF) -> None:
         self.session.set_option(KEPT, int(np.clip(round(self.plot.to_data(at)[0]), 1, 60)))
@@ -114,8 +111,13 @@ def _component(
     return np.nan_to_num(values.reshape(_SIDE, _SIDE) if is_flat else values, posinf=0, neginf=0)
 
 
-def _at_rows(fit: KernelPCAFit, place: int, xy: np.ndarray, plane: Plane) -> np.ndarray:
+def _at_rows(fit: KernelPCAFit, place: int, plane: Plane, xy: np.ndarray) -> np.ndarray:
     return xy if len(plane.labels) == 2 else np.column_stack([xy[:, 0], fit.scores[:, place]])
+
+
+def _contoured(plan: Plan) -> tuple[Request[KernelPCAFit], int, Request[Plane]]:
+    place = plan.document.option(CONTOURED)
+    return plan.kpca(max(place + 1, 2)), place, fit_pictures.plane(plan)
 
 
 class ContourView(SketchView):
@@ -123,22 +125,16 @@ class ContourView(SketchView):
     title = "A component over the input"
     explanation = "A kernel principal component is a function of the input, with contours."
     has_rows = True
+    values = need(lambda plan: Request(_component, *_contoured(plan), fit_pictures.home(plan)))
+    home = need(fit_pictures.home)
+    plane = need(fit_pictures.plane)
+    rows = rows_at(lambda plan: Request(_at_rows, *_contoured(plan), fit_pictures.rows(plan)))
 
     def set_up(self) -> None:
-        self.component = self.add_choice(
-            CONTOURED, "Component", {n: f"PC{n + 1}" for n in range(30)}
-        )
+        self.add_choice(CONTOURED, "Component", {n: f"PC{n + 1}" for n in range(30)})
 
-    def needs(self, plan: Plan) -> Needs:
-        place, plane = plan.document.option(CONTOURED), fit_pictures.plane(plan)
-        fit, window = plan.kpca(max(place + 1, 2)), fit_pictures.home(plan)
-        xy = Request(_at_rows, fit, place, fit_pictures.rows(plan), plane)
-        needs = {"contours": Request(_component, fit, place, plane, window), "window": window}
-        return {**needs, "plane": plane, **self.row_needs(plan, plan.data, xy)}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        values, plane = results["contours"], cast(Plane, results["plane"])
-        window: tuple[Range, ...] = results["window"]
+    def compose(self, sketch: Sketch) -> None:
+        values, plane, window = self.values, self.plane, self.home
         name = f"PC{self.session.document.option(CONTOURED) + 1}"
         reach = float(np.abs(values).max()) or 1.0
         if values.ndim == 1:
@@ -147,7 +143,7 @@ class ContourView(SketchView):
             sketch.image(shaded(values, (-reach, reach)), *pixel_edges(window, _SIDE), name, True)
             lines = contour_lines(window, values, np.linspace(-reach, reach, 11)[1:-1])
             sketch.path(lines, "#5d6877", width=0.8)
-        self.draw_rows(results, in_key=False)
+        self.draw_rows(self.rows, in_key=False)
         sketch.axes(*plane.titles(name), x=window[0], y=[*window, None][1])
         summary = f"{name} runs from {number(values.min())} to {number(values.max())} here"
-        self.say(summary, [plane.caption and f"{plane.caption}.", self.scatter.remark])
+        self.say(summary, plane.caption and f"{plane.caption}.", self.scatter.remark)

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, Qt
 
 from kernelviz.data.rows import Rows
 from kernelviz.document.document import Document, Option
-from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.pictures.gram_pictures import Scatter, scatter
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports import evidence
 from kernelviz.engine.requests import Request
@@ -16,11 +16,19 @@ from kernelviz.ui.plain_text import number, score_text, sentence, shortened
 from kernelviz.ui.plots.row_scatter import select_rows
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
-from kernelviz.ui.views.sketch_view import SketchView
+from kernelviz.ui.views.needs import need, optional
+from kernelviz.ui.views.sketch_view import SketchView, rows_at
 
 HELD_OUT = Option("errors.held_out", True)
 
 _MOST_AREAS = 3
+
+_Cells = tuple[np.ndarray, np.ndarray, np.ndarray]
+_Curves = dict[int, tuple[np.ndarray, np.ndarray, float]]
+
+
+def _shown(plan: Plan) -> Request[Validated]:
+    return evidence.shown(plan, plan.document.option(HELD_OUT))
 
 
 class _ErrorView(SketchView):
@@ -40,9 +48,6 @@ class _ErrorView(SketchView):
     def coordinates(self, document: Document) -> object:
         return document.preparation.target, document.preparation.task
 
-    def shown(self, plan: Plan) -> Request[Validated]:
-        return evidence.shown(plan, plan.document.option(HELD_OUT))
-
 
 def _against_actual(found: Validated) -> np.ndarray:
     return np.column_stack(
@@ -50,7 +55,7 @@ def _against_actual(found: Validated) -> np.ndarray:
     )
 
 
-def _cell_counts(found: Validated, chosen: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _cell_counts(found: Validated, chosen: Rows) -> _Cells:
     classes, counts = confusion(found.target, found.predicted)
     places = found.data.positions_of(chosen.positions)
     marked = np.zeros_like(counts)
@@ -67,49 +72,56 @@ class PredictedView(_ErrorView):
     titles = {"regression": title, "classification": "Confusion matrix"}  # noqa: RUF012
     explanation = "Each row as predicted by a fit that has not seen it."
     tables = ("predictions",)
+    found = need(_shown)
+
+    @optional
+    def rows(self, plan: Plan) -> Request[Scatter] | None:
+        if plan.document.preparation.task == "classification":
+            return None
+        found = _shown(plan)
+        return scatter(plan, Request(_against_actual, found), self.plot.zoom, found.part("data"))
+
+    @optional
+    def cells(self, plan: Plan) -> Request[_Cells] | None:
+        if plan.document.preparation.task == "regression":
+            return None
+        return Request(_cell_counts, _shown(plan), plan.document.selection)
 
     def set_up(self) -> None:
         super().set_up()
         self.plot.clicked.connect(self._click)
 
-    def needs(self, plan: Plan) -> Needs:
-        found = self.shown(plan)
-        if plan.document.preparation.task == "classification":
-            return {
-                "predicted": found,
-                "cells": Request(_cell_counts, found, plan.document.selection),
-            }
-        rows = self.row_needs(plan, found.part("data"), Request(_against_actual, found))
-        return {"predicted": found, **rows}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        found: Validated = results["predicted"]
+    def compose(self, sketch: Sketch) -> None:
+        found = self.found
         facts = " · ".join(score_text(*score, True) for score in found.scores.items())
-        if found.target.classes is None:
-            ends = [np.min(results["extent"]), np.max(results["extent"])]
+        summary = f"{sentence(found.title)}: {facts}"
+        if rows := self.rows:
+            ends = [np.min(rows.extent), np.max(rows.extent)]
             sketch.line(ends, ends, theme().muted, width=1, dashed=True)
-            self.draw_rows(results, in_key=False)
+            self.draw_rows(rows, in_key=False)
             sketch.axes(f"actual {found.target.name}", "predicted", margin=0)
-            self.say(f"{sentence(found.title)}: {facts}", [self.scatter.remark])
-            return
-        classes, counts, marked = results["cells"]
+            self.say(summary, self.scatter.remark)
+        elif self.cells:
+            self._draw_confusion(sketch, self.cells, summary)
+
+    def _draw_confusion(self, sketch: Sketch, cells: _Cells, summary: str) -> None:
+        (classes, counts, marked), target = cells, self.found.target
         size, shares = len(classes), counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         sketch.image(shaded(shares, (0, 1)), (0, size), (size, 0), "share of the class")
         for (down, across), count in np.ndenumerate(counts if size <= 12 else counts[:0]):
-            text = f"{count:,}" + f" ({marked[down, across]:,})" * bool(marked[down, across])
+            text = f"{count:,}" + (f" ({marked[down, across]:,})" if marked[down, across] else "")
             colour = "#1c2430" if shares[down, across] > 0.55 else "white"
-            sketch.text(across + 0.5, size - down - 0.5, text * bool(count), colour)
-        names = [found.target.class_names[code] for code in classes][: 20 * (size <= 20)]
+            sketch.text(across + 0.5, size - down - 0.5, text if count else "", colour)
+        names = [target.class_names[code] for code in classes][: 20 * (size <= 20)]
         across_ticks = [(at + 0.5, shortened(n, max(44 // size, 2))) for at, n in enumerate(names)]
         up_ticks = [(size - at - 0.5, shortened(n, 12)) for at, n in enumerate(names)]
         sketch.axes("predicted", "actual", ticks=(across_ticks, up_ticks), margin=0)
-        hint = "Click a cell to select its rows." * (not self.is_figure)
-        hint = "In brackets: selected rows." if marked.any() else hint
-        self.say(f"{sentence(found.title)}: {facts}", [hint])
+        hint = self.hint("Click a cell to select its rows.")
+        self.say(summary, "In brackets: selected rows." if marked.any() else hint)
 
     def _click(self, at: QPointF, modifiers: Qt.KeyboardModifier) -> None:
-        if self.results and self.results.get("cells") is not None:
-            found, classes = self.result(), self.results["cells"][0]
+        if self.cells:
+            found, classes = self.found, self.cells[0]
             across, up = np.clip(self.plot.to_data(at), 0, len(classes) - 0.5).astype(int)
             is_in = (found.target.values == classes[-1 - up]) & (found.predicted == classes[across])
             select_rows(self.session, found.data, is_in, modifiers)
@@ -125,15 +137,13 @@ def _residuals(found: Validated) -> np.ndarray:
     return np.column_stack([along, actual - predicted])
 
 
-def _curves(found: Validated) -> dict[int, tuple[np.ndarray, np.ndarray, float]]:
+def _curves(found: Validated) -> _Curves:
     present = found.target.present()
     fitted = present[1:] if len(present) == 2 else present
     return {int(c): roc_curve(found.target.values == c, found.class_scores[:, c]) for c in fitted}
 
 
-def _on_curves(
-    found: Validated, curves: dict[int, tuple[np.ndarray, np.ndarray, float]]
-) -> np.ndarray:
+def _on_curves(found: Validated, curves: _Curves) -> np.ndarray:
     """Each row stands where its score becomes the threshold, on its own class's curve."""
     corners, places, _ = next(iter(curves.values()))
     xy = corners[places]
@@ -142,46 +152,48 @@ def _on_curves(
     return xy
 
 
+def _roc(plan: Plan) -> Request[_Curves] | None:
+    is_regression = plan.document.preparation.task == "regression"
+    return None if is_regression else Request(_curves, _shown(plan))
+
+
+def _places(plan: Plan) -> Request[np.ndarray]:
+    found, curves = _shown(plan), _roc(plan)
+    return Request(_on_curves, found, curves) if curves else Request(_residuals, found)
+
+
 class ResidualView(_ErrorView):
     key = "residuals"
     title = "Residuals"
     titles = {"regression": title, "classification": "ROC"}  # noqa: RUF012
     explanation = "Residuals should show no pattern. A ROC curve should hug the top left corner."
+    found = need(_shown)
+    rows = rows_at(_places, lambda plan: _shown(plan).part("data"))
+    curves = optional(_roc)
 
-    def needs(self, plan: Plan) -> Needs:
-        found = self.shown(plan)
-        if plan.document.preparation.task == "regression":
-            return {
-                "residuals": found,
-                **self.row_needs(plan, found.part("data"), Request(_residuals, found)),
-            }
-        curves = Request(_curves, found)
-        rows = self.row_needs(plan, found.part("data"), Request(_on_curves, found, curves))
-        return {"residuals": found, "curves": curves, **rows}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        found: Validated = results["residuals"]
+    def compose(self, sketch: Sketch) -> None:
+        found = self.found
         if found.target.classes is None:
             sketch.guide(y=0)
-            self.draw_rows(results, in_key=False)
-            errors, axes = results["xy"][:, 1], list(found.data.axes.values())
+            self.draw_rows(self.rows, in_key=False)
+            errors, axes = self.rows.xy[:, 1], list(found.data.axes.values())
             along = (axes[0].label, axes[0].date_unit) if len(axes) == 1 else ("predicted", None)
             sketch.axes(along[0], "residual", (along[1] or "linear", "linear"), margin=0)
             largest = number(np.abs(errors).max())
             self.say(
-                f"Mean residual {number(errors.mean())} · largest {largest}", [self.scatter.remark]
+                f"Mean residual {number(errors.mean())} · largest {largest}", self.scatter.remark
             )
             return
-        if len(found.target.present()) < 2:
+        if len(found.target.present()) < 2 or not self.curves:
             sketch.axes("", "")
             self.say("These rows are all of one class, so they have no ROC curve.")
             return
         sketch.line([0, 1], [0, 1], theme().muted, width=1, dashed=True)
-        for code, (corners, *_) in results["curves"].items():
+        for code, (corners, *_) in self.curves.items():
             sketch.path(corners, nth_colour(code))
-        self.draw_rows(results)
+        self.draw_rows(self.rows)
         sketch.axes("false positive rate", "true positive rate", x=(-0.03, 1.03), y=(-0.04, 1.04))
-        areas = {found.target.class_names[c]: area for c, (*_, area) in results["curves"].items()}
+        areas = {found.target.class_names[c]: area for c, (*_, area) in self.curves.items()}
         lowest = sorted(areas, key=areas.__getitem__)[:_MOST_AREAS]
         each = ", ".join(f"{areas[name]:.3f} for “{shortened(name, 14)}”" for name in lowest)
         if len(areas) == 1:
@@ -190,5 +202,5 @@ class ResidualView(_ErrorView):
         which = "Lowest" if len(lowest) < len(areas) else "Each"
         self.say(
             f"Mean area under the curves {np.mean(list(areas.values())):.3f}",
-            [f"{which} against the rest: {each}."],
+            f"{which} against the rest: {each}.",
         )

@@ -2,17 +2,16 @@
 
 import numpy as np
 
-from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.pictures import fit_pictures
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.methods.explaining.importance import EXPLAINED_ROWS, Part, importances, parts_of
 from kernelviz.methods.pictures.plane import Plane, Range
 from kernelviz.methods.pictures.surface import Curve, curve_of
-from kernelviz.ui.plain_text import brief, number, shortened
+from kernelviz.ui.plain_text import brief, number, sampled, shortened
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
-from kernelviz.ui.views import lessons
+from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.sketch_view import SketchView
 
 _MOST_BARS, _MOST_LANES = 12, 8
@@ -23,32 +22,25 @@ def _curves(parts: list[Part], plane: Plane, window: tuple[Range, ...]) -> list[
     return [curve_of(part.function, plane, window) for part in parts if is_line]
 
 
-def _sampled(results: Results) -> str:
-    return lessons.sampled(EXPLAINED_ROWS, results["fit"].points)
-
-
 class PartsView(SketchView):
     key = "contributions"
     title = "Parts of the sum"
     explanation = "The fit of a sum of kernels is a sum of fits: one for each term."
+    parts = need(lambda plan: Request(parts_of, plan.fit))
+    fit = need(lambda plan: plan.fit)
+    plane = need(fit_pictures.fit_plane)
+    home = need(fit_pictures.home)
+
+    @need
+    def curves(self, plan: Plan) -> Request[list[Curve]]:
+        window = self.plot.zoom or fit_pictures.home(plan)
+        return Request(_curves, Request(parts_of, plan.fit), fit_pictures.fit_plane(plan), window)
 
     def set_up(self) -> None:
         self.plot.zoomed.connect(self.session.refresh)
 
-    def needs(self, plan: Plan) -> Needs:
-        parts, plane = Request(parts_of, plan.fit), fit_pictures.fit_plane(plan)
-        curves = Request(_curves, parts, plane, self.plot.zoom or fit_pictures.home(plan))
-        home = fit_pictures.home(plan)
-        return {
-            "contributions": parts,
-            "curves": curves,
-            "plane": plane,
-            "fit": plan.fit,
-            "home": home,
-        }
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        parts, curves, fit = results["contributions"], results["curves"], results["fit"]
+    def compose(self, sketch: Sketch) -> None:
+        parts, curves, fit = self.parts, self.curves, self.fit
         for place, (part, curve) in enumerate(zip(parts, curves, strict=False)):
             low, high = np.nanmin(curve.values), np.nanmax(curve.values)
             for values in curve.values.T:
@@ -57,13 +49,13 @@ class PartsView(SketchView):
             caption = f"{number(low)} to {number(high)}:  {brief(part.function.kernel, 56)}"
             sketch.text(curve.x[0], 0.98 - place, caption, anchor=(0, 0))
         if curves:
-            plane = results["plane"]
-            unit = plane.axes[0].date_unit if plane.axes else None
-            window = results["home"][0], (1 - len(parts), 1)
+            plane = self.plane
+            dates = plane.axes[0].date_unit if plane.axes else None
+            window = self.home[0], (1 - len(parts), 1)
             sketch.axes(
                 plane.labels[0],
                 "each on its own scale",
-                (unit or "linear", "linear"),
+                (dates or "linear", "linear"),
                 *window,
                 (None, []),
             )
@@ -76,12 +68,19 @@ class PartsView(SketchView):
             sketch.axes(
                 f"standard deviation that it adds to {unit}", "", y=heights, ticks=(None, [])
             )
-        level = f" and a level of {number(fit.function.bias[0], 4)}" * (len(fit.function.bias) == 1)
-        summary = (
-            f"{len(parts)} parts{level} add up to the fit" + " of the logarithm" * fit.target.is_log
+        level = (
+            f" and a level of {number(fit.function.bias[0], 4)}"
+            if len(fit.function.bias) == 1
+            else ""
+        )
+        summary = f"{len(parts)} parts{level} add up to the fit" + (
+            " of the logarithm" if fit.target.is_log else ""
         )
         alone = "This kernel is one term. Add another block to it to see a split."
-        self.say(summary if len(parts) > 1 else alone, [_sampled(results) * (not curves)])
+        self.say(
+            summary if len(parts) > 1 else alone,
+            "" if curves else sampled(EXPLAINED_ROWS, fit.points),
+        )
 
 
 class ImportanceView(SketchView):
@@ -92,12 +91,11 @@ class ImportanceView(SketchView):
         " the fit gets 1. Among columns that go together, shuffling makes unlikely rows."
     )
     priority = 7
+    importances = need(lambda plan: Request(importances, plan.fit))
+    fit = need(lambda plan: plan.fit)
 
-    def needs(self, plan: Plan) -> Needs:
-        return {"importance": Request(importances, plan.fit), "fit": plan.fit}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        found: dict[str, float] = results["importance"]
+    def compose(self, sketch: Sketch) -> None:
+        found = self.importances
         ranked = sorted(found, key=found.__getitem__, reverse=True)
         if len(found) <= _MOST_BARS:
             sketch.bars(-np.arange(len(found)), [found[name] for name in ranked], level=True)
@@ -112,4 +110,4 @@ class ImportanceView(SketchView):
         leaders = ", ".join(
             f"{shortened(name, 20)} ({number(found[name], 2)})" for name in ranked[:3]
         )
-        self.say(f"Most important: {leaders}", [_sampled(results)])
+        self.say(f"Most important: {leaders}", sampled(EXPLAINED_ROWS, self.fit.points))

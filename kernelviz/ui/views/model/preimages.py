@@ -7,10 +7,9 @@ import numpy as np
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.rows import Rows
 from kernelviz.document.document import Option
-from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.pictures import fit_pictures, gram_pictures
 from kernelviz.engine.plan import Plan
-from kernelviz.engine.requests import Request
+from kernelviz.engine.requests import Request, given
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.parameters import Parameter
 from kernelviz.methods.pictures.plane import Plane, Range
@@ -21,7 +20,8 @@ from kernelviz.ui.plots.colours import ink_image
 from kernelviz.ui.plots.sketch import Sketch
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views.model.components import KEPT_SPEC
-from kernelviz.ui.views.sketch_view import SketchView
+from kernelviz.ui.views.needs import need
+from kernelviz.ui.views.sketch_view import SketchView, rows_at
 
 POINT = Option("preimage.point", (0.0, 0.0), tuple)
 COMPONENTS = Option("preimage.components", 24, range(1, 61))
@@ -61,23 +61,23 @@ class PickerView(SketchView):
     title = "A point of the projection"
     explanation = "Drag the ring anywhere, also between the rows, to see what lies there."
     has_rows = True
+    point = need(lambda plan: given(_point(plan)))
+    rows = rows_at(
+        lambda plan: Request(gram_pictures.columns_of, plan.kpca().part("scores"), (0, 1))
+    )
 
     def set_up(self) -> None:
         self.on_stroke(lambda at, _: self.session.set_option(POINT, tuple(at.tolist())))
 
-    def needs(self, plan: Plan) -> Needs:
-        xy = Request(gram_pictures.columns_of, plan.kpca().part("scores"), (0, 1))
-        return {"picker": Request(tuple, _point(plan)), **self.row_needs(plan, plan.data, xy)}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        x, y = results["picker"]
-        self.draw_rows(results)
+    def compose(self, sketch: Sketch) -> None:
+        x, y = self.point
+        self.draw_rows(self.rows)
         sketch.points([x], [y], theme().panel, radius=9, shape="diamond")
         sketch.points([x], [y], theme().ink, radius=6, shape="diamond")
-        sketch.axes("PC1", "PC2", x=results["extent"][0], y=results["extent"][1])
+        sketch.axes("PC1", "PC2", x=self.rows.extent[0], y=self.rows.extent[1])
         self.say(
             f"PC1 = {number(x)}, PC2 = {number(y)}",
-            ["Click or drag to move it." * (not self.is_figure)],
+            self.hint("Click or drag to move it."),
         )
 
 
@@ -91,15 +91,11 @@ class PreimageView(SketchView):
     key = "preimage"
     title = "Its pre-image"
     explanation = "The input whose image in feature space is nearest to that point of the plane."
+    preimage = need(lambda plan: Request(_preimage, plan.kpca(), plan.data, _point(plan)))
+    data = need(lambda plan: plan.data)
 
-    def needs(self, plan: Plan) -> Needs:
-        return {
-            "preimage": Request(_preimage, plan.kpca(), plan.data, _point(plan)),
-            "data": plan.data,
-        }
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        (_, own, low, high), data = results["preimage"], results["data"]
+    def compose(self, sketch: Sketch) -> None:
+        (_, own, low, high), data = self.preimage, self.data
         if side := _image_side(data):
             _draw_in_ink(sketch, own.reshape(side, side), (low.min(), high.max()), 0, 0)
             sketch.axes("", "", ticks=([], []), margin=0, equal=True)
@@ -126,7 +122,11 @@ class PreimageView(SketchView):
         self.say("In the data's own units, from two components")
 
 
-def _shown(data: Dataset, chosen: Rows) -> Dataset:
+def _shown(plan: Plan) -> Request[Dataset]:
+    return Request(_chosen_or_sampled, plan.data, plan.document.selection)
+
+
+def _chosen_or_sampled(data: Dataset, chosen: Rows) -> Dataset:
     most = _SHOWN_IMAGES if _image_side(data) else _SHOWN_POINTS
     places = data.positions_of(chosen.positions)
     return data.take(places[:most]) if len(places) else data.sample(most)
@@ -149,32 +149,34 @@ class DenoisingView(SketchView):
     )
     priority = 7
 
+    @need
+    def stages(self, plan: Plan) -> Request[np.ndarray]:
+        option = plan.document.option
+        return Request(
+            _denoised, plan.kpca(option(COMPONENTS)), plan.data, _shown(plan), option(NOISE)
+        )
+
+    shown = need(_shown)
+    data = need(lambda plan: plan.data)
+    plane = need(fit_pictures.plane)
+
     def set_up(self) -> None:
         self.add_slider(COMPONENTS, KEPT_SPEC)
         self.add_slider(NOISE, _NOISE)
 
-    def needs(self, plan: Plan) -> Needs:
-        document = plan.document
-        fit, noise = plan.kpca(document.option(COMPONENTS)), document.option(NOISE)
-        shown, plane = Request(_shown, plan.data, document.selection), fit_pictures.plane(plan)
-        found = Request(_denoised, fit, plan.data, shown, noise)
-        return {"denoising": found, "shown": shown, "data": plan.data, "plane": plane}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        stages, data = results["denoising"], results["data"]
+    def compose(self, sketch: Sketch) -> None:
+        stages, data = self.stages, self.data
         if side := _image_side(data):
             self._images(sketch, _own(data, stages), side)
         elif len(data.axes) > _MOST_NAMED:
-            self._profiles(sketch, _own(data, stages[:, 0]), int(results["shown"].rows[0]))
+            self._profiles(sketch, _own(data, stages[:, 0]), int(self.shown.rows[0]))
         else:
-            self._arrows(sketch, stages, data, results["plane"])
+            self._arrows(sketch, stages, data, self.plane)
         before, after = (
             number(float(np.square(each - stages[0]).mean()) ** 0.5) for each in stages[1:]
         )
-        rows = "These rows were among those fitted." + " Select rows to see others." * (
-            not self.is_figure
-        )
-        self.say(f"RMS error {before} with noise, {after} denoised", [rows])
+        remarks = "These rows were among those fitted.", self.hint("Select rows to see others.")
+        self.say(f"RMS error {before} with noise, {after} denoised", *remarks)
 
     def _images(self, sketch: Sketch, stages: np.ndarray, side: int) -> None:
         levels = float(stages[0].min()), float(stages[0].max()) + 1e-12

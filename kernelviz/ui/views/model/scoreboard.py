@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from kernelviz.engine.lanes import Needs, Results
-from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports import evidence
-from kernelviz.engine.requests import Request
+from kernelviz.engine.requests import given
 from kernelviz.errors import counted, listing
 from kernelviz.methods.scoring.validation import Validated
 from kernelviz.ui.plain_text import SCORE_NAMES, score_text, shortened
 from kernelviz.ui.plots.sheet import SheetLine
+from kernelviz.ui.views.needs import need, optional
 from kernelviz.ui.views.sketch_view import TableView
 
 
@@ -32,29 +31,24 @@ class ScoreboardView(TableView):
     key = "scores"
     title = "Scores"
     explanation = "A kernel earns its keep by beating both baselines on rows that it has not seen."
+    found = need(evidence.validated)
+    test = need(evidence.held_out)
+    alignment = need(evidence.aligned)
+    caveat = need(lambda plan: given(plan.document.tuning_caveat))
+    linear = optional(lambda plan: evidence.baseline(plan, is_linear=True))
+    trivial = optional(lambda plan: evidence.baseline(plan, is_linear=False))
 
-    def needs(self, plan: Plan) -> Needs:
-        return {
-            "scores": evidence.validated(plan),
-            "test": evidence.held_out(plan),
-            "linear": evidence.baseline(plan, is_linear=True),
-            "trivial": evidence.baseline(plan, is_linear=False),
-            "alignment": evidence.aligned(plan),
-            "data": plan.all_data,
-            "caveat": Request(str, plan.document.tuning_caveat),
-        }
-
-    def draw(self, results: Results) -> None:
-        found, test, document = results["scores"], results["test"], self.session.document
+    def draw(self) -> None:
+        found, test, document = self.found, self.test, self.session.document
         first, second = [*found.scores, "r2"][:2]
-        is_tuned = bool(results["caveat"])
+        is_tuned = bool(self.caveat)
         trivial = "The mean" if found.target.classes is None else "The commonest class"
-        points = results["data"].points
-        linear = "Linear ridge" + ", on the numbers" * points.has_items
+        points = self.all_data.points
+        linear = "Linear ridge" + (", on the numbers" if points.has_items else "")
         rows = {
-            "This kernel" + f", {results['caveat']}" * is_tuned: (found, test),
-            linear: results.get("linear"),
-            trivial: results.get("trivial"),
+            "This kernel" + (f", {self.caveat}" if is_tuned else ""): (found, test),
+            linear: self.linear,
+            trivial: self.trivial,
         }
         if points.vectors() is None:
             del rows[linear]
@@ -67,17 +61,17 @@ class ScoreboardView(TableView):
                 cells[1] = (
                     score_text(second, pair[0].scores[second]) if second in pair[0].scores else "–"
                 )
-                cells[2:] = [score_text(first, pair[1].scores[first])] if test else []
+                cells[2:] = [score_text(first, pair[1].scores[first])] if pair[1] else []
             lines.append(SheetLine((name, *cells), is_current=place == 0))
         self.show_lines(header, lines)
-        alignment, count = results["alignment"]
-        sampled = f" (on {count:,} sampled rows)" * (count < len(results["data"]))
-        advice = "Hold out some rows for a score that tuning cannot flatter." * (
-            is_tuned and not test
+        alignment, count = self.alignment
+        sampled = f" (on {count:,} sampled rows)" if count < len(self.all_data) else ""
+        advice = (
+            "Hold out some rows for a score that tuning cannot flatter."
+            if is_tuned and (not test)
+            else ""
         )
         held = f"Held out: {counted(len(test.data), 'row')}." if test else ""
         unlearnt = _unlearnt(found) if document.validation.scheme == "grouped" else ""
         how = f"Validation: {found.title}; ± is the spread over folds."
-        self.say(
-            f"Kernel–target alignment {alignment:.3f}{sampled}", [how, unlearnt or advice, held]
-        )
+        self.say(f"Kernel–target alignment {alignment:.3f}{sampled}", how, unlearnt or advice, held)

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QMenu, QPushButton
 
 from kernelviz.document import edits
 from kernelviz.document.document import Document, Option, Suggestion
-from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
-from kernelviz.engine.requests import Request
+from kernelviz.engine.requests import given
 from kernelviz.methods.tuning.search import SEARCH_ROWS, Candidate, search
 from kernelviz.ui.plain_text import brief, menu_text, sentence
 from kernelviz.ui.plots.sheet import SheetLine
+from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.sketch_view import TableView
 from kernelviz.ui.widgets.basics import add_action, described, with_menu
 from kernelviz.ui.widgets.job_button import JobButton
@@ -42,6 +42,8 @@ class SuggestionsView(TableView):
         "A search over sums and products, ranked by likelihood less a charge for complexity."
     )
     priority = 1
+    ranked = need(lambda plan: given((plan.document.suggestions, plan.document.kernel)))
+    target = need(lambda plan: plan.target)
 
     def set_up(self) -> None:
         tip = "Search for kernels that suit these rows"
@@ -82,13 +84,8 @@ class SuggestionsView(TableView):
 
         self.start.run("Searching", work, adopt)
 
-    def needs(self, plan: Plan) -> Needs:
-        document = plan.document
-        shown = Request(tuple, (document.suggestions, document.kernel))
-        return {"suggestions": shown, "target": plan.target, "data": plan.all_data}
-
-    def draw(self, results: Results) -> None:
-        (found, kernel), target = results["suggestions"], results["target"]
+    def draw(self) -> None:
+        (found, kernel), target = self.ranked, self.target
         lines = [
             SheetLine(
                 (
@@ -104,17 +101,20 @@ class SuggestionsView(TableView):
             (f"Press Suggest to search for kernels that explain “{target.name}”.", "")
         )
         self.show_lines(
-            ["", "score" * bool(found)],
+            ["", "score" if found else ""],
             lines or [invitation],
             [partial(self._use, each) for each in found],
         )
-        sampled = f"The search uses a sample of {SEARCH_ROWS} rows." * (
-            len(results["data"]) > SEARCH_ROWS
+        sampled = (
+            f"The search uses a sample of {SEARCH_ROWS} rows."
+            if len(self.all_data) > SEARCH_ROWS
+            else ""
         )
-        family = "From a fixed family of kernels." * results["data"].points.has_items
-        hint = "Click a line to fit it as a Gaussian process." * (
-            bool(found) and not self.is_figure
-        )
+        family = "From a fixed family of kernels." if self.all_data.points.has_items else ""
+        hint = self.hint("Click a line to fit it as a Gaussian process.") if bool(found) else ""
         self.say(
-            "Higher is better; a lead of 3 is clear evidence" * bool(found), [family, sampled, hint]
+            "Higher is better; a lead of 3 is clear evidence" if found else "",
+            family,
+            sampled,
+            hint,
         )

@@ -8,8 +8,6 @@ from PySide6.QtCore import QPointF
 
 from kernelviz.document import edits
 from kernelviz.document.document import Document, Option
-from kernelviz.engine.lanes import Needs, Results
-from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.reports import evidence
 from kernelviz.engine.requests import Request
 from kernelviz.methods.pictures.shading import shaded
@@ -17,6 +15,7 @@ from kernelviz.methods.tuning.sweeps import Sweep, axis_titles
 from kernelviz.ui.plain_text import SCORE_NAMES, number, score_text, sentence
 from kernelviz.ui.plots.sketch import Sketch
 from kernelviz.ui.theme import theme
+from kernelviz.ui.views.needs import Need, need
 from kernelviz.ui.views.sketch_view import SketchView
 from kernelviz.ui.widgets.basics import Choice
 
@@ -24,6 +23,8 @@ MAP_AXES = Option("map.across", None, str), Option("map.up", None, str)
 
 
 class _SweepView(SketchView):
+    sweep: Need[Sweep]
+
     def set_up(self) -> None:
         self.plot.clicked.connect(self._click)
 
@@ -31,10 +32,10 @@ class _SweepView(SketchView):
         self.plot.set_drag("click")
 
     def _click(self, at: QPointF) -> None:
-        sweep, recipe = self.result(), self.session.document.recipe
-        if sweep is None or self.watch.is_waiting:
+        if not self.has_result or self.watch.is_waiting:
             return
-        for axis, place in zip(sweep.axes, self.plot.to_data(at), strict=False):
+        recipe = self.session.document.recipe
+        for axis, place in zip(self.sweep.axes, self.plot.to_data(at), strict=False):
             nearest = np.abs(axis.place(np.array(axis.values)) - place).argmin()
             recipe = axis.applied(recipe, axis.values[nearest])
         self.session.edit(
@@ -45,33 +46,29 @@ class _SweepView(SketchView):
         places = zip(sweep.axes, sweep.best, strict=True)
         where = ", ".join(f"{axis.title} = {number(axis.values[at])}" for axis, at in places)
         best = score_text(sweep.name, sweep.scores[sweep.best], True)
-        hint = "Click to take a value." * (not self.is_figure)
-        self.say(f"Best of these: {best} at {where}", [f"{sentence(sweep.title)}.", *remarks, hint])
+        hint = self.hint("Click to take a value.")
+        self.say(f"Best of these: {best} at {where}", f"{sentence(sweep.title)}.", *remarks, hint)
 
 
 class PenaltyCurveView(_SweepView):
     key = "penalty"
     title = "Score along λ"
     explanation = "Too small a penalty fits the noise, and too large a one misses the signal."
+    sweep = need(evidence.along_penalty)
+    now = need(lambda plan: Request(float, plan.document.recipe.penalty))
 
     def follow(self, document: Document) -> None:
         self.retitle(f"Score along {document.model.penalty.symbol}".replace("noise", "the noise"))
 
-    def needs(self, plan: Plan) -> Needs:
-        return {
-            "penalty": evidence.along_penalty(plan),
-            "now": Request(float, plan.document.recipe.penalty),
-        }
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        sweep: Sweep = results["penalty"]
+    def compose(self, sketch: Sketch) -> None:
+        sweep = self.sweep
         axis, scores = sweep.axes[0], sweep.scores
         x = axis.place(np.array(axis.values))
         if sweep.spreads is not None:
             sketch.band(x, scores - sweep.spreads, scores + sweep.spreads, theme().accent, False)
         sketch.line(x, scores, theme().accent)
         sketch.points(x[[*sweep.best]], scores[[*sweep.best]], theme().good, "best", 4)
-        sketch.guide(x=float(axis.place(results["now"])), label="now")
+        sketch.guide(x=float(axis.place(self.now)), label="now")
         # A fit that blows up must not flatten the part that matters.
         low, high = scores.min(), scores.max()
         high = min(high, max(4 * low, float(np.median(scores)))) if sweep.name == "rmse" else high
@@ -89,6 +86,8 @@ class ScoreMapView(_SweepView):
         " third all has one colour."
     )
     priority = 8
+    is_slow = True
+    sweep = need(lambda plan: evidence.over_two(plan, tuple(map(plan.document.option, MAP_AXES))))
 
     def set_up(self) -> None:
         super().set_up()
@@ -101,21 +100,16 @@ class ScoreMapView(_SweepView):
     def coordinates(self, document: Document) -> object:
         return [document.option(option) for option in MAP_AXES]
 
-    def needs(self, plan: Plan) -> Needs:
-        if plan.quality is not Quality.FINAL:
-            return {}
-        return {"map": evidence.over_two(plan, tuple(map(plan.document.option, MAP_AXES)))}
-
     def _show_axes(self, chosen: Iterable[str | None]) -> None:
         titles = [(title, title) for title in axis_titles(self.session.document.recipe)]
         for choice, title in zip(self.axes, chosen, strict=True):
             choice.show_choices(titles, title)
 
-    def draw_without(self, results: Results) -> None:
+    def draw_without(self) -> None:
         self._show_axes(map(self.session.document.option, MAP_AXES))
 
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        sweep: Sweep = results["map"]
+    def compose(self, sketch: Sketch) -> None:
+        sweep = self.sweep
         recipe = self.session.document.recipe
         self._show_axes(axis.title for axis in sweep.axes)
         x, y = (axis.place(np.array(axis.values)) for axis in sweep.axes)
@@ -132,4 +126,4 @@ class ScoreMapView(_SweepView):
         across, up = sweep.axes
         styles = "counts" if across.is_log else "linear", "counts" if up.is_log else "linear"
         sketch.axes(across.title, up.title, styles, *edges)  # type: ignore[arg-type]
-        self.describe(sweep, "Grey: no fit." * bool(np.isnan(sweep.scores).any()))
+        self.describe(sweep, "Grey: no fit." if np.isnan(sweep.scores).any() else "")

@@ -4,9 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.lessons import heads, theory
-from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.points import Points
 from kernelviz.methods.neural import attention
@@ -18,6 +16,7 @@ from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
+from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.neural.base import NeuralView
 from kernelviz.ui.widgets.basics import button
 
@@ -33,6 +32,7 @@ class SoftmaxView(NeuralView):
     explanation = (
         "Each row of A adds up to one, so the output is a weighted mean: a kernel smoother."
     )
+    head = need(heads.head)
 
     def set_up(self) -> None:
         self.add_choice(heads.SOURCE, "Q and K from", SOURCES)
@@ -50,17 +50,13 @@ class SoftmaxView(NeuralView):
         ):
             self.session.tasks.run(f"Open {path.name}", partial(heads.numbers_in, path), adopt)
 
-    def needs(self, plan: Plan) -> Needs:
-        return {"softmax": heads.head(plan)}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        head: Head = results["softmax"]
+    def compose(self, sketch: Sketch) -> None:
+        head = self.head
         self.draw_squares(
             {"scores": shaded(head.scores), "weights": shaded(head.weights)}, "weight"
         )
         self.say(
-            f"Scores from {number(head.scores.min())} to {number(head.scores.max())}",
-            [head.caption],
+            f"Scores from {number(head.scores.min())} to {number(head.scores.max())}", head.caption
         )
 
 
@@ -69,12 +65,11 @@ class AsRBFView(NeuralView):
     title = "The same, from an RBF"
     formula = "exp(qᵀk/√d) ∝ exp(−‖q − k‖²/2√d) · exp(‖k‖²/2√d)"
     explanation = "It is an RBF with σ² = √d, in which long keys count for more."
+    rebuilt = need(lambda plan: Request(attention.from_rbf, heads.head(plan)))
+    head = need(heads.head)
 
-    def needs(self, plan: Plan) -> Needs:
-        return {"as-rbf": Request(attention.from_rbf, heads.head(plan)), "head": heads.head(plan)}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        rebuilt, weights = results["as-rbf"], results["head"].weights
+    def compose(self, sketch: Sketch) -> None:
+        rebuilt, weights = self.rebuilt, self.head.weights
         self.draw_matrices({"softmax": weights, "RBF × key weights": rebuilt}, "weight")
         self.say(f"By the two routes, {lessons.differ(np.abs(weights - rebuilt).max())}")
 
@@ -90,12 +85,10 @@ class AttentionSpectrumView(NeuralView):
     explanation = (
         "With Q = K the eigenvalues stay real. With a real head's, they can leave the line."
     )
+    spectrum = need(lambda plan: Request(_spectrum, heads.head(plan)))
 
-    def needs(self, plan: Plan) -> Needs:
-        return {"attention-spectrum": Request(_spectrum, heads.head(plan))}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        (values, asymmetry), angles = results["attention-spectrum"], np.linspace(0, 2 * np.pi, 90)
+    def compose(self, sketch: Sketch) -> None:
+        (values, asymmetry), angles = self.spectrum, np.linspace(0, 2 * np.pi, 90)
         sketch.line(np.cos(angles), np.sin(angles), theme().muted, width=1, dashed=True)
         sketch.points(values.real, values.imag)
         sketch.axes("real part", "imaginary", equal=True)
@@ -120,22 +113,16 @@ class WideLayerView(NeuralView):
         "This needs tied query and key weights, and 1/d in place"
         " of 1/√d. The rows are its sequence."
     )
+    layers = need(lambda plan: Request(_layers, theory.ordered_rows(plan, 40)))
 
-    def needs(self, plan: Plan) -> Needs:
-        return {
-            "wide-attention": Request(_layers, theory.ordered_rows(plan, 40)),
-            "all": plan.all_data,
-        }
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        limit, estimate, errors = results["wide-attention"]
+    def compose(self, sketch: Sketch) -> None:
+        limit, estimate, errors = self.layers
         self.draw_matrices({"the limit": limit, f"width {_WIDTHS[-1]:,}": estimate})
         by_width = ", ".join(
             f"{error:.1%} at {width:,}" for error, width in zip(errors, _WIDTHS, strict=True)
         )
         self.say(
-            f"Error {by_width}",
-            [f"Means of {attention.DRAWS} draws.", lessons.sampled(len(limit), results["all"])],
+            f"Error {by_width}", f"Means of {attention.DRAWS} draws.", self.sampled(len(limit))
         )
 
 
@@ -144,20 +131,20 @@ class SwappedView(NeuralView):
     title = "Your kernel as attention"
     formula = "Aᵢⱼ = k(qᵢ, kⱼ) / Σⱼ |k(qᵢ, kⱼ)|"
     explanation = "Any kernel can weigh the keys. Move its sliders, and see where each query looks."
+    smoother = need(
+        lambda plan: Request(attention.smoother, heads.head(plan), plan.document.kernel)
+    )
+    head = need(heads.head)
 
     def set_up(self) -> None:
         self.add_choice(heads.SOURCE, "Q and K from", SOURCES)
 
-    def needs(self, plan: Plan) -> Needs:
-        head = heads.head(plan)
-        return {self.key: Request(attention.smoother, head, plan.document.kernel), "head": head}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        (weights, has_negatives), head = results[self.key], results["head"]
+    def compose(self, sketch: Sketch) -> None:
+        (weights, has_negatives), head = self.smoother, self.head
         self.draw_matrices({"softmax": head.weights, "your kernel": weights}, "weight")
         moved = np.abs(weights - head.weights).sum(axis=1).mean() / 2
-        signs = "Some weights are negative, so this is no mean." * has_negatives
-        self.say(f"On average {moved:.0%} of a query's weight moves", [head.caption, signs])
+        signs = "Some weights are negative, so this is no mean." if has_negatives else ""
+        self.say(f"On average {moved:.0%} of a query's weight moves", head.caption, signs)
 
 
 class OutputView(SwappedView):
@@ -171,8 +158,8 @@ class OutputView(SwappedView):
     def set_up(self) -> None:
         pass
 
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        weights, head = results[self.key][0], results["head"]
+    def compose(self, sketch: Sketch) -> None:
+        weights, head = self.smoother[0], self.head
         x, values = np.arange(1, len(weights) + 1), head.values[:, 0]
         sketch.points(x, values, theme().muted, "V", 2)
         sketch.line(x, head.weights @ values, nth_colour(0), "softmax")

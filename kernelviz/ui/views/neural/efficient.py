@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.lessons import heads
-from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.methods.neural.attention import FEATURES, LENGTHS, TIMED_FEATURES, errors_of, timings
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.views import lessons
+from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.neural.attention import SOURCES
 from kernelviz.ui.views.neural.base import NeuralView
 from kernelviz.ui.views.sketch_view import SketchView
@@ -23,16 +22,15 @@ class AttentionErrorView(NeuralView):
         "Performer uses random features, and struggles with long queries and keys. Linformer is no"
         " kernel method: it shortens the sequence. Its E is learned; ours averages neighbours."
     )
+    errors = need(lambda plan: Request(errors_of, heads.head(plan)))
+    head = need(heads.head)
 
     def set_up(self) -> None:
         self.add_choice(heads.SOURCE, "Q and K from", SOURCES)
 
-    def needs(self, plan: Plan) -> Needs:
-        return {"attention-error": Request(errors_of, heads.head(plan)), "head": heads.head(plan)}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
+    def compose(self, sketch: Sketch) -> None:
         ends = []
-        for place, (name, errors) in enumerate(results["attention-error"].items()):
+        for place, (name, errors) in enumerate(self.errors.items()):
             x, y = np.log10(FEATURES[: len(errors)]), lessons.logs(errors, 1e-6)
             sketch.line(x, y, nth_colour(place), name)
             sketch.points(x, y, nth_colour(place))
@@ -41,8 +39,8 @@ class AttentionErrorView(NeuralView):
             ]
         sketch.axes("features, or rank", "relative error of the output", ("counts", "counts"))
         is_sorted = self.session.document.option(heads.SOURCE) == "rows"
-        flattery = "They are sorted, which flatters Linformer." * is_sorted
-        self.say(" · ".join(ends), [results["head"].caption, flattery])
+        flattery = "They are sorted, which flatters Linformer." if is_sorted else ""
+        self.say(" · ".join(ends), self.head.caption, flattery)
 
 
 class AttentionTimeView(SketchView):
@@ -51,10 +49,7 @@ class AttentionTimeView(SketchView):
     formula = f"exact: n² · with {TIMED_FEATURES} features or that rank: n"
     explanation = "Timed on this machine just now, on random inputs of width 32."
     priority = 8
+    seconds = need(lambda _: Request(timings, 32))
 
-    def needs(self, plan: Plan) -> Needs:
-        return {"attention-time": Request(timings, 32)}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        seconds = results["attention-time"]
-        self.say(lessons.draw_growth(sketch, LENGTHS, seconds, "sequence length", "seconds"))
+    def compose(self, sketch: Sketch) -> None:
+        self.say(lessons.draw_growth(sketch, LENGTHS, self.seconds, "sequence length", "seconds"))

@@ -7,12 +7,10 @@ import numpy as np
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.rows import Rows
 from kernelviz.document.document import Option
-from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
-from kernelviz.engine.requests import Request
+from kernelviz.engine.requests import Request, given
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels import tree
-from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.items.graph import Graph
 from kernelviz.kernels.items.graphs import ShortestPath, Union, WeisfeilerLehman
 from kernelviz.methods.pictures.graph_layout import MOST_DRAWN, node_places
@@ -20,6 +18,7 @@ from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.portraits import items_at
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
+from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.sketch_view import SketchView
 
 TWINS = Option("wl.twins", "rings", ("rings", "molecules"))
@@ -42,10 +41,9 @@ _TWINS = {
 }
 
 
-def _rounds(kernel: Kernel) -> int:
-    blocks = (
-        node for _, node in tree.walk(kernel, muted=False) if isinstance(node, WeisfeilerLehman)
-    )
+def _rounds(plan: Plan) -> int:
+    nodes = tree.walk(plan.document.kernel, muted=False)
+    blocks = (node for _, node in nodes if isinstance(node, WeisfeilerLehman))
     return int(next(blocks, WeisfeilerLehman()).iterations)
 
 
@@ -78,7 +76,7 @@ def _coloured(data: Dataset, selection: Rows, rounds: int) -> tuple[Graph, list[
     if not 0 < len(graph.labels) <= MOST_DRAWN:
         raise KernelvizError(f"This graph has {graph!r}. Select one with 1 to {MOST_DRAWN} nodes.")
     node_places(graph)
-    caption += f" The first {_MOST_ROUNDS} rounds of {rounds}." * (rounds > _MOST_ROUNDS)
+    caption += f" The first {_MOST_ROUNDS} rounds of {rounds}." if rounds > _MOST_ROUNDS else ""
     return graph, list(Union([graph]).colours(min(rounds, _MOST_ROUNDS))), caption
 
 
@@ -90,22 +88,17 @@ class ColoursView(SketchView):
         "wl counts the colours that two graphs share. A graph network passes messages in the same"
         " way, with learned vectors in place of the colours."
     )
+    coloured = need(
+        lambda plan: Request(_coloured, plan.all_data, plan.document.selection, _rounds(plan))
+    )
 
-    def needs(self, plan: Plan) -> Needs:
-        document = plan.document
-        return {
-            self.key: Request(
-                _coloured, plan.all_data, document.selection, _rounds(document.kernel)
-            )
-        }
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        graph, rounds, caption = results[self.key]
+    def compose(self, sketch: Sketch) -> None:
+        graph, rounds, caption = self.coloured
         for place, colours in enumerate(rounds):
             _draw(sketch, graph, colours, (place % 2, -1.06 * (place // 2)), f"round {place}")
         sketch.axes("", "", ticks=([], []), margin=0.01, equal=True)
         self.say(
-            f"Colours in each round: {', '.join(str(each.max() + 1) for each in rounds)}", [caption]
+            f"Colours in each round: {', '.join(str(each.max() + 1) for each in rounds)}", caption
         )
 
 
@@ -124,20 +117,15 @@ class TwinsView(SketchView):
         "From every node, these look the same however far one walks. So no number of rounds"
         " separates them, and neither does any network that only passes messages."
     )
+    apart = need(lambda plan: Request(_apart, _TWINS[plan.document.option(TWINS)], _rounds(plan)))
+    twins = need(lambda plan: given(_TWINS[plan.document.option(TWINS)]))
 
     def set_up(self) -> None:
         self.add_choice(TWINS, "The two graphs", {"rings": "rings", "molecules": "molecules"})
 
-    def needs(self, plan: Plan) -> Needs:
-        twins = _TWINS[plan.document.option(TWINS)]
-        return {
-            self.key: Request(_apart, twins, _rounds(plan.document.kernel)),
-            "twins": Request(tuple, twins),
-        }
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        colours, distances = results[self.key]
-        for place, graph in enumerate(results["twins"]):
+    def compose(self, sketch: Sketch) -> None:
+        colours, distances = self.apart
+        for place, graph in enumerate(self.twins):
             _draw(sketch, graph, colours[place], (0, -1.06 * place), "GH"[place])
         sketch.axes("", "", ticks=([], []), margin=0.01, equal=True)
         self.say(

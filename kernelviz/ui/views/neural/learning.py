@@ -8,8 +8,8 @@ from kernelviz.data.preparation import Dataset
 from kernelviz.data.table import Table
 from kernelviz.document import edits, language
 from kernelviz.document.document import Document, Option
-from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.lessons import heads, theory
+from kernelviz.engine.pictures.gram_pictures import Scatter, scatter
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.base import Kernel
@@ -19,7 +19,7 @@ from kernelviz.methods.neural.few_shot import EPISODES, LEARNERS, FewShot, few_s
 from kernelviz.methods.neural.metric import Metric, learned_metric
 from kernelviz.methods.theory.suiting import UnsuitedData
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
-from kernelviz.ui.views import lessons
+from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.neural.base import NeuralView
 from kernelviz.ui.widgets.basics import Choice, button
 
@@ -52,7 +52,11 @@ def _draw(sketch: Sketch, found: FewShot, dashed: bool = False, named: bool = Tr
     ):
         sketch.band(np.array(found.shots), accuracy - reach, accuracy + reach, nth_colour(place))
         sketch.line(
-            found.shots, accuracy, nth_colour(place), LEARNERS[place] * named, dashed=dashed
+            found.shots,
+            accuracy,
+            nth_colour(place),
+            LEARNERS[place] if named else "",
+            dashed=dashed,
         )
 
 
@@ -64,6 +68,12 @@ class FewShotView(NeuralView):
         "Ridge uses your kernel. Prototypes take the nearest class mean, and attention a softmax of"
         " cosines. With so few examples, the features matter more than the learner."
     )
+    found = need(
+        lambda plan: Request(
+            _on_rows, plan.document.kernel, theory.rows(plan, _ROWS), plan.document.option(WAYS)
+        )
+    )
+    data = need(lambda plan: theory.rows(plan, _ROWS))
 
     def set_up(self) -> None:
         self.ways = Choice("Classes in an episode", partial(self.session.set_option, WAYS))
@@ -74,28 +84,22 @@ class FewShotView(NeuralView):
         counts = range(2, min(classes, _MOST_WAYS) + 1)
         self.ways.show_choices(((f"{count}-way", count) for count in counts), chosen)
 
-    def draw_without(self, results: Results) -> None:
+    def draw_without(self) -> None:
         self._show_ways(_MOST_WAYS, self.session.document.option(WAYS))
 
-    def needs(self, plan: Plan) -> Needs:
-        data, document = theory.rows(plan, _ROWS), plan.document
-        return {
-            "episodes": Request(_on_rows, document.kernel, data, document.option(WAYS)),
-            "data": data,
-            "all": plan.all_data,
-        }
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        found = results["episodes"]
+    def compose(self, sketch: Sketch) -> None:
+        found = self.found
         self._show_ways(found.classes, found.ways)
         _draw(sketch, found)
         sketch.axes("shots", "accuracy, %")
         remarks = [
             "Bands: 95% over the episodes.",
-            "All three work in your kernel's feature space." * results["data"].points.has_items,
-            lessons.sampled(len(results["data"]), results["all"]),
+            "All three work in your kernel's feature space." if self.data.points.has_items else "",
+            self.sampled(len(self.data)),
         ]
-        self.say(f"{found.ways}-way, {EPISODES} episodes · chance is {1 / found.ways:.0%}", remarks)
+        self.say(
+            f"{found.ways}-way, {EPISODES} episodes · chance is {1 / found.ways:.0%}", *remarks
+        )
 
 
 def _text_columns(table: Table) -> list[str]:
@@ -125,6 +129,11 @@ def _on_text(
     return few_shot(features @ features.T, features, classes, ways)
 
 
+def _text_episodes(plan: Plan, *model: str | bool) -> Request[FewShot]:
+    data, document = theory.rows(plan, _ROWS // 2), plan.document
+    return Request(_on_text, data, _column(document), document.option(WAYS), *model)
+
+
 class TextView(NeuralView):
     key = "transfer"
     title = "Words against pretrained features"
@@ -134,6 +143,9 @@ class TextView(NeuralView):
         " others mean the same. Embed puts any kernel on top, and the workspace keeps the vectors."
     )
     priority = 7
+    pretrained = need(lambda plan: _text_episodes(plan, *heads.readiness(plan.document)))
+    words = need(_text_episodes)
+    data = need(lambda plan: theory.rows(plan, _ROWS // 2))
 
     def set_up(self) -> None:
         self.column = Choice("The text column", partial(self.session.set_option, COLUMN), 6)
@@ -160,28 +172,21 @@ class TextView(NeuralView):
         )
         session.tasks.run("Embedding", work, adopt, is_long=True)
 
-    def needs(self, plan: Plan) -> Needs:
-        document = plan.document
-        asked = theory.rows(plan, _ROWS // 2), _column(document), document.option(WAYS)
-        pretrained = Request(_on_text, *asked, *heads.readiness(document))
-        return {
-            "words": Request(_on_text, *asked),
-            "transfer": pretrained,
-            "data": asked[0],
-            "all": plan.all_data,
-        }
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        words, pretrained = results["words"], results["transfer"]
+    def compose(self, sketch: Sketch) -> None:
+        words, pretrained = self.words, self.pretrained
         _draw(sketch, words, dashed=True, named=False)
         _draw(sketch, pretrained)
         sketch.axes("shots", "accuracy, %")
         firsts = (f"{each.accuracy[0, 0]:.0%}" for each in (words, pretrained))
         remarks = [
             f"Dashed: words. Solid: pretrained. Chance is {1 / words.ways:.0%}.",
-            lessons.sampled(len(results["data"]), results["all"]),
+            self.sampled(len(self.data)),
         ]
-        self.say("Ridge from one example: {} by words, {} pretrained".format(*firsts), remarks)
+        self.say("Ridge from one example: {} by words, {} pretrained".format(*firsts), *remarks)
+
+
+def _metric(plan: Plan) -> Request[Metric]:
+    return Request(learned_metric, plan.all_data, plan.document.option(SIZE))
 
 
 class BeforeView(NeuralView):
@@ -194,22 +199,25 @@ class BeforeView(NeuralView):
     )
     has_rows = True
     side = 0
+    learned = need(_metric)
 
-    def needs(self, plan: Plan) -> Needs:
-        metric = Request(learned_metric, plan.all_data, plan.document.option(SIZE))
-        xy = Request(tuple.__getitem__, metric.part("places"), self.side)
-        return {self.key: metric, **self.row_needs(plan, metric.part("test"), xy)}
+    @need
+    def rows(self, plan: Plan) -> Request[Scatter]:
+        xy = Request(tuple.__getitem__, _metric(plan).part("places"), self.side)
+        return scatter(plan, xy, self.plot.zoom, _metric(plan).part("test"))
 
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        metric: Metric = results[self.key]
-        self.draw_rows(results)
+    def compose(self, sketch: Sketch) -> None:
+        metric = self.learned
+        self.draw_rows(self.rows)
         sketch.axes("first direction", "second direction", margin=0)
         rows = (
             f"These {len(metric.test):,} rows are held out; {len(metric.learned_from):,}"
             " others were learned from."
         )
-        left_out = "The map leaves out the categories." * (self.side and metric.has_categories)
-        self.say(f"Held-out accuracy {metric.accuracies[self.side]:.1%}", [rows, left_out])
+        left_out = (
+            "The map leaves out the categories." if self.side and metric.has_categories else ""
+        )
+        self.say(f"Held-out accuracy {metric.accuracies[self.side]:.1%}", rows, left_out)
 
 
 class AfterView(BeforeView):
@@ -228,7 +236,8 @@ class AfterView(BeforeView):
         self.add_controls(self.use)
 
     def _use(self) -> None:
-        if metric := self.result():
+        if self.has_result:
             self.session.edit(
-                "Use the metric", partial(edits.set_recipe, recipe=metric.recipe, is_tuned=True)
+                "Use the metric",
+                partial(edits.set_recipe, recipe=self.learned.recipe, is_tuned=True),
             )

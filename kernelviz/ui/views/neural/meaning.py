@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QMenu
 
 from kernelviz.document import language
 from kernelviz.document.document import Document, Framing, Option, WindowLayout
-from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.lessons import heads
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
@@ -16,6 +15,7 @@ from kernelviz.kernels.parameters import Parameter
 from kernelviz.methods.neural.senses import Tokens, tokens_of
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
+from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.neural.base import NeuralView
 from kernelviz.ui.widgets.basics import add_action, button, with_menu
 
@@ -49,22 +49,25 @@ class LayersView(NeuralView):
     formula = "the mean cosine between two uses of the word"
     explanation = "Where the lines part, the model tells the two meanings apart."
 
-    def needs(self, plan: Plan) -> Needs:
+    @need
+    def tokens(self, plan: Plan) -> Request[Tokens]:
         option = plan.document.option
-        asked = (option(FIRST), option(SECOND)), option(WORD), *heads.readiness(plan.document)
-        return {self.key: Request(_read, *asked), "layer": Request(int, option(DEPTH))}
+        meanings = option(FIRST), option(SECOND)
+        return Request(_read, meanings, option(WORD), *heads.readiness(plan.document))
 
-    def layer_in(self, results: Results) -> int:
-        return min(results["layer"], len(results[self.key].vectors) - 1)
+    depth_asked = need(lambda plan: Request(int, plan.document.option(DEPTH)))
 
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        found: Tokens = results[self.key]
+    def shown_layer(self) -> int:
+        return min(self.depth_asked, len(self.tokens.vectors) - 1)
+
+    def compose(self, sketch: Sketch) -> None:
+        found = self.tokens
         layers = range(len(found.vectors))
         same, other = np.array([found.cosines(layer) for layer in layers]).T
         for place, (name, y) in enumerate({"one meaning": same, "two": other}.items(), 2):
             sketch.line(layers, y, nth_colour(place), name)
             sketch.points(layers, y, nth_colour(place))
-        sketch.guide(x=self.layer_in(results))
+        sketch.guide(x=self.shown_layer())
         sketch.axes("layer", "cosine", ("whole", "linear"))
         self.say(f"The gap is widest at layer {np.argmax(same - other)}: {max(same - other):.2f}")
 
@@ -96,8 +99,8 @@ class ContextView(LayersView):
         super().clear()
         self.explore.setEnabled(False)
 
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        found, layer = results[self.key], self.layer_in(results)
+    def compose(self, sketch: Sketch) -> None:
+        found, layer = self.tokens, self.shown_layer()
         self.explore.setEnabled(True)
         self.layer.show_value(layer, replace(_LAYER, high=len(found.vectors) - 1))
         xy, is_use = found.places(layer), found.senses > 0
@@ -121,9 +124,9 @@ class ContextView(LayersView):
             add_action(menu, text, partial(self.main_window.saving.once_safe, explore))
 
     def _explore(self, is_all: bool) -> None:
-        if self.results is None or self.result() is None:
+        if not self.has_result:
             return
-        work = partial(language.of_tokens, self.result(), self.layer_in(self.results), is_all)
+        work = partial(language.of_tokens, self.tokens, self.shown_layer(), is_all)
 
         def adopt(made: Document) -> None:
             options = self.session.document.options

@@ -9,11 +9,10 @@ from PySide6.QtCore import QTimer
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.document.document import Option
-from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.lessons import theory
 from kernelviz.engine.lessons.theory import Stage
 from kernelviz.engine.plan import Plan
-from kernelviz.engine.requests import Request
+from kernelviz.engine.requests import Request, gathered, given
 from kernelviz.kernels.networks import NTK
 from kernelviz.kernels.parameters import Parameter
 from kernelviz.methods.neural import wide
@@ -25,6 +24,7 @@ from kernelviz.methods.scoring.scores import relative_error
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.views import lessons
+from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.neural.base import NeuralView
 from kernelviz.ui.views.sketch_view import SketchView
 from kernelviz.ui.widgets.basics import button
@@ -41,7 +41,7 @@ def _shape(plan: Plan) -> Request[NTK]:
     return Request(wide.shape_in, plan.document.kernel, theory.ordered_rows(plan, _ROWS))
 
 
-def _at_width(plan: Plan, width: int) -> Request:
+def _at_width(plan: Plan, width: int) -> Request[tuple[np.ndarray, np.ndarray, list[float]]]:
     return Request(wide.at_width, _shape(plan), theory.ordered_rows(plan, _ROWS), width)
 
 
@@ -53,25 +53,16 @@ class TangentView(NeuralView):
         "A real network's own gradients give its kernel. A narrow one's depends on its random"
         " start; a wide one's is the NTK, whatever the start."
     )
+    kernels = need(lambda plan: _at_width(plan, plan.document.option(WIDTH)))
+    limits = need(lambda plan: Request(wide.limits, _shape(plan), theory.ordered_rows(plan, _ROWS)))
 
     def set_up(self) -> None:
         self.add_slider(WIDTH, _WIDTH)
 
-    def needs(self, plan: Plan) -> Needs:
-        limits = Request(wide.limits, _shape(plan), theory.ordered_rows(plan, _ROWS))
-        return {
-            self.key: _at_width(plan, plan.document.option(WIDTH)),
-            "limits": limits,
-            "all": plan.all_data,
-        }
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        found, limit = results[self.key][0], results["limits"][0]
+    def compose(self, sketch: Sketch) -> None:
+        found, limit = self.kernels[0], self.limits[0]
         self.draw_matrices({"this network": found, "NTK": limit})
-        self.say(
-            f"Relative error {relative_error(found, limit):.1%}",
-            [lessons.sampled(len(found), results["all"])],
-        )
+        self.say(f"Relative error {relative_error(found, limit):.1%}", self.sampled(len(found)))
 
 
 class CovarianceView(TangentView):
@@ -83,11 +74,11 @@ class CovarianceView(TangentView):
     def set_up(self) -> None:
         pass
 
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        found, limit = results[self.key][1], results["limits"][1]
+    def compose(self, sketch: Sketch) -> None:
+        found, limit = self.kernels[1], self.limits[1]
         self.draw_matrices({"over initialisations": found, "NNGP": limit})
         how = f"{wide.INITIALISATIONS} draws of the hidden layers; the last is averaged exactly."
-        self.say(f"Relative error {relative_error(found, limit):.1%}", [how])
+        self.say(f"Relative error {relative_error(found, limit):.1%}", how)
 
 
 class ConvergenceView(SketchView):
@@ -95,31 +86,24 @@ class ConvergenceView(SketchView):
     title = "Error against width"
     formula = "error ∝ 1/√width"
     explanation = "Each kernel is a mean over the units, so it settles as any mean does."
+    by_width = need(lambda plan: gathered(_at_width(plan, width) for width in WIDTHS))
 
-    def needs(self, plan: Plan) -> Needs:
-        return {"convergence": _shape(plan), **{width: _at_width(plan, width) for width in WIDTHS}}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        x, errors = np.log10(WIDTHS), lessons.logs([results[width][2] for width in WIDTHS]).T
+    def compose(self, sketch: Sketch) -> None:
+        x, errors = np.log10(WIDTHS), lessons.logs([each[2] for each in self.by_width]).T
         for place, (name, y) in enumerate(zip(("NTK", "NNGP"), errors, strict=True)):
             sketch.line(x, y, nth_colour(place), name)
         sketch.line(x, errors.mean() - (x - x.mean()) / 2, "#768293", "1/√width", 1, dashed=True)
         sketch.axes("width", "relative error", ("counts", "counts"))
         self.say(
-            f"Gradients {' and '.join(number(np.polyfit(x, y, 1)[0], 2) for y in errors)};"
+            f"Slopes {' and '.join(number(np.polyfit(x, y, 1)[0], 2) for y in errors)};"
             " in theory, −0.5"
         )
 
 
-def _training(plan: Plan, width: int) -> Request[Training]:
-    data = theory.rows(plan, _ROWS)
-    return Request(
-        wide.training_of,
-        _shape(plan),
-        data.part("points"),
-        Request(Dataset.required_target, data),
-        width,
-    )
+def _training(plan: Plan, width: int | None = None) -> Request[Training]:
+    data, width = theory.rows(plan, _ROWS), width or plan.document.option(WIDTH)
+    target = Request(Dataset.required_target, data)
+    return Request(wide.training_of, _shape(plan), data.part("points"), target, width)
 
 
 def _stops(steps: int) -> list[int]:
@@ -170,6 +154,14 @@ class TrainingView(SketchView):
         " after as many steps. That is exact only at infinite width."
     )
 
+    @need
+    def outputs(self, plan: Plan) -> Request[tuple[np.ndarray, np.ndarray, int]]:
+        training, steps = _training(plan), plan.document.option(TIME)
+        return Request(_both, training, _trained(training, steps), theory.stage(plan), steps)
+
+    training = need(_training)
+    stage = need(theory.stage)
+
     def set_up(self) -> None:
         self._ticker = QTimer(self, interval=120)
         self._ticker.timeout.connect(self._advance)
@@ -185,7 +177,7 @@ class TrainingView(SketchView):
     def _advance(self) -> None:
         if not self.watch.is_waiting:
             later = (each for each in STEPS if each > self.session.document.option(TIME))
-            goes_on = self.isVisible() and self.result() is not None
+            goes_on = self.isVisible() and self.has_result
             self._show_steps(next(later, None) if goes_on else None)
 
     def _show_steps(self, steps: int | None) -> None:
@@ -196,25 +188,23 @@ class TrainingView(SketchView):
         self._ticker.start()
         self.session.edit("Train", lambda document: document.with_option(TIME, steps), self._step)
 
-    def needs(self, plan: Plan) -> Needs:
-        training, steps = _training(plan, plan.document.option(WIDTH)), plan.document.option(TIME)
-        both = Request(_both, training, _trained(training, steps), theory.stage(plan), steps)
-        return {
-            "descent": both,
-            "training": training,
-            "stage": theory.stage(plan),
-            "all": plan.all_data,
-        }
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        (real, predicted, steps), training = results["descent"], results["training"]
-        slicing = _compare(sketch, results["stage"], training, {"network": real, "NTK": predicted})
+    def compose(self, sketch: Sketch) -> None:
+        (real, predicted, steps), training = self.outputs, self.training
+        slicing = _compare(sketch, self.stage, training, {"network": real, "NTK": predicted})
         summary = (
             f"After {steps:,} steps, on average {lessons.differ(np.abs(real - predicted).mean())}"
         )
-        self.say(
-            summary, [lessons.sampled(len(training.y), results["all"]), training.note, slicing]
-        )
+        self.say(summary, self.sampled(len(training.y)), training.note, slicing)
+
+
+def _drift_stops(plan: Plan) -> tuple[int, ...]:
+    return tuple(_stops(max(plan.document.option(TIME), 2))[1:])
+
+
+def _drifts(plan: Plan, width: int) -> Request[tuple[float, ...]]:
+    training = _training(plan, width)
+    networks = (_trained(training, at) for at in _drift_stops(plan))
+    return gathered(Request(Training.drift, training, each) for each in networks)
 
 
 class DriftView(SketchView):
@@ -225,27 +215,22 @@ class DriftView(SketchView):
         "A wide network keeps its features. A narrow one learns new ones, as no fixed kernel can."
     )
     priority = 8
+    drifts = need(lambda plan: gathered(_drifts(plan, width) for width in (_NARROW, _WIDE)))
+    stops = need(lambda plan: given(_drift_stops(plan)))
 
-    def needs(self, plan: Plan) -> Needs:
-        stops = tuple(_stops(max(plan.document.option(TIME), 2))[1:])
-        needs: dict = {"drift": Request(tuple, stops), "shape": _shape(plan)}
-        for width in (_NARROW, _WIDE):
-            training = _training(plan, width)
-            needs |= {
-                (width, at): Request(Training.drift, training, _trained(training, at))
-                for at in stops
-            }
-        return needs
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        stops, ends = results["drift"], []
+    def compose(self, sketch: Sketch) -> None:
+        stops, ends = self.stops, []
         for place, width in enumerate((_NARROW, _WIDE)):
-            drifts = [results[width, at] for at in stops]
+            drifts = self.drifts[place]
             sketch.line(np.log10(stops), drifts, nth_colour(place), f"width {width}")
             ends.append(f"{drifts[-1]:.1%} at width {width}")
         sketch.include(0, 0)
         sketch.axes("steps", "drift", ("counts", "linear"), x=(0, 3))
-        self.say(" · ".join(ends), ["On the rows that the network is trained on."])
+        self.say(" · ".join(ends), "On the rows that the network is trained on.")
+
+
+def _decayed_training(plan: Plan) -> Request[Training]:
+    return _training(plan, min(plan.document.option(WIDTH), _WIDEST_DECAYED))
 
 
 class ModeDecayView(SketchView):
@@ -255,25 +240,25 @@ class ModeDecayView(SketchView):
     explanation = "Exactly so for the linearised network; only nearly for the real one."
     priority = 7
 
+    @need
+    def found(self, plan: Plan) -> Request[wide.Decayed]:
+        points, lam = theory.stage(plan).part("points"), plan.document.option(LAMBDA)
+        return Request(wide.decayed, _decayed_training(plan), points, max(lam, 1e-3))
+
+    training = need(_decayed_training)
+    stage = need(theory.stage)
+
     def set_up(self) -> None:
         self.add_slider(LAMBDA, Parameter("λ", "", "The strength of the decay", 1e-3, 10))
 
-    def needs(self, plan: Plan) -> Needs:
-        document, stage = plan.document, theory.stage(plan)
-        training = _training(plan, min(document.option(WIDTH), _WIDEST_DECAYED))
-        found = Request(
-            wide.decayed, training, stage.part("points"), max(document.option(LAMBDA), 1e-3)
-        )
-        return {"weight-decay": found, "training": training, "stage": stage}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        found, training = results["weight-decay"], results["training"]
+    def compose(self, sketch: Sketch) -> None:
+        found, training = self.found, self.training
         curves = {
             "kernel ridge": found.by_kernel,
             "linearised": found.linearised,
             "real": found.real,
         }
-        _compare(sketch, results["stage"], training, curves)
+        _compare(sketch, self.stage, training, curves)
         linear, real = (
             number(np.abs(each - found.by_kernel).mean(), 2)
             for each in (found.linearised, found.real)
@@ -283,5 +268,5 @@ class ModeDecayView(SketchView):
         )
         self.say(
             f"Gap to ridge: {linear} linearised, {real} real",
-            [f"{norms}; at width {training.start.sizes[1]}, on {len(training.y)} rows."],
+            f"{norms}; at width {training.start.sizes[1]}, on {len(training.y)} rows.",
         )

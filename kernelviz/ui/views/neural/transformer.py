@@ -5,14 +5,13 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QFileDialog, QMenu
 
-from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.lessons import heads
-from kernelviz.engine.plan import Plan
 from kernelviz.methods import transformer
 from kernelviz.methods.pictures.shading import shaded
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.plots.sketch import Sketch
 from kernelviz.ui.views import lessons
+from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.neural.base import NeuralView
 from kernelviz.ui.widgets.basics import Choice, add_action, icon_button, with_menu
 
@@ -27,6 +26,8 @@ class SentenceView(NeuralView):
         "Each row shows where one token looks. A weight is not an"
         " explanation of the model's answer."
     )
+    attention = need(heads.attention)
+    chosen = need(lambda plan: heads.head(plan, "transformer"))
 
     def set_up(self) -> None:
         self.layer = Choice("Layer", partial(self.session.set_option, heads.LAYER))
@@ -44,7 +45,7 @@ class SentenceView(NeuralView):
             choice.show_choices(names, min(self.session.document.option(option), count - 1))
             choice.setMinimumWidth(choice.sizeHint().width() + 6)
 
-    def draw_without(self, results: Results) -> None:
+    def draw_without(self) -> None:
         self._show_choices(1, 1)
 
     def _fill_menu(self, menu: QMenu) -> None:
@@ -61,11 +62,8 @@ class SentenceView(NeuralView):
         ):
             self.session.set_option(heads.MODEL, folder)
 
-    def needs(self, plan: Plan) -> Needs:
-        return {"sentence": heads.attention(plan), "head": heads.head(plan, "transformer")}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        found, weights = results["sentence"], results["head"].weights
+    def compose(self, sketch: Sketch) -> None:
+        found, weights = self.attention, self.chosen.weights
         self._show_choices(len(found.weights), len(found.weights[0]))
         count = len(found.tokens)
         sketch.image(shaded(weights), (0.5, count + 0.5), (count + 0.5, 0.5), "weight")
@@ -84,11 +82,9 @@ class QueriesView(NeuralView):
     title = "Its Q and K"
     formula = "a row for each token"
     explanation = "Choose “the transformer” in the Attention section to study this head there."
+    head = need(lambda plan: heads.head(plan, "transformer"))
 
-    def needs(self, plan: Plan) -> Needs:
-        return {"queries": heads.head(plan, "transformer")}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        head = results["queries"]
+    def compose(self, sketch: Sketch) -> None:
+        head = self.head
         self.draw_matrices({"Q": head.queries.values, "K": head.keys.values})
         self.say(f"{len(head.keys)} tokens × {head.width}")

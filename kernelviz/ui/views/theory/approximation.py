@@ -4,10 +4,9 @@ import numpy as np
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.document.document import Option
-from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.lessons import theory
 from kernelviz.engine.lessons.theory import Stage
-from kernelviz.engine.plan import Plan, Quality
+from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
@@ -24,6 +23,7 @@ from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
 from kernelviz.ui.views.matrix_view import MatrixView
+from kernelviz.ui.views.needs import need, optional
 from kernelviz.ui.views.sketch_view import SketchView
 
 WAY = Option("approximation.way", "fourier", ("fourier", "nystrom"))
@@ -33,11 +33,13 @@ _WAYS = {"fourier": "Fourier", "nystrom": "Nyström"}
 _ROWS = 300
 
 
+def _points(plan: Plan) -> Request[Points]:
+    return theory.ordered_rows(plan, _ROWS)
+
+
 def _map(plan: Plan) -> Request[Map]:
-    document, points = plan.document, theory.ordered_rows(plan, _ROWS)
-    return Request(
-        approximation.feature_map, document.kernel, points, *map(document.option, (WAY, COUNT))
-    )
+    way, count = map(plan.document.option, (WAY, COUNT))
+    return Request(approximation.feature_map, plan.document.kernel, _points(plan), way, count)
 
 
 def _matrices(kernel: Kernel, points: Points, phi: Map) -> tuple[np.ndarray, np.ndarray, float]:
@@ -53,29 +55,24 @@ class ApproximateGramView(MatrixView):
         "Random waves know nothing of the rows, and are right on average. Nyström builds its"
         " features from some of the rows, so it usually needs far fewer."
     )
+    matrices = need(
+        lambda plan: Request(_matrices, plan.document.kernel, _points(plan), _map(plan))
+    )
 
     def set_up(self) -> None:
         self.add_choice(WAY, "Which features", _WAYS)
         self.add_slider(COUNT, Parameter("D", "", "How many features", 1, 1024, whole=True))
 
-    def needs(self, plan: Plan) -> Needs:
-        found = Request(
-            _matrices, plan.document.kernel, theory.ordered_rows(plan, _ROWS), _map(plan)
-        )
-        return {"approximate-gram": found, "all": plan.all_data}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        exact, near, error = results["approximate-gram"]
+    def compose(self, sketch: Sketch) -> None:
+        exact, near, error = self.matrices
         matrices = {"exact": exact, "D features": near}
         levels = levels_of(exact)
         self.draw_squares({name: shaded(m, levels) for name, m in matrices.items()}, "k(x, z)")
         is_nystrom = self.session.document.option(WAY) == "nystrom"
         self.say(
             f"Relative error {number(error, 2)}",
-            [
-                lessons.sampled(len(exact), results["all"]),
-                "m is D, or the number of rows if that is less." * is_nystrom,
-            ],
+            self.sampled(len(exact)),
+            "m is D, or the number of rows if that is less." if is_nystrom else "",
         )
 
 
@@ -96,15 +93,15 @@ class BothFitsView(SketchView):
     formula = "Σᵢ αᵢ k(xᵢ, x) + b  against  wᵀφ(x) + b"
     explanation = "Ridge on D features costs nD², and not n³. As D grows, it nears the exact fit."
 
-    def needs(self, plan: Plan) -> Needs:
-        stage, document = theory.stage(plan), plan.document
-        found = Request(
-            _fits, document.kernel, theory.rows(plan, _ROWS), stage, _map(plan), document.lam
-        )
-        return {"approximate-fit": found, "stage": stage, "all": plan.all_data}
+    @need
+    def fits(self, plan: Plan) -> Request[list[np.ndarray]]:
+        kernel, lam = plan.document.kernel, plan.document.lam
+        return Request(_fits, kernel, theory.rows(plan, _ROWS), theory.stage(plan), _map(plan), lam)
 
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        (exact, near), stage = results["approximate-fit"], results["stage"]
+    stage = need(theory.stage)
+
+    def compose(self, sketch: Sketch) -> None:
+        (exact, near), stage = self.fits, self.stage
         if stage.is_flat:
             levels = levels_of(exact)
             for left, values in ((0.0, exact), (1.04, near)):
@@ -123,8 +120,13 @@ class BothFitsView(SketchView):
             lessons.stage_axes(sketch, stage, "f")
         self.say(
             f"On average, {lessons.differ(np.abs(exact - near).mean())}",
-            [lessons.sampled(_ROWS, results["all"]), lessons.slicing(stage)],
+            self.sampled(_ROWS),
+            lessons.slicing(stage),
         )
+
+
+def _errors(plan: Plan, way: str) -> Request[np.ndarray]:
+    return Request(approximation.errors_by_count, plan.document.kernel, _points(plan), way)
 
 
 class ErrorView(SketchView):
@@ -133,16 +135,13 @@ class ErrorView(SketchView):
     formula = "‖K − ΦΦᵀ‖ / ‖K‖ ∝ 1/√D for random features"
     explanation = "Nyström's error falls as fast as the eigenvalues that it leaves out."
     priority = 7
+    is_slow = True
+    nystrom = need(lambda plan: _errors(plan, "nystrom"))
+    fourier = optional(lambda plan: _errors(plan, "fourier"))
 
-    def needs(self, plan: Plan) -> Needs:
-        points, kernel = theory.ordered_rows(plan, _ROWS), plan.document.kernel
-        ways = {way: Request(approximation.errors_by_count, kernel, points, way) for way in _WAYS}
-        needs = {self.key: ways["nystrom"], "all": plan.all_data, **ways}
-        return needs if plan.quality is Quality.FINAL else {}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        x, fourier = np.log10(COUNTS), results.get("fourier")
-        sketch.line(x, lessons.logs(results["nystrom"], 1e-5), nth_colour(1), "Nyström")
+    def compose(self, sketch: Sketch) -> None:
+        x, fourier = np.log10(COUNTS), self.fourier
+        sketch.line(x, lessons.logs(self.nystrom, 1e-5), nth_colour(1), "Nyström")
         summary = "This kernel has no random Fourier features"
         if fourier is not None:
             y = lessons.logs(fourier)
@@ -150,7 +149,7 @@ class ErrorView(SketchView):
             sketch.line(x, y.mean() - (x - x.mean()) / 2, theme().muted, "1/√D", 1, dashed=True)
             summary = f"Fourier's slope is {number(np.polyfit(x, y, 1)[0], 2)}; in theory, −0.5"
         sketch.axes("D", "error, down to 10⁻⁵", ("counts", "powers"))
-        self.say(summary, [lessons.sampled(_ROWS, results["all"])])
+        self.say(summary, self.sampled(_ROWS))
 
 
 class TimeView(SketchView):
@@ -160,21 +159,19 @@ class TimeView(SketchView):
     explanation = "One ridge solve, timed on this machine just now, on rows mixed from yours."
     quantity = 0, 3, "seconds", 1.0
     """Its column among the measurements, its power of n, its unit and that unit's size."""
+    is_slow = True
+    costs = need(
+        lambda plan: Request(approximation.costs, plan.document.kernel, _points(plan), 100)
+    )
 
-    def needs(self, plan: Plan) -> Needs:
-        found = Request(
-            approximation.costs, plan.document.kernel, theory.ordered_rows(plan, _ROWS), 100
-        )
-        return {self.key: found} if plan.quality is Quality.FINAL else {}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
+    def compose(self, sketch: Sketch) -> None:
         (column, power, unit, size), x = self.quantity, np.log10(SIZES)
-        costs = {name: each[:, column] / size for name, each in results[self.key].items()}
+        costs = {name: each[:, column] / size for name, each in self.costs.items()}
         guide = np.log10(costs["exact"][-1]) + power * (x - x[-1])
         sketch.line(x, guide, theme().muted, "n³" if power == 3 else "n²", 1, dashed=True)
         self.say(
             lessons.draw_growth(sketch, SIZES, costs, "rows", unit),
-            ["At small n, forming K (n²) outweighs solving." * (power == 3)],
+            "At small n, forming K (n²) outweighs solving." if power == 3 else "",
         )
 
 

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QMenu, QPushButton
 from kernelviz.data.preparation import Dataset
 from kernelviz.document import edits
 from kernelviz.document.document import Option
-from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.lessons import theory
 from kernelviz.engine.lessons.theory import Stage
 from kernelviz.engine.pictures import gram_pictures
@@ -25,11 +24,12 @@ from kernelviz.methods.solvers.dense import DenseFactor
 from kernelviz.methods.theory.approximation import primal_weights
 from kernelviz.methods.theory.suiting import finite_features
 from kernelviz.methods.theory.trick import two_sides
-from kernelviz.ui.plain_text import number, shortened
+from kernelviz.ui.plain_text import number, sampled, shortened
 from kernelviz.ui.plots.plot import Phase
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
+from kernelviz.ui.views.needs import need, optional
 from kernelviz.ui.views.sketch_view import SketchView
 from kernelviz.ui.widgets.basics import add_action, described, with_menu
 
@@ -66,15 +66,12 @@ def _fitted(kernel: Kernel, data: Dataset, whole: Dataset, stage: Stage, lam: fl
     factor.require_solvable(lam, True)
     weights, bias = primal_weights(features.values, y[:, None], lam)
     by_kernel = factor.ridge(y[:, None], lam, True)(stage.points)[:, 0]
-    return _Fitted(
-        y, weights[:, 0], float(bias[0]), by_kernel, (note, lessons.sampled(len(data), whole))
-    )
+    return _Fitted(y, weights[:, 0], float(bias[0]), by_kernel, (note, sampled(len(data), whole)))
 
 
-def _fit_needs(plan: Plan, key: str) -> dict:
+def _fit(plan: Plan) -> Request[_Fitted]:
     data, stage, document = theory.rows(plan, _ROWS), theory.stage(plan), plan.document
-    fit = Request(_fitted, document.kernel, data, plan.all_data, stage, document.lam)
-    return {"functions": _functions(plan), key: fit, "stage": stage, "data": data}
+    return Request(_fitted, document.kernel, data, plan.all_data, stage, document.lam)
 
 
 class FunctionsView(SketchView):
@@ -85,6 +82,10 @@ class FunctionsView(SketchView):
         "A basis turns each row into the values of some fixed functions. A model that is linear in"
         " those values can bend in the input. Their dot product is a kernel."
     )
+    functions = need(_functions)
+    stage = need(theory.stage)
+    data = need(lambda plan: theory.rows(plan, _ROWS))
+    scales = optional(lambda plan: gram_pictures.scales_at(plan, ()))
 
     def set_up(self) -> None:
         self.use = with_menu(described(QPushButton("Use a basis"), "Use a basis"), self._fill_menu)
@@ -97,18 +98,10 @@ class FunctionsView(SketchView):
             add_action(menu, f"{kind.title}: {kind.name}", partial(self._use, kind))
 
     def _use(self, kind: type[Kernel]) -> None:
-        if self.results and (scales := self.results.get("scales")):
+        if scales := self.scales:
             self.session.edit(
                 "Use a basis", partial(edits.set_kernel, kernel=scales.new_block(kind))
             )
-
-    def needs(self, plan: Plan) -> Needs:
-        needs = {"basis": _functions(plan), "stage": theory.stage(plan)}
-        return {
-            **needs,
-            "data": theory.rows(plan, _ROWS),
-            "scales": gram_pictures.scales_at(plan, ()),
-        }
 
     def _centres(self, stage: Stage) -> tuple[np.ndarray, np.ndarray]:
         """In prepared units, and on the plot. Only a basis that is the whole kernel has them."""
@@ -120,10 +113,10 @@ class FunctionsView(SketchView):
         height = 1.0 if isinstance(kernel, RadialBasis) else 0.5
         return centres, places if stage.is_flat else np.insert(places, 1, height, axis=1)
 
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        features, stage = results["basis"], results["stage"]
+    def compose(self, sketch: Sketch) -> None:
+        features, stage = self.functions, self.stage
         if stage.is_flat:
-            sketch.dots(stage.plane.coordinates_of(results["data"].points), theme().line, radius=2)
+            sketch.dots(stage.plane.coordinates_of(self.data.points), theme().line, radius=2)
         for place, values in enumerate(features.values.T[:_MOST_DRAWN]):
             colour, name = nth_colour(place), features.names[place]
             if stage.is_flat:
@@ -137,20 +130,17 @@ class FunctionsView(SketchView):
         for place, at in enumerate(handles[:_MOST_DRAWN]):
             sketch.dots(at[None], nth_colour(place), radius=5, shape="diamond")
         remarks = [lessons.stage_axes(sketch, stage, "φⱼ(x)")]
-        remarks += ["Each line is where a function is halfway up." * stage.is_flat]
-        remarks += [
-            "Drag a diamond to move its centre." * (len(handles) > 0 and not self.is_figure)
-        ]
+        remarks += ["Each line is where a function is halfway up." if stage.is_flat else ""]
+        remarks += [self.hint("Drag a diamond to move its centre.") if len(handles) > 0 else ""]
         count = len(features.names)
         self.say(
-            f"{count:,} function{'s' * (count > 1)}"
-            + f"; the first {_MOST_DRAWN} are drawn" * (count > _MOST_DRAWN),
-            remarks,
+            f"{count:,} function{'s' if count > 1 else ''}"
+            + (f"; the first {_MOST_DRAWN} are drawn" if count > _MOST_DRAWN else ""),
+            *remarks,
         )
 
     def _drag(self, at: np.ndarray, phase: Phase) -> None:
-        assert self.results
-        stage = self.results["stage"]
+        stage = self.stage
         centres, handles = self._centres(stage)
         if phase == "start":
             self._held = self.plot.nearest(handles, at)
@@ -168,12 +158,11 @@ class WeightsView(SketchView):
     title = "Their weights"
     formula = "w = (ΦᵀΦ + λI)⁻¹ Φᵀy, with Φ and y centred"
     explanation = "Ridge on the features gives each one a weight. It never forms a Gram matrix."
+    fit = need(_fit)
+    functions = need(_functions)
 
-    def needs(self, plan: Plan) -> Needs:
-        return _fit_needs(plan, self.key)
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        names, fit = results["functions"].names, results["weights"]
+    def compose(self, sketch: Sketch) -> None:
+        names, fit = self.functions.names, self.fit
         for place, weight in enumerate(fit.weights[:_MOST_DRAWN]):
             sketch.bars([place + 1], [weight], nth_colour(place))
         sketch.bars(
@@ -191,7 +180,8 @@ class WeightsView(SketchView):
         )
         self.say(
             f"‖w‖ = {number(float(np.linalg.norm(fit.weights)))} · b = {number(fit.bias)}",
-            [*fit.notes, f"The first {_MOST_BARS} are drawn." * (len(names) > _MOST_BARS)],
+            *fit.notes,
+            f"The first {_MOST_BARS} are drawn." if len(names) > _MOST_BARS else "",
         )
 
 
@@ -200,35 +190,38 @@ class BuiltFitView(SketchView):
     title = "The fit, built up"
     formula = "wᵀφ(x) + b = Σᵢ αᵢ k(xᵢ, x) + b"
     explanation = "The weighted functions add up to the fit. Kernel ridge finds the same function."
+    fit = need(_fit)
+    functions = need(_functions)
+    stage = need(theory.stage)
+    data = need(lambda plan: theory.rows(plan, _ROWS))
+    share = need(lambda plan: Request(int, plan.document.option(SHARE)))
 
     def set_up(self) -> None:
         self.add_slider(
             SHARE, Parameter("% of the terms", "", "How many are added", 0, 100, False, True)
         )
 
-    def needs(self, plan: Plan) -> Needs:
-        return {**_fit_needs(plan, self.key), "share": Request(int, plan.document.option(SHARE))}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        features, fit, stage = results["functions"].values, results["built"], results["stage"]
-        count = round(len(fit.weights) * results["share"] / 100)
+    def compose(self, sketch: Sketch) -> None:
+        features, fit, stage = self.functions.values, self.fit, self.stage
+        count = round(len(fit.weights) * self.share / 100)
         terms, level = features[:, :count] * fit.weights[:count], fit.y.mean() * stage.is_flat
         for place, term in enumerate(terms.T[: 0 if stage.is_flat else _MOST_DRAWN]):
-            name = "wⱼφⱼ + b" * (not place)
+            name = "" if place else "wⱼφⱼ + b"
             sketch.line(
                 stage.places[:, 0], term + fit.bias, nth_colour(place), name, 0.8, in_sight=False
             )
-        level *= results["data"].target.classes is None
+        level *= self.data.required_target().classes is None
         lessons.draw_function(
             sketch, stage, terms.sum(axis=1) + fit.bias - level, "f − mean" if level else "f"
         )
         lessons.draw_targets(
-            sketch, stage, stage.plane.coordinates_of(results["data"].points), fit.y - level
+            sketch, stage, stage.plane.coordinates_of(self.data.points), fit.y - level
         )
         gap = np.abs(features @ fit.weights + fit.bias - fit.by_kernel).max()
         slicing = lessons.stage_axes(sketch, stage)
         self.say(
             f"{count} of {len(fit.weights)} terms · with all, by weights and"
             f" by kernel, {lessons.differ(gap)}",
-            [*fit.notes, slicing],
+            *fit.notes,
+            slicing,
         )

@@ -5,10 +5,9 @@ from functools import partial
 import numpy as np
 
 from kernelviz.document.document import Document, Option
-from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.lessons import theory
 from kernelviz.engine.plan import Plan
-from kernelviz.engine.requests import Request
+from kernelviz.engine.requests import Request, gathered
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.parameters import Parameter, rounded
 from kernelviz.kernels.stationary import RBF, Matern
@@ -19,6 +18,7 @@ from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
 from kernelviz.ui.views.matrix_view import MatrixView
+from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.sketch_view import SketchView
 from kernelviz.ui.widgets.basics import Choice
 
@@ -51,6 +51,8 @@ class EigenfunctionsView(SketchView):
     explanation = (
         "They belong to the kernel and a density p together, and not to any sample of rows."
     )
+    curves = need(lambda plan: Request(_curves, theory.mercer(plan)))
+    along = need(theory.along)
 
     def set_up(self) -> None:
         self.feature = Choice(
@@ -64,23 +66,19 @@ class EigenfunctionsView(SketchView):
         self.feature.show_choices(((name, name) for name in names), document.option(theory.ALONG))
         self.feature.setVisible(len(names) > 1)
 
-    def needs(self, plan: Plan) -> Needs:
-        return {
-            "eigenfunctions": Request(_curves, theory.mercer(plan)),
-            "along": theory.along(plan),
-        }
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        (x, functions, error), along = results["eigenfunctions"], results["along"]
+    def compose(self, sketch: Sketch) -> None:
+        (x, functions, error), along = self.curves, self.along
         for place, values in enumerate(functions.T):
             sketch.line(along.axis.own(x), values, nth_colour(place), f"φ{place + 1}")
         sketch.axes(along.axis.label, "φⱼ(x)", margin=0.02)
-        self.say(f"Orthonormal under p, to {number(error, 2)}", [along.caption])
+        self.say(f"Orthonormal under p, to {number(error, 2)}", along.caption)
 
 
-def _estimates(mercer: Mercer, rows: int) -> np.ndarray:
-    """From several draws, since the gap of a single one need not fall with n."""
-    return np.array([gram_estimates(mercer, rows, seed) for seed in range(_DRAWS)])
+def _estimates(mercer: Mercer) -> dict[int, np.ndarray]:
+    """By n, from several draws, since the gap of a single one need not fall with n."""
+    return {
+        n: np.array([gram_estimates(mercer, n, seed) for seed in range(_DRAWS)]) for n in _SIZES
+    }
 
 
 class ValuesView(SketchView):
@@ -90,19 +88,17 @@ class ValuesView(SketchView):
     explanation = (
         "The rows are drawn from p. The leading eigenvalues settle first, at the rate 1/√n."
     )
+    mercer = need(theory.mercer)
+    estimates = need(lambda plan: Request(_estimates, theory.mercer(plan)))
+    along = need(theory.along)
 
-    def needs(self, plan: Plan) -> Needs:
-        mercer = theory.mercer(plan)
-        estimates = {n: Request(_estimates, mercer, n) for n in _SIZES}
-        return {"eigenvalues": mercer, "along": theory.along(plan), **estimates}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        mercer = results["eigenvalues"]
+    def compose(self, sketch: Sketch) -> None:
+        mercer = self.mercer
         values = mercer.eigenvalues[: min(mercer.rank, 20)]
         places, gaps = np.arange(1, len(values) + 1), []
         sketch.line(places, lessons.logs(values), label="operator")
         for place, rows in enumerate(_SIZES):
-            estimates = results[rows][:, : len(values)]
+            estimates = self.estimates[rows][:, : len(values)]
             sketch.points(
                 places,
                 lessons.logs(estimates[0], 1e-14 * values[0]),
@@ -113,9 +109,10 @@ class ValuesView(SketchView):
             gaps.append(number(np.abs(estimates - values).max(axis=1).mean(), 2))
         sketch.axes("j", "λⱼ", ("whole", "powers"))
         self.say(
-            f"λ = {', '.join(number(each, 4) for each in values[:3])}{', …' * (len(values) > 3)}"
+            f"λ = {', '.join(number(each, 4) for each in values[:3])}{', …' if len(values) > 3 else ''}"
             f" · largest gap {' → '.join(gaps)}",
-            [f"Gaps are means of {_DRAWS} draws.", results["along"].caption],
+            f"Gaps are means of {_DRAWS} draws.",
+            self.along.caption,
         )
 
 
@@ -126,20 +123,18 @@ class RebuiltView(MatrixView):
     explanation = (
         "So √λⱼ φⱼ is a feature map. A few terms give the broad shape, and more the detail."
     )
+    matrices = need(lambda plan: Request(rebuilt, theory.mercer(plan), plan.document.option(TERMS)))
+    along = need(theory.along)
 
     def set_up(self) -> None:
         self.add_slider(TERMS, Parameter("Terms", "", "How many are kept", 1, 100, whole=True))
 
-    def needs(self, plan: Plan) -> Needs:
-        found = Request(rebuilt, theory.mercer(plan), plan.document.option(TERMS))
-        return {"rebuilt": found, "along": theory.along(plan)}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        exact, summed = results["rebuilt"]
+    def compose(self, sketch: Sketch) -> None:
+        exact, summed = self.matrices
         self.draw_matrices({"k": exact, "the sum": summed, "what is left": exact - summed})
         self.say(
             f"By kernel and by sum, {lessons.differ(np.abs(exact - summed).max())} at most",
-            [results["along"].caption],
+            self.along.caption,
         )
 
 
@@ -152,30 +147,31 @@ class DecayView(SketchView):
         " kernel's functions are."
     )
     priority = 7
+    mercer = need(theory.mercer)
+    along = need(theory.along)
 
-    def needs(self, plan: Plan) -> Needs:
+    @need
+    def relatives(self, plan: Plan) -> Request[tuple[Mercer, ...]]:
         kernel, along = plan.document.kernel, theory.along(plan)
-        others = {
-            name: theory.mercer(plan, Request(relative, kernel, along, nu))
-            for name, nu in RELATIVES.items()
-        }
-        return {"decay": theory.mercer(plan), "along": along, **others}
+        kernels = (Request(relative, kernel, along, nu) for nu in RELATIVES.values())
+        return gathered(theory.mercer(plan, each) for each in kernels)
 
-    def compose(self, sketch: Sketch, results: Results) -> None:
+    def compose(self, sketch: Sketch) -> None:
         slopes = {}
-        for place, name in enumerate([*RELATIVES, "decay"]):
-            mercer, is_own = results[name], name == "decay"
+        named = zip([*RELATIVES, "yours"], [*self.relatives, self.mercer], strict=True)
+        for place, (name, mercer) in enumerate(named):
+            is_own = name == "yours"
             y = lessons.logs(
                 mercer.eigenvalues[: min(mercer.rank, _MOST_VALUES)] / mercer.eigenvalues[0]
             )
             x = np.log10(np.arange(1, len(y) + 1))
             colour = theme().ink if is_own else nth_colour(place)
-            sketch.line(x, y, colour, "yours" if is_own else name, dashed=is_own)
+            sketch.line(x, y, colour, name, dashed=is_own)
             if len(y) >= 50 and RELATIVES.get(name):
                 slopes[name] = number(np.polyfit(x[25:50], y[25:50], 1)[0], 2)
         sketch.axes("j", "λⱼ / λ₁", ("counts", "powers"))
         self.say(
             f"Matérn slopes at j = 26…50: {', '.join(slopes.values()) or '–'};"
             " in the limit −2, −4, −6",
-            [results["along"].caption],
+            self.along.caption,
         )

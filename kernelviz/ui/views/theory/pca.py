@@ -3,7 +3,6 @@
 import numpy as np
 
 from kernelviz.document.document import Option
-from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.lessons import theory
 from kernelviz.engine.pictures import fit_pictures
 from kernelviz.engine.plan import Plan
@@ -16,7 +15,8 @@ from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
 from kernelviz.ui.views.matrix_view import MatrixView
-from kernelviz.ui.views.sketch_view import SketchView
+from kernelviz.ui.views.needs import need
+from kernelviz.ui.views.sketch_view import SketchView, rows_at
 
 NEW_POINT = Option("pca.point", (0.3, 0.7), tuple)
 """As shares of the plane's extent."""
@@ -33,6 +33,10 @@ def _place(plane: Plane, shares: tuple[float, ...]) -> np.ndarray:
     return ends[:, 0] + np.array([*shares, 0.5, 0.5])[: len(ends)] * np.ptp(ends, axis=1)
 
 
+def _new_place(plan: Plan) -> Request[np.ndarray]:
+    return Request(_place, fit_pictures.plane(plan), plan.document.option(NEW_POINT))
+
+
 class CentringView(MatrixView):
     key = "centring"
     title = "1. Centre the Gram matrix"
@@ -41,18 +45,16 @@ class CentringView(MatrixView):
         "Every entry of 1ₙ is 1/n. This moves the rows' mean to the origin of feature space,"
         " without ever going there."
     )
+    steps = need(_steps)
 
-    def needs(self, plan: Plan) -> Needs:
-        return {"centring": _steps(plan), "all": plan.all_data}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        steps = results["centring"]
+    def compose(self, sketch: Sketch) -> None:
+        steps = self.steps
         self.draw_matrices({"K": steps.matrix, "centred": steps.centred})
         summary = (
             "Its rows now add up to zero, within"
             f" {number(np.abs(steps.centred.sum(axis=1)).max(), 2)}"
         )
-        self.say(summary, [lessons.sampled(len(steps.matrix), results["all"])])
+        self.say(summary, self.sampled(len(steps.matrix)))
 
 
 class VectorsView(SketchView):
@@ -60,12 +62,10 @@ class VectorsView(SketchView):
     title = "2. Take its eigenvectors"
     formula = "K̃vⱼ = λⱼvⱼ,   scores = vⱼ√λⱼ"
     explanation = "Each has one entry for each row. It says how much of that row a component holds."
+    steps = need(_steps)
 
-    def needs(self, plan: Plan) -> Needs:
-        return {"vectors": _steps(plan), "all": plan.all_data}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        steps = results["vectors"]
+    def compose(self, sketch: Sketch) -> None:
+        steps = self.steps
         sketch.guide(y=0)
         for place, vector in enumerate(steps.vectors.T):
             sketch.points(
@@ -76,7 +76,7 @@ class VectorsView(SketchView):
         self.say(
             f"λ = {', '.join(number(each, 4) for each in steps.values)}"
             f" · K̃v and λv: {lessons.differ(gap)}",
-            [lessons.sampled(len(steps.matrix), results["all"])],
+            self.sampled(len(steps.matrix)),
         )
 
 
@@ -86,37 +86,24 @@ class NewPointView(SketchView):
     formula = "k̃ᵢ = k(xᵢ, z), centred with the training means"
     explanation = "All that the projection learns of the point is how alike it is to each row."
     has_rows = True
+    place = need(_new_place)
+    plane = need(fit_pictures.plane)
+    rows = rows_at(fit_pictures.rows)
 
     def set_up(self) -> None:
         self.on_stroke(self._drag)
 
-    def needs(self, plan: Plan) -> Needs:
-        plane = fit_pictures.plane(plan)
-        place = Request(_place, plane, plan.document.option(NEW_POINT))
-        return {
-            "new-point": place,
-            "plane": plane,
-            **self.row_needs(plan, plan.data, fit_pictures.rows(plan)),
-        }
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        place, plane = results["new-point"], results["plane"]
-        self.draw_rows(results)
-        sketch.points(
-            place[:1],
-            [*place, np.mean(results["extent"][1])][1:2],
-            theme().bad,
-            "new",
-            6,
-            "diamond",
-        )
+    def compose(self, sketch: Sketch) -> None:
+        place, plane = self.place, self.plane
+        self.draw_rows(self.rows)
+        height = place[1] if len(place) > 1 else np.mean(self.rows.extent[1])
+        sketch.points(place[:1], [height], theme().bad, "new", 6, "diamond")
         across, up = plane.titles(self.session.document.preparation.target or "")
-        sketch.axes(across, up, x=results["extent"][0], y=results["extent"][1])
-        self.say(f"z = ({', '.join(map(number, place))})", [plane.caption and f"{plane.caption}."])
+        sketch.axes(across, up, x=self.rows.extent[0], y=self.rows.extent[1])
+        self.say(f"z = ({', '.join(map(number, place))})", plane.caption and f"{plane.caption}.")
 
     def _drag(self, at: np.ndarray, _: Phase) -> None:
-        assert self.results
-        ends = np.array(self.results["plane"].extent)
+        ends = np.array(self.plane.extent)
         shares = (at[: len(ends)] - ends[:, 0]) / np.ptp(ends, axis=1)
         self.session.set_option(NEW_POINT, tuple(np.round(shares, 4).tolist()))
 
@@ -131,25 +118,17 @@ class ProjectedView(SketchView):
     title = "4. See where it lands"
     formula = "scoreⱼ = Σᵢ vᵢⱼ k̃ᵢ / √λⱼ"
     explanation = "Without the centring and the √λ, a training row would miss its own score."
+    scores = need(
+        lambda plan: Request(_projected, _steps(plan), fit_pictures.plane(plan), _new_place(plan))
+    )
+    steps = need(_steps)
 
-    def needs(self, plan: Plan) -> Needs:
-        steps, plane = _steps(plan), fit_pictures.plane(plan)
-        place = Request(_place, plane, plan.document.option(NEW_POINT))
-        return {
-            "projected": Request(_projected, steps, plane, place),
-            "steps": steps,
-            "all": plan.all_data,
-        }
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        (by_kernel, by_features), steps, data = (
-            results["projected"],
-            results["steps"],
-            results["all"],
-        )
+    def compose(self, sketch: Sketch) -> None:
+        (by_kernel, by_features), steps, data = self.scores, self.steps, self.all_data
         groups = np.zeros(len(steps.scores), int)
         if data.target is not None and data.target.classes is not None:
-            groups = data.target.values[np.searchsorted(data.rows, steps.points.source_rows)]
+            rows = np.asarray(steps.points.source_rows)
+            groups = data.target.values[np.searchsorted(data.rows, rows)]
         for group in np.unique(groups):
             sketch.dots(steps.scores[groups == group], nth_colour(group), radius=2.6)
         sketch.dots(by_kernel[None], theme().bad, "new", 6, "diamond")
@@ -157,5 +136,5 @@ class ProjectedView(SketchView):
         self.say(
             "By kernel and by PCA in feature space,"
             f" {lessons.differ(np.abs(by_kernel - by_features).max())}",
-            [lessons.sampled(len(groups), data)],
+            self.sampled(len(groups)),
         )

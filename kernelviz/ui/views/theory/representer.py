@@ -6,10 +6,9 @@ import numpy as np
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.document.document import Option
-from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.lessons import theory
 from kernelviz.engine.lessons.theory import Stage
-from kernelviz.engine.plan import Plan, Quality
+from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
@@ -24,6 +23,7 @@ from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
+from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.sketch_view import SketchView
 
 LOSS = Option("representer.loss", "squared", ("squared", "hinge", "logistic"))
@@ -45,6 +45,10 @@ def _problem(plan: Plan) -> Request[Problem]:
 
 def _lambda(plan: Plan) -> float:
     return max(plan.document.option(LAMBDA), 1e-4)
+
+
+def _descent(plan: Plan) -> Request[tuple[np.ndarray, np.ndarray]]:
+    return Request(Problem.descend, _problem(plan), _lambda(plan))
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +80,15 @@ class TermsView(SketchView):
     formula = "f = Σᵢ αᵢ k(xᵢ, ·) + g,   ‖f‖² = αᵀKα + ‖g‖²"
     explanation = "A part g orthogonal to the terms is zero at every row. It only adds to the norm."
 
+    @need
+    def moved(self, plan: Plan) -> Request[_Moved]:
+        problem, stage, by = _problem(plan), theory.stage(plan), plan.document.option(AWAY)
+        part = Request(orthogonal_part, problem, stage.part("points")) if by else None
+        return Request(_moved, problem, _descent(plan), stage, part, by)
+
+    problem = need(_problem)
+    stage = need(theory.stage)
+
     def set_up(self) -> None:
         self.add_choice(
             LOSS, "The loss", {loss: f"{loss} loss" for loss in ("squared", "hinge", "logistic")}
@@ -84,18 +97,10 @@ class TermsView(SketchView):
             AWAY, Parameter("Add g", "", "Its norm, as a share of the fit's", -2, 2, False)
         )
 
-    def needs(self, plan: Plan) -> Needs:
-        problem, stage, by = _problem(plan), theory.stage(plan), plan.document.option(AWAY)
-        part = Request(orthogonal_part, problem, stage.part("points")) if by else None
-        moved = Request(
-            _moved, problem, Request(Problem.descend, problem, _lambda(plan)), stage, part, by
-        )
-        return {"terms": moved, "problem": problem, "stage": stage, "all": plan.all_data}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        moved, problem, stage = results["terms"], results["problem"], results["stage"]
+    def compose(self, sketch: Sketch) -> None:
+        moved, problem, stage = self.moved, self.problem, self.stage
         for place, term in enumerate(moved.terms.T[: 0 if stage.is_flat else None]):
-            name = "a term" * (not place)
+            name = "" if place else "a term"
             sketch.line(stage.places[:, 0], term, nth_colour(place), name, 0.8, in_sight=False)
         if not stage.is_flat and moved.norms[0] != moved.norms[1]:
             sketch.line(stage.places[:, 0], moved.terms.sum(axis=1), label="f − g", dashed=True)
@@ -106,7 +111,7 @@ class TermsView(SketchView):
         summary = (
             f"‖f‖ = {before} → {after} · the rows' predictions move by {number(moved.at_rows, 2)}"
         )
-        self.say(summary, [lessons.sampled(len(problem.y), results["all"]), problem.note, slicing])
+        self.say(summary, self.sampled(len(problem.y)), problem.note, slicing)
 
 
 def _trade(problem: Problem) -> np.ndarray:
@@ -120,30 +125,22 @@ class TradeView(SketchView):
     title = "Loss against norm"
     formula = "min Σᵢ L(yᵢ, f(xᵢ)) + λ‖f‖²"
     explanation = "Each λ picks the point where this curve has slope −λ. No function lies below it."
+    curve = need(lambda plan: Request(_trade, _problem(plan)))
+    now = need(_descent)
+    problem = need(_problem)
 
     def set_up(self) -> None:
         self.add_slider(LAMBDA, Parameter("λ", "", "For these few rows", 1e-3, 30))
 
-    def needs(self, plan: Plan) -> Needs:
-        problem = _problem(plan)
-        now = Request(Problem.descend, problem, _lambda(plan))
-        return {
-            "trade": Request(_trade, problem),
-            "now": now,
-            "problem": problem,
-            "all": plan.all_data,
-        }
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        curve, (loss, norm) = results["trade"], results["problem"].loss_and_norm(results["now"][0])
+    def compose(self, sketch: Sketch) -> None:
+        curve, (loss, norm) = self.curve, self.problem.loss_and_norm(self.now[0])
         sketch.line(curve[:, 1] ** 2, curve[:, 0], theme().accent)
         sketch.points([norm**2], [loss], theme().bad, radius=4.5)
         squares = curve[:, 1] ** 2  # The least λ can lie far off to the right.
         reach = max(min(4 * norm**2, squares.max()), norm**2, float(np.median(squares)), 1e-9)
         sketch.axes("‖f‖²", "loss", x=(-0.04 * reach, 1.06 * reach))
         self.say(
-            f"Loss {number(loss, 4)} · ‖f‖² {number(norm**2, 4)}",
-            [lessons.sampled(len(results["problem"].y), results["all"])],
+            f"Loss {number(loss, 4)} · ‖f‖² {number(norm**2, 4)}", self.sampled(len(self.problem.y))
         )
 
 
@@ -159,13 +156,11 @@ class DescentsView(SketchView):
     title = "Every descent agrees"
     formula = "a convex loss + λ‖f‖² has one minimum"
     explanation = "Random starts, mostly far from the answer, all end at the same function."
+    descents = need(lambda plan: Request(_descents, _problem(plan), _lambda(plan)))
+    data = need(_rows)
 
-    def needs(self, plan: Plan) -> Needs:
-        found = Request(_descents, _problem(plan), _lambda(plan))
-        return {"descents": found, "data": _rows(plan), "all": plan.all_data}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        paths, gap = results["descents"]
+    def compose(self, sketch: Sketch) -> None:
+        paths, gap = self.descents
         least = min(path.min() for path in paths)
         for place, path in enumerate(paths):
             sketch.line(
@@ -177,7 +172,7 @@ class DescentsView(SketchView):
         sketch.axes("step", "excess", ("whole", "powers"))
         self.say(
             f"{len(paths)} starts: at the rows, {lessons.differ(gap)} at most",
-            [lessons.sampled(len(results["data"]), results["all"])],
+            self.sampled(len(self.data)),
         )
 
 
@@ -204,18 +199,14 @@ class RestartsView(SketchView):
         "Convexity is for a fixed kernel. Its own parameters can end on different summits."
     )
     priority = 8
+    is_slow = True
+    climbs = need(
+        lambda plan: Request(_restarts, plan.document.kernel, theory.rows(plan, _TUNED_ROWS))
+    )
+    data = need(lambda plan: theory.rows(plan, _TUNED_ROWS))
 
-    def needs(self, plan: Plan) -> Needs:
-        data = theory.rows(plan, _TUNED_ROWS)
-        needs = {
-            "restarts": Request(_restarts, plan.document.kernel, data),
-            "data": data,
-            "all": plan.all_data,
-        }
-        return needs if plan.quality is Quality.FINAL else {}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        climbs = results["restarts"]
+    def compose(self, sketch: Sketch) -> None:
+        climbs = self.climbs
         ends = np.array([climb[-1] for climb in climbs])
         for place, climb in enumerate(climbs):
             sketch.line(np.arange(len(climb)), climb, nth_colour(place), width=1.2)
@@ -231,4 +222,4 @@ class RestartsView(SketchView):
         summary = f"{len(ends)} starts reach " + (
             f"{count} different values" if count > 1 else "one value this time"
         )
-        self.say(summary, [lessons.sampled(len(results["data"]), results["all"])])
+        self.say(summary, self.sampled(len(self.data)))

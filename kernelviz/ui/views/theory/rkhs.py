@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 
 from kernelviz.document.document import Option
-from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.lessons import theory
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
+from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.parameters import Parameter
 from kernelviz.methods.theory.mercer import Mercer
 from kernelviz.methods.theory.rkhs import Bumps
@@ -18,6 +18,7 @@ from kernelviz.ui.plots.sheet import SheetLine
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
+from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.sketch_view import SketchView, TableView
 from kernelviz.ui.views.theory.mercer import relative
 from kernelviz.ui.widgets.basics import button
@@ -60,6 +61,9 @@ class BumpsView(SketchView):
         "Such sums and their limits make up the space. Drag a diamond to set its xᵢ and αᵢ, or"
         " click to add one."
     )
+    f = need(_bumps)
+    drawn = need(lambda plan: Request(_drawn, _bumps(plan)))
+    along = need(theory.along)
 
     def set_up(self) -> None:
         self.add_controls(
@@ -67,15 +71,8 @@ class BumpsView(SketchView):
         )
         self.on_stroke(self._drag)
 
-    def needs(self, plan: Plan) -> Needs:
-        return {
-            "bumps": _bumps(plan),
-            "drawn": Request(_drawn, _bumps(plan)),
-            "along": theory.along(plan),
-        }
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        f, (x, terms, bound), axis = results["bumps"], results["drawn"], results["along"].axis
+    def compose(self, sketch: Sketch) -> None:
+        f, (x, terms, bound), axis = self.f, self.drawn, self.along.axis
         # Heights count in the kernel's largest value, so that a diamond stands at its α.
         unit, x = float(np.abs(bound / (f.norm or 1.0)).max() ** 2) or 1.0, axis.own(x)
         sketch.band(x, -bound / unit, bound / unit, theme().muted, in_sight=False)
@@ -94,12 +91,11 @@ class BumpsView(SketchView):
         reached = np.abs(terms.sum(axis=1) / np.where(bound > 0, bound, np.inf)).max()
         self.say(
             f"‖f‖ = {number(f.norm, 5)} · |f| reaches {reached:.0%} of its bound, the grey band",
-            [results["along"].caption],
+            self.along.caption,
         )
 
     def _drag(self, at: np.ndarray, phase: Phase) -> None:
-        assert self.results
-        f, axis = self.result(), self.results["along"].axis
+        f, axis = self.f, self.along.axis
         pairs = _pairs(self.session.document.option(BUMPS))
         if phase == "start":
             near = self.plot.nearest(np.column_stack([axis.own(f.places), f.alphas]), at)
@@ -122,28 +118,39 @@ class ReproducingView(SketchView):
     explanation = (
         "fⱼ and kⱼ are integrals against Mercer's eigenfunctions, so f(x) is never looked up."
     )
+    reproduced = need(lambda plan: Request(_reproduced, _bumps(plan), plan.document.option(PROBE)))
+    along = need(theory.along)
 
     def set_up(self) -> None:
         self.add_slider(
             PROBE, Parameter("Where along x", "", "As a share of the interval", 0, 1, log=False)
         )
 
-    def needs(self, plan: Plan) -> Needs:
-        found = Request(_reproduced, _bumps(plan), plan.document.option(PROBE))
-        return {"reproducing": found, "along": theory.along(plan)}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        x, value, sums = results["reproducing"]
+    def compose(self, sketch: Sketch) -> None:
+        x, value, sums = self.reproduced
         terms, errors = np.log10(np.arange(1, len(sums) + 1)), lessons.logs(sums - value)
         sketch.line(terms, errors, theme().accent)
         sketch.points(terms[:30], errors[:30], radius=2)
         reach = max(float(terms[-1]), 1.0)
         sketch.axes("terms", "error", ("counts", "powers"), x=(-0.05 * reach, 1.05 * reach))
         both = (
-            f"f({number(results['along'].axis.own(x))}) = {number(value, 6)}"
+            f"f({number(self.along.axis.own(np.array([x]))[0])}) = {number(value, 6)}"
             f" · ⟨f, k⟩ = {number(sums[-1], 6)}"
         )
         self.say(f"{both} · {lessons.differ(value - sums[-1])}")
+
+
+def _own_norms(plan: Plan) -> Request[np.ndarray]:
+    return Request(Bumps.norms_under, _bumps(plan), theory.mercer(plan, uniform=True))
+
+
+def _other_kernel(plan: Plan) -> Request[Kernel]:
+    nu, times = _OTHERS[plan.document.option(OTHER)]
+    return Request(relative, plan.document.kernel, theory.along(plan), nu, times)
+
+
+def _other_mercer(plan: Plan) -> Request[Mercer]:
+    return theory.mercer(plan, _other_kernel(plan), uniform=True)
 
 
 class TwoKernelsView(SketchView):
@@ -154,25 +161,17 @@ class TwoKernelsView(SketchView):
         "A kernel charges most for what it finds unlikely. If the sum"
         " grows without end, f is not in its space."
     )
+    own = need(_own_norms)
+    other = need(lambda plan: Request(Bumps.norms_under, _bumps(plan), _other_mercer(plan)))
+    missed = need(lambda plan: Request(Bumps.missed_by, _bumps(plan), _other_mercer(plan)))
+    kernel = need(_other_kernel)
 
     def set_up(self) -> None:
         texts = {"narrower": "a narrower RBF", "wider": "a wider RBF", "rougher": "a Matérn ½"}
         self.add_choice(OTHER, "The other kernel", texts)
 
-    def needs(self, plan: Plan) -> Needs:
-        document, f = plan.document, _bumps(plan)
-        kernel = Request(
-            relative, document.kernel, theory.along(plan), *_OTHERS[document.option(OTHER)]
-        )
-        own, other = theory.mercer(plan, uniform=True), theory.mercer(plan, kernel, uniform=True)
-        norms = {
-            "two-kernels": Request(Bumps.norms_under, f, own),
-            "other": Request(Bumps.norms_under, f, other),
-        }
-        return {**norms, "kernel": kernel, "missed": Request(Bumps.missed_by, f, other)}
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        own, other = results["two-kernels"], results["other"]
+    def compose(self, sketch: Sketch) -> None:
+        own, other = self.own, self.other
         for norms, colour, name in (
             (own, theme().ink, "yours"),
             (other, nth_colour(1), "the other"),
@@ -185,12 +184,12 @@ class TwoKernelsView(SketchView):
             )
         sketch.axes("terms", "norm so far", ("counts", "counts"))
         is_settled = (
-            other[-1] < 1.02 * other[max(len(other) * 4 // 5 - 1, 0)] and results["missed"] < 1e-2
+            other[-1] < 1.02 * other[max(len(other) * 4 // 5 - 1, 0)] and self.missed < 1e-2
         )
         under = f"{number(other[-1], 4)}" if is_settled else f"at least {number(other[-1])}"
         self.say(
-            f"‖f‖ = {number(own[-1], 4)} under yours, and {under} under {brief(results['kernel'])}",
-            ["The second sum has not settled: f may lie outside that space." * (not is_settled)],
+            f"‖f‖ = {number(own[-1], 4)} under yours, and {under} under {brief(self.kernel)}",
+            "" if is_settled else "The second sum has not settled: f may lie outside that space.",
         )
 
 
@@ -199,21 +198,12 @@ class TwoMapsView(TableView):
     title = "Two maps, one norm"
     formula = "‖f‖ = min ‖w‖ over all w with f = wᵀφ"
     explanation = "A kernel has many feature maps, but only one Hilbert space (Moore–Aronszajn)."
+    by_map = need(lambda plan: Request(Bumps.norm_by_features, _bumps(plan)))
+    by_mercer = need(_own_norms)
+    f = need(_bumps)
 
-    def needs(self, plan: Plan) -> Needs:
-        f, mercer = _bumps(plan), theory.mercer(plan, uniform=True)
-        return {
-            "two-maps": Request(Bumps.norm_by_features, f),
-            "by mercer": Request(Bumps.norms_under, f, mercer),
-            "f": f,
-        }
-
-    def draw(self, results: Results) -> None:
-        (name, count, by_map), by_mercer, norm = (
-            results["two-maps"],
-            results["by mercer"],
-            results["f"].norm,
-        )
+    def draw(self) -> None:
+        (name, count, by_map), by_mercer, norm = self.by_map, self.by_mercer, self.f.norm
         rows = [("Mercer's √λⱼ φⱼ", len(by_mercer), by_mercer[-1]), (name, count, by_map)]
         lines = [SheetLine((text, f"{size:,}", number(value, 7))) for text, size, value in rows]
         self.show_lines(
@@ -223,5 +213,5 @@ class TwoMapsView(TableView):
         is_cut = bool(norm - by_mercer[-1] > 1e-6 * norm)
         self.say(
             f"By the two maps, {lessons.differ(by_map - by_mercer[-1])}",
-            ["Mercer's sum is cut short, which costs a rough kernel most." * is_cut],
+            "Mercer's sum is cut short, which costs a rough kernel most." if is_cut else "",
         )

@@ -5,16 +5,15 @@ import numpy as np
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.rows import Rows
 from kernelviz.document.document import Option
-from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.lessons import theory
-from kernelviz.engine.plan import Plan, Quality
-from kernelviz.engine.requests import Request
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import Request, given
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.repairs import repaired
-from kernelviz.methods.theory.counterexample import Counterexample, find_counterexample
+from kernelviz.methods.theory.counterexample import find_counterexample
 from kernelviz.methods.theory.validity import derivation
 from kernelviz.ui.plain_text import brief, number
 from kernelviz.ui.plots.plot import Phase
@@ -23,6 +22,7 @@ from kernelviz.ui.plots.sketch import Sketch
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
 from kernelviz.ui.views.matrix_view import MatrixView
+from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.sketch_view import SketchView, TableView
 from kernelviz.ui.widgets.basics import button
 
@@ -33,7 +33,11 @@ _BY_HAND, _MOST_WRITTEN = 8, 4
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
-def _few(data: Dataset, chosen: Rows) -> Dataset:
+def _few(plan: Plan) -> Request[Dataset]:
+    return Request(_chosen_or_sampled, plan.all_data, plan.document.selection)
+
+
+def _chosen_or_sampled(data: Dataset, chosen: Rows) -> Dataset:
     places = data.positions_of(chosen.positions)[:_BY_HAND]
     return data.take(places) if len(places) > 1 else data.sample(_BY_HAND)
 
@@ -46,6 +50,9 @@ class FormView(SketchView):
         "A symmetric kernel is valid if no points and no c take this below zero. Drag the bars,"
         " or select other rows."
     )
+    matrix = need(lambda plan: Request(gram, plan.document.kernel, _few(plan).part("points")))
+    data = need(_few)
+    c = need(lambda plan: Request[tuple[float, ...]](tuple, plan.document.option(COEFFICIENTS)))
 
     def set_up(self) -> None:
         self.least = button(
@@ -54,18 +61,9 @@ class FormView(SketchView):
         self.add_controls(self.least)
         self.on_stroke(self._drag)
 
-    def needs(self, plan: Plan) -> Needs:
-        data = Request(_few, plan.all_data, plan.document.selection)
-        matrix = Request(gram, plan.document.kernel, data.part("points"))
-        return {
-            "form": matrix,
-            "data": data,
-            "c": Request(tuple, plan.document.option(COEFFICIENTS)),
-        }
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        matrix, rows = results["form"], results["data"].rows
-        c = np.array([*results["c"], *[0.0] * _BY_HAND])[: len(matrix)]
+    def compose(self, sketch: Sketch) -> None:
+        matrix, rows = self.matrix, self.data.rows
+        c = np.array([*self.c, *[0.0] * _BY_HAND])[: len(matrix)]
         values, vectors = np.linalg.eigh((matrix + matrix.T) / 2)
         value, by_spectrum = float(c @ matrix @ c), float(values @ (c @ vectors) ** 2)
         is_negative = value < -1e-9 * np.abs(c) @ np.abs(matrix) @ np.abs(c)
@@ -74,7 +72,7 @@ class FormView(SketchView):
         sketch.points(np.arange(len(c)), c, theme().ink, radius=4, shape="diamond")
         ticks = [(float(at), str(row + 1)) for at, row in enumerate(rows)]
         sketch.axes("row", "cᵢ", x=(-0.6, len(c) - 0.4), y=(-1.15, 1.15), ticks=(ticks, None))
-        verdict = ", so the kernel is not valid" * bool(is_negative)
+        verdict = ", so the kernel is not valid" if is_negative else ""
         self.say(
             f"cᵀKc = {number(value, 4)}{verdict} · by sum and by spectrum,"
             f" {lessons.differ(value - by_spectrum)}"
@@ -82,14 +80,14 @@ class FormView(SketchView):
 
     def _drag(self, at: np.ndarray, phase: Phase) -> None:
         if phase == "start":
-            self._held = int(np.clip(round(at[0]), 0, len(self.result()) - 1))
+            self._held = int(np.clip(round(at[0]), 0, len(self.matrix) - 1))
         c = [*self.session.document.option(COEFFICIENTS), *[0.0] * _BY_HAND][:_BY_HAND]
         c[self._held] = round(float(np.clip(at[1], -1, 1)), 2)
         self.session.set_option(COEFFICIENTS, tuple(c))
 
     def _least(self) -> None:
-        if (matrix := self.result()) is not None:
-            c = np.linalg.eigh(matrix + matrix.T)[1][:, 0]
+        if self.has_result:
+            c = np.linalg.eigh(self.matrix + self.matrix.T)[1][:, 0]
             self.session.set_option(COEFFICIENTS, tuple((c / np.abs(c).max()).tolist()))
 
 
@@ -100,14 +98,12 @@ class DerivationView(TableView):
     explanation = (
         "Each block is valid for its own reason. The closure rules carry that up the tree."
     )
+    steps = need(lambda plan: Request(derivation, plan.document.kernel))
 
-    def needs(self, plan: Plan) -> Needs:
-        return {"derivation": Request(derivation, plan.document.kernel)}
-
-    def draw(self, results: Results) -> None:
-        steps, lines = results["derivation"], []
+    def draw(self) -> None:
+        steps, lines = self.steps, []
         for place, step in enumerate(steps, 1):
-            uses = f"line{'s' * (len(step.uses) > 1)} {', '.join(map(str, step.uses))}"
+            uses = f"line{'s' if len(step.uses) > 1 else ''} {', '.join(map(str, step.uses))}"
             name = f"{step.node.title}, from {uses}" if step.uses else brief(step.node)
             cells = f"{place}. {name}: {step.reason}", "✔" if step.holds else "✘"
             lines.append(SheetLine(cells, colour="" if step.holds else theme().bad))
@@ -131,25 +127,23 @@ class CounterView(TableView):
         "The search tries many sets of points and scales, then keeps few, with round numbers."
     )
     priority = 7
+    is_slow = True
+    found = need(
+        lambda plan: Request(
+            find_counterexample, plan.document.kernel, Request(_space, plan.all_data)
+        )
+    )
+    is_valid = need(lambda plan: given(plan.document.kernel.valid_by_construction))
 
-    def needs(self, plan: Plan) -> Needs:
-        if plan.quality is not Quality.FINAL:
-            return {}
-        found = Request(find_counterexample, plan.document.kernel, Request(_space, plan.all_data))
-        return {
-            "counterexample": found,
-            "is valid": Request(bool, plan.document.kernel.valid_by_construction),
-        }
-
-    def draw(self, results: Results) -> None:
-        found: Counterexample | None = results["counterexample"]
+    def draw(self) -> None:
+        found = self.found
         if found is None:
             proved = (
                 "There is none: the kernel is valid by construction. Subtract a block to break it."
             )
             unproved = "None was found. That is no proof: other points may still give one."
-            self.show_lines([""], [SheetLine((proved if results["is valid"] else unproved,))])
-            self.say("None exists" if results["is valid"] else "None found")
+            self.show_lines([""], [SheetLine((proved if self.is_valid else unproved,))])
+            self.say("None exists" if self.is_valid else "None found")
             return
         count = len(found.points)
         written, lines = count * (count <= _MOST_WRITTEN), []
@@ -180,21 +174,22 @@ class RepairView(MatrixView):
     explanation = (
         "Each makes this one matrix PSD. None makes a kernel: new rows would need another repair."
     )
+    repair = need(
+        lambda plan: Request(
+            _repair,
+            plan.document.kernel,
+            theory.ordered_rows(plan, 120),
+            plan.document.option(REPAIR),
+        )
+    )
 
     def set_up(self) -> None:
         self.how = self.add_choice(
             REPAIR, "The repair", {how: how for how in ("clip", "flip", "shift")}
         )
 
-    def needs(self, plan: Plan) -> Needs:
-        points, document = theory.ordered_rows(plan, 120), plan.document
-        return {
-            "repairs": Request(_repair, document.kernel, points, document.option(REPAIR)),
-            "all": plan.all_data,
-        }
-
-    def compose(self, sketch: Sketch, results: Results) -> None:
-        matrix, mended, (before, after) = results["repairs"]
+    def compose(self, sketch: Sketch) -> None:
+        matrix, mended, (before, after) = self.repair
         moved = mended - matrix
         change = np.linalg.norm(moved) / (np.linalg.norm(matrix) or 1.0)
         # On the matrix's own scale, a small change would not show.
@@ -207,4 +202,4 @@ class RepairView(MatrixView):
             f" · the matrix changes by {number(100 * change, 2)}%"
         )
         summary = summary if change > 1e-9 else "This matrix is PSD already, so nothing changes"
-        self.say(summary, [lessons.sampled(len(matrix), results["all"])])
+        self.say(summary, self.sampled(len(matrix)))
