@@ -88,6 +88,4 @@ def find_libraries() -> None:
     _change("single", 0)
 
 
-@cache
-def _find_libraries_once() -> None:
-    find_libraries()
+_find_libraries_once = cache(find_libraries)

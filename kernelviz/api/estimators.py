@@ -1,6 +1,7 @@
 """The estimators, each a thin cover over the function of the same method."""
 
 from collections import Counter
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -29,8 +30,9 @@ from kernelviz.methods.models.registry import model_named
 _OF_KERNEL = "kernel__"
 
 
+@dataclass(repr=False, eq=False)
 class _Estimator(BaseEstimator):
-    kernel: Kernel | str
+    kernel: Kernel | str = "rbf()"
 
     def set_params(self, **params: Any) -> Self:
         inner = {name: params.pop(name) for name in list(params) if name.startswith(_OF_KERNEL)}
@@ -111,17 +113,13 @@ class _Classifier(ClassifierMixin, _Supervised):
         return self.fit_.decision_function(rows)
 
 
+@dataclass(repr=False, eq=False)
 class KernelRidge(RegressorMixin, _Supervised):
     """`kv.fit_ridge` for numbers. `fit_` is its result."""
 
-    def __init__(
-        self,
-        kernel: Kernel | str = "rbf()",
-        lam: float = 1.0,
-        intercept: bool = True,
-        rank: int | None = None,
-    ) -> None:
-        self.kernel, self.lam, self.intercept, self.rank = kernel, lam, intercept, rank
+    lam: float = 1.0
+    intercept: bool = True
+    rank: int | None = None
 
     def _fitted(self, points: Points, y: np.ndarray) -> Any:
         return api.fit_ridge(
@@ -129,19 +127,14 @@ class KernelRidge(RegressorMixin, _Supervised):
         )
 
 
+@dataclass(repr=False, eq=False)
 class KernelRidgeClassifier(_Classifier):
     """`kv.fit_ridge` for classes."""
 
-    def __init__(
-        self,
-        kernel: Kernel | str = "rbf()",
-        lam: float = 1.0,
-        intercept: bool = True,
-        rank: int | None = None,
-        balanced: bool = False,
-    ) -> None:
-        self.kernel, self.lam, self.intercept, self.rank = kernel, lam, intercept, rank
-        self.balanced = balanced
+    lam: float = 1.0
+    intercept: bool = True
+    rank: int | None = None
+    balanced: bool = False
 
     def _fitted(self, points: Points, y: np.ndarray) -> Any:
         settings = self.lam, self.intercept, self.rank
@@ -150,13 +143,12 @@ class KernelRidgeClassifier(_Classifier):
         )
 
 
+@dataclass(repr=False, eq=False)
 class GaussianProcess(RegressorMixin, _Supervised):
     """`kv.fit_gp`. After `fit`, `kernel_` and `noise_` are the ones in use."""
 
-    def __init__(
-        self, kernel: Kernel | str = "rbf()", noise: float | None = None, optimize: bool = False
-    ) -> None:
-        self.kernel, self.noise, self.optimize = kernel, noise, optimize
+    noise: float | None = None
+    optimize: bool = False
 
     def _fitted(self, points: Points, y: np.ndarray) -> Any:
         fit = api.fit_gp(self.kernel, points, y.astype(float), self.noise, self.optimize)
@@ -169,13 +161,12 @@ class GaussianProcess(RegressorMixin, _Supervised):
         return (mean, self.fit_.std(self._new_rows(X))) if return_std else mean
 
 
+@dataclass(repr=False, eq=False)
 class KernelSVC(_Classifier):
     """`kv.fit_svm` for classes."""
 
-    def __init__(
-        self, kernel: Kernel | str = "rbf()", c: float = 1.0, balanced: bool = False
-    ) -> None:
-        self.kernel, self.c, self.balanced = kernel, c, balanced
+    c: float = 1.0
+    balanced: bool = False
 
     def _fitted(self, points: Points, y: np.ndarray) -> Any:
         return api.fit_svm(
@@ -183,25 +174,23 @@ class KernelSVC(_Classifier):
         )
 
 
+@dataclass(repr=False, eq=False)
 class KernelSVR(RegressorMixin, _Supervised):
     """`kv.fit_svm` for numbers."""
 
-    def __init__(
-        self, kernel: Kernel | str = "rbf()", c: float = 1.0, epsilon: float = 0.1
-    ) -> None:
-        self.kernel, self.c, self.epsilon = kernel, c, epsilon
+    c: float = 1.0
+    epsilon: float = 0.1
 
     def _fitted(self, points: Points, y: np.ndarray) -> Any:
         return api.fit_svm(self.kernel, points, y, self.c, epsilon=self.epsilon, task="regression")
 
 
+@dataclass(repr=False, eq=False)
 class KernelLogistic(_Classifier):
     """`kv.fit_logistic`."""
 
-    def __init__(
-        self, kernel: Kernel | str = "rbf()", lam: float = 1.0, balanced: bool = False
-    ) -> None:
-        self.kernel, self.lam, self.balanced = kernel, lam, balanced
+    lam: float = 1.0
+    balanced: bool = False
 
     def _fitted(self, points: Points, y: np.ndarray) -> Any:
         return api.fit_logistic(self.kernel, points, y, self.lam, balanced=self.balanced)
@@ -211,17 +200,13 @@ class KernelLogistic(_Classifier):
         return self.fit_.probabilities(rows)
 
 
+@dataclass(repr=False, eq=False)
 class _OfModel(_Supervised):
     """For a model from a plug-in."""
 
-    def __init__(
-        self,
-        kernel: Kernel | str = "rbf()",
-        lam: float = 1.0,
-        intercept: bool = True,
-        model: Model | None = None,
-    ) -> None:
-        self.kernel, self.lam, self.intercept, self.model = kernel, lam, intercept, model
+    lam: float = 1.0
+    intercept: bool = True
+    model: Model | None = None
 
     def _fitted(self, points: Points, y: np.ndarray) -> Any:
         task: Task = "classification" if isinstance(self, ClassifierMixin) else "regression"
@@ -237,13 +222,12 @@ class ModelRegressor(RegressorMixin, _OfModel): ...
 class ModelClassifier(_Classifier, _OfModel): ...
 
 
+@dataclass(repr=False, eq=False)
 class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Estimator):
     """`kv.fit_kpca`. `inverse_transform` gives pre-images."""
 
-    def __init__(
-        self, kernel: Kernel | str = "rbf()", components: int = 2, rank: int | None = None
-    ) -> None:
-        self.kernel, self.components, self.rank = kernel, components, rank
+    components: int = 2
+    rank: int | None = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.fit_ = api.fit_kpca(self.kernel, self._training_rows(X), self.components, self.rank)

@@ -53,7 +53,7 @@ def report_lines(facts: dict[str, Any]) -> Iterable[str]:
     yield f"features     {listing(facts['features'])}"
     yield f"kernel       {facts['kernel']}"
     yield f"validity     {_VALIDITY[facts['validity']]}"
-    yield f"eigenvalues  {leading}" + f", …, {values[-1]:.3g}" * (len(values) > 5)
+    yield f"eigenvalues  {leading}" + (f", …, {values[-1]:.3g}" if len(values) > 5 else "")
     yield f"rank         {facts['rank']:,}"
     yield f"kernel PCA   {', '.join(shares)}"
     if ridge := facts["ridge"]:

@@ -21,7 +21,7 @@ from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.stationary import RBF, Matern, Periodic, RationalQuadratic
 from kernelviz.kernels.text import parse
 from kernelviz.kernels.wrappers import Normalize
-from kernelviz.methods.tuning.first_kernel import first_kernel
+from kernelviz.methods.tuning.guesses import first_kernel
 from kernelviz.methods.tuning.scales import Scales, scales_of, strongest_period
 
 Preset = Callable[[Dataset, Scales], Kernel]

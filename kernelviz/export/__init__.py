@@ -10,8 +10,7 @@ from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
 from kernelviz.errors import KernelvizError, suggestion
 from kernelviz.export import forecast, script, tables
-from kernelviz.export.cells import TABLE_SUFFIXES
-from kernelviz.export.guard import refuse_source
+from kernelviz.export.cells import TABLE_SUFFIXES, refuse_source
 
 Writer = Callable[[Plan, Evaluator, Path], list[str]]
 """Writes a file, and returns what its reader should know."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from kernelviz.atomic import replacing
 from kernelviz.data.table import Column, unused_name
+from kernelviz.document.document import Document
 from kernelviz.errors import KernelvizError
 from kernelviz.parallel import spans
 from kernelviz.progress import checkpoint
@@ -75,3 +76,10 @@ def _series(column: Column, is_text: bool) -> pl.Series:
     series = pl.Series(values, nan_to_null=True)
     is_whole = (column.missing | ((np.rint(values) == values) & (np.abs(values) < 2**53))).all()
     return series.cast(pl.Int64) if is_whole else series
+
+
+def refuse_source(document: Document, path: Path) -> None:
+    for table in (document.table, document.new_rows):
+        source = table.origin.source.path if table is not None and table.origin else None
+        if source and source.is_file() and path.is_file() and path.samefile(source):
+            raise KernelvizError(f"“{path.name}” is the data itself. Choose another name.")

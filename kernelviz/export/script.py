@@ -16,9 +16,8 @@ from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports.report import data_notes
 from kernelviz.errors import KernelvizError
 from kernelviz.export import script_data, script_spectrum
-from kernelviz.export.cells import write_columns
+from kernelviz.export.cells import refuse_source, write_columns
 from kernelviz.export.forecast import forecast_code, future_times, is_series
-from kernelviz.export.guard import refuse_source
 from kernelviz.export.script_items import numbering
 from kernelviz.kernels.code import source_of
 from kernelviz.kernels.formula import formula_of

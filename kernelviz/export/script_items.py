@@ -59,7 +59,7 @@ def numbering_steps(features: Iterable[Feature]) -> Iterator[str]:
 def numbering(data: Dataset, script: Path) -> str:
     """Defines `numbered(cells)`. A matrix is written beside the script."""
     matrices = [f.items for f in data.points.features if f.items and f.items.matrix is not None]
-    sets = _AS_JSON * any(feature.kind == "sets" for feature in data.points.features)
+    sets = _AS_JSON if any(feature.kind == "sets" for feature in data.points.features) else ""
     if not matrices:
         return _NUMBERING.format(start="[]") + sets
     if len(matrices) > 1:

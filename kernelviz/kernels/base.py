@@ -14,10 +14,10 @@ from kernelviz.errors import KernelvizError, listing
 from kernelviz.kernels.code import Coder
 from kernelviz.kernels.evaluation import diagonal, gram
 from kernelviz.kernels.failures import EvaluationError, FieldError
-from kernelviz.kernels.features import Features, features_of
+from kernelviz.kernels.features import Features, require_few
 from kernelviz.kernels.formula import Binding, Notation
 from kernelviz.kernels.inputs import as_equals, as_points, as_points_like
-from kernelviz.kernels.pairs import Pairs
+from kernelviz.kernels.pairs import Adjoint, Pairs
 from kernelviz.kernels.parameters import Fixed, Parameter, value_text
 from kernelviz.kernels.points import Points
 
@@ -103,14 +103,9 @@ class Kernel:
         """A numpy expression for the matrix between the arrays X and Z."""
         raise NotImplementedError
 
-    def gradients(
-        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
-    ) -> dict[str, Any]:
-        """Σᵢⱼ Wᵢⱼ ∂Kᵢⱼ/∂θ for each of its own parameters θ, in the shape of θ.
-
-        K is `values` and W is `weights`, both (n, n); `inner` has its active children's values.
-        """
-        return self.differences(pairs, weights, self.parameters())
+    def gradients(self, at: Adjoint) -> dict[str, Any]:
+        """Σᵢⱼ Wᵢⱼ ∂Kᵢⱼ/∂θ for each of its own parameters θ, in the shape of θ."""
+        return self.differences(at.pairs, at.weights, self.parameters())
 
     def differences(
         self, pairs: Pairs, weights: np.ndarray, names: Container[str]
@@ -130,18 +125,6 @@ class Kernel:
             found[name] = np.reshape(gradients, at.shape)
         return found
 
-    def input_gradients(self, x: Points, z: Points, weights: np.ndarray) -> np.ndarray:
-        """∇f at each row of x, for f = Σⱼ wⱼ k(·, zⱼ), by central differences.
-
-        x is (n, d), z is (m, d), the weights w are (m,) and the result is (n, d).
-        """
-        x.require_vectors("A gradient by the input")
-        spreads, columns = np.vstack([x.values, z.values]).std(axis=0), []
-        for step in np.diag(_STEP * np.where(spreads, spreads, 1.0)):
-            up, down = (gram(self, x.with_values(x.values + s), z) for s in (step, -step))
-            columns.append((up - down) @ weights / (2 * step.sum()))
-        return np.column_stack(columns)
-
     def feature_count(self, points: Points) -> float:
         """The width D of `named_features`; infinite where no finite feature map is known."""
         return inf
@@ -157,11 +140,9 @@ class Kernel:
             f" periodic), or their sums and products; this has {self.title}."
         )
 
-    def child_adjoints(
-        self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
-    ) -> list[np.ndarray]:
+    def child_adjoints(self, at: Adjoint) -> list[np.ndarray]:
         """The weights for each active child, by the chain rule. A sum passes them on."""
-        return [weights] * len(inner)
+        return [at.weights] * len(at.inner)
 
     def magnitude(self, pairs: Pairs) -> np.ndarray:
         """The size of the values before anything in them cancels; rounding errors scale with it."""
@@ -329,6 +310,27 @@ class Kernel:
 
     def __pow__(self, exponent: float) -> Kernel:
         return _OPERATORS["power"](self, exponent)
+
+
+def dimension(kernel: Kernel, points: Points) -> float:
+    """How many features its map has: infinite where no finite one is known."""
+    if kernel.is_muted or not kernel.valid_by_construction:
+        return inf
+    return kernel.feature_count(points.take(slice(0, 1)))
+
+
+def features_of(kernel: Kernel, points: Points) -> Features:
+    if not kernel.valid_by_construction:
+        raise KernelvizError(
+            "This kernel is not valid by construction, so no feature map is known."
+        )
+    points.require_vectors("A list of features")
+    if (count := dimension(kernel, points)) == inf:
+        raise KernelvizError(
+            "This kernel has infinitely many features, or states none, so they cannot be listed."
+        )
+    require_few(int(count))
+    return kernel.named_features(points)
 
 
 def _as_kernel(value: Kernel | float) -> Kernel:

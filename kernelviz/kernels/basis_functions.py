@@ -86,7 +86,7 @@ class Basis(Block):
 
     def map_latex(self, notation: Notation) -> str:
         symbols = {name: notation.symbol(self, name) for name in self.parameters()}
-        function = Template(self.function_latex).substitute(symbols, x=notation.inputs(self)[0])
+        function = Template(self.function_latex).substitute(symbols, x=notation.inputs(self.on)[0])
         return notation.define_map(function)
 
     def latex(self, notation: Notation) -> str:

@@ -55,6 +55,8 @@ class Block(Kernel):
     """The kinds of column that it works on."""
     tex: ClassVar[str] = ""
     """Its formula in LaTeX, where $x, $z and $name stand for the inputs and the parameters."""
+    tex_frame: ClassVar[str] = r"\left({}\right)"
+    """Goes around `tex`, so that it can stand in a product."""
     required: ClassVar[str] = "pairwise"
     """The one method that a subclass must supply. A class that names it holds the defaults."""
     method_call: ClassVar[str] = "pairwise(self, X.copy(), Z.copy())"
@@ -152,14 +154,14 @@ class Block(Kernel):
         return whole
 
     def latex(self, notation: Notation) -> str:
-        x, z = notation.inputs(self)
+        x, z = notation.inputs(self.on)
         return self.latex_in(notation, list(self.parameters()), x=x, z=z)
 
     def latex_in(self, notation: Notation, parameters: list[str], **inputs: str) -> str:
         """`tex` in these symbols; without it, the block's name as a function of them."""
         symbols = inputs | {name: notation.symbol(self, name) for name in parameters}
         if self.tex:
-            return rf"\left({Template(self.tex).safe_substitute(symbols)}\right)"
+            return self.tex_frame.format(Template(self.tex).safe_substitute(symbols))
         return f"{text_latex(self.name.replace('_', ' '))}({', '.join(symbols.values())})"
 
     def code(self, coder: Coder) -> str:

@@ -12,7 +12,7 @@ import numpy as np
 
 from kernelviz.kernels.expression import Call, Term
 from kernelviz.kernels.formula import Binding
-from kernelviz.kernels.parameters import Parameter, number_text
+from kernelviz.kernels.parameters import Parameter, number_text, value_text
 from kernelviz.kernels.points import Points
 
 _SCRIPT_PACKAGES = ("numpy", "scipy", "math")
@@ -93,7 +93,7 @@ class Coder:
         for name in names:
             value = own.per_column(getattr(block, name), name)
             is_many = isinstance(value, np.ndarray)
-            text = number_text(tuple(np.ravel(value).tolist()) if is_many else float(value))
+            text = value_text(tuple(np.ravel(value).tolist()) if is_many else float(value))
             values.append(f"{name}=np.array({text})" if is_many else f"{name}={text}")
         function = self.define(stem or block.name, ", ".join(["X, Z", *names]), body)
         return f"{function}({', '.join([self.inputs(block), *values])})"

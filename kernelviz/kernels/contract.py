@@ -9,9 +9,8 @@ import numpy as np
 
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels import tree
-from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.base import Kernel, dimension, features_of
 from kernelviz.kernels.code import source_of
-from kernelviz.kernels.features import dimension, features_of
 from kernelviz.kernels.formula import formula_of
 from kernelviz.kernels.gradient import tape_of
 from kernelviz.kernels.pairs import Pairs
@@ -125,10 +124,6 @@ def _check_gradients(kernel: Kernel, points: Points) -> None:
         _require(((), name) in found, f"it has no gradient for {name}")
         floor = 1e-5 * np.abs(tape.values).max()
         _same(found[(), name], expected, f"its gradient for {name}", 1e-3, floor)
-    if type(kernel).input_gradients is not Kernel.input_gradients:
-        x, z, w = points.take(slice(1)), points.take(slice(1, None)), weights[0, 1:]
-        expected = Kernel.input_gradients(kernel, x, z, w)
-        _same(kernel.input_gradients(x, z, w), expected, "its gradient by the input", 1e-3, 1e-9)
 
 
 def _check_other_forms(kernel: Kernel, points: Points, K: np.ndarray) -> None:

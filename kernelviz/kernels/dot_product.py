@@ -9,7 +9,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.block import Block
 from kernelviz.kernels.features import Features, monomial_count
 from kernelviz.kernels.formula import Notation
-from kernelviz.kernels.pairs import Pairs
+from kernelviz.kernels.pairs import Adjoint, Pairs
 from kernelviz.kernels.parameters import Parameter, Value, parameter, rounded
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.registry import register
@@ -59,12 +59,10 @@ class Linear(Block):
     def values(self, pairs: Pairs) -> np.ndarray:
         return pairs.dot(pairs.x.per_column(self.origin, "origin"))
 
-    def gradients(
-        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
-    ) -> dict[str, Any]:
-        points = self.own(pairs).x
+    def gradients(self, at: Adjoint) -> dict[str, Any]:
+        points = self.own(at.pairs).x
         shifted = points.values - points.per_column(self.origin, "origin")
-        gradients = -(weights.sum(axis=0) + weights.sum(axis=1)) @ shifted
+        gradients = -(at.weights.sum(axis=0) + at.weights.sum(axis=1)) @ shifted
         return {"origin": points.gathered(gradients, self.origin)}
 
     def feature_count(self, points: Points) -> float:
@@ -76,7 +74,7 @@ class Linear(Block):
         return Features(own.values - own.per_column(self.origin, "origin"), names)
 
     def latex(self, notation: Notation) -> str:
-        x, z = notation.inputs(self)
+        x, z = notation.inputs(self.on)
         if self.origin == 0:
             return rf"({x}^\top {z})"
         origin = notation.symbol(self, "origin")
@@ -103,11 +101,9 @@ class Polynomial(Block):
     def values(self, pairs: Pairs) -> np.ndarray:
         return power(self._base(pairs), self.degree)
 
-    def gradients(
-        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
-    ) -> dict[str, Any]:
-        own = self.own(pairs)
-        through = weights * np.nan_to_num(self.degree * self._base(own) ** (self.degree - 1))
+    def gradients(self, at: Adjoint) -> dict[str, Any]:
+        own = self.own(at.pairs)
+        through = at.weights * np.nan_to_num(self.degree * self._base(own) ** (self.degree - 1))
         return {"gamma": np.vdot(through, own.dot()), "offset": through.sum()}
 
     def flaw(self) -> str | None:
@@ -150,10 +146,8 @@ class Constant(Block, operator="constant"):
     def values(self, pairs: Pairs) -> np.ndarray:
         return np.full(pairs.shape, self.value)
 
-    def gradients(
-        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
-    ) -> dict[str, Any]:
-        return {"value": weights.sum()}
+    def gradients(self, at: Adjoint) -> dict[str, Any]:
+        return {"value": at.weights.sum()}
 
     def columns_used(self) -> set[str] | None:
         return set(self.on or ())
@@ -219,7 +213,7 @@ class Brownian(Block):
         return "Shift the input", replace(self, origin=origin)
 
     def latex(self, notation: Notation) -> str:
-        j, among = notation.index(self)
+        j, among = notation.index(self.on)
         least = rf"\min(x_{j},z_{j})"
         if self.origin != 0:
             least = f"({least}-{notation.symbol(self, 'origin')})"
@@ -243,11 +237,9 @@ class Sigmoid(Block):
     def values(self, pairs: Pairs) -> np.ndarray:
         return np.tanh(self.gamma * pairs.dot() + self.offset)
 
-    def gradients(
-        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
-    ) -> dict[str, Any]:
-        through = weights * (1 - values * values)
-        return {"gamma": np.vdot(through, self.own(pairs).dot()), "offset": through.sum()}
+    def gradients(self, at: Adjoint) -> dict[str, Any]:
+        through = at.weights * (1 - at.values * at.values)
+        return {"gamma": np.vdot(through, self.own(at.pairs).dot()), "offset": through.sum()}
 
     def flaw(self) -> str | None:
         return "tanh of a dot product is not positive semidefinite in general."
@@ -257,5 +249,5 @@ class Sigmoid(Block):
 
 
 def _affine_latex(block: Block, notation: Notation) -> str:
-    x, z = notation.inputs(block)
+    x, z = notation.inputs(block.on)
     return rf"{notation.symbol(block, 'gamma')}\,{x}^\top {z}+{notation.symbol(block, 'offset')}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from math import ceil, isqrt
 from typing import Protocol
 
@@ -135,19 +136,12 @@ def is_usable(values: np.ndarray) -> bool:
     return bool(values.min() > -LARGEST_VALUE and values.max() < LARGEST_VALUE)
 
 
-def _tile_shape(height: int, width: int) -> tuple[int, int]:
-    side = isqrt(TILE_ENTRIES)
-    if height == width:
-        return side, side
-    columns = min(width, max(2 * TILE_ENTRIES // height, side))
-    return 2 * TILE_ENTRIES // columns, columns
-
-
 def _tiles(height: int, width: int) -> Iterator[tuple[slice, slice]]:
-    tile_height, tile_width = _tile_shape(height, width)
-    for rows in spans(height, tile_height):
-        for columns in spans(width, tile_width):
-            yield rows, columns
+    rows = columns = isqrt(TILE_ENTRIES)
+    if height != width:
+        columns = min(width, max(2 * TILE_ENTRIES // height, columns))
+        rows = 2 * TILE_ENTRIES // columns
+    return product(spans(height, rows), spans(width, columns))
 
 
 def _first_unusable(values: np.ndarray) -> tuple[int, ...]:

@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 from itertools import combinations_with_replacement, groupby
-from math import comb, factorial, inf, prod
-from typing import Protocol
+from math import comb, factorial, prod
 
 import numpy as np
 
 from kernelviz.errors import KernelvizError
-from kernelviz.kernels.points import Points
 
 MAX_FEATURES = 20_000
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -49,43 +47,13 @@ class Features:
         return Features(np.column_stack(columns), names)
 
 
-class Mapped(Protocol):
-    @property
-    def is_muted(self) -> bool: ...
-    @property
-    def valid_by_construction(self) -> bool: ...
-    def feature_count(self, points: Points) -> float: ...
-    def named_features(self, points: Points) -> Features: ...
-
-
-def dimension(kernel: Mapped, points: Points) -> float:
-    """How many features its map has: infinite where no finite one is known."""
-    if kernel.is_muted or not kernel.valid_by_construction:
-        return inf
-    return kernel.feature_count(points.take(slice(0, 1)))
-
-
-def features_of(kernel: Mapped, points: Points) -> Features:
-    if not kernel.valid_by_construction:
-        raise KernelvizError(
-            "This kernel is not valid by construction, so no feature map is known."
-        )
-    points.require_vectors("A list of features")
-    if (count := dimension(kernel, points)) == inf:
-        raise KernelvizError(
-            "This kernel has infinitely many features, or states none, so they cannot be listed."
-        )
-    _require_few(int(count))
-    return kernel.named_features(points)
-
-
 def monomial_count(columns: int, degree: int, exactly: bool = False) -> int:
     return comb(columns + degree - 1 if exactly else columns + degree, degree)
 
 
 def monomials(columns: int, degree: int, exactly: bool = False) -> list[tuple[int, ...]]:
     """Each as the columns that it multiplies, by rising degree."""
-    _require_few(monomial_count(columns, degree, exactly))
+    require_few(monomial_count(columns, degree, exactly))
     sizes = [degree] if exactly else range(degree + 1)
     return [term for size in sizes for term in combinations_with_replacement(range(columns), size)]
 
@@ -96,7 +64,7 @@ def monomial_name(term: tuple[int, ...], names: list[str]) -> str:
     return "·".join(factors) or "1"
 
 
-def _require_few(count: int) -> None:
+def require_few(count: int) -> None:
     if count > MAX_FEATURES:
         raise KernelvizError(
             f"This map has {count:,} features; {MAX_FEATURES:,} can be written out."

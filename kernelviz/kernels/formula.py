@@ -32,11 +32,6 @@ class Typeset(Protocol):
     def latex(self, notation: Notation) -> str: ...
 
 
-class OnColumns(Protocol):
-    @property
-    def on(self) -> tuple[str, ...] | None: ...
-
-
 @dataclass(frozen=True)
 class Formula:
     """Equations in symbols, and what the symbols stand for.
@@ -109,16 +104,16 @@ class Notation:
             self._column_sets[on] = self.define_value("S", "S", f"{{{', '.join(on)}}}", latex)
         return self._column_sets[on]
 
-    def inputs(self, block: OnColumns) -> tuple[str, str]:
-        """x and z, as far as the block sees them."""
-        if block.on is None:
+    def inputs(self, on: tuple[str, ...] | None) -> tuple[str, str]:
+        """x and z, as far as a block on these columns sees them."""
+        if on is None:
             return "x", "z"
-        columns = self._column_set(block.on)
+        columns = self._column_set(on)
         return f"x_{{{columns}}}", f"z_{{{columns}}}"
 
-    def index(self, block: OnColumns) -> tuple[str, str]:
-        """An index over the block's columns, and its range for under a sum sign."""
-        return "j", "j" if block.on is None else rf"j\in {self._column_set(block.on)}"
+    def index(self, on: tuple[str, ...] | None) -> tuple[str, str]:
+        """An index over a block's columns, and its range for under a sum sign."""
+        return "j", "j" if on is None else rf"j\in {self._column_set(on)}"
 
     def define_quantity(self, symbol: str, latex: str) -> str:
         name = self._fresh(symbol, symbol)[1]

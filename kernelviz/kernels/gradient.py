@@ -15,7 +15,7 @@ from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import unchecked
 from kernelviz.kernels.failures import located
-from kernelviz.kernels.pairs import Pairs
+from kernelviz.kernels.pairs import Adjoint, Pairs
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.tree import Path
 
@@ -38,10 +38,9 @@ class Tape:
         return cls(kernel, pairs, unchecked(kernel, replace(pairs, lookup=known.get)), inner)
 
     def gradients(self, weights: np.ndarray, path: Path = ()) -> Gradients:
-        inner = [tape.values for tape in self.inner.values()]
+        at = Adjoint(self.pairs, self.values, weights, [t.values for t in self.inner.values()])
         with np.errstate(all="ignore"):
-            own = self.kernel.gradients(self.pairs, self.values, weights, inner)
-            passed = self.kernel.child_adjoints(self.values, weights, inner)
+            own, passed = self.kernel.gradients(at), self.kernel.child_adjoints(at)
         found: Gradients = {(path, name): gradient for name, gradient in own.items()}
         for (place, tape), share in zip(self.inner.items(), passed, strict=True):
             found |= tape.gradients(share, (*path, place))

@@ -13,7 +13,7 @@ from kernelviz.kernels.code import Coder
 from kernelviz.kernels.expression import signed_sum
 from kernelviz.kernels.features import Features
 from kernelviz.kernels.formula import Notation
-from kernelviz.kernels.pairs import Pairs
+from kernelviz.kernels.pairs import Adjoint, Pairs
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.wrappers import Negate
 
@@ -104,11 +104,9 @@ class Product(Group, operator="multiply"):
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         return self._folded(pairs, np.multiply)
 
-    def child_adjoints(
-        self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
-    ) -> list[np.ndarray]:
-        others = (inner[:place] + inner[place + 1 :] for place in range(len(inner)))
-        return [reduce(np.multiply, each, weights) for each in others]
+    def child_adjoints(self, at: Adjoint) -> list[np.ndarray]:
+        others = (at.inner[:place] + at.inner[place + 1 :] for place in range(len(at.inner)))
+        return [reduce(np.multiply, each, at.weights) for each in others]
 
     def logarithm(self, pairs: Pairs) -> np.ndarray | None:
         logs = [log for part in self.active_children if (log := part.logarithm(pairs)) is not None]

@@ -111,7 +111,7 @@ class NetworkKernel(Block):
         return coder.call(self, body, f"{self.name}_{self.activation}")
 
     def latex(self, notation: Notation) -> str:
-        x, z = notation.inputs(self)
+        x, z = notation.inputs(self.on)
         depth, weights, biases = (notation.symbol(self, name) for name in self.parameters())
         letter = r"\Theta" if self.is_tangent else r"\Sigma"
         return rf"{letter}^{{{depth}}}_{{\mathrm{{{self.activation}}}}}({x},{z};{weights},{biases})"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -100,6 +100,17 @@ class Pairs:
             term *= weight
             total = np.add(total, term, out=total) if total.size else term
         return total
+
+
+class Adjoint(NamedTuple):
+    """One node of a kernel, as the pass that takes derivatives meets it."""
+
+    pairs: Pairs
+    values: np.ndarray
+    weights: np.ndarray
+    """W = ∂L/∂K, where K is `values` and L is the criterion."""
+    inner: list[np.ndarray]
+    """The values of its active children."""
 
 
 def _as_product(x: np.ndarray, z: np.ndarray, scale: float | np.ndarray) -> list[np.ndarray]:

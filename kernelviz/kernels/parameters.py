@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-from dataclasses import MISSING, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any, Literal
 
@@ -94,18 +94,13 @@ class Parameter:
         return number
 
 
-def parameter(default: float | None, spec: Parameter, kw_only: bool = False) -> Any:
-    """Declare a dataclass field as a parameter. With None it has no default."""
-    metadata = {"parameter": spec}
-    return field(
-        default=MISSING if default is None else default, metadata=metadata, kw_only=kw_only
-    )
+def parameter(default: float, spec: Parameter, kw_only: bool = False) -> Any:
+    """Declare a dataclass field as a parameter."""
+    return field(default=default, metadata={"parameter": spec}, kw_only=kw_only)
 
 
-def number_text(value: Value) -> str:
+def number_text(value: float) -> str:
     """The shortest text that reads back as exactly this value."""
-    if isinstance(value, tuple):
-        return f"[{', '.join(map(number_text, value))}]"
     return repr(value).removesuffix(".0")
 
 

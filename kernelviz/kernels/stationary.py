@@ -7,7 +7,7 @@ import numpy as np
 
 from kernelviz.kernels.block import Block
 from kernelviz.kernels.formula import Notation
-from kernelviz.kernels.pairs import Pairs
+from kernelviz.kernels.pairs import Adjoint, Pairs
 from kernelviz.kernels.parameters import Parameter, Value, parameter
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.registry import register
@@ -77,29 +77,25 @@ class Radial(Block, required="profile"):
         """∂k/∂(r²), as a new array. Without it, the gradients come from differences."""
         return None
 
-    def gradients(
-        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
-    ) -> dict[str, Any]:
+    def gradients(self, at: Adjoint) -> dict[str, Any]:
         """For σⱼ it is Σ W ∘ ∂k/∂(r²) ∘ −2(xⱼ − zⱼ)²/σⱼ³, with no matrix for each column j."""
-        own = self.own(pairs)
-        if (through := self.by_squared_radius(own, values)) is None:
-            return super().gradients(pairs, values, weights, inner)
-        through *= weights
-        others = self.shape_gradients(pairs, values, weights)
+        own = self.own(at.pairs)
+        if (through := self.by_squared_radius(own, at.values)) is None:
+            return super().gradients(at)
+        through *= at.weights
+        others = self.shape_gradients(at)
         if not isinstance(self.sigma, tuple):
             return {"sigma": np.vdot(through, self.squared_radii(own, -2 / self.sigma)), **others}
         np.fill_diagonal(through, 0.0)
         gradients = -2 * own.summed_squares(through) / own.x.per_column(self.sigma, "sigma") ** 3
         return {"sigma": own.x.gathered(gradients, self.sigma), **others}
 
-    def shape_gradients(
-        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray
-    ) -> dict[str, Any]:
+    def shape_gradients(self, at: Adjoint) -> dict[str, Any]:
         """Like `gradients`, for the parameters other than σ."""
-        return self.differences(pairs, weights, self.parameters().keys() - {"sigma"})
+        return self.differences(at.pairs, at.weights, self.parameters().keys() - {"sigma"})
 
     def radius_latex(self, notation: Notation) -> str:
-        x, z = notation.inputs(self)
+        x, z = notation.inputs(self.on)
         sigma = notation.symbol(self, "sigma")
         if isinstance(self.sigma, tuple):
             return rf"\Vert({x}-{z})/{sigma}\Vert"
@@ -109,7 +105,7 @@ class Radial(Block, required="profile"):
         """r²/(2·over) as one fraction."""
         if isinstance(self.sigma, tuple):
             return rf"\frac{{{self.radius_latex(notation)}^2}}{{2{over}}}"
-        x, z = notation.inputs(self)
+        x, z = notation.inputs(self.on)
         return rf"\frac{{\Vert {x}-{z}\Vert^2}}{{2{over} {notation.symbol(self, 'sigma')}^2}}"
 
 
@@ -223,12 +219,10 @@ class RationalQuadratic(Radial):
     def by_squared_radius(self, pairs: Pairs, values: np.ndarray) -> np.ndarray | None:
         return values / (self.squared_radii(pairs, -1 / self.alpha) - 2)
 
-    def shape_gradients(
-        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray
-    ) -> dict[str, Any]:
+    def shape_gradients(self, at: Adjoint) -> dict[str, Any]:
         """∂k/∂α = k (u/(1 + u) − log(1 + u)), with u = r²/(2α)."""
-        u = self.squared_radii(self.own(pairs), 0.5 / self.alpha)
-        return {"alpha": np.vdot(weights * values, u / (1 + u) - np.log1p(u))}
+        u = self.squared_radii(self.own(at.pairs), 0.5 / self.alpha)
+        return {"alpha": np.vdot(at.weights * at.values, u / (1 + u) - np.log1p(u))}
 
     def sample_frequencies(self, shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
         normal = rng.normal(size=shape) / self.sigma
@@ -273,18 +267,20 @@ class Periodic(Block):
 
         return pairs.mapped(on_circles).squared_distances(times=-0.5)
 
-    def gradients(
-        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
-    ) -> dict[str, Any]:
+    def gradients(self, at: Adjoint) -> dict[str, Any]:
         # With a = 2πx/period, log k = Σⱼ (cos(aⱼ − bⱼ) − 1)/σⱼ², which splits into products.
-        points, through = self.own(pairs).x, weights * values
+        own, through = self.own(at.pairs), at.weights * at.values
         np.fill_diagonal(through, 0.0)
+        points, cosines, sines = own.x, 0.0, 0.0
         period, sigma = (points.per_column(getattr(self, n), n) for n in ("period", "sigma"))
-        angles = (points.values - points.values.mean(axis=0)) * (2 * np.pi / period)
-        cos, sin = np.cos(angles), np.sin(angles)
-        of_cos, of_sin = (through @ each + through.T @ each for each in (cos, sin))
-        cosines = (cos * of_cos + sin * of_sin).sum(axis=0) / 2
-        sines = (angles * (sin * of_cos - cos * of_sin)).sum(axis=0)
+        a, b = (
+            (p.values - own.z.values.mean(axis=0)) * (2 * np.pi / period) for p in (own.x, own.z)
+        )
+        for angles, others, shares in ((a, b, through), (b, a, through.T)):
+            cos, sin = np.cos(angles), np.sin(angles)
+            of_cos, of_sin = shares @ np.cos(others), shares @ np.sin(others)
+            cosines += (cos * of_cos + sin * of_sin).sum(axis=0) / 2
+            sines += (angles * (sin * of_cos - cos * of_sin)).sum(axis=0)
         return {
             "sigma": points.gathered(2 * (through.sum() - cosines) / sigma**3, self.sigma),
             "period": points.gathered(sines / (period * sigma**2), self.period),
@@ -296,7 +292,7 @@ class Periodic(Block):
         return (up - down) * 2 * np.pi / self.period
 
     def latex(self, notation: Notation) -> str:
-        j, among = notation.index(self)
+        j, among = notation.index(self.on)
         sigma = notation.symbol(self, "sigma")
         period = notation.symbol(self, "period")
         sine = rf"\sin^2(\pi(x_{j}-z_{j})/{period})"

@@ -88,7 +88,7 @@ class Custom(Block):
         return f"custom({value_text(self.formula)}{on})"
 
     def latex(self, notation: Notation) -> str:
-        x, z = notation.inputs(self)
+        x, z = notation.inputs(self.on)
         names = {"r": rf"\Vert {x}-{z}\Vert ", "dot": rf"{x}^\top {z} ", "e": "e"}
         term = parse_formula(self.formula)
         return formula_latex(term, lambda name: names.get(name) or name_latex(name), factor=True)

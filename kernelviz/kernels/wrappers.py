@@ -14,7 +14,7 @@ from kernelviz.kernels.code import Coder
 from kernelviz.kernels.dot_product import DEGREE, power, power_failure, power_flaw
 from kernelviz.kernels.features import Features, monomial_count
 from kernelviz.kernels.formula import Notation
-from kernelviz.kernels.pairs import Pairs
+from kernelviz.kernels.pairs import Adjoint, Pairs
 from kernelviz.kernels.parameters import Parameter, number_text, parameter
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.registry import register
@@ -63,15 +63,11 @@ class Scale(Wrapper, operator="scale"):
         values *= self.weight
         return values
 
-    def gradients(
-        self, pairs: Pairs, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
-    ) -> dict[str, Any]:
-        return {"weight": np.vdot(weights, inner[0])}
+    def gradients(self, at: Adjoint) -> dict[str, Any]:
+        return {"weight": np.vdot(at.weights, at.inner[0])}
 
-    def child_adjoints(
-        self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
-    ) -> list[np.ndarray]:
-        return [self.weight * weights]
+    def child_adjoints(self, at: Adjoint) -> list[np.ndarray]:
+        return [self.weight * at.weights]
 
     def magnitude(self, pairs: Pairs) -> np.ndarray:
         return abs(self.weight) * self.kernel.magnitude(pairs)
@@ -115,10 +111,8 @@ class Exp(Wrapper):
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         return np.exp(pairs.of(self.kernel))
 
-    def child_adjoints(
-        self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
-    ) -> list[np.ndarray]:
-        return [weights * values]
+    def child_adjoints(self, at: Adjoint) -> list[np.ndarray]:
+        return [at.weights * at.values]
 
     def magnitude(self, pairs: Pairs) -> np.ndarray:
         return self.evaluate(pairs) * (1 + self.kernel.magnitude(pairs))
@@ -156,12 +150,10 @@ class Normalize(Wrapper):
             return np.where(values == 0, 0.0, values / np.square(np.sqrt(values)))
         return self._rescaled(values, pairs)
 
-    def child_adjoints(
-        self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
-    ) -> list[np.ndarray]:
-        own, through = inner[0].diagonal(), weights * values
+    def child_adjoints(self, at: Adjoint) -> list[np.ndarray]:
+        own, through = at.inner[0].diagonal(), at.weights * at.values
         inverses = np.where(own > 0, 1 / own, 0.0)
-        passed = weights * np.outer(np.sqrt(inverses), np.sqrt(inverses))
+        passed = at.weights * np.outer(np.sqrt(inverses), np.sqrt(inverses))
         return [passed - np.diag((through.sum(axis=0) + through.sum(axis=1)) * inverses / 2)]
 
     def magnitude(self, pairs: Pairs) -> np.ndarray:
@@ -223,11 +215,9 @@ class Power(Wrapper, operator="power"):
                 return exp_of_negative(log)
         return power(pairs.of(self.kernel), self.exponent)
 
-    def child_adjoints(
-        self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
-    ) -> list[np.ndarray]:
-        derivative = self.exponent * inner[0] ** (self.exponent - 1)
-        return [weights * np.nan_to_num(derivative, posinf=0.0, neginf=0.0)]
+    def child_adjoints(self, at: Adjoint) -> list[np.ndarray]:
+        derivative = self.exponent * at.inner[0] ** (self.exponent - 1)
+        return [at.weights * np.nan_to_num(derivative, posinf=0.0, neginf=0.0)]
 
     def logarithm(self, pairs: Pairs) -> np.ndarray | None:
         log = self.kernel.logarithm(pairs) if self.exponent else None
@@ -281,10 +271,8 @@ class Negate(Wrapper, operator="negate"):
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         return -pairs.of(self.kernel)
 
-    def child_adjoints(
-        self, values: np.ndarray, weights: np.ndarray, inner: list[np.ndarray]
-    ) -> list[np.ndarray]:
-        return [-weights]
+    def child_adjoints(self, at: Adjoint) -> list[np.ndarray]:
+        return [-at.weights]
 
     def magnitude(self, pairs: Pairs) -> np.ndarray:
         return self.kernel.magnitude(pairs)

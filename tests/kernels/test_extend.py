@@ -137,8 +137,6 @@ def test_default_gradients_match_the_calculus():
     assert found[(), "sigma"] == pytest.approx(np.vdot(W, K * r**2), rel=1e-6)
     by_gamma = -K * r**2 * np.log(np.where(r, r, 1))
     assert found[(), "gamma"] == pytest.approx(np.vdot(W, by_gamma), rel=1e-3)  # At its bound.
-    expected = np.einsum("j,ij,ijd->id", W[0], K[:5], (X - X[:5, None]) / 2)
-    assert_allclose(k.input_gradients(k.read(X[:5]), k.read(X), W[0]), expected, rtol=1e-6)
 
 
 @pytest.mark.parametrize("x", [np.linspace(0, 9, 80), X[:80, 0] * 3], ids=["grid", "scattered"])

@@ -29,7 +29,7 @@ def verdict_of(kernel: Kernel, spectrum: Spectrum | None) -> ValidityVerdict:
     cause = next(iter(flaws(kernel).values()))
     if spectrum is None or spectrum.validity == "by-construction":  # A drag's earlier kernel's.
         return ValidityVerdict(None, "No guarantee", cause)
-    given = f"{spectrum.given} " * bool(spectrum.given)
+    given = f"{spectrum.given} " if spectrum.given else ""
     if spectrum.validity == "on-this-sample":
         detail = f"{given}These {spectrum.rows:,} rows show no violation, but others may. {cause}"
         return ValidityVerdict(spectrum.validity, "PSD on this sample", detail)

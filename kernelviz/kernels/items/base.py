@@ -54,6 +54,7 @@ class ItemBlock(Block, required="between"):
 
     family = "Other data"
     glyph = "a~b"
+    tex_frame = "{}"
 
     def between(self, items: Items, x: np.ndarray, z: np.ndarray, matched: bool) -> np.ndarray:
         """The values for items with these numbers: every x with every z, unless `matched`."""

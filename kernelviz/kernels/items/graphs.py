@@ -10,7 +10,6 @@ import numpy as np
 
 from kernelviz.errors import counted
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.items.base import CountingBlock, items_in
 from kernelviz.kernels.items.collection import Items
 from kernelviz.kernels.items.counts import MOST_ENTRIES, Counts, Shared, Spot, require_room, tallied
@@ -96,6 +95,7 @@ class WeisfeilerLehman(CountingBlock):
     name = "wl"
     title = "WL"
     glyph = "⋔"
+    tex = r"\sum_{i=0}^{$iterations}\sum_c N_c^i($x)\,N_c^i($z)"
     takes = ("graphs",)
     lacking = "a graph with no nodes"
     source = (
@@ -147,10 +147,6 @@ return counts"""
     def remark(self) -> str:
         return "see Neural › Graphs"
 
-    def latex(self, notation: Notation) -> str:
-        (x, z), rounds = notation.inputs(self), notation.symbol(self, "iterations")
-        return rf"\sum_{{i=0}}^{{{rounds}}}\sum_c N_c^i({x})\,N_c^i({z})"
-
 
 @register
 @dataclass(frozen=True)
@@ -160,6 +156,7 @@ class ShortestPath(CountingBlock):
     name = "shortest_path"
     title = "Paths"
     glyph = "o–o"
+    tex = r"\sum_{a,b,\ell}N_{ab\ell}($x)\,N_{ab\ell}($z)"
     takes = ("graphs",)
     lacking = "a graph with no edges"
     source = (
@@ -196,10 +193,6 @@ return Counter((labels[i], labels[j], D[i, j]) for i, j in np.argwhere((D > 0) &
 
         return Counts(tallied(np.concatenate(owners), features, (len(items), len(distinct))), name)
 
-    def latex(self, notation: Notation) -> str:
-        x, z = notation.inputs(self)
-        return rf"\sum_{{a,b,\ell}}N_{{ab\ell}}({x})\,N_{{ab\ell}}({z})"
-
 
 @register
 @dataclass(frozen=True)
@@ -209,6 +202,7 @@ class RandomWalk(CountingBlock):
     name = "random_walk"
     title = "Walks"
     glyph = "↝"
+    tex = r"\mathbf{1}^\top(I-${decay}A_{$x}\otimes A_{$z})^{-1}\mathbf{1}"
     takes = ("graphs",)
     lacking = "a graph with no nodes"
     source = (
@@ -263,7 +257,3 @@ return counts"""
     def mended(self, points: Points) -> tuple[str, Kernel] | None:
         decay = rounded(0.9 * self._largest_decay(points))
         return f"Set decay to {decay:g}", self.with_value("decay", decay)
-
-    def latex(self, notation: Notation) -> str:
-        (x, z), decay = notation.inputs(self), notation.symbol(self, "decay")
-        return rf"\mathbf{{1}}^\top(I-{decay}A_{{{x}}}\otimes A_{{{z}}})^{{-1}}\mathbf{{1}}"

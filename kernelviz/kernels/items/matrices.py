@@ -9,14 +9,12 @@ import numpy as np
 
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.code import Coder
-from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.items.base import ItemBlock
 from kernelviz.kernels.items.collection import Items
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.parameters import Parameter, parameter
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.registry import register
-from kernelviz.kernels.repairs import REPAIRS, repaired
 
 _WIDTH = Parameter(
     "σ", r"\sigma", "The distance at which rows stop being alike", unit="length", positive=True
@@ -30,6 +28,7 @@ _NEW_VALUES = {
     "flip": "np.abs(values)",
     "shift": "(values - min(values[0], 0))",
 }
+REPAIRS = ("clip", "flip", "shift")
 
 
 def are_distances(matrix: np.ndarray) -> bool:
@@ -132,9 +131,6 @@ class MatrixBlock(ItemBlock):
         body += "\nreturn K[np.ix_(X[:, 0].astype(int), Z[:, 0].astype(int))]"
         return coder.call(self, body, f"{self.name}_{self.repair}".removesuffix("_none"))
 
-    def entry_latex(self, notation: Notation) -> str:
-        return "{},{}".format(*notation.inputs(self))
-
 
 @register
 @dataclass(frozen=True)
@@ -144,14 +140,12 @@ class Matrix(MatrixBlock):
     name = "matrix"
     title = "Matrix"
     glyph = "[K]"
+    tex = r"M_{$x,$z}"
     source = "K = MATRIX"
     wants_distances = False
 
     def converted(self, given: np.ndarray) -> np.ndarray:
         return given
-
-    def latex(self, notation: Notation) -> str:
-        return f"M_{{{self.entry_latex(notation)}}}"
 
 
 @register
@@ -162,6 +156,7 @@ class DistanceDot(MatrixBlock):
     name = "distance_dot"
     title = "Distances"
     glyph = "d²"
+    tex = r"-\frac{1}{2}(HD^2H)_{$x,$z}"
     why_not_guaranteed = "Double centring gives a PSD matrix only if the distances are Euclidean."
     source = "H = np.eye(len(MATRIX)) - 1 / len(MATRIX)\nK = -H @ MATRIX**2 @ H / 2"
 
@@ -170,9 +165,6 @@ class DistanceDot(MatrixBlock):
 
     def magnitude(self, pairs: Pairs) -> np.ndarray:
         return np.abs(self.evaluate(pairs)) + np.square(Matrix(on=self.on).evaluate(pairs))
-
-    def latex(self, notation: Notation) -> str:
-        return rf"-\frac{{1}}{{2}}(HD^2H)_{{{self.entry_latex(notation)}}}"
 
 
 @register
@@ -183,6 +175,7 @@ class DistanceRBF(MatrixBlock):
     name = "distance_rbf"
     title = "Dist. RBF"
     glyph = "e⁻ᵈ"
+    tex = r"\exp\left(-\frac{D_{$x,$z}^2}{2$sigma^2}\right)"
     why_not_guaranteed = "An RBF of distances is PSD at every σ only if they are Euclidean."
     source = "K = np.exp(-(MATRIX**2) / (2 * sigma**2))"
 
@@ -191,6 +184,11 @@ class DistanceRBF(MatrixBlock):
     def converted(self, given: np.ndarray) -> np.ndarray:
         return np.exp(-np.square(given / self.sigma) / 2)
 
-    def latex(self, notation: Notation) -> str:
-        entry, sigma = self.entry_latex(notation), notation.symbol(self, "sigma")
-        return rf"\exp\left(-\frac{{D_{{{entry}}}^2}}{{2{sigma}^2}}\right)"
+
+def repaired(matrix: np.ndarray, how: str) -> np.ndarray:
+    """Clip sets negative eigenvalues to zero, flip mirrors them, and shift lifts all of them."""
+    even = (matrix + matrix.T) / 2
+    values, vectors = np.linalg.eigh(even)
+    if how == "shift":
+        return even - min(values[0], 0.0) * np.eye(len(even))
+    return vectors * (np.abs(values) if how == "flip" else np.maximum(values, 0)) @ vectors.T

@@ -23,6 +23,7 @@ class Intersection(CountingBlock):
     name = "intersection"
     title = "Intersect"
     glyph = "∩"
+    tex = r"\left|$x\cap $z\right|"
     takes = ("sets",)
     lacking = "an empty set"
     source = "return Counter(set(json.loads(item)))"
@@ -39,9 +40,6 @@ class Intersection(CountingBlock):
         both = items.objects[first] & items.objects[second]
         return [Shared(member, 1.0) for member in sorted(map(str, both))[:most]]
 
-    def latex(self, notation: Notation) -> str:
-        return r"\left|{}\cap {}\right|".format(*notation.inputs(self))
-
 
 @register
 @dataclass(frozen=True)
@@ -51,6 +49,7 @@ class Jaccard(ItemBlock):
     name = "jaccard"
     title = "Jaccard"
     glyph = "∩/∪"
+    tex = r"\frac{\left|$x\cap $z\right|}{\left|$x\cup $z\right|}"
     takes = ("sets",)
     why_valid = "It is the chance that two sets have the same first member, in a random order."
     source = """\
@@ -70,10 +69,6 @@ return total"""
         either = len(items.objects[first] | items.objects[second])
         both = Intersection().shared(items, first, second, most)
         return [Shared(each.name, 1 / either) for each in both]
-
-    def latex(self, notation: Notation) -> str:
-        x, z = notation.inputs(self)
-        return rf"\frac{{\left|{x}\cap {z}\right|}}{{\left|{x}\cup {z}\right|}}"
 
 
 @register
@@ -107,5 +102,5 @@ class Match(ItemBlock):
         return f"{coder.define(self.name, 'X, Z, columns', body)}(X, Z, {columns})"
 
     def latex(self, notation: Notation) -> str:
-        j, over = notation.index(self)
+        j, over = notation.index(self.on)
         return rf"\sum_{{{over}}}[x_{j}=z_{j}]"

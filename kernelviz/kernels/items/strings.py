@@ -10,7 +10,6 @@ import numpy as np
 
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.failures import FieldError
-from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.items.base import CountingBlock
 from kernelviz.kernels.items.collection import Items
 from kernelviz.kernels.items.counts import Counts, require_room, tallied
@@ -86,6 +85,7 @@ class NGram(CountingBlock):
     name = "ngram"
     title = "N-gram"
     glyph = "abc"
+    tex = r"\sum_{|u|=$n}N_u($x)\,N_u($z)"
     takes = ("strings",)
     lacking = "a string shorter than n"
 
@@ -107,10 +107,6 @@ class NGram(CountingBlock):
         split = 'item = tuple(re.findall(r"\\w+", item.lower()))\n' if self.unit == "words" else ""
         return split + "return Counter(item[i : i + n] for i in range(len(item) - n + 1))"
 
-    def latex(self, notation: Notation) -> str:
-        (x, z), n = notation.inputs(self), notation.symbol(self, "n")
-        return rf"\sum_{{|u|={n}}}N_u({x})\,N_u({z})"
-
 
 @register
 @dataclass(frozen=True)
@@ -120,6 +116,7 @@ class Mismatch(CountingBlock):
     name = "mismatch"
     title = "Mismatch"
     glyph = "a·c"
+    tex = r"\sum_{|u|=$n}N_u^{\le $m}($x)\,N_u^{\le $m}($z)"
     takes = ("strings",)
     lacking = "a string shorter than n"
 
@@ -174,9 +171,3 @@ for i in range(len(item) - n + 1):
         near = [(u, d) for u, d in grown if d <= m]
     counts.update(u for u, _ in near)
 return counts"""
-
-    def latex(self, notation: Notation) -> str:
-        x, z = notation.inputs(self)
-        n = notation.symbol(self, "n")
-        m = notation.symbol(self, "m")
-        return rf"\sum_{{|u|={n}}}N_u^{{\le {m}}}({x})\,N_u^{{\le {m}}}({z})"

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernelviz.errors import KernelvizError
-from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.items.base import CountingBlock
 from kernelviz.kernels.items.collection import Items
 from kernelviz.kernels.items.counts import MOST_ENTRIES, Counts, Shared
@@ -29,6 +28,7 @@ class Subsequence(CountingBlock):
     name = "subsequence"
     title = "Subseq."
     glyph = "a_c"
+    tex = r"\sum_{|u|=$n}\ \sum_{$x[I]=$z[J]=u}$decay^{\ell(I)+\ell(J)}"
     takes = ("strings",)
     lacking = "a string shorter than n"
     why_valid = CountingBlock.why_valid
@@ -123,8 +123,3 @@ return ending[n]"""
         if not self._is_countable(pair):
             raise KernelvizError("These strings have too many subsequences of this length to list.")
         return super().shared(pair, 0, 1, most)
-
-    def latex(self, notation: Notation) -> str:
-        (x, z), n = notation.inputs(self), notation.symbol(self, "n")
-        decay = notation.symbol(self, "decay")
-        return rf"\sum_{{|u|={n}}}\ \sum_{{{x}[I]={z}[J]=u}}{decay}^{{\ell(I)+\ell(J)}}"

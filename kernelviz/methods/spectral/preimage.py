@@ -32,7 +32,7 @@ def preimages(projection: Expansion, points: Points, scores: np.ndarray) -> np.n
         centres = centres.with_values(np.vstack([centres.values, some]))
     starts = points.take(sample_rows(points.values, _STARTS))
     own, cross = diagonal(kernel, starts), gram(kernel, starts, centres)
-    is_rbf = isinstance(kernel.kernel if isinstance(kernel, Scale) else kernel, RBF)
+    is_rbf = type(kernel.kernel if isinstance(kernel, Scale) else kernel) is RBF
     found = []
     for first in range(0, len(scores), _AT_ONCE):
         mix = mean[:, None] + weights @ scores[first : first + _AT_ONCE].T

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from kernelviz.kernels.base import dimension, features_of
 from kernelviz.kernels.evaluation import diagonal, gram
-from kernelviz.kernels.features import dimension, features_of
 from kernelviz.methods.solvers.pivoting import pivoted_cholesky
 from kernelviz.methods.theory.mercer import Mercer
 

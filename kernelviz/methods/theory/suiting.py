@@ -1,9 +1,9 @@
 """Refusals that come with a kernel, or a sample, that would do."""
 
 from kernelviz.errors import KernelvizError
-from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.base import Kernel, features_of
 from kernelviz.kernels.evaluation import EvaluationError
-from kernelviz.kernels.features import Features, features_of
+from kernelviz.kernels.features import Features
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import RBF
 from kernelviz.methods.tuning.scales import scales_of

@@ -80,7 +80,7 @@ def taylor_errors(
     kernel: Kernel, points: Points, mean: bool = False
 ) -> tuple[np.ndarray, list[int]]:
     """For the kernel's first RBF: the largest or mean error, and the features, after each term."""
-    block = next((node for _, node in walk(kernel, muted=False) if isinstance(node, RBF)), None)
+    block = next((node for _, node in walk(kernel, muted=False) if type(node) is RBF), None)
     if block is None or not set(block.on or ()) <= set(points.names):
         raise unsuited("This is the series of the RBF, and the kernel has none.", points)
     own = block.seen(points)

@@ -13,7 +13,6 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.gradient import Gradients, Tape, child_tapes, tape_of
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.points import Points
-from kernelviz.kernels.stationary import Periodic
 from kernelviz.kernels.tree import Path
 
 _STEPS = 2.0**46
@@ -45,15 +44,14 @@ def _is_stationary(kernel: Kernel) -> bool:
 
 
 def _joined(kernel: Kernel, pairs: Pairs, tape_for: Callable[[Kernel], Tape]) -> Tape:
-    kind = _PeriodicTape if isinstance(kernel, Periodic) else Tape
-    return kind.joining(kernel, replace(pairs, memo={}), child_tapes(kernel, tape_for))
+    return Tape.joining(kernel, replace(pairs, memo={}), child_tapes(kernel, tape_for))
 
 
 @dataclass(frozen=True, eq=False)
 class _Lags:
     points: Points
     pairs: Pairs
-    """Each distinct distance, paired with zero."""
+    """Each distinct distance, paired with zero. Zero is first, as on a Gram matrix's diagonal."""
     places: np.ndarray
     """Which of them each pair of rows has."""
 
@@ -81,17 +79,3 @@ class _SpreadTape(Tape):
         return self.short.gradients(
             np.bincount(self.places.ravel(), weights.ravel())[:, None], path
         )
-
-
-class _PeriodicTape(Tape):
-    """The block's own gradients are for a Gram matrix. Along distances, log k = (cos a − 1)/σ²."""
-
-    def gradients(self, weights: np.ndarray, path: Path = ()) -> Gradients:
-        assert isinstance(self.kernel, Periodic)
-        sigma, period = np.array([self.kernel.sigma, self.kernel.period])
-        angles = self.pairs.x.values * (2 * np.pi / period)
-        through = weights * self.values
-        return {
-            (path, "sigma"): np.vdot(through, np.sin(angles / 2) ** 2) * 4 / sigma**3,
-            (path, "period"): np.vdot(through, angles * np.sin(angles)) / (period * sigma**2),
-        }

@@ -25,8 +25,6 @@ from kernelviz.methods.tuning.item_family import ranked_family
 from kernelviz.methods.tuning.trials import Candidate, SearchProblem, tried
 from kernelviz.progress import checkpoint
 
-__all__ = ["ROUND", "SEARCH_ROWS", "Candidate", "search"]
-
 SEARCH_ROWS = 400
 ROUND = 8
 """How many kernels are fitted before the search looks again at which is best."""

@@ -3,8 +3,8 @@ import pytest
 
 import kernelviz as kv
 from kernelviz.data.target import target_from_values
-from kernelviz.kernels.features import dimension, features_of
-from kernelviz.kernels.repairs import repaired
+from kernelviz.kernels.base import dimension, features_of
+from kernelviz.kernels.items.matrices import repaired
 from kernelviz.methods.theory import approximation, representer
 from kernelviz.methods.theory.mercer import gram_estimates, rebuilt
 from kernelviz.methods.theory.pca_steps import steps_of

@@ -5,7 +5,6 @@ import pytest
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 import kernelviz as kv
-from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.gradient import tape_of
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.methods.tuning.lags import taping
@@ -43,7 +42,9 @@ def test_a_new_block_gets_its_slopes_by_differences():
     kernel, weights = kv.rq([1, 2, 3], 0.7), np.random.default_rng(0).normal(size=(9, 9))
     points = kernel.read(random_points(0, 9, 3))
     exact = tape_of(kernel, points).gradients(weights)
-    for name, slope in Kernel.gradients(kernel, Pairs(points, points), None, weights, []).items():
+    for name, slope in kernel.differences(
+        Pairs(points, points), weights, kernel.parameters()
+    ).items():
         assert slope == pytest.approx(exact[(), name], rel=1e-6)
 
 

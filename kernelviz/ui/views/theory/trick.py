@@ -11,10 +11,10 @@ from kernelviz.engine.lessons import theory
 from kernelviz.engine.pictures import fit_pictures
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
-from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.base import Kernel, dimension
 from kernelviz.kernels.dot_product import Polynomial
 from kernelviz.kernels.evaluation import gram
-from kernelviz.kernels.features import Features, dimension
+from kernelviz.kernels.features import Features
 from kernelviz.kernels.parameters import Parameter
 from kernelviz.kernels.stationary import RBF
 from kernelviz.methods.theory.suiting import finite_features

@@ -10,9 +10,9 @@ from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request, given
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
+from kernelviz.kernels.items.matrices import repaired
 from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.points import Points
-from kernelviz.kernels.repairs import repaired
 from kernelviz.methods.theory.counterexample import find_counterexample
 from kernelviz.methods.theory.validity import derivation
 from kernelviz.ui.plain_text import brief, number
