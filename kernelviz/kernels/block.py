@@ -30,7 +30,7 @@ _DIAGONAL_ROWS = 64
 _DEFINING = {"pairwise", "profile", "between", "values", "evaluate"}
 """The methods that can give a block its values."""
 _DEPENDENT = (
-    *("values", "paired", "logarithm", "by_squared_radius", "gradients", "input_gradients"),
+    *("values", "paired", "logarithm", "by_squared_radius", "gradients"),
     *("why_valid", "flaw", "surely_symmetric", "is_stationary", "remark", "tex", "latex"),
     *("feature_map", "feature_count", "named_features", "sample_frequencies", "frequencies"),
     *("shape_gradients", "source", "code"),

@@ -271,7 +271,7 @@ class Periodic(Block):
         # With a = 2πx/period, log k = Σⱼ (cos(aⱼ − bⱼ) − 1)/σⱼ², which splits into products.
         own, through = self.own(at.pairs), at.weights * at.values
         np.fill_diagonal(through, 0.0)
-        points, cosines, sines = own.x, 0.0, 0.0
+        points, (cosines, sines) = own.x, np.zeros((2, own.x.values.shape[1]))
         period, sigma = (points.per_column(getattr(self, n), n) for n in ("period", "sigma"))
         a, b = (
             (p.values - own.z.values.mean(axis=0)) * (2 * np.pi / period) for p in (own.x, own.z)

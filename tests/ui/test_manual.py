@@ -110,7 +110,6 @@ def test_a_new_model_is_in_the_menu_with_its_slider(made, explore):
     assert explorer.pipeline().predict({"a": [2.0]}) == pytest.approx(shown)
 
 
-@pytest.mark.xfail(strict=True, reason="extending.md has no section on views")
 def test_a_new_view_is_one_file(made, explore):
     window = explore({"a": [0.0, 1.0, 3.0], "y": [1.0, 2.0, 0.5]}).window
     enter(window.kernel.text, "linear()")

@@ -108,9 +108,9 @@ class ValuesView(SketchView):
             )
             gaps.append(number(np.abs(estimates - values).max(axis=1).mean(), 2))
         sketch.axes("j", "λⱼ", ("whole", "powers"))
+        first = ", ".join(number(each, 4) for each in values[:3])
         self.say(
-            f"λ = {', '.join(number(each, 4) for each in values[:3])}{', …' if len(values) > 3 else ''}"
-            f" · largest gap {' → '.join(gaps)}",
+            f"λ = {first}{', …' if len(values) > 3 else ''} · largest gap {' → '.join(gaps)}",
             f"Gaps are means of {_DRAWS} draws.",
             self.along.caption,
         )
