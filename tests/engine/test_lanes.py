@@ -114,7 +114,7 @@ def test_a_lane_outlives_a_fault_in_its_receiver(kind, job, caplog):
         calls.put(outcome)
         raise ValueError("broken receiver")
 
-    lane = kind(Cache(), receive)
+    lane = kind(receive) if kind is TaskLane else kind(Cache(), receive)
     for _ in range(2):
         lane.submit(job)
         calls.get(timeout=PATIENCE)
