@@ -35,6 +35,7 @@ def load_plugins() -> None:
 
 def problems() -> tuple[str, ...]:
     """A sentence for each plug-in that `load_plugins` skipped."""
+    load_plugins()
     return tuple(_problems)
 
 

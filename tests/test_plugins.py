@@ -36,6 +36,8 @@ def test_the_example_package_installs_and_its_block_is_everywhere(tmp_path):
     site, data, saved = tmp_path / "site", tmp_path / "rows.csv", tmp_path / "saved.kviz"
     offline = "--no-index", "--no-deps", "--no-build-isolation", "--disable-pip-version-check"
     python(site, "-m", "pip", "install", *offline, "--target", site, EXAMPLE)
+    text = python(site, "-c", "import kernelviz as kv; print(kv.parse('powered()'))")
+    assert text.strip() == "powered(sigma=1, gamma=1.5)"  # Its defaults may change later.
     ask = (
         "import kernelviz as kv; from kernelviz.plugins import plugin_of;"
         "k = kv.parse('powered(2, 1)'); print(k([0, 3])[0, 1], plugin_of(type(k)))"

@@ -62,7 +62,7 @@ def add_choices(parser: ArgumentParser) -> None:
 
 def _model_flags() -> dict[str, tuple[str, Setting]]:
     return {
-        about.flag or f"{kind}-{name}".replace("_", "-"): (name, about)
+        about.flag or f"{kind}-{name}".replace("_", "-"): (model.key_of(name), about)
         for kind, model in models().items()
         for name, about in model.declared_settings().items()
     }

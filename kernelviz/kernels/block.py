@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass, field, replace
+from dataclasses import MISSING, dataclass, field, fields, replace
 from inspect import getattr_static
 from math import inf
 from string import Template
@@ -23,6 +23,7 @@ from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.parameters import checked_texts
 from kernelviz.kernels.points import Points
 from kernelviz.parallel import spans
+from kernelviz.plugins import plugin_of
 
 VECTORS = ("numbers", "categories")
 _DIAGONAL_ROWS = 64
@@ -68,6 +69,9 @@ class Block(Kernel):
             cls.title = cls.name.replace("_", " ").capitalize()
         if required:
             cls.required = required
+        if "why_valid" not in vars(cls) and any(each.name in vars(cls) for each in fields(cls)):
+            cls.why_valid = ""  # The claim was for the values that the parent's fields allow.
+            cls.flaw = vars(cls).get("flaw", Kernel.flaw)  # type: ignore[method-assign]
         own: set[str] = set()
         for ancestor in cls.__mro__:
             if "required" in vars(ancestor):
@@ -128,7 +132,15 @@ class Block(Kernel):
         return np.array(values, dtype=float)
 
     def evaluate(self, pairs: Pairs) -> np.ndarray:
-        return self.values(self.own(pairs))
+        try:
+            return self.values(self.own(pairs))
+        except Exception as error:
+            if isinstance(error, KernelvizError) or not (package := plugin_of(type(self))):
+                raise
+            cause = f"{type(error).__name__}: {error}"
+            raise KernelvizError(
+                f"{self.name}, of the plug-in “{package}”, failed. {cause}"
+            ) from error
 
     @property
     def surely_symmetric(self) -> bool:
@@ -194,7 +206,9 @@ class Block(Kernel):
     def check_definition(cls) -> None:
         """Refuse a class whose mistakes would otherwise show only later, far from their cause."""
         base, label = _base_of(cls), cls.__qualname__
-        if all(getattr(cls, n, None) is getattr(base, n, None) for n in _DEFINING):
+        unused = {"pairwise", "profile"} - {cls.required}
+        is_bare = all(getattr(cls, n, None) is getattr(base, n, None) for n in _DEFINING - unused)
+        if is_bare or (vars(cls).keys() & _DEFINING) == (vars(cls).keys() & unused) != set():
             raise KernelvizError(f"{label} must define {cls.required}.")
         if "__dataclass_fields__" not in vars(cls):
             raise KernelvizError(f"{label} needs @dataclass(frozen=True), below @register.")
@@ -237,10 +251,14 @@ class Block(Kernel):
         return ""
 
     def text(self) -> str:
+        # A plug-in's defaults may change between saving and opening, so they are written too.
+        is_full = plugin_of(type(self)) is not None
         arguments = [
             f"{f.name}={self.argument_text(f.name)}"
             for f in self.arguments()
-            if getattr(self, f.name) != f.default or self.is_locked(f.name)
+            if getattr(self, f.name) != f.default
+            or self.is_locked(f.name)
+            or (is_full and f.default is not None)
         ]
         return f"{self.name}({', '.join(arguments)})"
 

@@ -85,7 +85,7 @@ class Parameter:
         number = float(value) + 0.0
         if self.positive and number < 1 / _LARGEST:
             raise FieldError(name, f"must be greater than zero, not {number:g}.")
-        if self.most and not (number.is_integer() and self.low <= number <= self.most):
+        if self.most is not None and not (number.is_integer() and self.low <= number <= self.most):
             raise FieldError(name, f"must be a whole number from {self.low:g} to {self.most:,}.")
         if self.bounded and not self.low <= number <= self.high:
             raise FieldError(name, f"must be from {self.low:g} to {self.high:g}, not {number:g}.")
@@ -116,7 +116,7 @@ def checked_texts(name: str, value: Any) -> tuple[str, ...]:
     return tuple(map(str, texts))
 
 
-def value_text(value: Value | str | tuple[str, ...]) -> str:
+def value_text(value: float | str | tuple[Any, ...]) -> str:
     if isinstance(value, str):
         return json.dumps(value, ensure_ascii=False)
     if isinstance(value, tuple):

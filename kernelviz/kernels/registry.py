@@ -34,6 +34,8 @@ def _forget(kind: type[Kernel]) -> None:
 
 def _check_newcomer(kind: type[Kernel]) -> None:
     name, label = kind.name, kind.__qualname__
+    if plugins.plugin_of(kind) is None:
+        plugins.load_plugins()  # A script's block must not take the name of an installed one.
     if not name.isidentifier() or iskeyword(name) or name in ("fixed", *CONSTANTS, *FUNCTIONS):
         raise KernelvizError(f'{label} needs a name of its own, such as name = "my_block".')
     if issubclass(kind, Block):

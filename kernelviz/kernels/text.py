@@ -15,7 +15,7 @@ from kernelviz.kernels.expression import CONSTANTS, FUNCTIONS, ParsedText, TextE
 from kernelviz.kernels.failures import FieldError
 from kernelviz.kernels.parameters import Fixed, fixed
 from kernelviz.kernels.registry import by_name
-from kernelviz.plugins import load_plugins
+from kernelviz.plugins import load_plugins, problems
 
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
@@ -118,7 +118,7 @@ def _call(source: ParsedText, node: ast.Call, name: str, depth: int) -> Any:
     if name not in by_name():
         load_plugins()
     if name not in by_name() and name not in FUNCTIONS:
-        hint = suggestion(name, by_name(), most=40)
+        hint = " ".join([suggestion(name, by_name(), most=40), *problems()])
         raise source.error(node.func, f"There is no block “{name}”. {hint}")
     values = [_value(source, argument, depth + 1) for argument in node.args]
     is_arithmetic = not node.keywords and all(isinstance(value, float) for value in values)

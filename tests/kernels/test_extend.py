@@ -18,6 +18,8 @@ from kernelviz.kernels.gradient import tape_of
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.registry import REGISTERED, register
 from kernelviz.kernels.tree import kernel_notes
+from kernelviz.methods.models.base import MODELS
+from kernelviz.methods.models.registry import changed, model_named
 from tests.kernels.test_contract import typesets
 
 X = np.random.default_rng(0).normal(size=(300, 2))
@@ -229,3 +231,66 @@ def test_an_error_carries_the_path_of_the_block_at_fault(text, path):
         with pytest.raises(EvaluationError) as caught:
             attempt(points)
         assert caught.value.path == path
+
+
+def test_a_claim_is_lost_with_its_bounds_and_a_false_one_is_overruled():
+    @dataclass(frozen=True)
+    class Narrow(Radial):
+        why_valid = "Schoenberg"
+        gamma: float = extend.bounded(1.0, 0.1, 2.0)
+
+        def profile(self, r):
+            return np.exp(-(r**self.gamma))
+
+    @dataclass(frozen=True)
+    class Wide(Narrow):
+        gamma: float = extend.bounded(4.0, 0.1, 6.0)
+
+    @dataclass(frozen=True)
+    class Boastful(Wide):
+        why_valid = "It looks like one."
+
+    rows = np.linspace(0, 5, 40)
+    assert Narrow().valid_by_construction and not Wide().valid_by_construction
+    found = kv.spectrum(Boastful(), rows)
+    assert not found.is_psd
+    assert found.witness_value == pytest.approx(np.linalg.eigvalsh(Wide()(rows))[0])
+
+
+def test_a_whole_number_may_end_at_zero():
+    @dataclass(frozen=True)
+    class Falling(Radial):
+        power: float = extend.whole(-1, -3, 0)
+
+    with pytest.raises(kv.KernelvizError, match="whole number"):
+        Falling(power=7.5)
+
+
+def test_a_radial_block_cannot_supply_the_method_of_another_kind():
+    @dataclass(frozen=True)
+    class Ignored(kv.rbf):
+        name = "ignored"
+
+        def pairwise(self, X, Z):
+            return X @ Z.T
+
+    with pytest.raises(kv.KernelvizError, match="must define profile"):
+        register(Ignored)
+
+
+def test_a_new_model_shares_no_setting_with_another(monkeypatch):
+    monkeypatch.setitem(MODELS, "huber", None)
+    del MODELS["huber"]
+
+    @extend.register_model
+    @dataclass(frozen=True)
+    class Huber(extend.Model):
+        kind = "huber"
+        epsilon: float = extend.setting(1.35, "The bend", positive=True)
+
+        def fit(self, problem):
+            return problem.fitted(0 * problem.y)
+
+    huber = changed(model_named("svm", epsilon=0.0), kind="huber")
+    assert (huber.epsilon, huber.title) == (1.35, "Huber")
+    assert changed(changed(huber, **{"huber.epsilon": 2.0}), kind="svm").epsilon == 0

@@ -74,7 +74,8 @@ def document_from(archive: ZipFile) -> Document:
 def _require_plugins(needed: dict[str, str]) -> None:
     if absent := [name for name in needed if name not in models() and name not in by_name()]:
         packages = quoted_listing(dict.fromkeys(needed[name][:80] for name in absent))
-        advice = " ".join(problems()) or "Install it, and open the file again."
+        causes = [each for each in problems() if any(f"“{needed[n]}”" in each for n in absent)]
+        advice = " ".join(causes) or "Install it, and try again."
         raise KernelvizError(
             f"it uses {quoted_listing(name[:40] for name in absent)}, from the plug-in {packages},"
             f" which is not available. {advice}"

@@ -22,11 +22,11 @@ class ValidityVerdict:
 def verdict_of(kernel: Kernel, spectrum: Spectrum | None) -> ValidityVerdict:
     if kernel.is_muted:
         return ValidityVerdict(None, "No kernel", "Every block is muted.")
-    if kernel.valid_by_construction:
+    if kernel.valid_by_construction and not (spectrum and spectrum.refutes_claim):
         return ValidityVerdict(
             "by-construction", "Valid by construction", "Every step is a closure rule."
         )
-    cause = next(iter(flaws(kernel).values()))
+    cause = next(iter(flaws(kernel).values()), "A block’s claim of validity is false.")
     if spectrum is None or spectrum.validity == "by-construction":  # A drag's earlier kernel's.
         return ValidityVerdict(None, "No guarantee", cause)
     given = f"{spectrum.given} " if spectrum.given else ""

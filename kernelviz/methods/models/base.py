@@ -48,7 +48,7 @@ def setting(
     tasks: tuple[Task, ...] = TASKS,
     flag: str = "",
 ) -> Any:
-    """A field of a model. Its flag is --KIND-NAME unless `flag` gives another."""
+    """A field of a model. Its flag is --KIND-NAME; only our own models may give another."""
     spec = Parameter(symbol, "", meaning, low, high, log=low > 0, positive=positive)
     about = Setting(spec, tasks, flag, isinstance(default, bool))
     return field(default=default, metadata={"setting": about})
@@ -128,6 +128,11 @@ class Model(ABC):
     def declared_settings(cls) -> dict[str, Setting]:
         return {each.name: each.metadata["setting"] for each in fields(cls) if each.metadata}
 
+    @classmethod
+    def key_of(cls, name: str) -> str:
+        """A setting's name among those of all models. Only our own models share any."""
+        return name if cls.__module__.startswith("kernelviz.") else f"{cls.kind}.{name}"
+
     def __post_init__(self) -> None:
         for name, about in self.declared_settings().items():
             value, label = getattr(self, name), about.spec.symbol or name
@@ -151,6 +156,15 @@ class Model(ABC):
 
 def register_model(cls: ModelClass) -> ModelClass:
     """Offers the model wherever one can be chosen."""
+    if not cls.__module__.startswith("kernelviz."):
+        if any(about.flag for about in cls.declared_settings().values()):
+            raise KernelvizError(
+                f"{cls.__qualname__} cannot choose its flags; they are --KIND-NAME."
+            )
+        if plugins.plugin_of(cls) is None:
+            plugins.load_plugins()  # A script's model must not take the kind of an installed one.
+    if not hasattr(cls, "title"):
+        cls.title = cls.kind.capitalize()
     other = MODELS.get(cls.kind, cls)
     if (other.__module__, other.__qualname__) != (cls.__module__, cls.__qualname__):
         raise KernelvizError(f"{cls.__qualname__} cannot be called “{cls.kind}”, which is taken.")

@@ -30,7 +30,7 @@ class Recipe:
 
     def with_penalty(self, value: float) -> "Recipe":
         if name := self.model.penalty_setting:
-            return replace(self, model=changed(self.model, **{name: value}))
+            return replace(self, model=changed(self.model, **{self.model.key_of(name): value}))
         return replace(self, lam=checked_lambda(value))
 
     def for_fewer(self, share: float) -> "Recipe":

@@ -17,20 +17,25 @@ def models() -> dict[str, type[Model]]:
 
 
 def model_named(kind: str = "ridge", **settings: Any) -> Model:
-    """Settings that belong to other models are kept as spare."""
+    """Settings go by their keys. Those that belong to other models are kept as spare."""
     if kind not in MODELS and kind not in models():
         raise KernelvizError(f"There is no model “{kind}”. {suggestion(str(kind), models())}")
-    own = {n: settings.pop(n) for n in MODELS[kind].declared_settings() if n in settings}
+    keys = {MODELS[kind].key_of(name): name for name in MODELS[kind].declared_settings()}
+    own = {name: settings.pop(key) for key, name in keys.items() if key in settings}
     for other in MODELS.values():
-        for name in settings.keys() & other.declared_settings():
-            if other(**{name: settings[name]}) == other():  # This checks the value too.
-                del settings[name]
+        for name in other.declared_settings():
+            # Making the other model checks the value too.
+            if (key := other.key_of(name)) in settings and other(
+                **{name: settings[key]}
+            ) == other():
+                del settings[key]
     return MODELS[kind](**own, spare=tuple(sorted(settings.items())))
 
 
 def model_values(model: Model) -> dict[str, Any]:
     """The arguments of `model_named` that give this model."""
-    return {"kind": model.kind, **dict(model.spare), **model.settings}
+    own = {model.key_of(name): value for name, value in model.settings.items()}
+    return {"kind": model.kind, **dict(model.spare), **own}
 
 
 def changed(model: Model, **changes: Any) -> Model:

@@ -11,6 +11,8 @@ from kernelviz.methods.solvers.factor import Factor
 from kernelviz.methods.spectral.signs import data_signs
 
 Validity = Literal["by-construction", "on-this-sample", "not-psd"]
+_BEYOND_ROUNDING = 1e6
+"""Times the floor. A valid kernel's own arithmetic may lose some digits, but never so many."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,8 @@ class Spectrum:
     is_exact: bool = True
     given: str = ""
     """Of a ready-made matrix behind it: whether it is symmetric, and Euclidean."""
+    refutes_claim: bool = False
+    """Whether a block's claim of validity has been shown to be false."""
 
     @property
     def is_psd(self) -> bool:
@@ -77,9 +81,11 @@ class Eigenvector:
 
 
 def spectrum_of(factor: Factor) -> Spectrum:
-    witness = eigenvector_of(factor, -1) if factor.is_indefinite else None
+    is_claimed = factor.kernel.valid_by_construction
+    is_refuted = is_claimed and bool(factor.eigenvalues[-1] < -_BEYOND_ROUNDING * factor.floor)
+    witness = eigenvector_of(factor, -1) if factor.is_indefinite or is_refuted else None
     validity: Validity = "on-this-sample"
-    if factor.kernel.valid_by_construction:
+    if is_claimed and not is_refuted:
         validity = "by-construction"
     elif witness or factor.asymmetry:
         validity = "not-psd"
@@ -94,6 +100,7 @@ def spectrum_of(factor: Factor) -> Spectrum:
         factor.trace,
         factor.is_exact,
         " ".join(each.brief for each in standings(factor.points)),
+        is_refuted,
     )
 
 
@@ -104,7 +111,7 @@ def eigenvector_of(factor: Factor, place: int) -> Eigenvector:
     vector = factor.eigenvectors(range(place, place + 1))
     c = vector[:, 0] * data_signs(factor.points, vector)[0]
     value = float(factor.eigenvalues[place])
-    is_witness = bool(factor.is_indefinite and value < -factor.floor)
+    is_witness = value < -factor.floor * (1 if factor.is_indefinite else _BEYOND_ROUNDING)
     if is_witness:
         value = float(c @ apply(factor.kernel, factor.points, factor.points, c))
     return Eigenvector(place, c, value, is_witness)

@@ -100,7 +100,7 @@ class DataPanel(QFrame):
         header.setStretch(0, 1)
         self.setLayout(column(header, grid, self._generator, self.notes, margin=6))
         session.changed.connect(self._follow)
-        session.watch(Watch(_needs, self._receive, priority=0))
+        self._watch = session.watch(Watch(_needs, self._receive, priority=0))
         self._follow(session.document)
 
     def fill_samples(self, menu: QMenu) -> None:
@@ -146,6 +146,8 @@ class DataPanel(QFrame):
             return
         if self._shown is None or self._shown[0].origin is not table.origin:
             self._receive(Results(), Plan(document))  # Nothing of another file may stay.
+            self._watch.shown = None  # Or a quick undo would leave it blank.
+            self._session.refresh()
         self._shown = table, preparation
         self.name.setText(table.name)
         self.settings.setVisible(can_read_again(table))

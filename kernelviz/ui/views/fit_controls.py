@@ -42,7 +42,7 @@ def fill_model_menu(session: Session, menu: QMenu) -> None:
     for name, about in model.declared_settings().items():
         if about.is_switch and preparation.task in about.tasks:
             is_on = model.settings[name]
-            offer(about.spec.meaning, edits.set_model, is_on, **{name: not is_on})
+            offer(about.spec.meaning, edits.set_model, is_on, **{model.key_of(name): not is_on})
     if preparation.task == "regression":
         is_log = preparation.log_target
         offer("Fit the target in logs", edits.set_preparation, is_log, log_target=not is_log)
@@ -123,7 +123,7 @@ class PenaltyControls(QWidget):
 
 
 def _set_setting(name: str, document: Document, value: float) -> Document:
-    return edits.set_model(document, **{name: value})
+    return edits.set_model(document, **{document.model.key_of(name): value})
 
 
 class SliceControls:
