@@ -13,6 +13,7 @@ from kernelviz.api import (
 )
 from kernelviz.api.graphs import read_graphs
 from kernelviz.api.language import attention, embed
+from kernelviz.api.learning import learn
 from kernelviz.api.theory import find_counterexample, mercer, random_features
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
@@ -20,6 +21,8 @@ from kernelviz.kernels.basis_functions import FourierBasis as fourier_basis
 from kernelviz.kernels.basis_functions import PolynomialBasis as poly_basis
 from kernelviz.kernels.basis_functions import RadialBasis as rbf_basis
 from kernelviz.kernels.basis_functions import SigmoidBasis as sigmoid_basis
+from kernelviz.kernels.columnwise import Additive as additive
+from kernelviz.kernels.columnwise import Laplacian as laplacian
 from kernelviz.kernels.dot_product import Brownian as brownian
 from kernelviz.kernels.dot_product import Constant as constant
 from kernelviz.kernels.dot_product import Linear as linear
@@ -37,6 +40,8 @@ from kernelviz.kernels.items.sets import Match as match
 from kernelviz.kernels.items.strings import Mismatch as mismatch
 from kernelviz.kernels.items.strings import NGram as ngram
 from kernelviz.kernels.items.subsequence import Subsequence as subsequence
+from kernelviz.kernels.learned_maps import Directions as directions
+from kernelviz.kernels.learned_maps import Stretch as stretch
 from kernelviz.kernels.networks import NNGP as nngp
 from kernelviz.kernels.networks import NTK as ntk
 from kernelviz.kernels.parameters import fixed
@@ -57,10 +62,12 @@ __version__ = VERSION
 __all__ = [
     "Kernel",
     "KernelvizError",
+    "additive",
     "attention",
     "brownian",
     "constant",
     "custom",
+    "directions",
     "distance_dot",
     "distance_rbf",
     "embed",
@@ -76,6 +83,8 @@ __all__ = [
     "fourier_basis",
     "intersection",
     "jaccard",
+    "laplacian",
+    "learn",
     "linear",
     "match",
     "matern",
@@ -103,6 +112,7 @@ __all__ = [
     "sigmoid",
     "sigmoid_basis",
     "spectrum",
+    "stretch",
     "subsequence",
     "warp",
     "wl",

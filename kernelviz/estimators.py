@@ -1,6 +1,7 @@
 """kernelviz's methods as scikit-learn estimators. `kernel` is a kernel, or its text.
 
-They never rescale X. A search can set `kernel__sigma`, or with several blocks `kernel__rbf__sigma`.
+Only the learned ones prepare X; the others never rescale it.
+A search can set `kernel__sigma`, or with several blocks `kernel__rbf__sigma`.
 """
 
 from kernelviz.api.estimators import (
@@ -12,6 +13,7 @@ from kernelviz.api.estimators import (
     KernelSVC,
     KernelSVR,
 )
+from kernelviz.api.learned_estimators import LearnedKernelClassifier, LearnedKernelRegressor
 
 __all__ = [
     "GaussianProcess",
@@ -21,4 +23,6 @@ __all__ = [
     "KernelRidgeClassifier",
     "KernelSVC",
     "KernelSVR",
+    "LearnedKernelClassifier",
+    "LearnedKernelRegressor",
 ]

@@ -32,7 +32,7 @@ from kernelviz.methods.models.logistic import LogisticFit, logistic_of
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.models.registry import model_named
 from kernelviz.methods.models.svm import SupportVectorFit, svm_of
-from kernelviz.methods.solvers.choosing import EXACT, Method, factor_for
+from kernelviz.methods.solvers.choosing import EXACT, Method, factor_for, solver_of
 from kernelviz.methods.spectral.kpca import KernelPCAFit, kpca_of
 from kernelviz.methods.spectral.spectrum import Spectrum, spectrum_of
 from kernelviz.methods.tuning.optimiser import Objective, optimise
@@ -83,7 +83,7 @@ def fit_ridge(
     target = target_from_values(y, task, len(points))
     recipe = Recipe(k, lam, bool(intercept), model_named(balanced=bool(balanced)))
     with single_threaded():
-        return recipe.fit(points, target, lambda: factor_for(k, points, _method(rank), target))
+        return recipe.fit(points, target, lambda: solver_of(k, points, _method(rank), target))
 
 
 def fit_gp(
@@ -180,7 +180,9 @@ def explore(
     `target` is a column's name or an array. By default the call blocks in a script, and not in
     IPython.
     """
-    choices = Choices(kernel=None if kernel is None else as_kernel(kernel), scale=scale)
+    choices = Choices(
+        kernel=None if kernel is None else as_kernel(kernel), scale=scale, whole_table=True
+    )
     document = _document(data, target, choices)
 
     with collector_paused():

@@ -24,6 +24,7 @@ from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
 from kernelviz.errors import KernelvizError, listing
 from kernelviz.kernels.points import Points
+from kernelviz.methods.solvers.choosing import ITERATIVE_ROWS, grown_rank
 
 
 class Prepare(BaseEstimator):
@@ -105,8 +106,8 @@ def _native(labels: np.ndarray) -> np.ndarray:
 
 
 def pipeline_of(document: Document, evaluator: Evaluator) -> Pipeline:
-    """With the steps "prepare" and "model", fitted on the rows that the window fits."""
-    plan, table, chosen = Plan(document), document.table, document.preparation
+    """With the steps "prepare" and "model", fitted on the rows of the window's final fit."""
+    plan, table, chosen = Plan(document).final, document.table, document.preparation
     data, factor = evaluator.get(plan.data), evaluator.get(plan.factor)
     if any(table.column(name).item_kind == "a matrix" for name in chosen.features):
         raise KernelvizError('For a matrix, give an estimator "matrix()" and the matrix itself.')
@@ -119,7 +120,10 @@ def pipeline_of(document: Document, evaluator: Evaluator) -> Pipeline:
     )
     scale = "standard" if chosen.standardises(table) else "none"
     preparation = replace(chosen, scale=scale, excluded=Rows(), holdout=Holdout())  # type: ignore[arg-type]
-    model = _model(document, None if factor.is_exact else factor.rank)
+    rank = None if factor.is_exact else factor.rank
+    if rank and chosen.target is not None and document.method.kind == "auto":
+        rank = None if len(data) <= ITERATIVE_ROWS else max(grown_rank(len(data)), rank)
+    model = _model(document, rank)
     y = data.target.own(data.target.values) if data.target else None
     if y is not None and chosen.task == "classification":
         y = _native(y)

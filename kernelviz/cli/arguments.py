@@ -8,6 +8,7 @@ from kernelviz.version import VERSION
 
 _SUMMARIES = {
     "inspect": "show how a file is read",
+    "learn": "learn a kernel from a table, and save it as a workspace",
     "report": "give the four views in numbers",
     "export": "write a table, a figure, a script or a workspace",
     "predict": "predict and project the rows of a second file",
@@ -34,6 +35,12 @@ def parse_arguments(words: list[str]) -> tuple[str | None, Namespace]:
     if command == "search":
         parser.add_argument("--seconds", type=float, default=30, metavar="N", help="to spend (30)")
         parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    if command == "learn":
+        parser.add_argument(
+            "--seconds", type=float, metavar="S", help="the most to spend searching"
+        )
+        parser.add_argument("--seed", type=int, default=0, metavar="N")
+        parser.add_argument("-o", "--output", required=True, metavar="WORKSPACE")
     if command in ("export", "predict"):
         help_text = "its ending sets the format"
         parser.add_argument("-o", "--output", required=True, metavar="OUT", help=help_text)
@@ -42,6 +49,7 @@ def parse_arguments(words: list[str]) -> tuple[str | None, Namespace]:
     if command != "inspect":
         add_choices(parser)
     add_reading(parser)
+    parser.set_defaults(whole_table=command == "learn")
     return command, parser.parse_args(words[1:])
 
 
@@ -58,4 +66,5 @@ def _window_parser() -> ArgumentParser:
     parser.add_argument("--version", action="version", version=f"kernelviz {VERSION}")
     add_choices(parser)
     add_reading(parser)
+    parser.set_defaults(whole_table=True)
     return parser

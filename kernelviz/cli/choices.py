@@ -21,6 +21,7 @@ from kernelviz.methods.scoring.validation import SCHEMES, Scheme, Validation
 from kernelviz.methods.solvers.choosing import METHOD_KINDS, Method
 
 _ROW_RANGE = re.compile(r"([1-9][0-9]{0,7})(?:-([1-9][0-9]{0,7}))?")
+_FIFTH = "20%"
 _STEPS = ("fill", "snv", "derivative", "window", "date_unit", "log_target")
 
 
@@ -28,6 +29,11 @@ def add_choices(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("choices (guessed where not given)").add_argument
     add("--kernel", metavar="TEXT", help='such as "rbf(sigma=2) + linear()"')
     add("--features", metavar="A,B", help='put a name with a comma in "quotes"')
+    add(
+        "--whole-table",
+        action=BooleanOptionalAction,
+        help="guess categories and dates as features too",
+    )
     add("--target", metavar="C")
     # The reading options have a `labels` of their own.
     add("--labels", metavar="FILE", dest="labels_file", help="add its columns, by name or order")
@@ -46,7 +52,10 @@ def add_choices(parser: ArgumentParser) -> None:
     add("--validation", choices=SCHEMES)
     add("--folds", type=int, metavar="N")
     add("--group", metavar="COLUMN", help="its equal cells stay in one fold")
-    add("--hold-out", metavar="N|COLUMN", help="the last N rows, or a train/test column")
+    add(
+        "--hold-out", metavar="N|COLUMN", help=f"the last N rows, a train/test column, or {_FIFTH}%"
+    )
+    add("--refit", action=BooleanOptionalAction, help="predict new rows by a fit to all the rows")
     add("--horizon", type=float, help="how far to forecast a series")
     add("--optimise", choices=("likelihood", "loo"), nargs="?", const="likelihood")
     add = parser.add_argument_group("preparation").add_argument
@@ -110,6 +119,7 @@ def choices_from(arguments: Namespace) -> Choices:
         if (value := getattr(arguments, flag)) is not None
     }
     model, held = given | {"kind": arguments.model}, arguments.hold_out or None
+    held = None if held == _FIFTH else held
     return Choices(
         kernel=None if arguments.kernel is None else parse(arguments.kernel),
         features=None if arguments.features is None else _names(arguments.features),
@@ -122,6 +132,9 @@ def choices_from(arguments: Namespace) -> Choices:
         model=tuple((name, value) for name, value in model.items() if value is not None),
         validation=_validation(arguments),
         holdout=held and (Holdout(int(held)) if held.isdecimal() else Holdout(column=held)),
+        holds_out_fifth=arguments.hold_out == _FIFTH,
+        refits=arguments.refit,
+        whole_table=bool(arguments.whole_table),
         horizon=arguments.horizon,
         optimise=arguments.optimise,
         steps=tuple(steps.items()),

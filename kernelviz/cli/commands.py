@@ -92,6 +92,16 @@ def _predict(arguments: Namespace) -> None:
     print_notes(export("new-rows", document, arguments.output))
 
 
+def _learn(arguments: Namespace) -> None:
+    from kernelviz.cli.learning import learn_facts, learn_lines
+
+    sources = [] if is_workspace(arguments.file) else [arguments.file]
+    _refuse_inputs(arguments.output, [*sources, arguments.labels_file or ""])
+    if not (folder := Path(arguments.output).expanduser().parent).is_dir():  # Before the long wait.
+        raise KernelvizError(f"Cannot write “{arguments.output}”: there is no folder “{folder}”.")
+    print_facts(learn_facts(arguments), arguments.json, learn_lines)
+
+
 def _search(arguments: Namespace) -> None:
     print_facts(search_facts(arguments), arguments.json, search_lines)
 
@@ -105,6 +115,7 @@ def _refuse_inputs(output: str, inputs: list[str]) -> None:
 
 COMMANDS: dict[str, Callable[[Namespace], None]] = {
     "inspect": _inspect,
+    "learn": _learn,
     "report": _report,
     "export": _export,
     "predict": _predict,

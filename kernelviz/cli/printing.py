@@ -61,16 +61,16 @@ def report_lines(facts: dict[str, Any]) -> Iterable[str]:
         scores = {name.split("_", 1)[-1]: value for name, value in ridge.items()}
         model = models()[ridge.get("model", "ridge")]
         penalty = "" if model.penalty_setting else f", {model.penalty.symbol} = {ridge['lambda']:g}"
-        yield f"{model.kind:13}{facts['target']}{penalty}: {how} {_score(scores)}"
+        yield f"{model.kind:13}{facts['target']}{penalty}: {how} {score_line(scores)}"
         if "log_likelihood" in ridge:
             yield f"likelihood   ln p(y) = {ridge['log_likelihood']:.3f}"
         if found := ridge.get("validation"):
-            yield f"validation   {found['scheme']}: {_score(found)}"
+            yield f"validation   {found['scheme']}: {score_line(found)}"
         if found := ridge.get("held_out"):
-            yield f"held out     {found['rows']:,} rows: {_score(found)}"
+            yield f"held out     {found['rows']:,} rows: {score_line(found)}"
 
 
-def _score(scores: dict[str, float]) -> str:
+def score_line(scores: dict[str, float]) -> str:
     return (
         f"RMSE {scores['rmse']:.6g}" if "rmse" in scores else f"accuracy {scores['accuracy']:.1%}"
     )

@@ -21,6 +21,8 @@ class Holdout:
     last: int = 0
     column: str | None = None
     rows: Rows = field(default_factory=Rows)
+    is_random: bool = False
+    """Whether `rows` were drawn at random. They stay the same whatever else changes."""
 
     def __post_init__(self) -> None:
         if self.last < 0:

@@ -134,9 +134,15 @@ def complete_rows(columns: list[Column], rows: np.ndarray) -> tuple[np.ndarray, 
 
 
 def filling_notes(transform: Transform, table: Table, rows: np.ndarray) -> list[str]:
-    if not (where := _gaps([table.column(name) for name in transform.fills], rows)):
-        return []
-    return [f"Missing cells are filled with the median or commonest value: {where}."]
+    columns = [table.column(name) for name in transform.fills]
+    ways = {"are filled with the median or commonest value": columns}
+    if transform.preparation.keeps_label_gaps:
+        ways = {
+            "are filled with the median": [each for each in columns if not each.is_labels],
+            "count as a label of their own": [each for each in columns if each.is_labels],
+        }
+    gaps = {way: _gaps(some, rows) for way, some in ways.items()}
+    return [f"Missing cells {way}: {where}." for way, where in gaps.items() if where]
 
 
 def _gaps(columns: list[Column], rows: np.ndarray) -> str:

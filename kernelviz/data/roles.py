@@ -10,6 +10,15 @@ from kernelviz.data.target import MAX_CLASSES, Task
 
 _CLASS_NAMES = ("target", "class", "label", "labels", "species", "outcome", "diagnosis")
 _TARGET_NAMES = (*_CLASS_NAMES, "response", "y")
+_OUTCOME_WORDS = re.compile(
+    r"(?i).*(?<![a-z])(price|sales|salary|charges|churn(ed)?|survived|fraud|default(ed)?"
+    r"|(house|home|property|market)[ _.-]?value)(?![a-z]).*"
+)
+_CLASS_WORDS = re.compile(
+    r"(?i).*(class|label|target|type|category|group|kind|grade|rating|status|result|level|segment"
+    r"|range|tier|risk|quality).*"
+)
+_CODE = re.compile(r"(?=.*\d)[\w.:/#-]{1,40}|\S+@\S+")
 _ID_NAME = re.compile(
     r"(?i:id|idx|index|#|no\.?|nr|uuid|row|row[ _.]?(names?|n[or]|num(ber)?)|unnamed: ?\d+"
     r"|.*[ _.-]id|id[ _.-].*)|.*[a-z]I[dD]"
@@ -28,7 +37,14 @@ def is_identifier(column: Column) -> bool:
         return column.role == "id"
     if _ID_NAME.fullmatch(column.name):
         return column.kind != "number" or _is_whole(column)
-    return _counts_rows(column) and not _TIME_NAME.fullmatch(column.name)
+    return counts_rows(column) and not _TIME_NAME.fullmatch(column.name)
+
+
+def names_rows(column: Column) -> bool:
+    """An identifier by its name, or by its look: a code such as C-1042 that few rows share."""
+    if is_identifier(column) or column.kind != "text" or column.role is not None:
+        return is_identifier(column)
+    return len(column.levels) >= _RUN_LENGTH and all(map(_CODE.fullmatch, column.levels[:200]))
 
 
 def can_be_feature(column: Column) -> bool:
@@ -83,7 +99,7 @@ def guess_target(table: Table) -> str | None:
             for c in usable
             if c.kind != "text" or _is_substantial(c) or typical_length(c) >= least
         ]
-    if not candidates or len(usable) + any(map(_counts_rows, table.fields)) < 2:
+    if not candidates or len(usable) + any(map(counts_rows, table.fields)) < 2:
         return None
     by_name = {column.name.strip().lower(): column for column in candidates}
     if "x" in by_name and len(usable) > 2:
@@ -91,6 +107,12 @@ def guess_target(table: Table) -> str | None:
     if named := [by_name[name] for name in _TARGET_NAMES if name in by_name]:
         return named[0].name
     last = candidates[-1]
+    if len(last.levels) > 2 and not _CLASS_WORDS.fullmatch(last.name):
+        # A category in last place may only describe the row, as a region does.
+        outcomes = [
+            c for c in candidates if _OUTCOME_WORDS.fullmatch(c.name) and len(c.levels) <= 2
+        ]
+        last = (outcomes or [last])[-1]
     if last in numbered_run(usable) and guess_task(last) == "regression":
         return None
     return last.name
@@ -122,15 +144,44 @@ def guess_features(table: Table, target: str | None) -> tuple[str, ...]:
         [column for column in items if _is_substantial(column)][:1],
         [column for column in measured if column.kind == "category" and not column.item_kind],
         items[:1],
-        [column for column in others if _counts_rows(column)][:1],
+        [column for column in others if counts_rows(column)][:1],
     )
     return tuple(column.name for column in next(filter(None, choices), []))
 
 
-def unused_reason(column: Column) -> str:
+def whole_table_features(table: Table, target: str | None) -> tuple[str, ...]:
+    """Every number, date and category that varies, unless the table is of items or of spectra."""
+    plain = guess_features(table, target)
+    first = [table.column(name) for name in plain]
+    if any(column.role in _STRUCTURES or _is_sequence(column) for column in first):
+        return plain
+    if numbered_run(first) == first and _is_smooth(first):
+        return plain  # The other columns of such a file are other things to predict.
+    usable = [c.name for c in table.fields if c.name != target and not unused_reason(c, True)]
+    return plain if any(c.item_kind for c in first) else tuple(usable) or plain
+
+
+def _is_smooth(run: list[Column]) -> bool:
+    """Whether neighbouring columns go together, as along a spectrum."""
+    values = np.nan_to_num([column.values[:500] for column in run[:200]])
+    if len(values) < 2 or not (spread := np.ptp(values)):
+        return False
+    values = (values - values.mean(axis=1, keepdims=True)) / spread
+    return bool(np.square(np.diff(values, axis=0)).mean() < 0.1 * np.square(values).mean())
+
+
+def unused_reason(column: Column, of_whole_table: bool = False) -> str:
     """Why a first guess leaves this column out of the features, where that is not plain."""
-    if is_identifier(column):
+    if names_rows(column) if of_whole_table else is_identifier(column):
         return "row numbers or ids"
+    if of_whole_table:
+        if column.item_kind:
+            return "text, or too many labels"
+        present = column.values[~column.missing]
+        if not len(present):
+            return "empty"
+        has_gaps = column.is_labels and len(present) < len(column.values)
+        return "" if has_gaps or (present != present[0]).any() else "the same in every row"
     if column.kind != "number":
         return ""
     if _is_sparse(column):
@@ -160,7 +211,7 @@ def _varies(column: Column) -> bool:
     return column.count > 0 and bool(np.nanmin(column.values) < np.nanmax(column.values))
 
 
-def _counts_rows(column: Column) -> bool:
+def counts_rows(column: Column) -> bool:
     values = column.values
     if column.kind != "number" or len(values) < 8 or values[0] not in (0, 1):
         return False

@@ -50,7 +50,7 @@ def sample_rows(values: np.ndarray, count: int, target: Target | None = None) ->
         # Mixed again first, or swapping a feature's value with the target's gives the same key.
         keys = _mixed(_mixed(keys) + row_keys(target.values[:, None].astype(float)))
     keys = _with_repeats_apart(keys)
-    strata = np.zeros(total, int) if target is None else _strata(target)
+    strata = np.zeros(total, int) if target is None else strata_of(target)
     chosen = []
     for stratum, quota in enumerate(_quotas(np.bincount(strata), count)):
         members = np.flatnonzero(strata == stratum)
@@ -69,7 +69,7 @@ def _with_repeats_apart(keys: np.ndarray) -> np.ndarray:
     return _mixed(keys + repeat)
 
 
-def _strata(target: Target) -> np.ndarray:
+def strata_of(target: Target) -> np.ndarray:
     if target.classes is not None:
         return target.values
     edges = np.quantile(target.values, np.arange(1, _TARGET_STRATA) / _TARGET_STRATA)

@@ -38,6 +38,8 @@ class Preparation:
     excluded: Rows = field(default_factory=Rows)
     log_target: bool = False
     holdout: Holdout = field(default_factory=Holdout)
+    keeps_label_gaps: bool = False
+    """Whether filling leaves a missing label unlike every other, with no indicator set."""
 
     def standardises(self, table: Table) -> bool:
         if self.scale is not None:

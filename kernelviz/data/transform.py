@@ -45,7 +45,7 @@ class Transform:
     features: tuple[Feature, ...]
     axes: dict[str, Axis]
     fills: dict[str, float]
-    """What a missing cell becomes: a number, or a position in the feature's levels."""
+    """What a missing cell becomes: a number, or a position in the feature's levels, or -1."""
     spectrum: tuple[str, ...]
 
     def points(self, table: Table, rows: np.ndarray) -> Points:
@@ -116,7 +116,14 @@ def fit_transform(
     points = transform._unscaled(table, rows)
     if preparation.standardises(table):
         axes = {name: _scaled(axis, points.values[:, axis.column]) for name, axis in axes.items()}
-        transform = replace(transform, axes=axes)
+        features = tuple(
+            each._replace(offset=axis.offset, spread=axis.spread)
+            if (axis := axes.get(each.name))
+            else each
+            for each in features
+        )
+        transform = replace(transform, axes=axes, features=features)
+        points = replace(points, features=features)
     return transform, transform._standardised(points)
 
 
@@ -163,6 +170,8 @@ def _codes_among(column: Column, levels: tuple[str, ...]) -> np.ndarray:
 
 
 def _typical(column: Column, preparation: Preparation) -> float:
+    if preparation.keeps_label_gaps and (column.is_labels or not column.count):
+        return -1 if column.is_labels else 1.0
     if not column.count:
         raise KernelvizError(f"“{column.name}” is empty in the rows in use, so cannot be filled.")
     if column.is_labels:

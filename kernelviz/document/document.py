@@ -98,6 +98,10 @@ class Document:
     pins: tuple[Recipe, ...] = ()
     suggestions: tuple[Suggestion, ...] = ()
     """From the last search on these rows, as they are prepared."""
+    guesses_whole_table: bool = False
+    """Whether a guess at the features takes categories and dates beside the numbers."""
+    refits: bool = True
+    """Whether new rows are predicted by a fit to all rows, the held-out ones too."""
     layout: WindowLayout = field(default=WindowLayout(), compare=False)
     lineage: object = field(default_factory=object, compare=False, repr=False)
     """The same through every edit of one piece of work, and new when something is opened."""
@@ -105,6 +109,10 @@ class Document:
     @property
     def recipe(self) -> Recipe:
         return Recipe(self.kernel, self.lam, self.intercept, self.model)
+
+    @property
+    def has_final_fit(self) -> bool:
+        return self.refits and self.preparation.holdout.is_set
 
     @property
     def tuning_caveat(self) -> str:

@@ -93,13 +93,18 @@ def set_features(document: Document, names: Iterable[str]) -> Document:
     return replace(document, guessed=document.guessed - {"features"})
 
 
+def guessed_features(document: Document, target: str | None) -> tuple[str, ...]:
+    guess = roles.whole_table_features if document.guesses_whole_table else roles.guess_features
+    splitter = document.preparation.holdout.column
+    return tuple(each for each in guess(document.table, target) if each != splitter)
+
+
 def set_target(document: Document, name: str | None) -> Document:
     table = document.table
     task = document.preparation.task if name is None else roles.guess_task(table.column(name))
     features = tuple(feature for feature in document.preparation.features if feature != name)
     if ("features" in document.guessed and name is not None) or not features:
-        splitter = document.preparation.holdout.column
-        features = tuple(each for each in roles.guess_features(table, name) if each != splitter)
+        features = guessed_features(document, name)
     return set_preparation(document, target=name, task=task, features=features)
 
 

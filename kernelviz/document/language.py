@@ -9,7 +9,8 @@ from kernelviz.data.from_python import as_column
 from kernelviz.data.table import Column, Table
 from kernelviz.document import edits
 from kernelviz.document.document import Document
-from kernelviz.document.opening import Choices, open_table, with_guesses
+from kernelviz.document.guessing import with_guesses
+from kernelviz.document.opening import Choices, open_table
 from kernelviz.errors import KernelvizError
 from kernelviz.methods.neural.senses import Tokens
 from kernelviz.methods.transformer import embeddings_of

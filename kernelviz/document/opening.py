@@ -21,6 +21,7 @@ from kernelviz.data.table import Table
 from kernelviz.data.target import Task, target_from_column
 from kernelviz.document import edits
 from kernelviz.document.document import HELD_ROW, Document, Generated, Guess
+from kernelviz.document.guessing import hold_out_fifth, with_guesses
 from kernelviz.document.kernel_columns import shaped_for, with_features_for
 from kernelviz.document.workspace import is_workspace, read_workspace
 from kernelviz.errors import KernelvizError, counted, listing
@@ -29,11 +30,9 @@ from kernelviz.kernels.stationary import RBF
 from kernelviz.kernels.text import parse
 from kernelviz.methods.scoring.validation import Validation
 from kernelviz.methods.solvers.choosing import Method
-from kernelviz.methods.tuning.guesses import guessed_recipe
 from kernelviz.methods.tuning.recipes import Aim, tune_recipe
 
 FIRST_SAMPLE = "moons"
-GUESSING_ROWS = 600
 
 _EVERYTHING: frozenset[Guess] = frozenset({"features", "kernel", "lambda"})
 
@@ -57,6 +56,11 @@ class Choices:
     horizon: float | None = None
     optimise: Aim | None = None
     guess_target: bool = True
+    whole_table: bool = False
+    """Whether guessed features take in categories, dates and rows with gaps. A given kernel may
+    count on the numbers alone, so with one they do not."""
+    holds_out_fifth: bool = False
+    refits: bool | None = None
     steps: tuple[tuple[str, object], ...] = ()
     """Further fields of the preparation, with their values."""
     reading: ReadOptions = NO_OPTIONS
@@ -64,7 +68,7 @@ class Choices:
     """A second file, whose columns are added."""
 
 
-NO_CHOICES = Choices()
+NO_CHOICES, WHOLE_TABLE = Choices(), Choices(whole_table=True)
 
 
 def open_path(path: str | PathLike[str], choices: Choices = NO_CHOICES) -> Document:
@@ -105,17 +109,18 @@ def read_again(document: Document, options: ReadOptions) -> Document:
     is_alike = all(n in table and table.column(n).kind == before.column(n).kind for n in used)
     if not is_alike or ("features" in document.guessed and table.columns != before.columns):
         kernel = None if "kernel" in document.guessed else document.kernel
-        return replace(open_table(table, Choices(kernel)), lineage=document.lineage)
+        choices = Choices(kernel, whole_table=document.guesses_whole_table)
+        return replace(open_table(table, choices), lineage=document.lineage)
     document = replace(document, table=table)
     if len(table) != len(before):  # The rows have other numbers now.
         document = edits.select(edits.set_preparation(document, excluded=Rows()), Rows())
         document = edits.set_preparation(
-            document, holdout=replace(preparation.holdout, rows=Rows())
+            document, holdout=replace(preparation.holdout, rows=Rows(), is_random=False)
         )
         document = document.with_option(HELD_ROW, None)
     if "features" in document.guessed:
         document = edits.set_preparation(
-            document, features=roles.guess_features(table, preparation.target)
+            document, features=edits.guessed_features(document, preparation.target)
         )
     return with_guesses(document)
 
@@ -168,10 +173,16 @@ def open_table(table: Table, choices: Choices = NO_CHOICES) -> Document:
         if target not in added:
             target = next((c.name for c in added.fields[::-1] if roles.can_be_target(c)), target)
         target = None if target in (choices.features or ()) else target
-    preparation = Preparation(roles.guess_features(table, target), target)
+    is_whole = choices.whole_table and choices.kernel is None
+    document = Document(
+        table, Preparation(), RBF(), guessed=_EVERYTHING, guesses_whole_table=is_whole
+    )
+    preparation = Preparation(edits.guessed_features(document, target), target)
+    if is_whole and len(preparation.features) > 1:  # A row with its one cell missing says nothing.
+        preparation = replace(preparation, fill=True, keeps_label_gaps=True)
     if target is not None:
         preparation = replace(preparation, task=roles.guess_task(table.column(target)))
-    document = _chosen(Document(table, preparation, RBF(), guessed=_EVERYTHING), choices)
+    document = _chosen(replace(document, preparation=preparation), choices)
     if len(table) < 2:
         raise KernelvizError(
             f"“{table.name}” has {counted(len(table), 'row')}. A kernel compares rows, so it"
@@ -242,6 +253,10 @@ def _chosen(document: Document, choices: Choices) -> Document:
         if choices.validation.group is not None:
             document.table.column(choices.validation.group)  # An unknown name is refused here.
         document = replace(document, validation=choices.validation)
+    if choices.holds_out_fifth:
+        document = hold_out_fifth(document)
+    if choices.refits is not None:
+        document = replace(document, refits=choices.refits)
     if choices.method is not None:
         document = replace(document, method=choices.method)
     return document if choices.intercept is None else replace(document, intercept=choices.intercept)
@@ -259,38 +274,3 @@ def _check_steps(document: Document, steps: dict[str, object]) -> None:
     if preparation.excluded != preparation.excluded.below(len(table)):
         last = preparation.excluded.positions[-1] + 1
         raise KernelvizError(f"Row {last:,} cannot be excluded: there are {len(table):,} rows.")
-
-
-def with_guesses(document: Document) -> Document:
-    """Fit σ and λ to the data, where the user has not set them."""
-    if not document.guessed & {"kernel", "lambda"}:
-        return document
-    try:
-        data = prepare(document.table, document.preparation).sample(GUESSING_ROWS)
-        with single_threaded():
-            guesses = "kernel" in document.guessed, "lambda" in document.guessed
-            return document.with_recipe(guessed_recipe(document.recipe, data, *guesses))
-    except KernelvizError:
-        return document  # The views meet the same problem, and each says so in its own place.
-
-
-def guess_notes(document: Document) -> list[str]:
-    """What the first guess left out, so that nothing is dropped in silence."""
-    preparation, table = document.preparation, document.table
-    if "features" not in document.guessed:
-        return []
-    by_reason: dict[str, list[str]] = {}
-    for column in table.fields:
-        is_used = column.name in preparation.features or column.name == preparation.target
-        if not is_used and (reason := roles.unused_reason(column)):
-            by_reason.setdefault(reason, []).append(f"“{column.name}”")
-    notes = [
-        f"Not used as a feature: {listing(names)} ({why})." for why, names in by_reason.items()
-    ]
-    columns = [table.column(name) for name in preparation.features]
-    kinds = {column.item_kind or column.kind for column in columns}
-    if kinds == {"a matrix"}:
-        notes.append("The table is taken as a square matrix. Choose other features to undo that.")
-    if kinds == {"category"}:
-        notes.append("There is no numeric column to use, so the categories are the features.")
-    return notes

@@ -9,7 +9,7 @@ from kernelviz.data.items import feature_kind
 from kernelviz.data.preparation import Dataset, prepare
 from kernelviz.document import edits
 from kernelviz.document.document import Document
-from kernelviz.document.opening import with_guesses
+from kernelviz.document.guessing import with_guesses
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.block import VECTORS, Block

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property, partial
+from operator import getitem
 
 import numpy as np
 
+from kernelviz.data.holdout import Holdout
 from kernelviz.data.items import has_items
 from kernelviz.data.preparation import Dataset, prepare
 from kernelviz.data.target import Target
@@ -26,14 +28,24 @@ from kernelviz.kernels.evaluation import EvaluationError, gram
 from kernelviz.kernels.groups import Group
 from kernelviz.kernels.pairs import Lookup
 from kernelviz.kernels.tree import kernel_notes, walk
-from kernelviz.kernels.user_defined import Warp
+from kernelviz.kernels.wrappers import InputMap
 from kernelviz.memory import NotEnoughMemory
+from kernelviz.methods.models.basis import EXACT_ROWS
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.models.ridge import best_lambda
 from kernelviz.methods.pictures.colouring import Colouring, column_colouring, eigenvector_colouring
-from kernelviz.methods.solvers.choosing import Method, factor_for
+from kernelviz.methods.solvers.choosing import (
+    DENSE_ROWS,
+    ITERATIVE_ROWS,
+    QUICK,
+    Method,
+    factor_for,
+    solver_for,
+)
 from kernelviz.methods.solvers.factor import Factor
+from kernelviz.methods.solvers.local import LocalSolver
+from kernelviz.methods.solvers.solver import Solver
 from kernelviz.methods.spectral.kpca import KernelPCAFit, kpca_of
 from kernelviz.methods.spectral.spectrum import Eigenvector, Spectrum, eigenvector_of, spectrum_of
 
@@ -77,7 +89,7 @@ class Plan:
         if self.quality is Quality.PREVIEW:
             limit = PREVIEW_ROWS if is_valid else DENSE_PREVIEW_ROWS
             return Request(Dataset.sample, self.all_data, limit)
-        return Request(_in_use, self.all_data, self.document.method, is_valid)
+        return Request(_in_use, self.all_data, self.document.method.quickened, is_valid)
 
     @cached_property
     def factor(self) -> Request[Factor]:
@@ -85,9 +97,10 @@ class Plan:
 
     def factor_of(self, kernel: Kernel) -> Request[Factor]:
         if self.quality is Quality.PREVIEW:
-            method = PREVIEW_METHOD if self.document.kernel.valid_by_construction else Method()
+            method = PREVIEW_METHOD if self.document.kernel.valid_by_construction else QUICK
             return Request(factor_for, kernel, self.data.part("points"), method)
-        return Request(factorise, self.data, Quoted(self.data), kernel, self.document.method)
+        method = self.document.method.quickened
+        return Request(factorise, self.data, Quoted(self.data), kernel, method)
 
     @property
     def spectrum(self) -> Request[Spectrum]:
@@ -104,8 +117,29 @@ class Plan:
         if self.quality is Quality.PREVIEW:
             recipe = Request(for_sample, recipe, self.data, Plan(document).data)
         factor = self.factor if document.model.uses_solver(document.preparation.task) else None
+        method = self.method_beyond(DENSE_ROWS if factor else EXACT_ROWS)
         # The target comes first, so that a missing one is reported without factorising.
-        return Request(_fit, self.target, self.data, factor, recipe)
+        return Request(_fit, self.target, self.data, factor, recipe, method)
+
+    def method_beyond(self, rows: int) -> Method:
+        """For work in which Automatic and Quick differ only past so many rows.
+
+        A request that has the automatic method among its arguments is a slow one.
+        """
+        is_slow = self.quality is Quality.FINAL and len(self.document.table) > rows
+        return self.document.method if is_slow else self.document.method.quickened
+
+    @cached_property
+    def quickened(self) -> Plan:
+        return Plan(replace(self.document, method=self.document.method.quickened), self.quality)
+
+    @cached_property
+    def final(self) -> Plan:
+        """For new rows, forecasts and exports. The held-out rows have judged, and are fitted too."""
+        if not self.document.has_final_fit:
+            return self
+        preparation = replace(self.document.preparation, holdout=Holdout())
+        return Plan(replace(self.document, preparation=preparation), self.quality)
 
     @property
     def fit_scores(self) -> Request[dict[str, float]]:
@@ -118,7 +152,12 @@ class Plan:
     @property
     def best_lambda(self) -> Request[float]:
         document = self.document
-        return Request(best_lambda, self.factor, self.target, document.intercept, document.lam)
+        return Request(best_lambda, *self.for_choosing_lambda, document.intercept, document.lam)
+
+    @property
+    def for_choosing_lambda(self) -> tuple[Request[Solver], Request[Target]]:
+        found = Request(_for_choosing_lambda, self.target, self.factor, self.document.method.kind)
+        return Request(getitem, found, 0), Request(getitem, found, 1)
 
     def kpca(self, components: int = 2, kernel: Kernel | None = None) -> Request[KernelPCAFit]:
         return Request(kpca_of, self.factor_of(kernel) if kernel else self.factor, components)
@@ -150,7 +189,9 @@ class Plan:
     @property
     def method(self) -> Request[str]:
         """How the numbers were computed, in a few words."""
-        return Request(_method, self.all_data, self.factor)
+        uses_solver = self.document.model.uses_solver(self.document.preparation.task)
+        is_refitted = uses_solver and self.method_beyond(DENSE_ROWS).kind == "auto"
+        return Request(_method, self.all_data, self.factor, is_refitted)
 
     @property
     def kernel_notes(self) -> Request[list[str]]:
@@ -196,7 +237,7 @@ def _kept_blocks(rows: int, data: Request[Dataset], kernel: Kernel) -> Lookup | 
 
 
 def _leaves(kernel: Kernel) -> list[Kernel]:
-    if not kernel.children or isinstance(kernel, Warp):
+    if not kernel.children or isinstance(kernel, InputMap):
         return [kernel]
     return [leaf for child in kernel.active_children for leaf in _leaves(child)]
 
@@ -205,15 +246,30 @@ def leaf_gram(data: Dataset, leaf: Kernel) -> np.ndarray:
     return gram(leaf, data.points)
 
 
-def _fit(target: Target, data: Dataset, factor: Factor | None, recipe: Recipe) -> Fit:
-    return recipe.fit(data.points, target, None if factor is None else lambda: factor)
+def _fit(
+    target: Target, data: Dataset, factor: Factor | None, recipe: Recipe, method: Method
+) -> Fit:
+    solver = None if factor is None else partial(solver_for, factor, method, target)
+    return recipe.fit(data.points, target, solver, method=method)
+
+
+def is_slow(request: Request) -> bool:
+    return any(isinstance(each, Method) and each.kind == "auto" for each in request.arguments)
+
+
+def _for_choosing_lambda(target: Target, factor: Factor, kind: str) -> tuple[Solver, Target]:
+    """An approximation's best λ is not that of the exact fit."""
+    if factor.is_exact or kind != "auto" or len(factor) > ITERATIVE_ROWS:
+        return factor, target
+    local = LocalSolver(factor.kernel, factor.points, target)
+    return local, local.target
 
 
 def _free_lambda(_: Target, factor: Factor) -> None:
     factor.prepare_every_lambda()
 
 
-def _method(all_data: Dataset, factor: Factor) -> str:
+def _method(all_data: Dataset, factor: Factor, is_refitted: bool) -> str:
     rows, how = f"{len(factor):,} rows", "exact"
     if len(factor) < len(all_data):
         kind = "seeded" if all_data.target is None else "seeded, stratified"
@@ -222,6 +278,8 @@ def _method(all_data: Dataset, factor: Factor) -> str:
         lost = 100 * factor.remainder / (factor.trace or 1.0)
         share = "under 0.001" if lost < 0.001 else f"{lost:.2g}" if lost < 10 else f"{lost:.0f}"
         how = f"approximate at rank {factor.rank:,}, error {share}% of the trace"
+        if is_refitted and all_data.target is not None and len(factor) <= ITERATIVE_ROWS:
+            how = f"exact fit; spectrum and PCA {how}"
     elif factor.rank < len(factor):
         how = f"exact, rank ≤ {factor.rank:,}"
     return f"{rows}, {how}"

@@ -9,6 +9,7 @@ from kernelviz.data.table import Column, Table
 from kernelviz.data.transform import dates_of, numbers_of
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
+from kernelviz.engine.reports.new_rows import fit_note
 from kernelviz.engine.reports.report import data_notes
 from kernelviz.errors import KernelvizError
 from kernelviz.export.cells import write_columns
@@ -72,7 +73,7 @@ def _times_as_code(times: Column) -> str:
 
 
 def write_forecast(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
-    data, fit = evaluator.get(plan.all_data), evaluator.get(plan.fit)
+    data, fit = evaluator.get(plan.final.all_data), evaluator.get(plan.final.fit)
     times = future_times(data, plan.document.horizon)
     points = data.transform.points(Table("", (times,)), np.arange(len(times.values)))
     mean = fit.values_at(points)
@@ -82,4 +83,5 @@ def write_forecast(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
         results |= {"low_95": mean - reach, "high_95": mean + reach}
     columns = (Column(name, "number", fit.target.own(each)) for name, each in results.items())
     write_columns([times, *columns], path)
-    return data_notes(plan, evaluator)
+    note = fit_note(fit, evaluator.get(plan.all_data))
+    return [*data_notes(plan.final, evaluator), *filter(None, [note])]

@@ -13,16 +13,19 @@ from kernelviz.document.document import Document
 from kernelviz.document.item_columns import item_blocks
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
+from kernelviz.engine.reports.new_rows import fit_note
 from kernelviz.engine.reports.report import data_notes
 from kernelviz.errors import KernelvizError
 from kernelviz.export import script_data, script_spectrum
 from kernelviz.export.cells import refuse_source, write_columns
 from kernelviz.export.forecast import forecast_code, future_times, is_series
 from kernelviz.export.script_items import numbering
+from kernelviz.export.script_ridge import ridge_sections
 from kernelviz.kernels.code import source_of
 from kernelviz.kernels.formula import formula_of
 from kernelviz.methods.models.code import Script
 from kernelviz.methods.models.fit import Fit
+from kernelviz.methods.models.ridge import RidgeFit
 
 _IMPORTS = {
     "json.": "import json",
@@ -48,7 +51,8 @@ _IMPORTS = {
 
 def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
     """The rows go beside the script as plain CSV, since pandas would misread many a source."""
-    document = plan.document
+    judged, plan = evaluator.get(plan.all_data), plan.final
+    document, notes = plan.document, []
     all_data = evaluator.get(plan.all_data)
     data = evaluator.get(plan.data)
     data_path = path.with_name(f"{path.stem}.data.csv")
@@ -74,7 +78,11 @@ def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
         fit = evaluator.get(plan.fit)
         picker = partial(_picker, all_data, columns)
         settings = document.lam, document.intercept, landmarks is not None
-        sections += document.model.code(Script(document.model.title, fit, *settings, picker))
+        script = Script(document.model.title, fit, *settings, picker)
+        sections += document.model.code(script)
+        if isinstance(fit, RidgeFit) and "def outputs(" in "".join(sections):
+            sections += ridge_sections(script, fit, evaluator.get(plan.factor), columns)
+        notes += filter(None, [fit_note(fit, judged)])
         sections.append(_scoring(fit))
         if document.horizon and is_series(data):
             sections.insert(-1, forecast_code(fit, future_times(all_data, document.horizon)))
@@ -82,6 +90,7 @@ def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
     write_columns(columns, data_path)
     return [
         *data_notes(plan, evaluator),
+        *notes,
         f"The script reads its rows from “{data_path.name}”, which was written beside it.",
         *(
             f"It reads the matrix from “{path.stem}.matrix.npy”."

@@ -95,6 +95,7 @@ def _treating(data: Dataset) -> str:
         fills = {
             name: categories[name][int(fill)] if name in categories else fill
             for name, fill in transform.fills.items()
+            if name not in categories or fill >= 0  # Otherwise a gap matches no label.
         }
         steps.append(f"rows = rows.fillna({fills!r})  # medians, and commonest labels")
     if logged := [name for name in numeric if name in preparation.log]:

@@ -18,6 +18,7 @@ from kernelviz.export.cells import write_columns
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.points import Points
 from kernelviz.methods.models.fit import Fit
+from kernelviz.methods.solvers.iterative import IterativeSolver
 
 MAX_GRAM_ROWS = 10_000
 
@@ -55,11 +56,24 @@ def write_predictions(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]
         results.append(_flags("held_out", np.arange(len(rows)) >= len(all_data)))
     order = np.argsort(rows)
     _write_beside(all_data.table, rows[order], [each.take(order) for each in results], path)
-    return [*data_notes(plan, evaluator), *fit.notes]
+    notes = [*data_notes(plan, evaluator), *fit.notes, new_rows.fit_note(fit, all_data)]
+    if isinstance(getattr(fit, "factor", None), IterativeSolver):
+        notes.append("Outside that sample, loo_prediction is an approximation.")
+    return list(filter(None, notes))
 
 
 def _confidence(fit: Fit, points: Points) -> list[Column]:
-    return [Column(name, "number", each) for name, each in fit.confidence(points).items()]
+    found = fit.confidence(points, fit.function(points))
+    return [Column(name, "number", each) for name, each in found.items()]
+
+
+def result_columns(target: Target, found: dict[str, np.ndarray]) -> list[Column]:
+    """From the results for new rows."""
+    (name, predicted), *others = found.items()
+    return [
+        prediction_column(name, target, predicted),
+        *(Column(n, "number", v.copy()) for n, v in others),
+    ]
 
 
 def write_eigenvalues(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
@@ -106,13 +120,12 @@ def write_new_rows(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
     new = evaluator.get(new_rows.prepared(plan))
     far = evaluator.get(new_rows.far(plan))
     results = []
-    notes = [*new.notes, *data_notes(plan, evaluator, of_rows=False)]
+    notes = [*new.notes, *data_notes(plan.final, evaluator, of_rows=False)]
     if plan.document.preparation.target is None:
         notes.append("There is no target, so the rows are projected but not predicted.")
     else:
-        predicted = evaluator.get(new_rows.predictions(plan))
-        results.append(prediction_column("prediction", evaluator.get(plan.target), predicted))
-        results += _confidence(evaluator.get(plan.fit), new.points)
+        results += result_columns(evaluator.get(plan.target), evaluator.get(new_rows.results(plan)))
+        notes += evaluator.get(new_rows.notes(plan))
     results += _components(evaluator.get(new_rows.scores(plan, plan.shown_kpca)))
     results.append(_flags("far_from_training", far))
     everything = np.arange(len(new.table))

@@ -38,12 +38,16 @@ class Kernel:
     title: ClassVar[str]
     family: ClassVar[str] = "Blocks"
     """Its part of the palette."""
+    is_offered: ClassVar[bool] = True
+    """Whether it is in the palette."""
     glyph: ClassVar[str] = ""
     """A few characters for the palette, which otherwise draws its curve."""
     why_valid: ClassVar[str] = ""
     """The claim, with its reason, that this step keeps every Gram matrix positive semidefinite."""
     is_stationary: ClassVar[bool] = False
     """Whether this step's values depend on x − z alone, if its children's do."""
+    is_mapped_once: ClassVar[bool] = False
+    """Whether it only maps its child's input, at a cost that should not be paid for each tile."""
     binding: ClassVar[Binding] = Binding.ATOM
     __array_ufunc__ = None  # So that numpy leaves `np.float64(2) * kernel` to us.
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import product
 from math import ceil, isqrt
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 
@@ -28,6 +29,8 @@ LARGEST_VALUE = 1e140
 class Node(Evaluable, Protocol):
     """What evaluation needs of a kernel."""
 
+    is_mapped_once: ClassVar[bool]
+
     @property
     def children(self) -> Sequence[Node]: ...
     @property
@@ -44,6 +47,27 @@ def unchecked(kernel: Node, pairs: Pairs) -> np.ndarray:
         raise KernelvizError("Every block is muted. Unmute one to see the kernel.")
     with np.errstate(all="ignore"):
         return pairs.of(kernel)
+
+
+class Tiled:
+    """The matrix of k(x, z), to be taken a tile at a time, with NaN where there is no value."""
+
+    def __init__(self, kernel: Node, x: Points, z: Points, single_precision: bool = False) -> None:
+        self._whole, self._single_precision = kernel, single_precision
+        if kernel.is_mapped_once:
+            with suppress(KernelvizError):  # The first tile raises it again, with its place.
+                mapped = Pairs(x, z).mapped(kernel.seen_by_children)
+                kernel, x, z = kernel.children[0], mapped.x, mapped.z
+        self._kernel, self._x, self._z = kernel, x, z
+
+    def __call__(self, rows: slice, columns: slice, lookup: Lookup | None = None) -> np.ndarray:
+        sides = self._x.take(rows), self._z.take(columns)
+        try:
+            return unchecked(self._kernel, Pairs(*sides, False, lookup, self._single_precision))
+        except KernelvizError as error:
+            if self._kernel is self._whole:
+                raise
+            raise located(error, self._whole) from None
 
 
 def diagonal(kernel: Node, x: Points) -> np.ndarray:
@@ -74,6 +98,8 @@ def gram(
     other = x if z is None else z
     matrix = np.empty((len(x), len(other))) if out is None else out
 
+    tiled = Tiled(kernel, x, other)
+
     def fill(tile: tuple[slice, slice]) -> None:
         rows, columns = tile
 
@@ -81,8 +107,7 @@ def gram(
             whole = known(part) if known else None
             return None if whole is None else whole[rows, columns]
 
-        pairs = Pairs(x.take(rows), other.take(columns), lookup=lookup if known else None)
-        values = unchecked(kernel, pairs)
+        values = tiled(rows, columns, lookup if known else None)
         if not is_usable(values):
             row, column = _first_unusable(values)
             raise _explained(kernel, x, other, rows.start + row, columns.start + column)
@@ -114,14 +139,12 @@ def apply(
     result = np.zeros((len(z), *weights.shape[1:]))
     # Wide tiles would prepare the same centres again for every few rows.
     height = min(max(ceil(len(z) / core_count()), 1), _APPLIED_ROWS)
-    width = 4 * TILE_ENTRIES // height
+    width, tiled = 4 * TILE_ENTRIES // height, Tiled(kernel, z, x, single_precision)
 
     def fill(rows: slice) -> None:
         for columns in spans(len(x), width):
             checkpoint()
-            values = unchecked(
-                kernel, Pairs(z.take(rows), x.take(columns), single_precision=single_precision)
-            )
+            values = tiled(rows, columns)
             with np.errstate(all="ignore"):
                 result[rows] += values @ weights[columns].astype(values.dtype, copy=False)
             if checked and not np.isfinite(result[rows]).all():

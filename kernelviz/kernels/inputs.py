@@ -112,7 +112,7 @@ def as_points_like(data: Any, like: Points, needed: Collection[str] | None = Non
         absent = [name for name in used if name not in named]
         if not absent:
             return _encoded({name: _cells(data[named[name]]) for name in used}, like.features)
-        if like.features != numbered_features(len(names)):
+        if [f[:3] for f in like.features] != [f[:3] for f in numbered_features(len(names))]:
             raise KernelvizError(f"The new rows have no column “{absent[0]}”.")
     like.require_vectors("A bare array of new rows")
     matrix = _matrix(data)

@@ -27,6 +27,9 @@ class Feature(NamedTuple):
     name: str
     levels: tuple[str, ...] = ()
     items: Items | None = None
+    offset: float = 0.0
+    spread: float = 1.0
+    """In its own units, a number is `offset + spread * value`."""
 
     @property
     def kind(self) -> str:

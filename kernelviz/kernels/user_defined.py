@@ -21,13 +21,12 @@ from kernelviz.kernels.expression import (
     with_variables,
 )
 from kernelviz.kernels.expression_latex import formula_latex, name_latex
-from kernelviz.kernels.features import Features
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.parameters import checked_texts, value_text
 from kernelviz.kernels.points import Feature, Points, numbered_features
 from kernelviz.kernels.registry import register
-from kernelviz.kernels.wrappers import Wrapper
+from kernelviz.kernels.wrappers import InputMap
 
 _COORDINATE = re.compile(r"([xz])([1-9][0-9]{0,6})")
 _CONSTANT_SOURCES = {name: f"np.{name}" for name in CONSTANTS}
@@ -105,13 +104,11 @@ class Custom(Block):
 
 @register
 @dataclass(frozen=True)
-class Warp(Wrapper):
+class Warp(InputMap):
     """Maps the input first: k(φ(x), φ(z)). The kernel inside sees the results as x1, x2, …"""
 
     name = "warp"
     title = "Warp"
-    glyph = "k∘φ"
-    why_valid = "It is the same kernel, at other points."
 
     formulas: tuple[str, ...] | Basis
 
@@ -167,18 +164,6 @@ class Warp(Wrapper):
         warped[np.isinf(warped)] = np.nan
         return Points(warped, tuple(features), points.source_rows)
 
-    def evaluate(self, pairs: Pairs) -> np.ndarray:
-        return pairs.mapped(self.seen_by_children).of(self.kernel)
-
-    def magnitude(self, pairs: Pairs) -> np.ndarray:
-        return self.kernel.magnitude(pairs.mapped(self.seen_by_children))
-
-    def feature_count(self, points: Points) -> float:
-        return self.kernel.feature_count(self.seen_by_children(points))
-
-    def named_features(self, points: Points) -> Features:
-        return self.kernel.named_features(self.seen_by_children(points))
-
     def failure(self, pair: Pairs) -> str:
         if isinstance(self.formulas, Basis):
             return "has a basis whose values are too large; standardise the data"
@@ -200,21 +185,14 @@ class Warp(Wrapper):
         mapping = self.formulas if isinstance(self.formulas, Basis) else value_text(self.formulas)
         return f"warp({self.kernel}, {mapping})"
 
-    def latex(self, notation: Notation) -> str:
+    def map_latex(self, notation: Notation) -> str:
         if isinstance(self.formulas, Basis):
-            phi = self.formulas.map_latex(notation)
-        else:
-            parts = ",\\ ".join(formula_latex(parse_formula(each)) for each in self.formulas)
-            plain = f"({', '.join(self.formulas)})"
-            phi = notation.define_value("φ", r"\varphi", plain, f"({parts})")
-        return f"{notation.define_kernel(self.kernel)}({phi}(x),{phi}(z))"
+            return self.formulas.map_latex(notation)
+        parts = ",\\ ".join(formula_latex(parse_formula(each)) for each in self.formulas)
+        plain = f"({', '.join(self.formulas)})"
+        return notation.define_value("φ", r"\varphi", plain, f"({parts})")
 
-    def code(self, coder: Coder) -> str:
-        phi = self._map_code(coder)
-        inside = coder.function(self.kernel, self.seen_by_children(coder.points))
-        return f"{inside}({phi}(X), {phi}(Z))"
-
-    def _map_code(self, coder: Coder) -> str:
+    def map_code(self, coder: Coder) -> str:
         if isinstance(self.formulas, Basis):
             return self.formulas.map_code(coder)
 

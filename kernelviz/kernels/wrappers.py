@@ -45,6 +45,43 @@ class Wrapper(Kernel):
         return f"{self.name}({self.kernel})"
 
 
+@dataclass(frozen=True)
+class InputMap(Wrapper):
+    """k(φ(x), φ(z)), where φ is `seen_by_children`."""
+
+    glyph = "k∘φ"
+    why_valid = "It is the same kernel, at other points."
+
+    def map_latex(self, notation: Notation) -> str:
+        """The symbol for φ."""
+        raise NotImplementedError
+
+    def map_code(self, coder: Coder) -> str:
+        """The name of a function of X that gives φ(X)."""
+        raise NotImplementedError
+
+    def evaluate(self, pairs: Pairs) -> np.ndarray:
+        return pairs.mapped(self.seen_by_children).of(self.kernel)
+
+    def magnitude(self, pairs: Pairs) -> np.ndarray:
+        return self.kernel.magnitude(pairs.mapped(self.seen_by_children))
+
+    def feature_count(self, points: Points) -> float:
+        return self.kernel.feature_count(self.seen_by_children(points))
+
+    def named_features(self, points: Points) -> Features:
+        return self.kernel.named_features(self.seen_by_children(points))
+
+    def latex(self, notation: Notation) -> str:
+        phi = self.map_latex(notation)
+        return f"{notation.define_kernel(self.kernel)}({phi}(x),{phi}(z))"
+
+    def code(self, coder: Coder) -> str:
+        phi = self.map_code(coder)
+        inside = coder.function(self.kernel, self.seen_by_children(coder.points))
+        return f"{inside}({phi}(X), {phi}(Z))"
+
+
 @register
 @dataclass(frozen=True)
 class Scale(Wrapper, operator="scale"):

@@ -8,8 +8,8 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from kernelviz.document.document import Document, Option, Setting
+from kernelviz.document.guessing import with_guesses
 from kernelviz.document.history import History
-from kernelviz.document.opening import with_guesses
 from kernelviz.engine.cache import Cache
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.lanes import Task

@@ -4,7 +4,8 @@ from scipy.spatial.distance import pdist
 
 import kernelviz as kv
 from kernelviz.data.preparation import prepare
-from kernelviz.document.opening import Choices, guess_notes, open_path, open_sample
+from kernelviz.document.guessing import guess_notes
+from kernelviz.document.opening import Choices, open_path, open_sample
 
 
 @pytest.mark.parametrize(

@@ -65,6 +65,8 @@ def document_from(archive: ZipFile) -> Document:
             Suggestion(parse(each.kernel), checked_lambda(each.noise), each.score, each.description)
             for each in saved.suggestions
         ),
+        guesses_whole_table=saved.guesses_whole_table,
+        refits=saved.refits,
         layout=saved.layout,
     )
     _check(document)

@@ -17,9 +17,21 @@ FORMAT = "kernelviz workspace"
 VERSION = 2
 MAX_UNPACKED_BYTES = 8 * 2**30
 MAX_MANIFEST_BYTES = 256 * 2**20
+_ALWAYS_EXACT_ROWS = 1500
 
-MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {1: dict}
-"""For each older version, the step to the next. Format 2 only adds keys, which have defaults."""
+
+def _from_first(values: dict[str, Any]) -> dict[str, Any]:
+    """Keeps its predictions: what it called automatic is now quick, and it had no final fit."""
+    method, table = values.get("method", {}), values.get("table")
+    rows = table.get("rows") if isinstance(table, dict) else None
+    is_large = isinstance(rows, int) and rows > _ALWAYS_EXACT_ROWS
+    if is_large and isinstance(method, dict) and method.get("kind", "auto") == "auto":
+        method = method | {"kind": "quick"}
+    return values | {"method": method, "refits": False}
+
+
+MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {1: _from_first}
+"""For each older version, the step to the next."""
 
 CELL_TYPES: dict[Kind, np.dtype] = {
     "number": np.dtype("<f8"),
@@ -101,5 +113,7 @@ class Saved:
     pins: list[SavedPin] = field(default_factory=list)
     suggestions: list[SavedSuggestion] = field(default_factory=list)
     layout: WindowLayout = field(default_factory=WindowLayout)
+    guesses_whole_table: bool = False
+    refits: bool = True
     plugins: dict[str, str] = field(default_factory=dict)
     """For each block or model from a plug-in, its package. It is named, and never imported."""

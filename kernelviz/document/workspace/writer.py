@@ -47,6 +47,8 @@ def write_document(document: Document, archive: ZipFile) -> None:
             for each in document.suggestions
         ],
         layout=document.layout,
+        guesses_whole_table=document.guesses_whole_table,
+        refits=document.refits,
         plugins=_plugins(document),
     )
     values = {"format": schema.FORMAT, "version": schema.VERSION}

@@ -14,7 +14,7 @@ from kernelviz.kernels.dot_product import Constant
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.tree import Path, node_at, unmuted
-from kernelviz.kernels.user_defined import Warp
+from kernelviz.kernels.wrappers import InputMap
 from kernelviz.methods.pictures.cloud import MOST_MARKERS, Cloud, cloud_of
 from kernelviz.methods.pictures.colouring import Colouring, column_colouring
 from kernelviz.methods.pictures.heatmap import Span, Tile, gram_tile, similarity_order
@@ -149,9 +149,11 @@ def scales_at(plan: Plan, path: Path, on: tuple[str, ...] | None = None) -> Requ
 
 def _seen_at(plan: Plan, path: Path, points: Request[Points]) -> Request[Points]:
     for length in range(len(path)):
-        if isinstance(above := node_at(plan.document.kernel, path[:length]), Warp):
+        if isinstance(above := node_at(plan.document.kernel, path[:length]), InputMap):
             # Without its inside, so that editing the inside leaves this request the same.
-            points = Request(Warp.seen_by_children, above.with_children([Constant()]), points)
+            points = Request(
+                type(above).seen_by_children, above.with_children([Constant()]), points
+            )
     return points
 
 

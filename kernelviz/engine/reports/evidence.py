@@ -18,8 +18,10 @@ from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.models.gp import likeliest_noise
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.scoring import validation as checks
+from kernelviz.methods.scoring.baselines import trees_on_folds, trees_on_held_out
 from kernelviz.methods.scoring.scores import alignment
-from kernelviz.methods.scoring.validation import Validated
+from kernelviz.methods.scoring.validation import Validated, Validation
+from kernelviz.methods.solvers.choosing import QUICK, Method
 from kernelviz.methods.tuning.guesses import guessed_recipe
 from kernelviz.methods.tuning.sweeps import Sweep, map_axes, penalty_curve, score_map
 
@@ -39,20 +41,28 @@ def _split(plan: Plan, data: Request[Dataset]) -> Request | None:
     return None if is_closed else Request(checks.folds_of, data, validation)
 
 
+def _validated_rows(plan: Plan) -> tuple[Request[Dataset], Method]:
+    """All of them, unless the method is a quick one."""
+    method = plan.method_beyond(VALIDATED_ROWS)
+    if method.kind == "auto" and plan.document.kernel.valid_by_construction:
+        return plan.all_data, method
+    return _sample(plan, VALIDATED_ROWS), QUICK
+
+
 def validated(plan: Plan) -> Request[Validated]:
-    data = _sample(plan, VALIDATED_ROWS)
+    data, method = _validated_rows(plan)
     if (split := _split(plan, data)) is None:
         return Request(checks.left_out, plan.data, plan.fit)
-    return Request(_validated, data, split, plan.all_data, plan.document.recipe)
+    return Request(_validated, data, split, plan.all_data, plan.document.recipe, method)
 
 
-def _validated(data: Dataset, split: checks.Split, whole: Dataset, recipe: Recipe) -> Validated:
-    found = checks.validate(data, split, [for_sample(recipe, data, whole)])[0]
-    return (
-        found
-        if data is whole
-        else replace(found, title=f"{found.title}, on {len(data):,} sampled rows")
-    )
+def _validated(
+    data: Dataset, split: checks.Split, whole: Dataset, recipe: Recipe, method: Method
+) -> Validated:
+    found = checks.validate(data, split, [for_sample(recipe, data, whole)], method, True)[0]
+    if data is whole:
+        return found
+    return replace(found, title=f"{found.title}, on {len(data):,} sampled rows")
 
 
 def held_out(plan: Plan) -> Request[Validated | None]:
@@ -76,16 +86,19 @@ def plan_for(plan: Plan, recipe: Recipe) -> Plan:
     return Plan(plan.document.bare().with_recipe(recipe), plan.quality)
 
 
-def baseline(plan: Plan, is_linear: bool) -> Request[tuple[Validated, Validated | None]]:
+def judged(plan: Plan) -> Request[Validated]:
+    """The predictions by which the fit is set beside the baselines."""
+    return shown(plan, prefer_held_out=True)
+
+
+def baseline(plan: Plan, is_linear: bool) -> Request[Validated]:
     """Ridge with a linear kernel and its best λ, or the mean or commonest class."""
     plain, model = plan_for(plan, Recipe(Constant(0.0))), type(plan.document.model)()
     return Request(_baseline, plain, plan.all_data, model, is_linear)
 
 
-def _baseline(
-    plan: Plan, data: Dataset, model: Model, is_linear: bool
-) -> tuple[Validated, Validated | None]:
-    """On the folds that `model` is scored on."""
+def _baseline(plan: Plan, data: Dataset, model: Model, is_linear: bool) -> Validated:
+    """On the rows that `model` is judged on."""
     validation = plan.document.validation.as_done(model, len(data))
     plan = Plan(replace(plan.document, validation=validation), plan.quality)
     if is_linear:
@@ -95,14 +108,26 @@ def _baseline(
             0.0 if f.levels else float(points.select((f.name,)).values.mean())
             for f in points.features
         ]
-        recipe = Recipe(Linear(tuple(origins)))
-        plan = plan_for(plan, guessed_recipe(recipe, data.sample(_CURVE_ROWS), False, True))
-    found = fetch(validated(plan))
-    if not is_linear and found.target.classes is not None and validation.scheme == "loo":
-        # Among equal classes, leaving a row out makes its own the rarest: the score would be 0.
-        commonest = np.bincount(found.target.values.astype(int)).argmax()
-        found = replace(found, predicted=np.full_like(found.predicted, commonest))
-    return found, fetch(held_out(plan))
+        recipe = guessed_recipe(Recipe(Linear(tuple(origins))), data, False, True)
+        return fetch(judged(plan_for(plan, recipe)))
+    found, target = fetch(judged(plan)), data.required_target()
+    if target.classes is None:
+        return found
+    shares = np.bincount(target.values, minlength=len(target.classes)) / len(data)
+    found = replace(found, probabilities=np.tile(shares, (len(found.data), 1)))
+    if found.title != "leave-one-out":
+        return found
+    # Among equal classes, leaving a row out makes its own the rarest: the score would be 0.
+    return replace(found, predicted=np.full_like(found.predicted, shares.argmax()))
+
+
+def trees(plan: Plan) -> Request[Validated]:
+    """Boosted trees on the held-out rows, or else on the validation's folds."""
+    if plan.document.preparation.holdout.is_set:
+        return Request(_required, Request(trees_on_held_out, plan.all_data))
+    data, validation = _validated_rows(plan)[0], plan.document.validation
+    validation = Validation("k-fold") if validation.scheme == "loo" else validation
+    return Request(trees_on_folds, data, Request(checks.folds_of, data, validation))
 
 
 def aligned(plan: Plan) -> Request[tuple[float, int]]:
@@ -132,7 +157,7 @@ def best_penalty(plan: Plan) -> Request[float]:
     """By the chosen validation; a Gaussian process's noise, by its likelihood."""
     document = plan.document
     if document.model.is_generative:
-        return Request(rounded, Request(likeliest_noise, plan.factor, plan.target), 3)
+        return Request(rounded, Request(likeliest_noise, *plan.for_choosing_lambda), 3)
     is_closed_form = document.validation.is_closed_form(document.model)
     if is_closed_form and document.model.uses_solver(document.preparation.task):
         return plan.best_lambda

@@ -1,14 +1,22 @@
 """Requests about the document's second table."""
 
+from contextlib import suppress
+
 import numpy as np
 
-from kernelviz.data.matching import NewPoints, new_points
+from kernelviz.data.matching import NewPoints, matched, new_points
 from kernelviz.data.preparation import Dataset
+from kernelviz.data.target import Target
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
+from kernelviz.errors import KernelvizError, counted
+from kernelviz.kernels.points import Points
 from kernelviz.methods.explaining.novelty import far_rows
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.pictures.plane import Plane
+from kernelviz.methods.scoring.intervals import LEVEL
+from kernelviz.methods.scoring.scores import scores_of
+from kernelviz.methods.solvers.solver import Expansion
 from kernelviz.methods.spectral.kpca import KernelPCAFit
 
 
@@ -28,19 +36,82 @@ def scores(plan: Plan, kpca: Request[KernelPCAFit]) -> Request[np.ndarray]:
     return Request(KernelPCAFit.transform, kpca, prepared(plan).part("points"))
 
 
-def predictions(plan: Plan) -> Request[np.ndarray]:
-    """In the form of the target's values."""
-    return Request(Fit.values_at, plan.fit, prepared(plan).part("points"))
+def _outputs(plan: Plan) -> Request[np.ndarray]:
+    return Request(Expansion.__call__, plan.final.fit.part("function"), _final_points(plan))
+
+
+def _final_points(plan: Plan) -> Request[Points]:
+    return prepared(plan.final).part("points")
+
+
+def results(plan: Plan) -> Request[dict[str, np.ndarray]]:
+    """By the final fit: `prediction`, in the form of the target's values, and its confidence."""
+    return Request(_results, plan.final.fit, _final_points(plan), _outputs(plan))
+
+
+def _results(fit: Fit, points: Points, outputs: np.ndarray) -> dict[str, np.ndarray]:
+    found = {"prediction": fit.coding.decoded(outputs)}
+    with suppress(KernelvizError):  # Leave-one-out may fail where the fit itself does not.
+        found |= fit.confidence(points, outputs)
+    return found
+
+
+def notes(plan: Plan) -> Request[list[str]]:
+    """Which fit predicts them, and how well it does if they have the target."""
+    return Request(_notes, plan.final.fit, plan.all_data, prepared(plan), results(plan))
+
+
+def _notes(fit: Fit, data: Dataset, new: NewPoints, found: dict[str, np.ndarray]) -> list[str]:
+    said = [_score_note(fit, data, new, found), fit_note(fit, data)]
+    return list(filter(None, said))
+
+
+def fit_note(fit: Fit, data: Dataset) -> str:
+    """Of rows that are held out, whether `fit` has seen them."""
+    if data.held_out is None:
+        return ""
+    held = f"{len(data.held_out):,} held out"
+    if np.isin(np.asarray(fit.points.source_rows), data.held_out.rows).any():
+        return f"From a final fit on all {len(data) + len(data.held_out):,} rows, with the {held}."
+    return f"From the fit on {len(data):,} rows, without the {held}."
+
+
+def _score_note(fit: Fit, data: Dataset, new: NewPoints, found: dict[str, np.ndarray]) -> str:
+    target = fit.target
+    try:
+        column = matched(new.table, data.table, (target.name,)).column(target.name).take(new.rows)
+    except KernelvizError:
+        return ""
+    if not (known := ~column.missing).any():
+        return ""
+    start = f"On the {counted(int(known.sum()), 'new row')} with “{target.name}”:"
+    predicted = found["prediction"][known]
+    if target.classes is None:
+        actual = column.values[known]
+        error = scores_of(Target("", actual), target.own(predicted))["rmse"]
+        if "lower" not in found:
+            return f"{start} RMSE {error:.5g}."
+        is_inside = (found["lower"][known] <= actual) & (actual <= found["upper"][known])
+        return f"{start} RMSE {error:.5g}, and {is_inside.mean():.1%} lie in their {LEVEL:.0%} intervals."
+    labels, names = column.cells()[known], np.array(target.class_names)
+    text = f"{start} accuracy {np.mean(target.own(predicted) == labels):.1%}"
+    if not any(name.startswith("probability of ") for name in found):
+        return f"{text}."
+    shares = np.column_stack(
+        [found[f"probability of {n}"][known] for n in names[fit.coding.present]]
+    )
+    own = (shares * (labels[:, None] == target.own(fit.coding.present))).sum(axis=1)
+    return f"{text}, root Brier score {np.mean(np.square(shares).sum(axis=1) - 2 * own + 1) ** 0.5:.4g}."
 
 
 def plotted(plan: Plan, plane: Request[Plane]) -> Request[np.ndarray]:
     """Their places in the picture of the fit. Along a line, they stand on its curve."""
-    return Request(_plotted, plan.fit, plane, prepared(plan))
+    return Request(_plotted, plane, prepared(plan), plan.final.fit, _final_points(plan))
 
 
-def _plotted(fit: Fit, plane: Plane, new: NewPoints) -> np.ndarray:
+def _plotted(plane: Plane, new: NewPoints, fit: Fit, points: Points) -> np.ndarray:
     xy = plane.coordinates_of(new.points)
     if xy.shape[1] == 2:
         return xy
-    heights = fit.function(new.points).max(axis=1)
+    heights = fit.function(points).max(axis=1)
     return np.column_stack([xy, fit.target.own(heights) if fit.target.is_log else heights])

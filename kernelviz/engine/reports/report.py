@@ -6,7 +6,7 @@ import numpy as np
 
 from kernelviz.data.table import Column, Table
 from kernelviz.document.document import Document
-from kernelviz.document.opening import guess_notes
+from kernelviz.document.guessing import guess_notes
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports import evidence
@@ -58,9 +58,9 @@ def _evidence(plan: Plan, evaluator: Evaluator) -> dict[str, Any]:
         facts["log_likelihood"] = fit.log_likelihood
     if not document.validation.is_closed_form(document.model):
         found = evaluator.get(evidence.validated(plan))
-        facts["validation"] = {"scheme": found.title, **found.scores}
+        facts["validation"] = {"scheme": found.title, **found.all_scores}
     if test := evaluator.get(evidence.held_out(plan)):
-        facts["held_out"] = {"rows": len(test.data), **test.scores}
+        facts["held_out"] = {"rows": len(test.data), **test.all_scores}
     return facts
 
 

@@ -7,12 +7,15 @@ import numpy as np
 from kernelviz.data.sampling import sample_rows
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.groups import Sum
+from kernelviz.kernels.learned_maps import NamedMap
 from kernelviz.kernels.wrappers import Scale
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.solvers.solver import Expansion
 from kernelviz.progress import checkpoint
 
 EXPLAINED_ROWS = 400
+_SHUFFLING_WORK = 1e9
+"""Values of the kernel, which is a few seconds' work."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,7 @@ class Part:
 def terms_of(kernel: Kernel) -> list[Kernel]:
     if isinstance(kernel, Sum):
         return [term for part in kernel.active_children for term in terms_of(part)]
-    if isinstance(kernel, Scale):
+    if isinstance(kernel, Scale | NamedMap):
         return [kernel.with_children([term]) for term in terms_of(kernel.kernel)]
     return [kernel]
 
@@ -39,12 +42,22 @@ def parts_of(fit: Fit) -> list[Part]:
     return [Part(each, float(each(some).var(axis=0).mean() ** 0.5)) for each in functions]
 
 
+def shuffled_rows(fit: Fit) -> int:
+    """How many rows the columns are shuffled among: all, where that is quick enough."""
+    work_a_row = len(fit.function.centres) * (len(fit.points.features) + 1)
+    return (
+        EXPLAINED_ROWS
+        if fit.points.has_items
+        else max(EXPLAINED_ROWS, int(_SHUFFLING_WORK / work_a_row))
+    )
+
+
 def importances(fit: Fit) -> dict[str, float]:
     """How far the fit's output moves when one column is shuffled, in its own standard deviations.
 
     A column that alone decides the fit gets 1.
     """
-    some = fit.points.take(sample_rows(fit.points.values, EXPLAINED_ROWS))
+    some = fit.points.take(sample_rows(fit.points.values, shuffled_rows(fit)))
     some = some.take(np.lexsort(some.values.T))
     outputs = fit.function(some)
     order = np.random.default_rng(0).permutation(len(some))

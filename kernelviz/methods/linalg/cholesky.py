@@ -39,6 +39,14 @@ def factorise_lower(matrix: np.ndarray) -> bool:
     return True
 
 
+def solve(lower: np.ndarray, B: np.ndarray) -> np.ndarray:
+    """(LLᵀ)⁻¹B, for B of shape (n, m)."""
+    size, columns = len(lower), np.array(B.T, order="C")
+    stride = lower.strides[0] // 8
+    lapack.call_with_status("dpotrs", "U", size, len(columns), lower, stride, columns, size)
+    return columns.T
+
+
 def inverse_diagonal(lower: np.ndarray) -> np.ndarray:
     """The diagonal of (LLᵀ)⁻¹: the squared lengths of the columns of L⁻¹."""
     panels = spans(len(lower), _INVERSE_PANEL)

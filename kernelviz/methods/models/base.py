@@ -19,6 +19,7 @@ from kernelviz.methods.models.basis import BasisSource
 from kernelviz.methods.models.code import Script
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.models.fit import Fit, checked_lambda
+from kernelviz.methods.solvers.choosing import Method
 from kernelviz.methods.solvers.solver import Expansion, Solver
 
 MODELS: dict[str, type[Model]] = {}
@@ -69,6 +70,7 @@ class Problem:
     intercept: bool
     solver: Callable[[], Solver]
     basis: BasisSource
+    method: Method
 
     @property
     def y(self) -> np.ndarray:

@@ -11,12 +11,14 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.points import Points
 from kernelviz.methods.models.fit import require_valid
+from kernelviz.methods.solvers.choosing import Method
 from kernelviz.methods.solvers.dense import DenseFactor
 from kernelviz.methods.solvers.nystrom import DEFAULT_RANK, NystromFactor
 from kernelviz.methods.solvers.solver import EPSILON, Expansion
 
 EXACT_ROWS = 1500
-MOST_ROWS = 40_000
+QUICK_ROWS = 40_000
+_FEATURE_ENTRIES, _MOST_RANK = 80_000_000, 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,16 +35,23 @@ BasisSource = Callable[[str], OrthogonalFeatures]
 """Takes the name of the model that asks, for its messages."""
 
 
-def basis_of(kernel: Kernel, points: Points, target: Target, model: str) -> OrthogonalFeatures:
-    most = MOST_ROWS if kernel.valid_by_construction else EXACT_ROWS
+def basis_of(
+    kernel: Kernel, points: Points, target: Target, method: Method, model: str
+) -> OrthogonalFeatures:
+    """Automatic takes as many rows, and then as high a rank, as memory allows."""
+    most, rank = QUICK_ROWS, DEFAULT_RANK
+    if method.kind == "auto":
+        most = _FEATURE_ENTRIES // rank
+        rank = int(np.clip(_FEATURE_ENTRIES // len(points), rank, _MOST_RANK))
+    most = most if kernel.valid_by_construction else EXACT_ROWS
     rows = sample_rows(points.values, most, target)
     notes = sample_notes(len(rows), len(points))
     points = points.take(rows)
     if len(points) > EXACT_ROWS:
-        factor = NystromFactor(kernel, points, DEFAULT_RANK)
+        factor = NystromFactor(kernel, points, rank)
         if (lost := factor.remainder / (factor.trace or 1.0)) > 1e-9:
             notes.append(
-                f"Fitted at rank {factor.rank}, which misses {100 * lost:.2g}% of the trace."
+                f"Fitted at rank {factor.rank:,}, which misses {100 * lost:.2g}% of the trace."
             )
         return OrthogonalFeatures(rows, *factor.orthogonal_features(), tuple(notes))
     if not kernel.valid_by_construction:

@@ -38,8 +38,12 @@ lam, n = {lam!r}, len(X){lam_remark}
 loo_predictions = decoded(Y - alpha / np.diag(inverse)[:n, None])  # exact leave-one-out
 
 
+def outputs(rows):
+    return kernel(prepare(rows), X) @ alpha + intercept
+
+
 def predict(rows):
-    return decoded(kernel(prepare(rows), X) @ alpha + intercept)
+    return decoded(outputs(rows))
 """
 _WITH_INTERCEPT = """\
 inverse = np.linalg.inv(np.block([[K + lam * np.eye(n), np.ones((n, 1))], [np.ones(n), 0]]))
@@ -73,8 +77,12 @@ leverage = (w * (np.sum(A @ inverse * A, axis=1){share}))[:, None]
 loo_predictions = decoded(Y - (Y - level - A @ coefficients) / (1 - leverage))
 
 
+def outputs(rows):
+    return (features_of(prepare(rows)) - centre) @ coefficients + level
+
+
 def predict(rows):
-    return decoded((features_of(prepare(rows)) - centre) @ coefficients + level)
+    return decoded(outputs(rows))
 """
 _BALANCED = """\
 w = np.zeros(len(y))

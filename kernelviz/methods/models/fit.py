@@ -52,9 +52,30 @@ class Fit:
         """Predictions in the form of the target's values."""
         return self.coding.decoded(self.function.of_rows(Z))
 
-    def confidence(self, points: Points) -> dict[str, np.ndarray]:
-        """What it can say of each point beyond the prediction, by the name of a column."""
-        return {}
+    def probabilities_from(self, outputs: np.ndarray) -> np.ndarray | None:
+        """Rows by the classes that it has met; None if it gives no probabilities."""
+        return None
+
+    @property
+    def classes(self) -> np.ndarray:
+        """The labels, in the order of the probabilities' columns."""
+        if self.target.classes is None:
+            raise AttributeError("A fit of numbers has no classes.")
+        return self.target.own(self.coding.present)
+
+    def probabilities(self, Z: Any) -> np.ndarray:
+        if (found := self.probabilities_from(self.function.of_rows(Z))) is None:
+            raise KernelvizError(
+                "Probabilities come from ridge or logistic regression, on classes."
+            )
+        return found
+
+    def confidence(self, points: Points, outputs: np.ndarray) -> dict[str, np.ndarray]:
+        """What it can say beyond the prediction, by the name of a column, given its outputs there."""
+        if (found := self.probabilities_from(outputs)) is None:
+            return {}
+        names = (f"probability of {self.target.class_names[code]}" for code in self.coding.present)
+        return dict(zip(names, found.T, strict=True))
 
     def outputs_at(self, rows: np.ndarray) -> Outputs:
         """Without a closed form, both are those of the fit itself."""

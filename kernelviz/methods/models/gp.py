@@ -56,14 +56,14 @@ class GaussianProcessFit(RidgeFit):
 
     @cached_property
     def log_likelihood(self) -> float:
-        return _log_likelihood(self.factor, self.target.values - self.level, self.lam)
+        return _log_likelihood(self.factor.for_variance, self.target.values - self.level, self.lam)
 
     def std(self, Z: Any) -> np.ndarray:
         """Of the latent function, so without the noise."""
         points = as_points_like(Z, self.points, self.kernel.columns_used())
 
         def variances(rows: slice) -> np.ndarray:
-            left, right = self.factor.explained(points.take(rows), self.lam)
+            left, right = self.factor.for_variance.explained(points.take(rows), self.lam)
             return diagonal(self.kernel, points.take(rows)) - np.einsum("ij,ij->j", left, right)
 
         blocks = spans(len(points), int(np.clip(2**22 // len(self.points), 16, 400)))
@@ -71,15 +71,16 @@ class GaussianProcessFit(RidgeFit):
             np.maximum(np.concatenate(parallel_map(variances, blocks, "Uncertainty")), 0)
         )
 
-    def confidence(self, points: Points) -> dict[str, np.ndarray]:
+    def confidence(self, points: Points, outputs: np.ndarray) -> dict[str, np.ndarray]:
         name, std = "log_std" if self.target.is_log else "std", self.std(points)
-        return {name: std, f"{name}_with_noise": np.hypot(std, self.noise**0.5)}
+        spreads = {name: std, f"{name}_with_noise": np.hypot(std, self.noise**0.5)}
+        return spreads | super().confidence(points, outputs)
 
     def draws(self, points: Points, count: int, prior: bool = False, seed: int = 0) -> np.ndarray:
         """Functions from the posterior, or the prior, as columns."""
         covariance = gram(self.kernel, points)
         if not prior:
-            left, right = self.factor.explained(points, self.lam)
+            left, right = self.factor.for_variance.explained(points, self.lam)
             covariance -= left.T @ right
         values, vectors = np.linalg.eigh(covariance)
         # The symmetric root changes smoothly with the kernel, so the draws do too.
@@ -136,6 +137,12 @@ def likeliest_noise(solver: Solver, target: Target) -> float:
     return float(np.exp(minimize_scalar(loss, bounds=around, method="bounded").x))
 
 
+def likeliest_size(solver: Solver, target: Target, noise: float) -> float:
+    """The s for which s·K with the noise s·σ² is likeliest: yᵀ(K + σ²I)⁻¹y / n. It leaves the mean
+    as it is, and sets the width of the bands."""
+    return solver.quadratic_form(target.values - target.values.mean(), noise) / len(solver)
+
+
 def gp_of(solver: Solver, target: Target, noise: float | None) -> GaussianProcessFit:
     if target.classes is not None:
         raise KernelvizError(
@@ -145,6 +152,10 @@ def gp_of(solver: Solver, target: Target, noise: float | None) -> GaussianProces
     noise = likeliest_noise(solver, target) if noise is None else noise
     notes += solving_notes(solver, noise, False)
     level = float(target.values.mean())
-    function = solver.ridge(target.values[:, None] - level, noise, False).plus(np.array([level]))
+    centred = target.values[:, None] - level
+    function = solver.ridge(centred, noise, False).plus(np.array([level]))
+    notes += solver.notes(centred, noise, False)
+    if solver.for_variance is not solver:
+        notes.append("The mean is exact; the uncertainty and the likelihood are approximate.")
     fitted = function, Coding(target), solver.points, solver.scored_rows, tuple(notes)
     return GaussianProcessFit(*fitted, noise, False, solver, level)

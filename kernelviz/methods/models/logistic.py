@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -17,11 +16,12 @@ from kernelviz.methods.models.basis import BasisSource, basis_of
 from kernelviz.methods.models.code import Script
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.models.fit import Fit
+from kernelviz.methods.models.primal import minimised
 from kernelviz.methods.models.ridge import best_lambda
+from kernelviz.methods.scoring.calibration import log_probabilities
+from kernelviz.methods.solvers.choosing import Method
 from kernelviz.methods.solvers.solver import Solver
-from kernelviz.progress import checkpoint
 
-_MOST_STEPS = 3000
 _LOGISTIC = """
 y = data[target].to_numpy()
 model = LogisticRegression(C={c!r}, class_weight={weights!r}, solver="newton-cg", tol=1e-10)
@@ -39,17 +39,8 @@ def probabilities(rows):
 
 @dataclass(frozen=True, eq=False)
 class LogisticFit(Fit):
-    @property
-    def classes(self) -> np.ndarray:
-        """The labels, in the order of the probabilities' columns."""
-        return self.target.own(self.coding.present)
-
-    def probabilities(self, Z: Any) -> np.ndarray:
-        return np.exp(log_probabilities(self.function.of_rows(Z)))
-
-    def confidence(self, points: Points) -> dict[str, np.ndarray]:
-        names = (f"probability of {self.target.class_names[code]}" for code in self.coding.present)
-        return dict(zip(names, self.probabilities(points).T, strict=True))
+    def probabilities_from(self, outputs: np.ndarray) -> np.ndarray:
+        return np.exp(log_probabilities(outputs))
 
 
 @register_model
@@ -73,13 +64,6 @@ class LogisticModel(Model):
         return [script.own_features(), _LOGISTIC.format(c=0.5 / script.lam, weights=weights)]
 
 
-def log_probabilities(logits: np.ndarray) -> np.ndarray:
-    """Two classes have one logit, that of the second against the first."""
-    logits = np.insert(logits, 0, 0.0, axis=1) if logits.shape[1] == 1 else logits
-    shifted = logits - logits.max(axis=1, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
-
-
 def logistic_of(
     kernel: Kernel,
     points: Points,
@@ -88,8 +72,6 @@ def logistic_of(
     balanced: bool = False,
     source: BasisSource | None = None,
 ) -> LogisticFit:
-    from scipy.optimize import minimize
-
     if target.classes is None:
         raise KernelvizError("Logistic regression fits classes, and this target holds numbers.")
     if not lam > 0:
@@ -98,30 +80,15 @@ def logistic_of(
         )
     coding = Coding(target)
     outputs = coding.columns.shape[1]
-    basis = (source or partial(basis_of, kernel, points, target))(LogisticModel.title)
+    basis = (source or partial(basis_of, kernel, points, target, Method()))(LogisticModel.title)
     weights = Coding(target.take(basis.rows)).row_weights(balanced)[:, None]
     is_class = target.values[basis.rows, None] == coding.present
-    centre = basis.features.mean(axis=0)
-    design = np.insert(basis.features - centre, 0, 1.0, axis=1)
-    penalties = np.insert(np.full(len(centre), lam), 0, 0.0)[:, None]
-    # The features are orthogonal, so this scaling leaves the loss nearly round.
-    units = (0.05 * np.square(design).sum(axis=0)[:, None] + 2 * penalties) ** -0.5
 
-    def loss(position: np.ndarray) -> tuple[float, np.ndarray]:
-        checkpoint()
-        coefficients = position.reshape(-1, outputs) * units
-        logs = log_probabilities(design @ coefficients)
-        misses = (weights * (np.exp(logs) - is_class))[:, -outputs:]
-        value = (penalties * coefficients**2).sum() - (weights * logs)[is_class].sum()
-        return value, ((design.T @ misses + 2 * penalties * coefficients) * units).ravel()
+    def loss(logits: np.ndarray, rows: slice) -> tuple[float, np.ndarray]:
+        logs = log_probabilities(logits)
+        misses = (weights[rows] * (np.exp(logs) - is_class[rows]))[:, -outputs:]
+        return -(weights[rows] * logs)[is_class[rows]].sum(), misses
 
-    options = {"maxiter": _MOST_STEPS, "ftol": 1e-14, "gtol": 1e-7}
-    found = minimize(
-        loss, np.zeros(len(units) * outputs), jac=True, method="L-BFGS-B", options=options
-    )
-    coefficients = found.x.reshape(-1, outputs) * units
-    notes = basis.notes
-    if found.status == 1:
-        notes += ("The fit has not fully converged; raise λ.",)
-    function = basis.function(coefficients[1:]).plus(coefficients[0] - centre @ coefficients[1:])
-    return LogisticFit(function, coding, points, basis.rows, notes)
+    function, has_converged = minimised(basis, loss, lam, outputs, curvature=0.05)
+    notes = () if has_converged else ("The fit has not fully converged; raise λ.",)
+    return LogisticFit(function, coding, points, basis.rows, (*basis.notes, *notes))

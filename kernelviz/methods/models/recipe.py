@@ -11,7 +11,7 @@ from kernelviz.methods.models.base import Model, Problem
 from kernelviz.methods.models.basis import BasisSource, basis_of
 from kernelviz.methods.models.fit import Fit, checked_lambda
 from kernelviz.methods.models.registry import changed, model_named
-from kernelviz.methods.solvers.choosing import Method, factor_for
+from kernelviz.methods.solvers.choosing import AUTOMATIC, Method, solver_of
 from kernelviz.methods.solvers.solver import Solver
 
 
@@ -45,11 +45,12 @@ class Recipe:
         target: Target,
         solver: Callable[[], Solver] | None = None,
         basis: BasisSource | None = None,
+        method: Method = AUTOMATIC,
     ) -> Fit:
         """`solver` and `basis` give those of this kernel on these points, if the caller can."""
         kernel = self.kernel
-        solver = solver or partial(factor_for, kernel, points, Method(), target)
-        basis = basis or partial(basis_of, kernel, points, target)
+        solver = solver or partial(solver_of, kernel, points, method, target)
+        basis = basis or partial(basis_of, kernel, points, target, method)
         return self.model.fit(
-            Problem(kernel, points, target, self.lam, self.intercept, solver, basis)
+            Problem(kernel, points, target, self.lam, self.intercept, solver, basis, method)
         )

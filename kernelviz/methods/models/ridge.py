@@ -2,18 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from kernelviz.data.target import Target, Task
 from kernelviz.errors import KernelvizError
+from kernelviz.kernels.inputs import as_points_like
 from kernelviz.kernels.parameters import rounded
+from kernelviz.kernels.points import Points
 from kernelviz.methods.models.base import Model, Problem, class_balance, register_model
 from kernelviz.methods.models.code import Script
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.models.fit import Fit, Outputs
 from kernelviz.methods.models.weighted_ridge import weighted_ridge_of
+from kernelviz.methods.scoring.calibration import Calibration, calibrated
+from kernelviz.methods.scoring.intervals import LEVEL, Conformal
 from kernelviz.methods.scoring.scores import unit_of
+from kernelviz.methods.solvers.nystrom import DEFAULT_RANK, NystromFactor
 from kernelviz.methods.solvers.solver import Solver
 
 LAMBDA_COUNT = 30
@@ -41,6 +48,37 @@ class RidgeFit(Fit):
             fitted[at] -= within[0]
             left_out[at] -= without[0]
         return fitted, left_out
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        is_class = self.target.values[self.scored_rows, None] == self.coding.present
+        return calibrated(self.scored_outputs[1], is_class)
+
+    def probabilities_from(self, outputs: np.ndarray) -> np.ndarray | None:
+        return None if self.target.classes is None else self.calibration.probabilities(outputs)
+
+    @cached_property
+    def conformal(self) -> Conformal:
+        if self.target.classes is not None:
+            raise KernelvizError("Intervals are for numbers. For classes, ask for probabilities.")
+        residuals = self.target.values[self.scored_rows] - self.scored[1]
+        return Conformal(self.kernel, self.points.take(self.scored_rows), residuals)
+
+    def interval(self, Z: Any, level: float = LEVEL) -> tuple[np.ndarray, np.ndarray]:
+        """The lower and upper ends, which hold this share of new rows like the training rows."""
+        points = as_points_like(Z, self.points, self.kernel.columns_used())
+        return self._around(points, self.function(points), level)
+
+    def _around(
+        self, points: Points, outputs: np.ndarray, level: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        reach = self.conformal.factor(level) * self.conformal.scales(points)
+        return self.target.own(outputs[:, 0] - reach), self.target.own(outputs[:, 0] + reach)
+
+    def confidence(self, points: Points, outputs: np.ndarray) -> dict[str, np.ndarray]:
+        if self.target.classes is not None or self.conformal.factor() == np.inf:
+            return super().confidence(points, outputs)
+        return dict(zip(("lower", "upper"), self._around(points, outputs, LEVEL), strict=True))
 
 
 @register_model
@@ -77,6 +115,7 @@ def ridge_of(solver: Solver, target: Target, lam: float, intercept: bool) -> Rid
         raise KernelvizError("A fit with an intercept needs two rows or more.")
     notes = solving_notes(solver, lam, intercept)
     function = solver.ridge(y, lam, intercept)
+    notes += solver.notes(y, lam, intercept)
     return RidgeFit(
         function, coding, solver.points, solver.scored_rows, notes, lam, intercept, solver
     )
@@ -92,6 +131,8 @@ def solving_notes(solver: Solver, lam: float, intercept: bool) -> tuple[str, ...
         notes.append("The kernel is not PSD: this solves (K + λI)α = y but may minimise nothing.")
     if solver.gap(lam, intercept) < solver.floor:
         notes.append("λ (or the noise) is below the rounding floor: few digits are right.")
+    if isinstance(solver, NystromFactor) and solver.rank > DEFAULT_RANK:
+        notes.append(f"The fit is approximate, at rank {solver.rank:,}.")
     if (scored := len(solver.scored_rows)) < len(solver):
         notes.append(f"The fit uses every row; its score is from a sample of {scored:,}.")
     return tuple(notes)

@@ -20,6 +20,7 @@ from kernelviz.methods.models.basis import sample_notes
 from kernelviz.methods.models.code import Script
 from kernelviz.methods.models.coding import Coding, OneVsOneCoding
 from kernelviz.methods.models.fit import Fit, require_valid
+from kernelviz.methods.models.primal import minimised
 from kernelviz.methods.solvers.dense import DenseFactor
 from kernelviz.methods.solvers.solver import Expansion
 
@@ -27,6 +28,7 @@ MOST_CLASSES = 20
 SVM_ROWS = 4000
 _WORK = 2_000_000_000
 """Steps times rows. libsvm cannot be cancelled, so it must end by itself within seconds."""
+_CORNER = 0.1
 _TUBE = "Errors within this many deviations of the target cost nothing"
 _SVM = """
 y, fitted = data[target].to_numpy(), {fitted}
@@ -47,6 +49,7 @@ class SupportVectorFit(Fit):
     epsilon: float
     """For regression, the half-width of the tube in which errors cost nothing."""
     steps: int = field(repr=False)
+    """The most that libsvm was allowed, or zero if it was not used."""
 
 
 @register_model
@@ -69,11 +72,16 @@ class SupportVectorModel(Model):
         target = problem.target
         unit = 1.0 if target.classes is not None else float(target.values.std()) or 1.0
         costs = self.c * unit, self.epsilon * unit
+        is_large = len(problem.points) > SVM_ROWS and problem.kernel.valid_by_construction
+        if is_large and problem.method.kind == "auto":
+            return _primal_svm(problem, *costs, unit, self.balanced)
         return svm_of(problem.kernel, problem.points, target, *costs, self.balanced, SVM_ROWS)
 
     def code(self, script: Script) -> list[str]:
         fit = script.fit
         assert isinstance(fit, SupportVectorFit)
+        if not fit.steps:
+            return [script.coefficients()]
         start = f"SVC(class_weight={'balanced' if self.balanced else None!r}"
         start = f"SVR(epsilon={fit.epsilon!r}" if fit.target.classes is None else start
         text = _SVM.format(
@@ -132,6 +140,38 @@ def svm_of(
     return SupportVectorFit(
         function, coding, points, rows, tuple(notes), np.sort(support), c, epsilon, steps
     )
+
+
+def _primal_svm(
+    problem: Problem, c: float, epsilon: float, unit: float, balanced: bool
+) -> SupportVectorFit:
+    """On more rows than libsvm can take. The hinge's corner is rounded, to give it a gradient."""
+    coding, basis, corner = Coding(problem.target), problem.basis("An SVM"), _CORNER * unit
+    y, is_classes = coding.columns[basis.rows], problem.target.classes is not None
+    weights = Coding(problem.target.take(basis.rows)).row_weights(balanced)[:, None]
+    level = 0.0 if is_classes else y.mean()
+
+    def violations(outputs: np.ndarray, rows: slice) -> tuple[np.ndarray, np.ndarray]:
+        """How far each row lies past its margin or the tube, and that distance's derivative."""
+        if is_classes:
+            return 1 - y[rows] * outputs, -y[rows]
+        errors = outputs + level - y[rows]
+        return np.abs(errors) - epsilon, np.sign(errors)
+
+    def loss(outputs: np.ndarray, rows: slice) -> tuple[float, np.ndarray]:
+        past, sign = violations(outputs, rows)
+        past = past + min(corner / 2, np.inf if is_classes else epsilon)
+        slope = np.clip(past / corner, 0, 1)
+        value = (weights[rows] * slope * (past - corner * slope / 2)).sum()
+        return value / unit, weights[rows] * slope * sign / unit
+
+    function, has_converged = minimised(basis, loss, 0.5 / (c * unit), y.shape[1], 0.3 / unit**2)
+    past = violations(function(problem.points.take(basis.rows)), slice(None))[0]
+    notes = [*basis.notes, "The hinge's corner is rounded, so that so many rows can be fitted."]
+    notes += ["Each class is set against the rest."] if y.shape[1] > 1 else []
+    notes += [] if has_converged else ["The fit has not fully converged; lower C."]
+    fitted = function.plus(np.array([level])), coding, problem.points, basis.rows, tuple(notes)
+    return SupportVectorFit(*fitted, basis.rows[(past > -corner / 2).any(axis=1)], c, epsilon, 0)
 
 
 def _one_vs_one_weights(model: Any) -> np.ndarray:

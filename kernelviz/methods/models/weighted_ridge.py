@@ -6,8 +6,10 @@ import numpy as np
 
 from kernelviz.errors import KernelvizError
 from kernelviz.methods.models.base import Problem
+from kernelviz.methods.models.basis import EXACT_ROWS, basis_of
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.models.fit import Fit, Outputs
+from kernelviz.methods.solvers.choosing import QUICK
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +28,12 @@ class WeightedRidgeFit(Fit):
 
 def weighted_ridge_of(problem: Problem) -> WeightedRidgeFit:
     points, target, lam, intercept = problem.points, problem.target, problem.lam, problem.intercept
-    coding, basis = Coding(target), problem.basis("Weighting the classes")
+    coding, name = Coding(target), "Weighting the classes"
+    # Leave-one-out holds several copies of the features, so they are never the largest ones.
+    is_large = len(points) > EXACT_ROWS and problem.method.kind == "auto"
+    basis = (
+        basis_of(problem.kernel, points, target, QUICK, name) if is_large else problem.basis(name)
+    )
     y = coding.columns[basis.rows]
     weights = Coding(target.take(basis.rows)).row_weights(True)
     if not lam > 1e-13 * np.square(basis.features).sum():

@@ -1,6 +1,6 @@
 """Predictions for rows that a fit has not seen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from itertools import pairwise
@@ -19,7 +19,7 @@ from kernelviz.methods.models.basis import basis_of
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.scoring.scores import scores_of
-from kernelviz.methods.solvers.choosing import Method, factor_for
+from kernelviz.methods.solvers.choosing import QUICK, Method, solver_of
 from kernelviz.progress import checkpoint
 
 Scheme = Literal["loo", "k-fold", "grouped", "forward"]
@@ -71,6 +71,8 @@ class Validated:
     class_scores: np.ndarray
     """A column for each of the target's classes; none for numbers."""
     folds: np.ndarray
+    probabilities: np.ndarray | None = None
+    """A column for each of the target's classes, if they were asked for and the model has any."""
 
     @property
     def target(self) -> Target:
@@ -79,6 +81,21 @@ class Validated:
     @cached_property
     def scores(self) -> dict[str, float]:
         return scores_of(self.target, self.predicted)
+
+    @cached_property
+    def briers(self) -> np.ndarray | None:
+        """Each row's Σ (p − [y = class])²."""
+        if self.probabilities is None:
+            return None
+        is_class = self.target.values[:, None] == np.arange(self.probabilities.shape[1])
+        return np.square(self.probabilities - is_class).sum(axis=1)
+
+    @property
+    def all_scores(self) -> dict[str, float]:
+        """With the root Brier score, where there are probabilities."""
+        if self.briers is None:
+            return self.scores
+        return self.scores | {"root_brier": float(self.briers.mean()) ** 0.5}
 
     def spread(self, name: str) -> float:
         """The standard deviation of a score over the folds."""
@@ -159,9 +176,20 @@ def folds_of(data: Dataset, validation: Validation) -> Split:
 
 
 def from_outputs(
-    title: str, data: Dataset, fit: Fit, outputs: np.ndarray, folds: np.ndarray
+    title: str,
+    data: Dataset,
+    fit: Fit,
+    outputs: np.ndarray,
+    folds: np.ndarray,
+    in_full: bool = True,
 ) -> Validated:
-    return Validated(title, data, fit.coding.decoded(outputs), _class_scores(fit, outputs), folds)
+    """Unless it is `in_full` it has no probabilities, which would slow a sweep."""
+    probabilities = None
+    if in_full and (own := fit.probabilities_from(outputs)) is not None:
+        probabilities = np.zeros((len(outputs), len(fit.target.class_names)))
+        probabilities[:, fit.coding.present] = own
+    predicted, scores = fit.coding.decoded(outputs), _class_scores(fit, outputs)
+    return Validated(title, data, predicted, scores, folds, probabilities)
 
 
 def _class_scores(fit: Fit, outputs: np.ndarray) -> np.ndarray:
@@ -174,10 +202,10 @@ def _class_scores(fit: Fit, outputs: np.ndarray) -> np.ndarray:
     return scores
 
 
-def left_out(data: Dataset, fit: Fit) -> Validated:
+def left_out(data: Dataset, fit: Fit, in_full: bool = True) -> Validated:
     scored = data.take(fit.scored_rows)
     folds = dealt(scored, min(Validation.folds, len(scored)))
-    return from_outputs("leave-one-out", scored, fit, fit.scored_outputs[1], folds)
+    return from_outputs("leave-one-out", scored, fit, fit.scored_outputs[1], folds, in_full)
 
 
 def held_out(data: Dataset, fit: Fit) -> Validated | None:
@@ -186,31 +214,50 @@ def held_out(data: Dataset, fit: Fit) -> Validated | None:
     return from_outputs("held out", test, fit, fit.function(test.points), np.zeros(len(test), int))
 
 
-def validate(data: Dataset, split: Split | None, recipes: Sequence[Recipe]) -> list[Validated]:
+def validate(
+    data: Dataset,
+    split: Split | None,
+    recipes: Sequence[Recipe],
+    method: Method = QUICK,
+    in_full: bool = False,
+) -> list[Validated]:
     """For recipes with one kernel, which share each fold's factor. No split means closed form."""
-    target, kernel = data.required_target(), recipes[0].kernel
-    if split is None:
-        factor = cache(partial(factor_for, kernel, data.points, Method(), target))
-        basis = cache(partial(basis_of, kernel, data.points, target))
-        return [left_out(data, each.fit(data.points, target, factor, basis)) for each in recipes]
-    title, folds = split
-    found: list[list[tuple[np.ndarray, np.ndarray]]] = [[] for _ in recipes]
-    for number, fold in enumerate(folds):
-        factor = cache(partial(factor_for, kernel, fold.points, Method(), fold.target))
-        basis = cache(partial(basis_of, kernel, fold.points, fold.target))
-        for recipe, parts in zip(recipes, found, strict=True):
+
+    def fits(points: Points, target: Target) -> Iterator[Fit]:
+        solver = cache(partial(solver_of, recipes[0].kernel, points, method, target))
+        basis = cache(partial(basis_of, recipes[0].kernel, points, target, method))
+        for recipe in recipes:
             checkpoint()
-            try:
-                fit = recipe.fit(fold.points, fold.target, factor, basis)
-                outputs = fit.function(fold.test_points)
-            except KernelvizError as error:
-                raise KernelvizError(f"In fold {number + 1}: {error}") from None
-            parts.append((fit.coding.decoded(outputs), _class_scores(fit, outputs)))
+            yield recipe.fit(points, target, solver, basis, method)
+
+    if split is None:
+        return [left_out(data, fit, in_full) for fit in fits(data.points, data.required_target())]
+    by_fold = []
+    for number, fold in enumerate(split[1]):
+        try:
+            by_fold.append(
+                [
+                    from_outputs(
+                        "", data, fit, fit.function(fold.test_points), fold.test_places, in_full
+                    )
+                    for fit in fits(fold.points, fold.target)
+                ]
+            )
+        except KernelvizError as error:
+            raise KernelvizError(f"In fold {number + 1}: {error}") from None
+    return [joined(data, split, parts) for parts in zip(*by_fold, strict=True)]
+
+
+def joined(data: Dataset, split: Split, parts: Sequence[Validated]) -> Validated:
+    """The folds' predictions, in the order of the rows."""
+    title, folds = split
     places = np.concatenate([fold.test_places for fold in folds])
     order = np.argsort(places)
     numbers = np.repeat(range(len(folds)), [len(fold.test_places) for fold in folds])[order]
     if len(folds) == len(data):  # A score of one row has no meaning.
         numbers = dealt(data, min(Validation.folds, len(data)))
-    tested = data.take(places[order])
-    joined = ([np.concatenate(side)[order] for side in zip(*parts, strict=True)] for parts in found)
-    return [Validated(title, tested, predicted, scores, numbers) for predicted, scores in joined]
+    predicted = np.concatenate([each.predicted for each in parts])[order]
+    scores = np.concatenate([each.class_scores for each in parts])[order]
+    known = [each.probabilities for each in parts if each.probabilities is not None]
+    probabilities = np.concatenate(known)[order] if known else None
+    return Validated(title, data.take(places[order]), predicted, scores, numbers, probabilities)

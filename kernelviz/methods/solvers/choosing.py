@@ -1,7 +1,7 @@
 """Chooses how a Gram matrix is factorised."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Literal, get_args
 
@@ -14,14 +14,20 @@ from kernelviz.memory import free_bytes, require_memory
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.solvers.dense import DenseFactor
 from kernelviz.methods.solvers.factor import Factor
+from kernelviz.methods.solvers.iterative import IterativeSolver
+from kernelviz.methods.solvers.large import CholeskySolver
 from kernelviz.methods.solvers.low_rank import MOST_BYTES, low_rank_factor
 from kernelviz.methods.solvers.nystrom import DEFAULT_RANK, MAX_RANK, NystromFactor
+from kernelviz.methods.solvers.solver import Solver
 
-Kind = Literal["auto", "exact", "approximate", "sample"]
+Kind = Literal["auto", "exact", "approximate", "sample", "quick"]
 METHOD_KINDS: tuple[Kind, ...] = get_args(Kind)
 
 DENSE_ROWS = 5000
 """Up to here, the automatic choice is always exact."""
+CHOLESKY_ROWS, ITERATIVE_ROWS = 10_000, 100_000
+_RANK_WORK, _MOST_GROWN_RANK = 4e12, 2500
+"""Rows times the rank squared: about a minute on two cores."""
 SAMPLE_ROWS = 3000
 
 _LEAST_FOR_LOW_RANK = 400
@@ -29,6 +35,8 @@ _LEAST_FOR_LOW_RANK = 400
 
 @dataclass(frozen=True)
 class Method:
+    """Automatic fits every row as exactly as it can. Quick is the same without the slow fits."""
+
     kind: Kind = "auto"
     rank: int = DEFAULT_RANK
     """Of an approximation."""
@@ -42,13 +50,17 @@ class Method:
         if not is_whole or not 1 <= self.rank <= MAX_RANK:
             raise KernelvizError(f"The rank must be a whole number from 1 to {MAX_RANK:,}.")
 
+    @property
+    def quickened(self) -> "Method":
+        return replace(self, kind="quick") if self.kind == "auto" else self
+
     def row_limit(self, rows: int, is_valid: bool) -> int:
         """A kernel with no guarantee has no sound approximation, so it gets a sample."""
-        is_unsound = self.kind == "auto" and rows > DENSE_ROWS and not is_valid
+        is_unsound = self.quickened.kind == "quick" and rows > DENSE_ROWS and not is_valid
         return SAMPLE_ROWS if self.kind == "sample" or is_unsound else rows
 
 
-EXACT = Method("exact")
+AUTOMATIC, EXACT, QUICK = Method(), Method("exact"), Method("quick")
 
 
 def factor_for(
@@ -73,9 +85,34 @@ def factor_for(
         room = free_bytes() // 5 if is_pressing else MOST_BYTES
         if (factor := low_rank_factor(kernel, points, room)) is not None:
             return factor
-    if method.kind == "auto" and len(points) > DENSE_ROWS:
+    if method.quickened.kind == "quick" and len(points) > DENSE_ROWS:
         return approximation()
     other = "an approximation of some rank" if kernel.valid_by_construction else "a sample"
     needed = DenseFactor.peak_bytes(len(points), kernel)
     require_memory(needed, f"Exact work on {len(points):,} rows", f"Use {other} instead.")
     return DenseFactor(kernel, points, known())
+
+
+def solver_for(factor: Factor, method: Method, target: Target) -> Solver:
+    """For the fit. Where the views' factor is only an approximation, it may be a better one."""
+    kernel, points = factor.kernel, factor.points
+    if method.kind != "auto" or factor.is_exact:
+        return factor
+    if len(points) > ITERATIVE_ROWS:
+        rank = max(grown_rank(len(points)), method.rank)
+        is_enough = factor.rank < method.rank  # It stopped because nothing was left.
+        return (
+            factor if is_enough else factor_for(kernel, points, Method("approximate", rank), target)
+        )
+    return (CholeskySolver if len(points) <= CHOLESKY_ROWS else IterativeSolver)(factor)
+
+
+def grown_rank(rows: int) -> int:
+    return min(int((_RANK_WORK / rows) ** 0.5) // 100 * 100, _MOST_GROWN_RANK)
+
+
+def solver_of(kernel: Kernel, points: Points, method: Method, target: Target) -> Solver:
+    """Where no view needs a factor. Exact work then needs no eigenvalues, and so little memory."""
+    if method == EXACT and kernel.valid_by_construction:
+        method = Method() if CHOLESKY_ROWS < len(points) <= ITERATIVE_ROWS else method
+    return solver_for(factor_for(kernel, points, method, target), method, target)

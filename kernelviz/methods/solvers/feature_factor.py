@@ -3,12 +3,11 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from functools import cached_property
-from hashlib import blake2b
 
 import numpy as np
 
 from kernelviz.methods.solvers.factor import Factor
-from kernelviz.methods.solvers.solver import Expansion
+from kernelviz.methods.solvers.solver import Expansion, digest_of
 from kernelviz.parallel import parallel_map, spans
 from kernelviz.progress import checkpoint
 
@@ -80,12 +79,12 @@ class FeatureFactor(Factor):
         """Φᵀy. It does not depend on λ, so streamed rows are passed over once for a target."""
         if self.held is not None:
             return self.held @ y
-        found = self._known_overlaps.get(_key(y))
+        found = self._known_overlaps.get(digest_of(y))
         return self._keep_overlaps(y, self._streamed_overlaps(y)) if found is None else found
 
     def _keep_overlaps(self, y: np.ndarray, overlaps: np.ndarray) -> np.ndarray:
         recent = list(self._known_overlaps.items())[-_KEPT_TARGETS:]
-        self._known_overlaps = {**dict(recent), _key(y): overlaps}
+        self._known_overlaps = {**dict(recent), digest_of(y): overlaps}
         return overlaps
 
     def _streamed_overlaps(self, y: np.ndarray) -> np.ndarray:
@@ -164,10 +163,6 @@ class FeatureFactor(Factor):
             with np.errstate(divide="ignore", invalid="ignore"):
                 left_out = within / (1 - intercept / len(self) - leverage)[..., None]
             yield at, within, left_out
-
-
-def _key(y: np.ndarray) -> object:
-    return y.shape, blake2b(np.ascontiguousarray(y).data).digest() if y.size else b""
 
 
 def _descending(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from hashlib import blake2b
 
 import numpy as np
 
@@ -133,6 +134,15 @@ class Solver(ABC):
         cross = gram(self.kernel, self.points, points)
         return cross, self.solve(cross, lam)
 
+    @property
+    def for_variance(self) -> Solver:
+        """What a Gaussian process takes its uncertainty and its likelihood from."""
+        return self
+
+    def notes(self, y: np.ndarray, lam: float, intercept: bool) -> tuple[str, ...]:
+        """What to know about how `ridge` was solved."""
+        return ()
+
     def prepare_every_lambda(self) -> None:  # noqa: B027
         """Do now whatever makes each further λ cheap."""
 
@@ -154,3 +164,8 @@ class Solver(ABC):
             f"The system is singular: λ = {lam:g} is lost in the rounding of this Gram matrix."
             f" Raise λ above {max(self.floor, _LEAST_GAP):.1g}, or standardise the data."
         )
+
+
+def digest_of(y: np.ndarray) -> object:
+    """A key that stands for the array's values."""
+    return y.shape, blake2b(np.ascontiguousarray(y).data).digest() if y.size else b""

@@ -1,5 +1,6 @@
 """First values for a kernel and its penalty."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial, reduce
@@ -9,6 +10,7 @@ from operator import mul
 import numpy as np
 
 from kernelviz.data.preparation import Dataset
+from kernelviz.data.target import Target
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.items.collection import Items
@@ -19,25 +21,63 @@ from kernelviz.kernels.items.strings import NGram
 from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import RBF
-from kernelviz.kernels.wrappers import Normalize
+from kernelviz.kernels.wrappers import Normalize, Scale
+from kernelviz.methods.models.gp import likeliest_size
 from kernelviz.methods.models.recipe import Recipe
+from kernelviz.methods.models.registry import model_named
 from kernelviz.methods.solvers.choosing import EXACT, factor_for
+from kernelviz.methods.solvers.local import LocalSolver
+from kernelviz.methods.solvers.solver import Solver
 from kernelviz.methods.tuning.scales import scales_of
+
+GUESSING_ROWS = 600
+_SEARCHED_ROWS = 100_000
+_NEAR_ONE = 2.0
 
 
 def guessed_recipe(recipe: Recipe, data: Dataset, guess_kernel: bool, guess_lambda: bool) -> Recipe:
     target, model = data.target, recipe.model
     if guess_kernel:
-        kernel = first_kernel(data.points)
-        if model.is_generative and target is not None:
-            kernel = rounded(float(target.values.var()) or 1.0) * kernel
-        recipe = replace(recipe, kernel=kernel)
-    if guess_lambda and target is not None:
-        solver = partial(factor_for, recipe.kernel, data.points, EXACT)
+        recipe = replace(recipe, kernel=first_kernel(data.sample(GUESSING_ROWS).points))
+    if target is None:
+        return recipe
+    if model.is_generative and guess_kernel:
+        if guess_lambda:  # As ridge has it, so that switching between the two keeps the fit.
+            ridge = guessed_recipe(replace(recipe, model=model_named()), data, False, True)
+            with suppress(KernelvizError):
+                return replace(sized_as_prior(ridge, data), model=model)
+        recipe = replace(recipe, kernel=rounded(float(target.values.var()) or 1.0) * recipe.kernel)
+    if guess_lambda:
         with suppress(KernelvizError):
-            if (lam := model.first_lambda(solver, target, recipe.intercept)) is not None:
+            if (
+                lam := model.first_lambda(*stand_in(recipe.kernel, data), recipe.intercept)
+            ) is not None:
                 return replace(recipe, lam=lam)
     return recipe
+
+
+def stand_in(kernel: Kernel, data: Dataset) -> tuple[Callable[[], Solver], Target]:
+    """A problem of a few hundred rows whose best λ is near that of all the rows."""
+    if len(data) > GUESSING_ROWS and kernel.valid_by_construction and not data.points.has_items:
+        some = data.sample(_SEARCHED_ROWS)
+        local = LocalSolver(kernel, some.points, some.required_target())
+        return lambda: local, local.target
+    some = data.sample(GUESSING_ROWS)
+    return partial(factor_for, kernel, some.points, EXACT), some.required_target()
+
+
+def sized_as_prior(recipe: Recipe, data: Dataset) -> Recipe:
+    """With the kernel and λ multiplied alike, which keeps the mean, to suit a Gaussian process."""
+    solver, target = stand_in(recipe.kernel, data)
+    (found := solver()).require_solvable(recipe.lam, False)
+    size, kernel = rounded(likeliest_size(found, target, recipe.lam)), recipe.kernel
+    if not size > 0 or 1 / _NEAR_ONE < size < _NEAR_ONE:
+        return recipe
+    if isinstance(kernel, Scale) and not kernel.locks:
+        kernel = replace(kernel, weight=rounded(size * kernel.weight, 8))
+    else:
+        kernel = size * kernel
+    return replace(recipe, kernel=kernel, lam=rounded(size * recipe.lam, 8))
 
 
 def first_kernel(points: Points) -> Kernel:

@@ -1,6 +1,7 @@
 """Tunes a kernel's unlocked parameters and the noise, by gradients and restarts."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 from itertools import compress
 
@@ -71,6 +72,12 @@ class Objective:
         self.bounds = np.array(
             [(t.from_value(t.low), t.from_value(t.high)) for t in self.coordinates]
         )
+
+    def on(self, points: Points, y: np.ndarray) -> "Objective":
+        """The same parameters and bounds, with other rows."""
+        other = copy(self)
+        other.points, other.y, other._tape_of = points, y - y.mean(axis=0), taping(points)
+        return other
 
     def settings(self, position: np.ndarray) -> tuple[Kernel, float]:
         *values, noise = (t.to_value(at) for t, at in zip(self.coordinates, position, strict=True))

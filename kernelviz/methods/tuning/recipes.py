@@ -15,13 +15,14 @@ from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.wrappers import Negate, Scale
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.models.recipe import Recipe
+from kernelviz.methods.tuning.batches import refined
 from kernelviz.methods.tuning.criteria import Criterion
 from kernelviz.methods.tuning.free_parameters import free_parameters
 from kernelviz.methods.tuning.optimiser import RESTARTS, Objective, Tuned, optimise
 
 Aim = Literal["likelihood", "loo"]
 
-TUNED_ROWS = 1200
+TUNED_ROWS, _BATCHED_ROWS = 1200, 100_000
 _DIGITS = 5
 
 
@@ -100,4 +101,16 @@ def tune_recipe(
 
     start, start_noise = (kernel, noise) if is_gp else (Scale(kernel, size), noise * size)
     objective = Objective(start, data.points, y, start_noise, criterion)
-    return finished(optimise(objective, restarts, lambda tuned: report(finished(tuned))))
+    best = optimise(objective, restarts, lambda tuned: report(finished(tuned)))
+    if len(data) == len(all_data) or not kernel.valid_by_construction or data.points.has_items:
+        return finished(best)
+    objective = Objective(best.kernel, data.points, y, best.noise, criterion)
+    pool = all_data.sample(_BATCHED_ROWS)
+    position = refined(objective, pool.points, Coding(pool.required_target()).columns)
+    if position is not None and np.isfinite(score := objective(position)[0]):
+        best = objective.tuned(position, score)
+    notes[0] = (
+        f"Tuned on a sample of {len(data):,} rows, which the score is for, and then on fresh"
+        f" batches from {len(pool):,}."
+    )
+    return finished(best)

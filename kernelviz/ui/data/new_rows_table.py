@@ -12,7 +12,7 @@ from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports import new_rows
 from kernelviz.errors import counted
-from kernelviz.export.tables import prediction_column, spread
+from kernelviz.export.tables import result_columns, spread
 from kernelviz.ui.data.notes import NotesLine, ReversibleNote
 from kernelviz.ui.data.rows_view import RowsModel, RowsView
 from kernelviz.ui.messages import message_of
@@ -57,10 +57,10 @@ class NewRowsTable(QFrame):
     def _needs(self, plan: Plan) -> Needs:
         if plan.document.new_rows is None:
             return ()
+        if not plan.document.preparation.target:
+            return new_rows.prepared(plan), new_rows.far(plan)
         plan = Plan(plan.document)  # A table of rough numbers would only mislead.
-        fitted = (
-            (plan.target, new_rows.predictions(plan)) if plan.document.preparation.target else ()
-        )
+        fitted = plan.target, new_rows.results(plan), new_rows.notes(plan)
         return new_rows.prepared(plan), new_rows.far(plan), *fitted
 
     def _receive(self, results: Results, plan: Plan) -> None:
@@ -74,9 +74,11 @@ class NewRowsTable(QFrame):
         warnings = np.full(len(new.table), len(_WARNINGS) - 1, np.int32)
         warnings[new.rows] = far
         fields = [Column("warning", "category", warnings, _WARNINGS), *new.table.fields]
-        if (predicted := results.get(new_rows.predictions(plan))) is not None:
-            prediction = prediction_column("prediction", results[plan.target], predicted)
-            fields.insert(0, spread(prediction, new.rows, len(new.table)))
+        if (found := results.get(new_rows.results(plan))) is not None:
+            columns = result_columns(results[plan.target], found)
+            fields[:0] = [spread(each, new.rows, len(new.table)) for each in columns]
         self.model.show_rows(new.table.with_fields(fields), Rows(np.arange(len(new.table))))
-        flagged = [f"{int(far.sum()):,} far from the training data."] * bool(far.any())
-        self.remarks.show_notes([*map(ReversibleNote, [*problems, *flagged, *new.notes])])
+        said = results.get(new_rows.notes(plan)) or []
+        flagged = [f"{int(far.sum()):,} far from the training data."] if far.any() else []
+        notes = [*problems, *said, *flagged, *new.notes]
+        self.remarks.show_notes([*map(ReversibleNote, notes)])

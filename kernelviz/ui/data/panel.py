@@ -20,7 +20,8 @@ from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Table
 from kernelviz.document import edits
 from kernelviz.document.document import Document
-from kernelviz.document.opening import can_read_again, guess_notes
+from kernelviz.document.guessing import guess_notes
+from kernelviz.document.opening import can_read_again
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request

@@ -48,7 +48,7 @@ class Files(QObject):
             places.remember(path)
             self._saving.opened(document, path.absolute() if is_workspace(path) else None)
 
-        work = partial(opening.open_path, path)
+        work = partial(opening.open_path, path, opening.WHOLE_TABLE)
         source = Source(path.name, path=path)
         failed = self._offering_settings(source, NO_OPTIONS, partial(self.open_source, source))
         self._replace_work(f"Open {path.name}", work, done, failed)
@@ -81,7 +81,7 @@ class Files(QObject):
     def open_source(self, source: Source, options: ReadOptions = NO_OPTIONS) -> None:
         def work() -> Document:
             whole = file_source(source.path) if source.path else source
-            return opening.open_table(read_source(whole, options))
+            return opening.open_table(read_source(whole, options), opening.WHOLE_TABLE)
 
         def done(_: Document) -> None:
             if source.path:

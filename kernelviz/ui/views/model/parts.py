@@ -5,7 +5,13 @@ import numpy as np
 from kernelviz.engine.pictures import fit_pictures
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
-from kernelviz.methods.explaining.importance import EXPLAINED_ROWS, Part, importances, parts_of
+from kernelviz.methods.explaining.importance import (
+    EXPLAINED_ROWS,
+    Part,
+    importances,
+    parts_of,
+    shuffled_rows,
+)
 from kernelviz.methods.pictures.plane import Plane, Range
 from kernelviz.methods.pictures.surface import Curve, curve_of
 from kernelviz.ui.plain_text import brief, number, sampled, shortened
@@ -110,4 +116,4 @@ class ImportanceView(SketchView):
         leaders = ", ".join(
             f"{shortened(name, 20)} ({number(found[name], 2)})" for name in ranked[:3]
         )
-        self.say(f"Most important: {leaders}", sampled(EXPLAINED_ROWS, self.fit.points))
+        self.say(f"Most important: {leaders}", sampled(shuffled_rows(self.fit), self.fit.points))

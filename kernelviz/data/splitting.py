@@ -1,0 +1,52 @@
+"""Draws a fifth of the rows to hold out."""
+
+import numpy as np
+
+from kernelviz.data.holdout import Holdout
+from kernelviz.data.preparation import Dataset
+from kernelviz.data.rows import Rows
+from kernelviz.data.sampling import row_keys, strata_of
+from kernelviz.errors import KernelvizError
+
+_SHARE = 0.2
+
+
+def random_fifth(data: Dataset, group: str | None = None) -> Holdout:
+    """Stratified by the target, and the same however the file is sorted.
+
+    Rows with equal features stay on one side, as do rows with equal cells in `group`.
+    """
+    keys = row_keys(data.points.values)
+    units = np.unique(keys, return_inverse=True)[1]
+    if group is not None:
+        units = _merged(units, data, group)
+    # A unit takes the stratum and the random key of its least row.
+    strata = np.zeros(len(data), int) if data.target is None else strata_of(data.target)
+    order = np.lexsort((strata, keys))
+    firsts = order[np.unique(units[order], return_index=True)[1]]
+    sizes, is_held = np.bincount(units), np.zeros(units.max() + 1, bool)
+    owed = 0.0  # What one stratum could not give exactly, the next makes up.
+    for stratum in np.unique(strata[firsts]):
+        members = np.flatnonzero(strata[firsts] == stratum)
+        members = members[np.argsort(keys[firsts[members]])]
+        quota = _SHARE * sizes[members].sum() + owed
+        # The first stays, so that every class is still there to be learnt.
+        members = members[1:][sizes[members[1:]] <= max(2 * quota, 1)]
+        taken = members[np.cumsum(sizes[members]) - sizes[members] / 2 <= quota]
+        is_held[taken], owed = True, min(quota - sizes[taken].sum(), sizes.mean())
+    if not is_held.any():
+        raise KernelvizError("There are too few distinct rows or groups to hold out a fifth.")
+    return Holdout(rows=Rows(data.rows[is_held[units]]), is_random=True)
+
+
+def _merged(units: np.ndarray, data: Dataset, group: str) -> np.ndarray:
+    """Units that share a group become one, and so on along any chain of them."""
+    from scipy.sparse import coo_array, csgraph
+
+    column, count = data.table.column(group), units.max() + 1
+    known = ~column.missing[data.rows]
+    groups = count + np.unique(column.values[data.rows][known], return_inverse=True)[1]
+    size = count + len(groups)
+    links = coo_array((np.ones(len(groups)), (units[known], groups)), shape=(size, size))
+    labels = csgraph.connected_components(links, directed=False)[1]
+    return np.unique(labels[units], return_inverse=True)[1]

@@ -1,0 +1,69 @@
+"""Edits that look at the rows to choose a value, and so belong in the background."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from kernelviz.blas import single_threaded
+from kernelviz.data import roles
+from kernelviz.data.holdout import Holdout
+from kernelviz.data.preparation import prepare
+from kernelviz.data.splitting import random_fifth
+from kernelviz.document import edits
+from kernelviz.document.document import Document
+from kernelviz.errors import KernelvizError, listing, quoted_listing
+from kernelviz.methods.tuning.guesses import guessed_recipe, sized_as_prior
+
+
+def hold_out_fifth(document: Document) -> Document:
+    data = prepare(document.table, replace(document.preparation, holdout=Holdout()))
+    return edits.set_holdout(document, random_fifth(data, document.validation.group))
+
+
+def with_model(document: Document, kind: str) -> Document:
+    """Between ridge and a Gaussian process, the mean fit stays as it is."""
+    after = edits.set_model(document, kind=kind)
+    is_alike = document.model.has_loo and after.model.has_loo and after.model != document.model
+    if not is_alike or document.guessed >= {"kernel", "lambda"}:  # The guesses agree already.
+        return after
+    recipe = after.recipe
+    if after.model.is_generative:
+        with suppress(KernelvizError), single_threaded():
+            recipe = sized_as_prior(recipe, prepare(document.table, document.preparation))
+    return replace(after.with_recipe(recipe), guessed=after.guessed - {"kernel", "lambda"})
+
+
+def with_guesses(document: Document) -> Document:
+    """Fit σ and λ to the data, where the user has not set them."""
+    if not document.guessed & {"kernel", "lambda"}:
+        return document
+    try:
+        data = prepare(document.table, document.preparation)
+        with single_threaded():
+            guesses = "kernel" in document.guessed, "lambda" in document.guessed
+            return document.with_recipe(guessed_recipe(document.recipe, data, *guesses))
+    except KernelvizError:
+        return document  # The views meet the same problem, and each says so in its own place.
+
+
+def guess_notes(document: Document) -> list[str]:
+    """What the first guess left out, so that nothing is dropped in silence."""
+    preparation, table = document.preparation, document.table
+    columns = [table.column(name) for name in preparation.features]
+    ids = [column.name for column in columns if roles.names_rows(column)]
+    if "features" not in document.guessed:
+        advice = "A fit cannot carry that over to new rows; untick it in Features."
+        return [f"{quoted_listing(ids)}: only names the rows. {advice}"] if ids else []
+    by_reason: dict[str, list[str]] = {}
+    for column in table.fields:
+        is_used = column.name in preparation.features or column.name == preparation.target
+        if not is_used and (reason := roles.unused_reason(column, document.guesses_whole_table)):
+            by_reason.setdefault(reason, []).append(f"“{column.name}”")
+    notes = [
+        f"Not used as a feature: {listing(names)} ({why})." for why, names in by_reason.items()
+    ]
+    kinds = {column.item_kind or column.kind for column in columns}
+    if kinds == {"a matrix"}:
+        notes.append("The table is taken as a square matrix. Choose other features to undo that.")
+    if kinds == {"category"} and not document.guesses_whole_table:
+        notes.append("There is no numeric column to use, so the categories are the features.")
+    return notes

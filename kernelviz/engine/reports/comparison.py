@@ -1,0 +1,31 @@
+"""The fit beside its baselines, on the same rows."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.reports import evidence
+from kernelviz.engine.requests import Request
+from kernelviz.errors import KernelvizError
+from kernelviz.methods.scoring.baselines import Difference, difference
+from kernelviz.methods.scoring.validation import Validated
+
+BASELINES = "trees", "linear", "trivial"
+
+
+@dataclass(frozen=True, eq=False)
+class Rival:
+    found: Validated
+    difference: Difference | None
+    """None where there are too few rows to tell."""
+
+
+def rival(plan: Plan, name: str) -> Request[Rival]:
+    theirs = evidence.trees(plan) if name == "trees" else evidence.baseline(plan, name == "linear")
+    return Request(_rival, evidence.judged(plan), theirs)
+
+
+def _rival(ours: Validated, theirs: Validated) -> Rival:
+    with suppress(KernelvizError):
+        return Rival(theirs, difference(ours, theirs))
+    return Rival(theirs, None)

@@ -1,0 +1,162 @@
+"""A kernel for a table in plain words. It reads the kernel itself, so it stays true after edits."""
+
+import numpy as np
+
+from kernelviz.data.preparation import Dataset
+from kernelviz.data.transform import dates_of
+from kernelviz.errors import counted, listing
+from kernelviz.kernels import tree
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.columnwise import Additive, Laplacian
+from kernelviz.kernels.evaluation import unchecked
+from kernelviz.kernels.learned_maps import Directions, Stretch
+from kernelviz.kernels.pairs import Pairs
+from kernelviz.kernels.points import Points, find_feature
+from kernelviz.kernels.stationary import Matern
+from kernelviz.progress import checkpoint
+
+_ROWS, _MOST_COMPARED, _MOST_NAMED = 1000, 200, 3
+_STEP_SHARE, _CLOSE = 0.3, 0.97
+_CHIEF_SHARE = 0.45
+
+
+def relevances(kernel: Kernel, points: Points) -> dict[str, float]:
+    """How far apart the kernel puts a row and the same row with another's cell in one column.
+
+    It is the root mean square of the kernel's own distance, for each column that it uses.
+    """
+    used, names = kernel.columns_used(), points.names
+    names = names if used is None else [names[find_feature(name, names)] for name in sorted(used)]
+    points = points.take(slice(None, None, 1 + len(names) // _MOST_COMPARED))
+    points = points.take(np.lexsort(points.values.T))
+    order, found = np.random.default_rng(0).permutation(len(points)), {}
+    own = unchecked(kernel, Pairs.diagonal(points))
+    for name in names:
+        checkpoint()
+        values, columns = points.values.copy(), points.columns_of(name)
+        values[:, columns] = values[:, columns][order]
+        moved = points.with_values(values)
+        across = unchecked(kernel, Pairs(points, moved, matched=True))
+        squares = own + unchecked(kernel, Pairs.diagonal(moved)) - 2 * across
+        found[name] = float(np.abs(np.nan_to_num(squares).mean())) ** 0.5
+    return dict(sorted(found.items(), key=lambda pair: -pair[1]))
+
+
+def description_of(kernel: Kernel, data: Dataset) -> str:
+    points = data.sample(_ROWS).points
+    found = relevances(kernel, points)
+    most = max(found.values(), default=0.0)
+    weighty = [name for name, value in found.items() if value > 0.1 * most]
+    total = counted(len(points.features), "column")
+    use = (
+        f"Uses all {total}"
+        if len(found) == len(points.features)
+        else f"Uses {len(found):,} of {total}"
+    )
+    if len(points.features) == 1 == len(found):
+        use = f"Uses {next(iter(found))}"
+    elif found and min(found.values()) > 0.5 * most and len(found) > 1:
+        use += ", all about equally"
+    elif weighty:
+        use += f", above all {_joined(weighty[:_MOST_NAMED])}"
+    clauses, is_rough = [], False
+    for path, node in tree.walk(kernel, muted=False):
+        is_rough |= isinstance(node, Laplacian | Additive) or (
+            isinstance(node, Matern) and node.nu < 1
+        )
+        if isinstance(node, Stretch):
+            clauses += _stretches(node, tree.points_at(kernel, path, points), weighty, data)
+        elif isinstance(node, Directions) and node.matrix:
+            clauses += _partners(node, tree.points_at(kernel, path, points))
+        elif isinstance(node, Additive):
+            own = relevances(node, node.seen(tree.points_at(kernel, path, points)))
+            chief = [name for name in own if own[name] > _CHIEF_SHARE * max(own.values())]
+            effects = "an effect of its own" if len(chief) == 1 else "effects of their own"
+            clauses += (
+                [f"{_subject(chief[:_MOST_NAMED], 'has', 'have')} {effects}"] if chief else []
+            )
+    clauses.append("the fit may bend sharply" if is_rough else "the fit is smooth")
+    if data.target is not None and data.target.is_log:
+        clauses.append(f"{data.target.name} is fitted in logs")
+    return "; ".join([use, *clauses]) + "."
+
+
+def _joined(names: list[str]) -> str:
+    return names[0] if len(names) == 1 else f"{listing(names[:-1])} and {names[-1]}"
+
+
+def _subject(names: list[str], one: str, many: str) -> str:
+    return f"{_joined(names)} {one if len(names) == 1 else many}"
+
+
+def shape_of(knots: np.ndarray, values: np.ndarray, own: np.ndarray) -> tuple[str, float]:
+    """What a stretch does to the cells `own`: step, straight, rank, log or bent; and a step's place."""
+    mapped, ordered = np.interp(own, knots, values), np.sort(own)
+    if not np.ptp(mapped):
+        return "straight", np.nan
+    # Each interval's part in the mean difference between two rows, after and before.
+    below = np.searchsorted(ordered, (knots[1:] + knots[:-1]) / 2) / len(own)
+    after, before = (np.diff(each) * below * (1 - below) for each in (values, knots))
+    after, before = after / (after.sum() or 1.0), before / (before.sum() or 1.0)
+    at = int(after.argmax())
+    if after[at] > _STEP_SHARE and after[at] > 5 * before[at] and len(knots) > 4:
+        inside = np.mean((own > knots[at]) & (own < knots[at + 1]))
+        at_start = np.mean(own <= knots[at])
+        if inside < 0.01 and at_start > 0:
+            return "step", float(knots[at] + knots[at + 1]) / 2
+    ranks = np.searchsorted(ordered, own) + np.searchsorted(ordered, own, "right")
+    forms = {"straight": own, "rank": ranks} | ({"log": np.log(own)} if own.min() > 0 else {})
+    fits = {name: np.corrcoef(mapped, form / np.ptp(form))[0, 1] for name, form in forms.items()}
+    best = "straight" if fits["straight"] > 0.99 else max(fits, key=fits.__getitem__)
+    return best if fits[best] > _CLOSE else "bent", np.nan
+
+
+def _stretches(stretch: Stretch, points: Points, weighty: list[str], data: Dataset) -> list[str]:
+    shapes: dict[str, list[str]] = {"rank": [], "log": [], "bent": []}
+    steps, curves = [], {name: curve for name, *curve in stretch.curves}
+    for name in filter(curves.__contains__, weighty):
+        column = points.select((name,))
+        own = column.features[0].offset + column.features[0].spread * column.values[:, 0]
+        shape, place = shape_of(curves[name][0], curves[name][1], own)
+        if shape == "step":
+            steps.append(f"{name} has a step near {_place_text(name, place, data)}")
+        shapes.get(shape, []).append(name)
+    ways = {
+        "rank": ("matters by its rank", "matter by their ranks"),
+        "log": ("matters by its logarithm", "matter by their logarithms"),
+        "bent": ("is stretched unevenly", "are stretched unevenly"),
+    }
+    named = [_subject(shapes[way][:_MOST_NAMED], *ways[way]) for way in ways if shapes[way]]
+    return [*steps[:_MOST_NAMED], *named]
+
+
+def _place_text(name: str, place: float, data: Dataset) -> str:
+    axis = data.axes.get(name)
+    if axis and axis.date_unit:
+        return str(dates_of(np.array([place]), axis.date_unit).astype("M8[D]")[0])
+    place = float(np.exp(place)) if name in data.transform.preparation.log else place
+    return f"{place:,.0f}" if abs(place) >= 1000 else f"{place:.3g}"
+
+
+def loadings(directions: Directions, points: Points) -> np.ndarray:
+    """Directions by the features of `on`: the spread that each adds, with a number's sign."""
+    own, start, columns = points.select(directions.on), 0, []
+    for feature in own.features:
+        at, start = slice(start, start + feature.width), start + feature.width
+        spreads = (own.values[:, at] @ directions.array[:, at].T).std(axis=0)
+        columns.append(spreads * (1 if feature.levels else np.sign(directions.array[:, at.start])))
+    return np.column_stack(columns)
+
+
+def _partners(directions: Directions, points: Points) -> list[str]:
+    directions.seen_by_children(points)  # It refuses a matrix of the wrong width.
+    groups: list[list[str]] = []
+    for sizes in np.abs(loadings(directions, points))[:3]:
+        chief = [at for at in np.argsort(-sizes) if sizes[at] > _CHIEF_SHARE * sizes.max()]
+        names = [directions.on[at] for at in chief]
+        if len(names) > 1 and not any(set(names) <= set(other) for other in groups):
+            groups.append(names)
+    return [
+        f"{_joined(names if len(names) <= 4 else [*names[:3], f'{len(names) - 3} more'])} act together"
+        for names in groups[:2]
+    ]

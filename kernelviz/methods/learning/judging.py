@@ -1,0 +1,45 @@
+"""Scores a candidate by leave-one-out within neighbourhoods, on rows that did not train it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from kernelviz.methods.learning.candidate import Candidate
+from kernelviz.methods.learning.objectives import projected_inverse
+from kernelviz.methods.scoring.calibration import calibrated
+from kernelviz.methods.solvers.neighbourhoods import neighbourhoods
+from kernelviz.parallel import parallel_map
+
+_MOST_BLOCKS = 14
+
+
+def blocks_for(candidate: Candidate, block_rows: int) -> list[np.ndarray]:
+    rows = np.arange(len(candidate.examples))
+    blocks = neighbourhoods(candidate.embedded(candidate.warped(rows)), block_rows)
+    return blocks[:: 1 + (len(blocks) - 1) // _MOST_BLOCKS]
+
+
+def losses(
+    candidate: Candidate, blocks: Sequence[np.ndarray], is_training: np.ndarray
+) -> np.ndarray:
+    """For each row of the blocks, its squared error in the target's own units, or Brier score.
+
+    The probabilities are calibrated on the rows that trained the candidate.
+    """
+    examples = candidate.examples
+    y, level, unit = examples.outputs(candidate.is_log)
+    noise = float(np.exp(candidate.theta["noise"]))
+
+    def left_out(rows: np.ndarray) -> np.ndarray:
+        inverse = projected_inverse(candidate.matrix(rows)[0], noise)
+        return y[rows] - inverse @ y[rows].astype(inverse.dtype) / inverse.diagonal()[:, None]
+
+    outputs, rows = np.concatenate(parallel_map(left_out, blocks)), np.concatenate(blocks)
+    if (is_class := examples.is_class) is not None:
+        known = is_training[rows]
+        calibration = calibrated(outputs[known], is_class[rows[known]])
+        return np.square(calibration.probabilities(outputs) - is_class[rows]).sum(axis=1)
+    actual, plain_level, plain_unit = examples.outputs(False)
+    if candidate.is_log:
+        outputs = (np.exp(np.minimum(level + unit * outputs, 300)) - plain_level) / plain_unit
+    return np.square(np.clip(outputs - actual[rows], -1e50, 1e50))[:, 0]

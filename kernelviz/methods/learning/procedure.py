@@ -1,0 +1,199 @@
+"""Grows a kernel one change at a time, and keeps a change only if unseen rows show a gain."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from kernelviz.methods.learning import proposals
+from kernelviz.methods.learning.candidate import Candidate
+from kernelviz.methods.learning.examples import Examples
+from kernelviz.methods.learning.judging import blocks_for, losses
+from kernelviz.methods.learning.knobs import K
+from kernelviz.methods.learning.proposals import Proposal, setting, together
+from kernelviz.methods.learning.pruning import LADDERS
+from kernelviz.methods.learning.training import Pace, least_noise, trained
+from kernelviz.parallel import parallel_map
+from kernelviz.progress import checkpoint
+
+SMALL_ROWS = 3000
+"""Up to here one fold is too noisy a judge, so there are two."""
+_FOLDS = 4
+_MARGIN = 0.5
+"""A change must gain this many standard errors of the paired difference."""
+_HARMLESS_SHARE, _HARMLESS_ERRORS = 0.002, 0.2
+"""What all the simplifications together may cost: a share of the loss, plus standard errors."""
+_ALL_STEPS = 1100
+"""About as many as a whole run takes, for the progress bar."""
+
+
+class Procedure:
+    """`report` gets each candidate that is better than all before it."""
+
+    def __init__(
+        self, examples: Examples, seed: int, seconds: float, report: Callable[[Candidate], object]
+    ) -> None:
+        self._examples, self._report, self._rng = examples, report, np.random.default_rng(seed)
+        count, self._started, self._seconds = len(examples), time.monotonic(), seconds
+        self._is_small = count <= SMALL_ROWS
+        # Dealing the rows in the target's order stratifies the folds.
+        order = np.lexsort((self._rng.random(count), examples.target.values))
+        folds = np.argsort(order) % _FOLDS
+        self._is_training = [folds != fold for fold in range(2 if self._is_small else 1)]
+        # A fifth of any time limit is kept for the last training, on all the rows.
+        deadline = self._started + 0.8 * seconds
+        self._pace = Pace(
+            384 if self._is_small else 512, 3 - len(self._is_training), deadline=deadline
+        )
+        self._effort = float(np.clip((count / SMALL_ROWS) ** 0.4, 1, K("eb", 1.8)))
+        self._block_rows = 640 if 1000 < count <= SMALL_ROWS else 1000
+        self._best = [proposals.first(examples)] * len(self._is_training)
+        self._steps_done, self.was_cut_short = 0, False
+        self.log = []
+
+    def run(self) -> Candidate:
+        self._begin()
+        self._choose_distance()
+        self._add_parts()
+        self._simplify()
+        return self._finish()
+
+    def _begin(self) -> None:
+        checkpoint("finding a scale", 0.0)
+        self._best = self._trained(self._best, 12, rate=0.3)
+        if not self._is_small:  # So many rows cannot overfit a scale for each column.
+            self._best = self._trained([replace(self._best[0], scale_spread=1.0)], 30)
+        self._report(self._best[0])
+        self._judge_afresh()
+
+    def _choose_distance(self) -> None:
+        attempt = self._attempt
+        if self._is_small and attempt(
+            "a scale for each column", setting(scale_spread=K("sp", 0.25)), 35, 0.0
+        ):
+            attempt("freer scales", setting(scale_spread=1.0), 30, 0.0)
+        attempt("a few columns", proposals.scales_from_tree, 50)
+        attempt("ranks", proposals.with_ranks, 35, 0.0)
+        if not attempt("a rougher profile", setting(nu=0.5), 25):
+            if attempt("a smoother profile", setting(nu=2.5), 25, 0.0):
+                attempt("the smoothest profile", setting(nu=np.inf), 25)
+        attempt("the target in logs", proposals.in_logs, 25, 1.0)
+
+    def _add_parts(self) -> None:
+        attempt, by_loo = self._attempt, proposals.by_leave_one_out
+        is_classes = self._examples.is_class is not None
+        rough = together(proposals.with_laplacian, proposals.with_additive)
+        attempt("tuning by leave-one-out", by_loo, 45)
+        steps = together(
+            proposals.with_bends, proposals.with_jumps, *([by_loo] if is_classes else [])
+        )
+        attempt("steps in the columns", steps, 110 if is_classes else 70)
+        attempt("rough and additive parts", rough, 80)
+        attempt("columns that act together", proposals.with_directions, 90)
+        # Parts that do not help one at a time sometimes do together, given longer.
+        parts = [] if is_classes else [rough, proposals.with_directions]
+        if not attempt("all parts together", together(by_loo, *parts), 120) and not self._is_small:
+            attempt("training for longer", setting(), 80, 0.0)
+
+    def _simplify(self) -> None:
+        t = time.time()
+        before = self._losses
+        for ladder in LADDERS:
+            checkpoint("removing what is not needed", 0.85)
+            for cut in ladder:
+                if self._is_late() or not (first := cut(self._best[0])):
+                    continue
+                found = [first, *(cut(each) or each for each in self._best[1:])]
+                costs = self._judged(found) - before
+                allowed = _HARMLESS_SHARE * before.mean() + _HARMLESS_ERRORS * _error_of(costs)
+                if costs.mean() <= allowed:
+                    self._best = found
+                    self.log.append(f"{cut.func.__name__[9:12]}{cut.keywords['share']}")
+                    break
+        self.log.append(f"({time.time() - t:.1f})")
+
+    def _finish(self) -> Candidate:
+        """Trains on all the rows, and then chooses the noise where they lie at their own density."""
+        checkpoint("training on all rows", 0.9)
+        t = time.time()
+        rows, deadline = np.arange(len(self._examples)), self._started + self._seconds
+        pace = Pace(512 if self._is_small else K("mp", 768), 2, K("plr", 0.1), deadline)
+        best = trained(self._best[0], rows, round(K("pol", 70) * self._effort), self._rng, pace)
+        if time.monotonic() > deadline:
+            self.was_cut_short = True
+            return best
+        blocks, is_known = blocks_for(best, 1000), np.ones(len(rows), bool)
+        so_far = losses(best, blocks, is_known)
+        for step in (-1.0, 1.0):
+            start = best
+            while (noise := best.theta["noise"] + step) >= np.log(least_noise(best)):
+                other = best.with_theta(noise=noise)
+                if not _is_better(found := losses(other, blocks, is_known), so_far, _MARGIN):
+                    break
+                best, so_far = other, found
+                self.log.append(f"lam{step}")
+            if best is not start:
+                break
+        self.log.append(f"fin({time.time() - t:.1f})")
+        return best
+
+    def _attempt(self, what: str, proposal: Proposal, steps: int, margin: float = _MARGIN) -> bool:
+        if self._is_late():
+            return False
+        t = time.time()
+        checkpoint(f"trying {what}", min(self._steps_done / _ALL_STEPS, 0.85))
+        pairs = list(zip(self._best, self._is_training, strict=True))
+        proposed = parallel_map(lambda pair: proposal(pair[0], np.flatnonzero(pair[1])), pairs)
+        if len(starts := [each for each in proposed if each]) < len(proposed):
+            return False
+        found = self._trained(starts, steps)
+        before, after = self._losses, self._judged(found)
+        is_kept = _is_better(after, before, margin)
+        self.log.append(
+            f"{what.replace('a ', '')[:7].replace(' ', '_')}{'+' if is_kept else '-'}{(after.mean() / before.mean()) ** 0.5:.3f}({time.time() - t:.1f})"
+        )
+        if not is_kept:
+            return False
+        self._best, self._losses = found, after
+        self._report(found[0])
+        if len(self._blocks) > 1 and after.mean() < 0.85 * before.mean():
+            self._judge_afresh()  # The distance has changed, and with it who is a neighbour.
+        return True
+
+    def _trained(self, starts: list[Candidate], steps: int, **changes: float) -> list[Candidate]:
+        self._steps_done += steps
+        pace, generators = replace(self._pace, **changes), self._rng.spawn(len(starts))  # type: ignore[arg-type]
+
+        def on_fold(fold: int) -> Candidate:
+            rows = np.flatnonzero(self._is_training[fold])
+            return trained(starts[fold], rows, round(steps * self._effort), generators[fold], pace)
+
+        return parallel_map(on_fold, range(len(starts)))
+
+    def _judge_afresh(self) -> None:
+        self._blocks = blocks_for(self._best[0], self._block_rows)
+        self._losses = self._judged(self._best)
+
+    def _judged(self, candidates: list[Candidate]) -> np.ndarray:
+        """The loss of each row that its fold's candidate was not trained on."""
+        rows = np.concatenate(self._blocks)
+
+        def on_fold(fold: int) -> np.ndarray:
+            is_training = self._is_training[fold]
+            return losses(candidates[fold], self._blocks, is_training)[~is_training[rows]]
+
+        return np.concatenate(parallel_map(on_fold, range(len(candidates))))
+
+    def _is_late(self) -> bool:
+        self.was_cut_short |= time.monotonic() > self._pace.deadline
+        return self.was_cut_short
+
+
+def _error_of(differences: np.ndarray) -> float:
+    """The standard error of their mean."""
+    return float(differences.std()) / len(differences) ** 0.5
+
+
+def _is_better(after: np.ndarray, before: np.ndarray, margin: float) -> bool:
+    return bool((before - after).mean() > margin * _error_of(before - after))

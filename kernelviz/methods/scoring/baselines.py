@@ -1,0 +1,111 @@
+"""Boosted trees as a baseline, and how two sets of predictions for the same rows compare."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kernelviz.data.preparation import Dataset
+from kernelviz.data.sampling import sample_rows
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.points import Points
+from kernelviz.methods.scoring.scores import unit_of
+from kernelviz.methods.scoring.validation import Split, Validated, joined
+from kernelviz.progress import checkpoint
+
+TREE_ROWS = 200_000
+_Z_95 = 1.959964
+
+
+def _for_trees(data: Dataset, points: Points) -> tuple[np.ndarray, list[bool]]:
+    """A column for each feature, and whether it is a category. Trees take gaps as they are."""
+    if (vectors := points.vectors()) is None:
+        raise KernelvizError("Trees need numbers or categories.")
+    columns, start = [], 0
+    for feature in vectors.features:
+        own, start = vectors.values[:, start : start + feature.width], start + feature.width
+        is_missing = data.table.column(feature.name).missing[points.source_rows]
+        values = own.argmax(axis=1) if feature.levels else own[:, 0]
+        columns.append(np.where(is_missing & ~is_missing.all(), np.nan, values))
+    return np.column_stack(columns), [bool(each.levels) for each in vectors.features]
+
+
+def _by_trees(training: Dataset, points: Points, tested: Dataset, title: str) -> Validated:
+    """scikit-learn's HistGradientBoosting, with its defaults."""
+    from sklearn import ensemble
+
+    checkpoint("Growing boosted trees")
+    training = training.take(sample_rows(training.points.values, TREE_ROWS, training.target))
+    target, (x, is_category) = training.required_target(), _for_trees(training, training.points)
+    z, folds = _for_trees(training, points)[0], np.zeros(len(points), int)
+    settings = {"categorical_features": is_category, "random_state": 0}
+    if target.classes is None:
+        # In the target's own units, since the error is measured in those.
+        trees = ensemble.HistGradientBoostingRegressor(**settings).fit(x, target.own(target.values))
+        predicted = trees.predict(z)
+        predicted = np.log(np.maximum(predicted, 1e-300)) if target.is_log else predicted
+        return Validated(title, tested, predicted, np.empty((len(z), 0)), folds)
+    can_stop_early = np.bincount(target.values)[target.present()].min() > 1
+    trees = ensemble.HistGradientBoostingClassifier(
+        early_stopping="auto" if can_stop_early else False, **settings
+    ).fit(x, target.values)
+    shares = np.zeros((len(z), len(target.class_names)))
+    shares[:, trees.classes_] = trees.predict_proba(z)[:, : len(trees.classes_)]
+    return Validated(title, tested, shares.argmax(axis=1), shares, folds, shares)
+
+
+def trees_on_held_out(data: Dataset) -> Validated | None:
+    return data.held_out and _by_trees(data, data.held_out.points, data.held_out, "held out")
+
+
+def trees_on_folds(data: Dataset, split: Split) -> Validated:
+    parts = [
+        _by_trees(replace(data, points=fold.points, target=fold.target), fold.test_points, data, "")
+        for fold in split[1]
+    ]
+    return joined(data, split, parts)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Our error less another's, so that below zero we are ahead."""
+
+    name: str
+    """rmse, root_brier or error_rate."""
+    value: float
+    reach: float
+    """Of its 95% interval."""
+
+    @property
+    def is_clear(self) -> bool:
+        return abs(self.value) > self.reach
+
+
+def difference(ours: Validated, theirs: Validated) -> Difference:
+    """On the rows that both predict. Pairing the rows removes how hard each one is."""
+    _, *places = np.intersect1d(ours.data.rows, theirs.data.rows, return_indices=True)
+    if len(places[0]) < 2:
+        raise KernelvizError("A comparison needs two rows or more.")
+    target, unit, name = ours.target, 1.0, "root_brier"
+    if target.classes is None:
+        unit, name = unit_of(target.own(target.values)), "rmse"
+        errors = (target.own(e.predicted) - target.own(e.target.values) for e in (ours, theirs))
+        losses = [np.square(np.clip(each / unit, -1e70, 1e70)) for each in errors]
+    elif ours.briers is not None and theirs.briers is not None:
+        losses = [ours.briers, theirs.briers]
+    else:
+        name = "error_rate"
+        losses = [1.0 * (each.predicted != each.target.values) for each in (ours, theirs)]
+    a, b = (each[rows] for each, rows in zip(losses, places, strict=True))
+    # √a − √b = (a − b)/(√a + √b), which carries the standard error over to the roots.
+    slope = 1.0 if name == "error_rate" else unit / (a.mean() ** 0.5 + b.mean() ** 0.5 or 1.0)
+    error = (a - b).std(ddof=1) / len(a) ** 0.5
+    return Difference(name, float(slope * (a - b).mean()), float(slope * _Z_95 * error))
+
+
+def verdict_on_trees(found: Difference) -> str:
+    if found.is_clear:
+        return "Boosted trees win here." if found.value > 0 else "This kernel beats boosted trees."
+    if found.value == 0:
+        return "This kernel and boosted trees are level."
+    leader = "Boosted trees are" if found.value > 0 else "This kernel is"
+    return f"{leader} ahead, but by too little to be sure."
