@@ -16,7 +16,7 @@ Lookup = Callable[[Any], np.ndarray | None]
 """Gives a kernel's values, or None where they are not known."""
 
 _DIRECT_COLUMNS = 3
-_CANCELLATION = 1e-3
+_CANCELLATION, _STEEP = 1e-3, 20.0
 
 
 class Evaluable(Protocol):
@@ -90,14 +90,21 @@ class Pairs:
             squares = (left @ right.T).astype(np.float32)
             np.abs(squares, out=squares)
             return squares if times == 1 else np.multiply(squares, times, out=squares)
-        if x.shape[1] > _DIRECT_COLUMNS:
+        scales = np.broadcast_to(scale, x.shape[1])
+        is_direct = np.full(len(scales), len(scales) <= _DIRECT_COLUMNS)
+        if np.ndim(scale) and not is_direct.any():
+            # One column with a steep step would make every other pair's product cancel.
+            is_steep = np.ptp(z[:: 1 + len(z) // 32], axis=0) > _STEEP * scales
+            is_direct = is_steep & (is_steep.sum() <= min(2 * _DIRECT_COLUMNS, len(scales) - 1))
+        if not is_direct.any():
             return _distances_by_product(x, z, scale, times)
-        weights = times / np.square(np.broadcast_to(scale, x.shape[1]))
-        total = np.empty(0)
-        for (of_x, of_z), weight in zip(self.coordinates(), weights, strict=True):
-            term = of_x - of_z
+        total, rest = np.empty(0), ~is_direct
+        if rest.any():
+            total = _distances_by_product(x[:, rest], z[:, rest], scales[rest], times)
+        for column in np.flatnonzero(is_direct):
+            term = np.subtract(*self.spread(x[:, column].copy(), z[:, column].copy()))
             term *= term
-            term *= weight
+            term *= times / scales[column] ** 2
             total = np.add(total, term, out=total) if total.size else term
         return total
 

@@ -119,7 +119,7 @@ class Points:
             return self
         columns, chosen = _selection(self._layout, names)
         features = tuple(self.features[at] for at in chosen)
-        return Points(self.values[:, columns], features, self.source_rows)
+        return Points(self.values.take(columns, axis=1), features, self.source_rows)
 
     def take(self, rows: slice | np.ndarray) -> Points:
         source_rows = None if self.source_rows is None else self.source_rows[rows]

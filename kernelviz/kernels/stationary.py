@@ -163,7 +163,13 @@ class Matern(Radial):
         if self.nu == 0.5:
             return 1.0, minus_r
         np.maximum(minus_r, -1e100, out=minus_r)  # An infinite polynomial would give NaN.
-        return 1 - minus_r if self.nu == 1.5 else 1 + minus_r * (minus_r / 3 - 1), minus_r
+        if self.nu == 1.5:
+            return 1 - minus_r, minus_r
+        polynomial = minus_r * (1 / 3)
+        polynomial -= 1
+        polynomial *= minus_r
+        polynomial += 1
+        return polynomial, minus_r
 
     def values(self, pairs: Pairs) -> np.ndarray:
         polynomial, exponents = self._factors(pairs)

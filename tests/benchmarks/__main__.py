@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 
+from tests.benchmarks import tables
 from tests.benchmarks.cases import CASES
 
 
@@ -44,10 +45,16 @@ def line(name):
 
 
 if __name__ == "__main__":
-    names = sys.argv[1:] or list(CASES)
-    if unknown := [name for name in names if name not in CASES]:
-        sys.exit(f"There is no benchmark {unknown[0]}. The choices are {', '.join(CASES)}.")
-    print("| Work | kernelviz | Peer | Ratio | Target | Peak MB, ours / peer | Remark |")
-    print("|---" * 7 + "|")
-    for name in names:
-        print(line(name), flush=True)
+    names = sys.argv[1:] or [*CASES, "learn"]
+    known = [*CASES, "learn", *(f"learn-{table}" for table in tables.TABLES)]
+    if unknown := [name for name in names if name not in known]:
+        sys.exit(f"There is no benchmark {unknown[0]}. The choices are {', '.join(known)}.")
+    if cases := [name for name in names if name in CASES]:
+        print("| Work | kernelviz | Peer | Ratio | Target | Peak MB, ours / peer | Remark |")
+        print("|---" * 7 + "|")
+        for name in cases:
+            print(line(name), flush=True)
+        print()
+    if chosen := [table for table in tables.TABLES if {"learn", f"learn-{table}"} & set(names)]:
+        for text in tables.lines(chosen):
+            print(text, flush=True)

@@ -17,8 +17,9 @@ from kernelviz.methods.learning.examples import Examples
 from kernelviz.methods.learning.warps import Theta, Warps
 
 Objective = Literal["likelihood", "loo"]
-_FARTHEST = 50.0
-"""An exponent beyond this would give subnormal numbers, which are slow."""
+SIZES = frozenset({"noise", "weight", "laplacian_weight", "additive_weights"})
+_FARTHEST = 20.0
+"""With smaller values than exp(−20), a factorisation meets subnormal numbers, which are slow."""
 
 Backward = Callable[[np.ndarray, np.ndarray], Theta]
 """From W = ∂L/∂K, a part gives its gradients, and adds its ∂L/∂u to the second argument."""
@@ -48,7 +49,7 @@ class Candidate:
     @property
     def size(self) -> float:
         """k(x, x)."""
-        names = "weight", "laplacian_weight", "additive_weights"
+        names = sorted(SIZES - {"noise"})
         return float(sum(np.exp(self.theta[name]).sum() for name in names if name in self.theta))
 
     def warped(self, rows: np.ndarray) -> np.ndarray:
@@ -80,7 +81,7 @@ class Candidate:
     def used_features(self) -> np.ndarray:
         """(F,): whether any part sees a feature."""
         names = self.theta.keys() & {"scales", "laplacian_scales", "additive_scales"}
-        return np.isfinite([self.theta[name] for name in names]).any(axis=0)
+        return np.isfinite([self.theta[name] for name in names]).sum(axis=0) > 0
 
     def matrix(self, rows: np.ndarray) -> tuple[np.ndarray, Callable[[np.ndarray], Theta]]:
         """K on these rows in single precision, and the way from a symmetric ∂L/∂K to ∂L/∂θ."""
@@ -92,7 +93,7 @@ class Candidate:
         ]
 
         def backward(weights: np.ndarray) -> Theta:
-            by_u, found = np.zeros_like(u), {}
+            by_u, found = np.zeros_like(u), Theta()
             for _, of_part in parts:
                 found |= of_part(weights, by_u)
             if self.warps and self.is_warped is not None:

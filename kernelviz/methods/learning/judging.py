@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kernelviz.methods.learning.candidate import Candidate
+from kernelviz.methods.learning.candidate import SIZES, Candidate
 from kernelviz.methods.learning.objectives import projected_inverse
 from kernelviz.methods.scoring.calibration import calibrated
 from kernelviz.methods.solvers.neighbourhoods import neighbourhoods
@@ -43,3 +43,14 @@ def losses(
     if candidate.is_log:
         outputs = (np.exp(np.minimum(level + unit * outputs, 300)) - plain_level) / plain_unit
     return np.square(np.clip(outputs - actual[rows], -1e50, 1e50))[:, 0]
+
+
+def resized(candidate: Candidate, rows: np.ndarray) -> Candidate:
+    """With the kernel and the noise multiplied alike, by yᵀ(K + λI)⁻¹y/n on these rows.
+
+    No prediction changes, but the two become the likeliest covariance and noise.
+    """
+    y, theta = candidate.examples.outputs(candidate.is_log)[0][rows], candidate.theta
+    inverse = projected_inverse(candidate.matrix(rows)[0], float(np.exp(theta["noise"])))
+    shift = np.log(max(np.vdot(y, inverse @ y) / y.size, 1e-6))
+    return candidate.with_theta(**{name: theta[name] + shift for name in theta.keys() & SIZES})

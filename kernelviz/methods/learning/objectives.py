@@ -38,7 +38,7 @@ def batch_gradients(
     noise = float(np.exp(theta["noise"]))
     inverse, y = projected_inverse(matrix, noise), examples.outputs(candidate.is_log)[0][rows]
     alpha, diagonal = inverse @ y.astype(inverse.dtype), inverse.diagonal()[:, None].copy()
-    residuals, found = alpha / diagonal, {}
+    residuals, found = alpha / diagonal, Theta()
     error = float(np.square(residuals).mean())
     if candidate.objective == "likelihood":
         weights = (inverse - alpha / y.shape[1] @ alpha.T).astype(np.float32) / (2 * len(y))

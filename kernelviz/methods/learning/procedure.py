@@ -9,7 +9,7 @@ import numpy as np
 from kernelviz.methods.learning import proposals
 from kernelviz.methods.learning.candidate import Candidate
 from kernelviz.methods.learning.examples import Examples
-from kernelviz.methods.learning.judging import blocks_for, losses
+from kernelviz.methods.learning.judging import blocks_for, losses, resized
 from kernelviz.methods.learning.knobs import K
 from kernelviz.methods.learning.proposals import Proposal, setting, together
 from kernelviz.methods.learning.pruning import LADDERS
@@ -57,7 +57,8 @@ class Procedure:
         self._choose_distance()
         self._add_parts()
         self._simplify()
-        return self._finish()
+        best, count = self._finish(), len(self._examples)
+        return resized(best, self._rng.permutation(count)[:1000])
 
     def _begin(self) -> None:
         checkpoint("finding a scale", 0.0)
@@ -84,12 +85,17 @@ class Procedure:
         attempt, by_loo = self._attempt, proposals.by_leave_one_out
         is_classes = self._examples.is_class is not None
         rough = together(proposals.with_laplacian, proposals.with_additive)
-        attempt("tuning by leave-one-out", by_loo, 45)
         steps = together(
             proposals.with_bends, proposals.with_jumps, *([by_loo] if is_classes else [])
         )
+        # On few rows leave-one-out overfits sooner than the likelihood, which therefore goes first.
+        is_rough_first = self._is_small and not is_classes
+        if is_rough_first:
+            attempt("rough and additive parts", rough, 80)
+        attempt("tuning by leave-one-out", by_loo, 45)
         attempt("steps in the columns", steps, 110 if is_classes else 70)
-        attempt("rough and additive parts", rough, 80)
+        if not is_rough_first:
+            attempt("rough and additive parts", rough, 80)
         attempt("columns that act together", proposals.with_directions, 90)
         # Parts that do not help one at a time sometimes do together, given longer.
         parts = [] if is_classes else [rough, proposals.with_directions]

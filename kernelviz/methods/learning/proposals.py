@@ -170,9 +170,8 @@ def in_logs(candidate: Candidate, rows: np.ndarray) -> Candidate | None:
     target = candidate.examples.target
     if target.classes is not None or target.is_log or target.values.min() <= 0:
         return None
-    return (
-        replace(candidate, is_log=True) if target.values.max() > 3 * target.values.min() else None
-    )
+    is_wide = target.values.max() > 3 * target.values.min()
+    return replace(candidate, is_log=True) if is_wide and candidate.examples.allows_logs else None
 
 
 def setting(**changes: Any) -> Proposal:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernelviz.methods.learning.candidate import Candidate
+from kernelviz.methods.learning.candidate import SIZES, Candidate
 from kernelviz.methods.learning.knobs import K
 from kernelviz.methods.learning.objectives import batch_gradients
 from kernelviz.methods.learning.warps import Theta
@@ -18,7 +18,7 @@ _RATES = {"rank_shares": 0.4, "bends": K("br", 1.0), "slope": 0.4, "biases": 0.5
 _MOMENTUM, _MEMORY = 0.85, 0.97
 _REFRESH_STEPS = 20
 _BEND_SPREAD = K("bs", 0.7)
-_LOG_RANGE = 12.0
+_LOG_RANGE = 16.0
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,11 @@ def _keep_in_bounds(candidate: Candidate) -> None:
         if name != "directions":
             low, high = (0.0, 1.0) if name == "rank_shares" else (-_LOG_RANGE, _LOG_RANGE)
             np.clip(values, low, high, out=values, where=np.isfinite(values))
-    np.maximum(theta["noise"], np.log(least_noise(candidate)), out=theta["noise"])
+    lacking = max(np.log(least_noise(candidate)) - theta["noise"], 0.0)
+    theta["noise"] += lacking
+    if candidate.objective == "loo":  # It sees only ratios, so the overall size would drift.
+        for name in theta.keys() & SIZES:
+            theta[name] -= lacking
 
 
 def least_noise(candidate: Candidate) -> float:

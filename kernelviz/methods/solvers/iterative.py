@@ -17,14 +17,14 @@ from kernelviz.methods.solvers.tiles import TiledGram
 from kernelviz.parallel import parallel_map, spans
 from kernelviz.progress import checkpoint
 
-_BYTES = 1150 * 2**20
+_BYTES = 1050 * 2**20
 """For the preconditioner and the tiles that are kept."""
-_MOST_RANK, _MOST_PANEL = K("rank", 700), K("panel", 1200)
+_MOST_RANK, _MOST_PANEL = K("rank", 1300), K("panel", 900)
 _MOST_SCORED = 4000
 _TOLERANCE, _MOST_STEPS = 1e-6, 150
-_ENOUGH, _CHEAP_ENTRIES = 0.03, 2e9
-"""Once so many kernel values have been computed, it stops at a residual of this share of the
-error on unseen rows. That moves the error by less than a thousandth."""
+_CHEAP_ENTRIES, _ENOUGH, _MOST_LEFT = 1e9, 0.1, 0.5
+"""After so many kernel values, it stops once two steps move the predictions for unseen rows by
+under a tenth of their error, and the residual is under half of that error."""
 _SINGLE_PRECISION_SHARE = 0.03
 
 
@@ -41,7 +41,9 @@ class IterativeSolver(LargeSolver):
         share = min(_BYTES / (8 * count * (_MOST_RANK + _MOST_PANEL)), 1.0)
         panel, features = round(share * _MOST_PANEL), self._features(round(share * _MOST_RANK))
         order, blocks = self._arranged(features[:, :200], panel // 3)
-        points, features = self.points.take(order), features[order]
+        points = self.points.take(order)
+        for columns in spans(features.shape[1], 64):  # A whole copy would double the memory.
+            features[:, columns] = features[order, columns]
         spare = _BYTES - features.nbytes - 8 * count * panel
         is_single = self._suits_single_precision(order[blocks[0]], lam)
         matrix = TiledGram(self.kernel, points, blocks, is_single, max(spare, 0))
@@ -111,16 +113,20 @@ def _conjugate_gradients(
     width, residuals = y.shape[1], np.hstack([y, y])
     weights, direction = np.zeros_like(residuals), np.zeros_like(residuals)
     bias, before, size = np.zeros(2 * width), np.ones(2 * width), _root_mean_square(y)
+    unseen: list[np.ndarray] = []
     for step in range(_MOST_STEPS + 1):
         gradient, shift = preconditioner(residuals)
         residuals -= shift
         bias += shift
         left = _root_mean_square(residuals[:leading])
         is_costly = step * matrix.computed_entries > _CHEAP_ENTRIES or step > _MOST_STEPS / 3
-        enough = is_costly * _ENOUGH * _root_mean_square(residuals[leading:, width:])
+        unseen = [*unseen[-2:], residuals[leading:, width:].copy()]
+        moved = _root_mean_square(unseen[-1] - unseen[0]) if step > 1 else np.inf
+        error = _root_mean_square(unseen[-1])
+        has_settled = is_costly and moved < _ENOUGH * error and left < _MOST_LEFT * error
         if not np.isfinite(left):
             raise too_little_noise(lam)
-        if left <= max(_TOLERANCE * size, enough) or step == _MOST_STEPS:
+        if left <= _TOLERANCE * size or has_settled or step == _MOST_STEPS:
             break
         if K("v", 0):
             print(

@@ -75,6 +75,7 @@ class CholeskySolver(LargeSolver):
     def solved(self, y: np.ndarray, lam: float, intercept: bool) -> Solution:
         require_memory(8 * len(self) ** 2, f"An exact fit to {len(self):,} rows")
         matrix = gram(self.kernel, self.points)
+        matrix += 1e-40 * lam  # Far below rounding, but it keeps slow subnormal numbers away.
         matrix.flat[:: len(matrix) + 1] += lam
         if not cholesky.factorise_lower(matrix):
             raise too_little_noise(lam)
