@@ -53,6 +53,11 @@ class Preparation:
     def summary(self) -> list[str]:
         """The unusual steps, in a word or two each."""
         logged = len(set(self.log) & set(self.features))
-        is_used = {"gaps filled": self.fill, f"log of {logged}": logged > 0, "SNV": self.snv}
+        # Where filling is the default, only a note speaks of it, and only if there are gaps.
+        is_used = {
+            "gaps filled": self.fill and not self.keeps_label_gaps,
+            f"log of {logged}": logged > 0,
+            "SNV": self.snv,
+        }
         steps = [step for step in is_used if is_used[step]]
         return steps if self.derivative is None else [*steps, DERIVATIVES[self.derivative]]

@@ -135,7 +135,7 @@ class Plan:
 
     @cached_property
     def final(self) -> Plan:
-        """For new rows, forecasts and exports. The held-out rows have judged, and are fitted too."""
+        """For new rows, forecasts and exports, whose fit takes in the held-out rows too."""
         if not self.document.has_final_fit:
             return self
         preparation = replace(self.document.preparation, holdout=Holdout())

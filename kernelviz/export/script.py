@@ -52,7 +52,7 @@ _IMPORTS = {
 def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
     """The rows go beside the script as plain CSV, since pandas would misread many a source."""
     judged, plan = evaluator.get(plan.all_data), plan.final
-    document, notes = plan.document, []
+    document, notes = plan.document, list[str]()
     all_data = evaluator.get(plan.all_data)
     data = evaluator.get(plan.data)
     data_path = path.with_name(f"{path.stem}.data.csv")

@@ -246,6 +246,10 @@ class Block(Kernel):
     def columns_used(self) -> set[str] | None:
         return None if self.on is None else set(self.on)
 
+    def relevances(self, spreads: np.ndarray) -> np.ndarray:
+        """With a `sigma` for each column, how much each counts, from its standard deviation."""
+        return spreads / np.array(vars(self)["sigma"])
+
     def remark(self) -> str:
         """A short aside for its card."""
         return ""

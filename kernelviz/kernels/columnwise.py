@@ -96,6 +96,9 @@ class Additive(Block):
     sigma: Value = parameter(1.0, LENGTH_SCALE)
     weight: Value = parameter(1.0, _WEIGHT)
 
+    def relevances(self, spreads: np.ndarray) -> np.ndarray:
+        return np.sqrt(-np.array(self.weight) * np.expm1(-super().relevances(spreads)))
+
     def _by_column(self, pairs: Pairs) -> list[np.ndarray]:
         """σ and w, with a value for each column."""
         values = (pairs.x.per_column(getattr(self, name), name) for name in ("sigma", "weight"))

@@ -10,6 +10,7 @@ import numpy as np
 
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.block import Block
 from kernelviz.kernels.code import Coder
 from kernelviz.kernels.expression_latex import text_latex
 from kernelviz.kernels.failures import FieldError
@@ -178,6 +179,9 @@ class Directions(NamedMap):
         values = np.hstack([points.values, blends])
         return Points(values, (*points.features, *added), points.source_rows)
 
+    def unwrapped(self) -> Kernel:
+        return _without_columns(self.kernel, direction_names(len(self.matrix), self.on))
+
     def columns_used(self) -> set[str] | None:
         used = super().columns_used()
         return used and used - set(direction_names(len(self.matrix), self.on))
@@ -188,3 +192,16 @@ class Directions(NamedMap):
             blends = f"X[:, {self._columns(coder.points).tolist()}] @ weights.T"
             body = f"weights = np.array({self.array.tolist()})\nreturn np.hstack([X, {blends}])"
         return coder.define_another(self.name, "X", body)
+
+
+def _without_columns(kernel: Kernel, names: list[str]) -> Kernel:
+    if not isinstance(kernel, Block) or kernel.on is None:
+        return kernel.with_children([_without_columns(child, names) for child in kernel.children])
+    kept = [place for place, name in enumerate(kernel.on) if name not in names]
+    lists = {name: getattr(kernel, name) for name in (*kernel.parameters(), "on")}
+    changes: dict[str, Any] = {
+        name: tuple(values[at] for at in kept)
+        for name, values in lists.items()
+        if isinstance(values, tuple) and len(values) == len(kernel.on)
+    }
+    return replace(kernel, **changes) if kept else kernel

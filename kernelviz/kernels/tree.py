@@ -11,7 +11,7 @@ from kernelviz.kernels.block import Block
 from kernelviz.kernels.groups import Group, Product, Sum
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.points import Points
-from kernelviz.kernels.wrappers import Mute
+from kernelviz.kernels.wrappers import Mute, Wrapper
 
 Path = tuple[int, ...]
 Join = Literal["add", "multiply", "replace"]
@@ -149,4 +149,6 @@ def toggle_mute(root: Kernel, path: Path) -> Kernel:
 
 
 def unwrap(root: Kernel, path: Path) -> Kernel:
-    return change(root, path, lambda node: node.children[0])
+    return change(
+        root, path, lambda node: node.unwrapped() if isinstance(node, Wrapper) else node.children[0]
+    )

@@ -41,6 +41,10 @@ class Wrapper(Kernel):
         """What the builder makes of `kernel` when this is dropped on it."""
         return cls(kernel)
 
+    def unwrapped(self) -> Kernel:
+        """What is left when it is taken away."""
+        return self.kernel
+
     def text(self) -> str:
         return f"{self.name}({self.kernel})"
 

@@ -97,6 +97,7 @@ def menu_table(
                 partial(session.edit, "Restore rows", edits.restore_excluded),
             ),
             None,
+            ("Learn a &kernel", "Ctrl+R", bench.kernel.learn.button.click),
             ("Go to the &palette", "Ctrl+B", bench.kernel.blocks.focus_first),
             ("Go to the &cards", "Ctrl+K", bench.kernel.tree.focus_current),
             ("Go to the kernel's &text", "Ctrl+L", bench.kernel.text.setFocus),

@@ -6,7 +6,14 @@ from html import escape
 
 from kernelviz.kernels.base import Kernel
 
-SCORE_NAMES = {"rmse": "RMSE", "r2": "R²", "accuracy": "accuracy", "balanced_accuracy": "balanced"}
+SCORE_NAMES = {
+    "rmse": "RMSE",
+    "r2": "R²",
+    "accuracy": "accuracy",
+    "balanced_accuracy": "balanced",
+    "root_brier": "root Brier",
+    "error_rate": "error rate",
+}
 
 _QUOTED_OR_NUMBER = re.compile(r'("(?:\\.|[^"\\])*")|\b[0-9]+\.[0-9]+(?:e[-+][0-9]+)?')
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -47,7 +54,7 @@ def score_text(name: str, value: float, named: bool = False, digits: int = 4) ->
     if name == "r2":
         text = f"{value:.{4 if value > 0.999 else 3}f}" if value >= 0 else number(value)
     else:
-        text = number(value, digits) if name == "rmse" else f"{value:.1%}"
+        text = number(value, digits) if name in ("rmse", "root_brier") else f"{value:.1%}"
     return (f"{SCORE_NAMES[name]} " if named else "") + text
 
 

@@ -15,8 +15,10 @@ from PySide6.QtCore import QObject, Qt, Signal, Slot
 from kernelviz.document.document import Document
 from kernelviz.engine.cache import Cache
 from kernelviz.engine.lanes import LiveLane, Needs, Order, Results
-from kernelviz.engine.plan import Plan, Quality, factorise
+from kernelviz.engine.plan import Plan, Quality, factorise, is_slow
+from kernelviz.engine.requests import with_dependencies
 from kernelviz.errors import KernelvizError
+from kernelviz.methods.models.basis import EXACT_ROWS
 from kernelviz.methods.solvers.choosing import DENSE_ROWS
 from kernelviz.ui.messages import log_if_unexpected
 
@@ -92,7 +94,9 @@ class Screen(QObject):
     def is_in_frame(self) -> bool:
         return bool(self._frame)
 
-    def refresh(self, document: Document, is_dragging: bool, is_held: bool) -> None:
+    def refresh(
+        self, document: Document, is_dragging: bool, is_held: bool, puts_off_slow: bool
+    ) -> None:
         """Ask for whatever is lacking. While `is_held`, only mark it as waiting."""
         if self._is_closed:
             return
@@ -103,8 +107,8 @@ class Screen(QObject):
         waiting = [watch for watch in self.watches if watch.is_waiting]
         asked = [watch for watch in waiting if not (is_held or watch.is_held)]
         previews = self._previews(plan, asked, is_dragging)
-        finals = [Order((watch, plan), watch.wanted or ()) for watch in asked]
-        self._fitting.update(previews)
+        finals = self._finals(plan, asked, puts_off_slow)
+        self._fitting.update(order for order in (*previews, *finals) if order.is_preview)
         self._frame = previews if is_dragging else []
         self._cache.pin(r for watch in self.watches for r in watch.wanted or () if r)
         self._held = finals
@@ -134,6 +138,23 @@ class Screen(QObject):
         for watch in self.watches:
             watch.shown = None if watch.is_stopped else watch.shown
 
+    def _is_slow(self, needs: Needs) -> bool:
+        requests = with_dependencies(filter(None, needs))
+        return any(is_slow(request) and request not in self._cache for request in requests)
+
+    def _finals(self, plan: Plan, waiting: list[Watch], puts_off_slow: bool) -> list[Order]:
+        """An exact fit to a large table comes last, and the quick method stands in until then."""
+        first, last = [], []
+        for watch in waiting:
+            final = Order((watch, plan), watch.wanted or ())
+            if len(plan.document.table) <= EXACT_ROWS or not self._is_slow(final.needs):
+                first.append(final)
+                continue
+            last.append(final)
+            if (needs := watch.needs(plan.quickened)) != watch.shown:
+                first.append(Order((watch, plan.quickened), needs, True))
+        return first if puts_off_slow else first + last
+
     def _previews(self, final: Plan, waiting: list[Watch], is_dragging: bool) -> list[Order]:
         """In a drag, or before a long wait."""
         if final.factor in self._cache:
@@ -146,7 +167,13 @@ class Screen(QObject):
             return []
         plan = Plan(final.document, Quality.PREVIEW if expected > _FRAME_SECONDS else Quality.DRAFT)
         needs = {watch: watch.needs(plan) for watch in waiting}
-        return [Order((w, plan), needs[w], True) for w in waiting if needs[w] not in ((), w.shown)]
+        lacking = [w for w in waiting if needs[w] not in ((), w.shown)]
+        is_small = len(final.document.table) <= EXACT_ROWS
+        return [
+            Order((w, plan), needs[w], True)
+            for w in lacking
+            if is_small or not self._is_slow(needs[w])
+        ]
 
     def _take_arrived(self) -> list[tuple[Order, Results]]:
         arrived, self._arrived, self._frame = self._arrived, [], []

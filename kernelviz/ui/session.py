@@ -89,6 +89,18 @@ class Session(QObject):
                 self._lag.start()
         return True
 
+    def edit_later(self, label: str, change: Edit) -> None:
+        """For an edit that looks at the rows. It starts again if the document moves on."""
+        asked = self.document
+
+        def adopt(changed: Document) -> None:
+            if self.document is asked:
+                self.edit(label, lambda _: changed)
+            elif self.document.lineage is asked.lineage:
+                self.edit_later(label, change)
+
+        self.tasks.run(label, lambda: change(asked), adopt)
+
     def amend(self, document: Document) -> None:
         """Change the document without an undo step, as when a result arrives."""
         self.history.amend(document)
@@ -195,7 +207,9 @@ class Session(QObject):
     def refresh(self) -> None:
         """Ask for whatever the screen lacks. Call it when a need changes outside the document."""
         is_held = self._guessing in self.tasks.running
-        self.screen.refresh(self.document, self.is_in_gesture, is_held)
+        # A search would share the cores with a fit that its next result outdates.
+        is_searching = any(task.is_long for task in self.tasks.running)
+        self.screen.refresh(self.document, self.is_in_gesture, is_held, is_searching)
 
     def resume(self) -> None:
         """Ask again for what was cancelled."""

@@ -63,6 +63,7 @@ class StatusBar(QStatusBar):
         ranks = sorted({*_RANKS, current.rank})
         for text, method in (
             ("Automatic", Method()),
+            ("Quick: approximate on large tables", Method("quick")),
             ("Exact, however long it takes", Method("exact")),
             *((f"Approximate at rank {rank:,}", Method("approximate", rank)) for rank in ranks),
             (f"Exact on a sample of {SAMPLE_ROWS:,} rows", Method("sample")),

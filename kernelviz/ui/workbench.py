@@ -15,6 +15,7 @@ from kernelviz.ui.files.exporting import Exporting
 from kernelviz.ui.files.opening import Files
 from kernelviz.ui.help.first_drag import FirstDrag
 from kernelviz.ui.help.guide import Guide
+from kernelviz.ui.pages.catalogue import find_section
 from kernelviz.ui.pages.grid import ViewGrid
 from kernelviz.ui.pages.pages import Pages
 from kernelviz.ui.session import Session
@@ -30,6 +31,7 @@ from kernelviz.ui.widgets.basics import (
     with_menu,
 )
 from kernelviz.ui.widgets.drawer import Drawer
+from kernelviz.ui.widgets.job_button import JobButton
 
 _SIDE_WIDTH, _LARGE_SIDE_WIDTH = 400, 470
 
@@ -62,7 +64,22 @@ class Workbench(QSplitter):
         export = button("Export…", "Write these rows", partial(exporting.choose, "selection"))
         for place, control in enumerate((exclude, export), 2):
             self.selection.header.insertWidget(place, control)
+        self.kernel.summary.scores_asked.connect(lambda: self._show("fit"))
+        self.kernel.learn.optimise_asked.connect(self._optimise)
+        self.kernel.learn.suggest_asked.connect(self._suggest)
         self._lay_out(notices)
+
+    def _show(self, key: str) -> None:
+        self.pages.show_section(find_section(key) or self.pages.section)
+
+    def _optimise(self) -> None:
+        self._show("fit")
+        self.pages.model_bar.optimise.click()
+
+    def _suggest(self) -> None:
+        self._show("suggest")
+        if start := self.pages.current.findChild(JobButton):
+            start.click()
 
     def _lay_out(self, notices: list[QWidget]) -> None:
         side = self._side = QWidget()

@@ -143,8 +143,13 @@ def thumbnail(plan: Plan, path: Path) -> Request[Shading]:
 
 def scales_at(plan: Plan, path: Path, on: tuple[str, ...] | None = None) -> Request[Scales]:
     """The scales of the columns `on`, as the node at `path` receives them."""
+    return Request(scales_of, rows_at(plan, path, on))
+
+
+def rows_at(plan: Plan, path: Path, on: tuple[str, ...] | None = None) -> Request[Points]:
+    """A sample of the columns `on`, as the node at `path` receives them."""
     points = Request(Dataset.sample, plan.all_data, SAMPLE_SIZE).part("points")
-    return Request(scales_of, Request(Points.select, _seen_at(plan, path, points), on))
+    return Request(Points.select, _seen_at(plan, path, points), on)
 
 
 def _seen_at(plan: Plan, path: Path, points: Request[Points]) -> Request[Points]:

@@ -3,10 +3,13 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from kernelviz.data.preparation import Dataset
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports import evidence
 from kernelviz.engine.requests import Request
 from kernelviz.errors import KernelvizError
+from kernelviz.methods.models.fit import Fit
+from kernelviz.methods.models.ridge import RidgeFit
 from kernelviz.methods.scoring.baselines import Difference, difference
 from kernelviz.methods.scoring.validation import Validated
 
@@ -29,3 +32,12 @@ def _rival(ours: Validated, theirs: Validated) -> Rival:
     with suppress(KernelvizError):
         return Rival(theirs, difference(ours, theirs))
     return Rival(theirs, None)
+
+
+def coverage_of(fit: Fit, data: Dataset) -> float | None:
+    """The share of the held-out rows that lie in their intervals, where there are both."""
+    if not isinstance(fit, RidgeFit) or fit.target.classes is not None or data.held_out is None:
+        return None
+    lower, upper = fit.interval(data.held_out.points)
+    actual = fit.target.own(data.held_out.required_target().values)
+    return float(((lower <= actual) & (actual <= upper)).mean())

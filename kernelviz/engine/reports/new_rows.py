@@ -92,7 +92,8 @@ def _score_note(fit: Fit, data: Dataset, new: NewPoints, found: dict[str, np.nda
         if "lower" not in found:
             return f"{start} RMSE {error:.5g}."
         is_inside = (found["lower"][known] <= actual) & (actual <= found["upper"][known])
-        return f"{start} RMSE {error:.5g}, and {is_inside.mean():.1%} lie in their {LEVEL:.0%} intervals."
+        share = f"{is_inside.mean():.1%} lie in their {LEVEL:.0%} intervals"
+        return f"{start} RMSE {error:.5g}, and {share}."
     labels, names = column.cells()[known], np.array(target.class_names)
     text = f"{start} accuracy {np.mean(target.own(predicted) == labels):.1%}"
     if not any(name.startswith("probability of ") for name in found):
@@ -101,7 +102,8 @@ def _score_note(fit: Fit, data: Dataset, new: NewPoints, found: dict[str, np.nda
         [found[f"probability of {n}"][known] for n in names[fit.coding.present]]
     )
     own = (shares * (labels[:, None] == target.own(fit.coding.present))).sum(axis=1)
-    return f"{text}, root Brier score {np.mean(np.square(shares).sum(axis=1) - 2 * own + 1) ** 0.5:.4g}."
+    brier = np.mean(np.square(shares).sum(axis=1) - 2 * own + 1)
+    return f"{text}, root Brier score {abs(brier) ** 0.5:.4g}."
 
 
 def plotted(plan: Plan, plane: Request[Plane]) -> Request[np.ndarray]:

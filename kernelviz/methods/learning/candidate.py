@@ -18,6 +18,7 @@ from kernelviz.methods.learning.warps import Theta, Warps
 
 Objective = Literal["likelihood", "loo"]
 SIZES = frozenset({"noise", "weight", "laplacian_weight", "additive_weights"})
+_PAIRED_ROWS = 2000
 _FARTHEST = 20.0
 """With smaller values than exp(−20), a factorisation meets subnormal numbers, which are slow."""
 
@@ -69,14 +70,15 @@ class Candidate:
         return np.hstack([scaled, u @ self.theta["directions"]])
 
     def reaches(self) -> np.ndarray:
-        """(F,): each feature's root mean square contribution to r, up to a factor of √2."""
-        examples, squares = self.examples, np.exp(2 * self.theta["scales"])
-        squares = squares * examples.variances
+        """(F,): each feature's typical part in r between two rows, capped where k is near zero."""
+        examples, rates = self.examples, np.exp(2 * self.theta["scales"])[self.examples.owners]
         if "directions" in self.theta:
-            squares += examples.by_feature(
-                np.square(self.theta["directions"]).sum(axis=1) * examples.column_variances
-            )
-        return np.sqrt(squares)
+            rates = rates + np.square(self.theta["directions"]).sum(axis=1)
+        u = self.warped(np.arange(0, len(examples), 1 + len(examples) // _PAIRED_ROWS))
+        halves = np.square(u - np.roll(u, len(u) // 2, axis=0)) * rates / 2
+        halves = np.minimum(np.add.reduceat(halves, examples.first_columns, axis=1), 2.0)
+        # The floor is for a column that varies only in rows outside the sample.
+        return np.sqrt(np.maximum(halves.mean(axis=0), 1e-12 * examples.by_feature(rates)))
 
     def used_features(self) -> np.ndarray:
         """(F,): whether any part sees a feature."""

@@ -13,10 +13,10 @@ from kernelviz.kernels.learned_maps import Directions, Stretch
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.points import Points, find_feature
 from kernelviz.kernels.stationary import Matern
+from kernelviz.methods.learning.reading import loadings, own_cells, shape_of
 from kernelviz.progress import checkpoint
 
 _ROWS, _MOST_COMPARED, _MOST_NAMED = 1000, 200, 3
-_STEP_SHARE, _CLOSE = 0.3, 0.97
 _CHIEF_SHARE = 0.45
 
 
@@ -47,18 +47,6 @@ def description_of(kernel: Kernel, data: Dataset) -> str:
     found = relevances(kernel, points)
     most = max(found.values(), default=0.0)
     weighty = [name for name, value in found.items() if value > 0.1 * most]
-    total = counted(len(points.features), "column")
-    use = (
-        f"Uses all {total}"
-        if len(found) == len(points.features)
-        else f"Uses {len(found):,} of {total}"
-    )
-    if len(points.features) == 1 == len(found):
-        use = f"Uses {next(iter(found))}"
-    elif found and min(found.values()) > 0.5 * most and len(found) > 1:
-        use += ", all about equally"
-    elif weighty:
-        use += f", above all {_joined(weighty[:_MOST_NAMED])}"
     clauses, is_rough = [], False
     for path, node in tree.walk(kernel, muted=False):
         is_rough |= isinstance(node, Laplacian | Additive) or (
@@ -78,46 +66,31 @@ def description_of(kernel: Kernel, data: Dataset) -> str:
     clauses.append("the fit may bend sharply" if is_rough else "the fit is smooth")
     if data.target is not None and data.target.is_log:
         clauses.append(f"{data.target.name} is fitted in logs")
-    return "; ".join([use, *clauses]) + "."
+    return "; ".join([_use(found, weighty, len(points.features)), *clauses]) + "."
 
 
-def _joined(names: list[str]) -> str:
-    return names[0] if len(names) == 1 else f"{listing(names[:-1])} and {names[-1]}"
+def _use(found: dict[str, float], weighty: list[str], count: int) -> str:
+    if len(found) == 1:
+        return f"Uses {next(iter(found))}" + (f" alone, of {count:,} columns" if count > 1 else "")
+    total, leaders = counted(count, "column"), listing(weighty[:_MOST_NAMED])
+    if 0 < 2 * len(weighty) < len(found):
+        rest = f"{len(found) - len(weighty):,} more count a little"
+        return f"Rests on {len(weighty):,} of {total}, above all {leaders}; {rest}"
+    use = f"Uses all {total}" if len(found) == count else f"Uses {len(found):,} of {total}"
+    if not weighty or min(found.values()) > 0.5 * max(found.values()):
+        return f"{use}, about equally"
+    return f"{use}, above all {leaders}"
 
 
 def _subject(names: list[str], one: str, many: str) -> str:
-    return f"{_joined(names)} {one if len(names) == 1 else many}"
-
-
-def shape_of(knots: np.ndarray, values: np.ndarray, own: np.ndarray) -> tuple[str, float]:
-    """What a stretch does to the cells `own`: step, straight, rank, log or bent; and a step's place."""
-    mapped, ordered = np.interp(own, knots, values), np.sort(own)
-    if not np.ptp(mapped):
-        return "straight", np.nan
-    # Each interval's part in the mean difference between two rows, after and before.
-    below = np.searchsorted(ordered, (knots[1:] + knots[:-1]) / 2) / len(own)
-    after, before = (np.diff(each) * below * (1 - below) for each in (values, knots))
-    after, before = after / (after.sum() or 1.0), before / (before.sum() or 1.0)
-    at = int(after.argmax())
-    if after[at] > _STEP_SHARE and after[at] > 5 * before[at] and len(knots) > 4:
-        inside = np.mean((own > knots[at]) & (own < knots[at + 1]))
-        at_start = np.mean(own <= knots[at])
-        if inside < 0.01 and at_start > 0:
-            return "step", float(knots[at] + knots[at + 1]) / 2
-    ranks = np.searchsorted(ordered, own) + np.searchsorted(ordered, own, "right")
-    forms = {"straight": own, "rank": ranks} | ({"log": np.log(own)} if own.min() > 0 else {})
-    fits = {name: np.corrcoef(mapped, form / np.ptp(form))[0, 1] for name, form in forms.items()}
-    best = "straight" if fits["straight"] > 0.99 else max(fits, key=fits.__getitem__)
-    return best if fits[best] > _CLOSE else "bent", np.nan
+    return f"{listing(names)} {one if len(names) == 1 else many}"
 
 
 def _stretches(stretch: Stretch, points: Points, weighty: list[str], data: Dataset) -> list[str]:
     shapes: dict[str, list[str]] = {"rank": [], "log": [], "bent": []}
     steps, curves = [], {name: curve for name, *curve in stretch.curves}
     for name in filter(curves.__contains__, weighty):
-        column = points.select((name,))
-        own = column.features[0].offset + column.features[0].spread * column.values[:, 0]
-        shape, place = shape_of(curves[name][0], curves[name][1], own)
+        shape, place = shape_of(curves[name][0], curves[name][1], own_cells(points, name))
         if shape == "step":
             steps.append(f"{name} has a step near {_place_text(name, place, data)}")
         shapes.get(shape, []).append(name)
@@ -138,25 +111,11 @@ def _place_text(name: str, place: float, data: Dataset) -> str:
     return f"{place:,.0f}" if abs(place) >= 1000 else f"{place:.3g}"
 
 
-def loadings(directions: Directions, points: Points) -> np.ndarray:
-    """Directions by the features of `on`: the spread that each adds, with a number's sign."""
-    own, start, columns = points.select(directions.on), 0, []
-    for feature in own.features:
-        at, start = slice(start, start + feature.width), start + feature.width
-        spreads = (own.values[:, at] @ directions.array[:, at].T).std(axis=0)
-        columns.append(spreads * (1 if feature.levels else np.sign(directions.array[:, at.start])))
-    return np.column_stack(columns)
-
-
 def _partners(directions: Directions, points: Points) -> list[str]:
-    directions.seen_by_children(points)  # It refuses a matrix of the wrong width.
     groups: list[list[str]] = []
     for sizes in np.abs(loadings(directions, points))[:3]:
         chief = [at for at in np.argsort(-sizes) if sizes[at] > _CHIEF_SHARE * sizes.max()]
         names = [directions.on[at] for at in chief]
         if len(names) > 1 and not any(set(names) <= set(other) for other in groups):
             groups.append(names)
-    return [
-        f"{_joined(names if len(names) <= 4 else [*names[:3], f'{len(names) - 3} more'])} act together"
-        for names in groups[:2]
-    ]
+    return [f"{listing(names, 4)} act together" for names in groups[:2]]

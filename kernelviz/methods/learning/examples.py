@@ -62,13 +62,9 @@ class Examples:
         return np.array([not each.levels for each in self.features])
 
     @cached_property
-    def column_variances(self) -> np.ndarray:
-        return self.x.var(axis=0) * (np.ptp(self.x, axis=0) > 0)
-
-    @cached_property
     def variances(self) -> np.ndarray:
         """(F,): a category's is the sum over its labels."""
-        return self.by_feature(self.column_variances)
+        return self.by_feature(self.x.var(axis=0) * (np.ptp(self.x, axis=0) > 0))
 
     def by_feature(self, of_columns: np.ndarray) -> np.ndarray:
         return np.bincount(self.owners, of_columns, len(self.features))

@@ -10,7 +10,6 @@ from kernelviz.methods.learning import proposals
 from kernelviz.methods.learning.candidate import Candidate
 from kernelviz.methods.learning.examples import Examples
 from kernelviz.methods.learning.judging import blocks_for, losses, resized
-from kernelviz.methods.learning.knobs import K
 from kernelviz.methods.learning.proposals import Proposal, setting, together
 from kernelviz.methods.learning.pruning import LADDERS
 from kernelviz.methods.learning.training import Pace, least_noise, trained
@@ -24,6 +23,8 @@ _MARGIN = 0.5
 """A change must gain this many standard errors of the paired difference."""
 _HARMLESS_SHARE, _HARMLESS_ERRORS = 0.002, 0.2
 """What all the simplifications together may cost: a share of the loss, plus standard errors."""
+_MANY_ROWS, _LITTLE_NOISE, _WORTH_A_SLOW_FIT = 20_000, 1e-3, 0.3
+_ROUGH = together(proposals.with_laplacian, proposals.with_additive)
 _ALL_STEPS = 1100
 """About as many as a whole run takes, for the progress bar."""
 
@@ -46,11 +47,12 @@ class Procedure:
         self._pace = Pace(
             384 if self._is_small else 512, 3 - len(self._is_training), deadline=deadline
         )
-        self._effort = float(np.clip((count / SMALL_ROWS) ** 0.4, 1, K("eb", 1.8)))
+        self._effort = float(np.clip((count / SMALL_ROWS) ** 0.4, 1, 1.8))
         self._block_rows = 640 if 1000 < count <= SMALL_ROWS else 1000
         self._best = [proposals.first(examples)] * len(self._is_training)
+        self._blocks: list[np.ndarray] = []
+        self._losses = np.empty(0)
         self._steps_done, self.was_cut_short = 0, False
-        self.log = []
 
     def run(self) -> Candidate:
         self._begin()
@@ -69,63 +71,68 @@ class Procedure:
         self._judge_afresh()
 
     def _choose_distance(self) -> None:
-        attempt = self._attempt
-        if self._is_small and attempt(
-            "a scale for each column", setting(scale_spread=K("sp", 0.25)), 35, 0.0
-        ):
-            attempt("freer scales", setting(scale_spread=1.0), 30, 0.0)
+        attempt, alike = self._attempt, setting(scale_spread=0.25)
+        if self._is_small and attempt("a scale for each column", alike, 35, margin=0):
+            attempt("freer scales", setting(scale_spread=1.0), 30, margin=0)
         attempt("a few columns", proposals.scales_from_tree, 50)
-        attempt("ranks", proposals.with_ranks, 35, 0.0)
-        if not attempt("a rougher profile", setting(nu=0.5), 25):
-            if attempt("a smoother profile", setting(nu=2.5), 25, 0.0):
-                attempt("the smoothest profile", setting(nu=np.inf), 25)
-        attempt("the target in logs", proposals.in_logs, 25, 1.0)
+        attempt("ranks", proposals.with_ranks, 35, margin=0)
+        is_rough = attempt("a rougher profile", setting(nu=0.5), 25)
+        if not is_rough and attempt("a smoother profile", setting(nu=2.5), 25, margin=0):
+            attempt("the smoothest profile", setting(nu=np.inf), 25)
+        attempt("the target in logs", proposals.in_logs, 25, margin=1)
 
     def _add_parts(self) -> None:
         attempt, by_loo = self._attempt, proposals.by_leave_one_out
         is_classes = self._examples.is_class is not None
-        rough = together(proposals.with_laplacian, proposals.with_additive)
-        steps = together(
-            proposals.with_bends, proposals.with_jumps, *([by_loo] if is_classes else [])
-        )
+        steps = together(proposals.with_bends, proposals.with_jumps)
         # On few rows leave-one-out overfits sooner than the likelihood, which therefore goes first.
         is_rough_first = self._is_small and not is_classes
         if is_rough_first:
-            attempt("rough and additive parts", rough, 80)
+            attempt("rough and additive parts", _ROUGH, 80)
         attempt("tuning by leave-one-out", by_loo, 45)
-        attempt("steps in the columns", steps, 110 if is_classes else 70)
+        if is_classes:
+            attempt("steps in the columns", together(steps, by_loo, setting(scale_spread=1.5)), 110)
+        else:
+            attempt("steps in the columns", steps, 70)
         if not is_rough_first:
-            attempt("rough and additive parts", rough, 80)
+            least_gain = _WORTH_A_SLOW_FIT if self._is_slow_to_fit() else 0.0
+            attempt("rough and additive parts", _ROUGH, 80, least_gain=least_gain)
         attempt("columns that act together", proposals.with_directions, 90)
         # Parts that do not help one at a time sometimes do together, given longer.
-        parts = [] if is_classes else [rough, proposals.with_directions]
+        parts = [] if is_classes or self._is_slow_to_fit() else [_ROUGH, proposals.with_directions]
         if not attempt("all parts together", together(by_loo, *parts), 120) and not self._is_small:
-            attempt("training for longer", setting(), 80, 0.0)
+            attempt("training for longer", setting(), 80, margin=0)
+
+    def _is_slow_to_fit(self) -> bool:
+        """With little noise, a large table's exact fit takes many passes in double precision, and
+        rough parts would make each of them three times as long."""
+        best = self._best[0]
+        is_quiet = np.exp(best.theta["noise"]) < _LITTLE_NOISE * best.size
+        return len(self._examples) > _MANY_ROWS and bool(is_quiet)
 
     def _simplify(self) -> None:
-        t = time.time()
         before = self._losses
-        for ladder in LADDERS:
+        for ladder, steps in LADDERS:
             checkpoint("removing what is not needed", 0.85)
             for cut in ladder:
                 if self._is_late() or not (first := cut(self._best[0])):
                     continue
                 found = [first, *(cut(each) or each for each in self._best[1:])]
                 costs = self._judged(found) - before
-                allowed = _HARMLESS_SHARE * before.mean() + _HARMLESS_ERRORS * _error_of(costs)
-                if costs.mean() <= allowed:
+                # Weak columns may have been standing in for noise, which training then takes up.
+                if steps and not _is_harmless(costs, before) and costs.mean() < 0.5 * before.mean():
+                    found = self._trained(found, steps, rate=0.08)
+                    costs = self._judged(found) - before
+                if _is_harmless(costs, before):
                     self._best = found
-                    self.log.append(f"{cut.func.__name__[9:12]}{cut.keywords['share']}")
                     break
-        self.log.append(f"({time.time() - t:.1f})")
 
     def _finish(self) -> Candidate:
-        """Trains on all the rows, and then chooses the noise where they lie at their own density."""
+        """Trains on all the rows, and then chooses the noise at their own density."""
         checkpoint("training on all rows", 0.9)
-        t = time.time()
         rows, deadline = np.arange(len(self._examples)), self._started + self._seconds
-        pace = Pace(512 if self._is_small else K("mp", 768), 2, K("plr", 0.1), deadline)
-        best = trained(self._best[0], rows, round(K("pol", 70) * self._effort), self._rng, pace)
+        pace = Pace(512 if self._is_small else 768, 2, 0.1, deadline)
+        best = trained(self._best[0], rows, round(70 * self._effort), self._rng, pace)
         if time.monotonic() > deadline:
             self.was_cut_short = True
             return best
@@ -138,16 +145,20 @@ class Procedure:
                 if not _is_better(found := losses(other, blocks, is_known), so_far, _MARGIN):
                     break
                 best, so_far = other, found
-                self.log.append(f"lam{step}")
             if best is not start:
                 break
-        self.log.append(f"fin({time.time() - t:.1f})")
         return best
 
-    def _attempt(self, what: str, proposal: Proposal, steps: int, margin: float = _MARGIN) -> bool:
+    def _attempt(
+        self,
+        what: str,
+        proposal: Proposal,
+        steps: int,
+        margin: float = _MARGIN,
+        least_gain: float = 0.0,
+    ) -> bool:
         if self._is_late():
             return False
-        t = time.time()
         checkpoint(f"trying {what}", min(self._steps_done / _ALL_STEPS, 0.85))
         pairs = list(zip(self._best, self._is_training, strict=True))
         proposed = parallel_map(lambda pair: proposal(pair[0], np.flatnonzero(pair[1])), pairs)
@@ -155,11 +166,7 @@ class Procedure:
             return False
         found = self._trained(starts, steps)
         before, after = self._losses, self._judged(found)
-        is_kept = _is_better(after, before, margin)
-        self.log.append(
-            f"{what.replace('a ', '')[:7].replace(' ', '_')}{'+' if is_kept else '-'}{(after.mean() / before.mean()) ** 0.5:.3f}({time.time() - t:.1f})"
-        )
-        if not is_kept:
+        if not _is_better(after, (1 - least_gain) * before, margin):
             return False
         self._best, self._losses = found, after
         self._report(found[0])
@@ -167,9 +174,11 @@ class Procedure:
             self._judge_afresh()  # The distance has changed, and with it who is a neighbour.
         return True
 
-    def _trained(self, starts: list[Candidate], steps: int, **changes: float) -> list[Candidate]:
+    def _trained(
+        self, starts: list[Candidate], steps: int, rate: float = Pace.rate
+    ) -> list[Candidate]:
         self._steps_done += steps
-        pace, generators = replace(self._pace, **changes), self._rng.spawn(len(starts))  # type: ignore[arg-type]
+        pace, generators = replace(self._pace, rate=rate), self._rng.spawn(len(starts))
 
         def on_fold(fold: int) -> Candidate:
             rows = np.flatnonzero(self._is_training[fold])
@@ -203,3 +212,8 @@ def _error_of(differences: np.ndarray) -> float:
 
 def _is_better(after: np.ndarray, before: np.ndarray, margin: float) -> bool:
     return bool((before - after).mean() > margin * _error_of(before - after))
+
+
+def _is_harmless(costs: np.ndarray, before: np.ndarray) -> bool:
+    allowed = _HARMLESS_SHARE * before.mean() + _HARMLESS_ERRORS * _error_of(costs)
+    return bool(costs.mean() <= allowed)

@@ -9,7 +9,6 @@ import numpy as np
 
 from kernelviz.methods.learning.candidate import Candidate
 from kernelviz.methods.learning.examples import Examples
-from kernelviz.methods.learning.knobs import K
 from kernelviz.methods.learning.warps import Warps
 
 Proposal = Callable[[Candidate, np.ndarray], Candidate | None]
@@ -17,9 +16,9 @@ Proposal = Callable[[Candidate, np.ndarray], Candidate | None]
 
 _MOST_WARPS, _MOST_LAPLACIAN, _MOST_ADDITIVE, _MOST_DIRECTIONS = (
     32,
-    K("ml", 14),
-    K("ma", 8),
-    K("md", 8),
+    14,
+    8,
+    8,
 )
 _MOST_FEATURES = 1000
 _TREE_ROWS, _TREE_LEAVES, _JUMPS_A_COLUMN = 12_000, 32, 4
@@ -74,7 +73,7 @@ def _strongest(candidate: Candidate, is_allowed: np.ndarray, count: int) -> np.n
     return (reaches > 0.02 * reaches.max()) & (np.argsort(np.argsort(-reaches)) < count)
 
 
-def with_ranks(candidate: Candidate, rows: np.ndarray) -> Candidate | None:
+def with_ranks(candidate: Candidate, rows: np.ndarray, share: float = 0.5) -> Candidate | None:
     examples = candidate.examples
     has_middle = [
         is_number and len(np.unique(examples.x[:, column])) > 2
@@ -89,15 +88,14 @@ def with_ranks(candidate: Candidate, rows: np.ndarray) -> Candidate | None:
         thresholds[column] = [*thresholds.get(column, []), threshold][:_JUMPS_A_COLUMN]
     warps = Warps(examples.x, examples.first_columns[chosen], thresholds)
     candidate = replace(candidate, warps=warps, is_warped=np.ones(len(chosen), bool))
-    return candidate.with_theta(rank_shares=np.full((len(chosen), 1), 0.5))
+    return candidate.with_theta(rank_shares=np.full((len(chosen), 1), share))
 
 
 def with_bends(candidate: Candidate, rows: np.ndarray) -> Candidate | None:
-    if not (warped := candidate if candidate.warps else with_ranks(candidate, rows)):
+    """Each interval's rise is set free."""
+    warped = candidate if candidate.warps else with_ranks(candidate, rows, share=0.0)
+    if not warped or not warped.warps:
         return None
-    assert warped.warps
-    if warped is not candidate:
-        warped = warped.with_theta(rank_shares=0 * warped.theta["rank_shares"])
     return warped.with_theta(bends=warped.theta.get("bends", np.zeros(warped.warps.gaps.shape)))
 
 
@@ -105,14 +103,15 @@ def with_jumps(candidate: Candidate, rows: np.ndarray) -> Candidate | None:
     """A step at each of the tree's thresholds, as high as the root of its share of the gain."""
     if not (warped := with_bends(candidate, rows)):
         return None
-    assert (warps := warped.warps)
+    warps = warped.warps
+    assert warps
     gains = np.zeros(warps.gaps.shape)
     for column, threshold, gain in _tree_splits(candidate, rows):
         for place in np.flatnonzero(warps.columns == column):
             if np.count_nonzero(gains[place]) < _JUMPS_A_COLUMN:
                 gains[place, np.searchsorted(warps.knots[place][1:-1], threshold)] += gain
     scales = np.exp(candidate.theta["scales"])[candidate.examples.owners[warps.columns], None]
-    heights = K("jh", 1.0) * np.sqrt(gains) / np.maximum(scales, 0.05 * scales.max())
+    heights = np.sqrt(gains) / np.maximum(scales, 0.05 * scales.max())
     jumps = np.log(heights, out=np.full(gains.shape, -np.inf), where=gains > 0)
     return warped.with_theta(jumps=jumps) if gains.any() else None
 
@@ -124,7 +123,7 @@ def with_laplacian(candidate: Candidate, rows: np.ndarray) -> Candidate | None:
     is_used = _strongest(candidate, examples.variances > 0, _MOST_LAPLACIAN)
     reaches = candidate.reaches()[is_used]
     scales = np.full(len(is_used), -np.inf)
-    scales[is_used] = np.log(reaches / reaches.sum() * K("ls", 1.0))
+    scales[is_used] = np.log(reaches / reaches.sum())
     size = np.log(examples.outputs(candidate.is_log)[0].var(axis=0).mean())
     return candidate.with_theta(
         laplacian_weight=min(size, theta["weight"], theta["noise"] + 4) - 1, laplacian_scales=scales
@@ -145,16 +144,21 @@ def with_additive(candidate: Candidate, rows: np.ndarray) -> Candidate | None:
 
 
 def with_directions(candidate: Candidate, rows: np.ndarray) -> Candidate | None:
-    """They start small and random, since at zero their gradient is zero."""
     examples, reaches = candidate.examples, candidate.reaches()
-    rank = min(_MOST_DIRECTIONS, np.count_nonzero(reaches))
+    rank = min(_MOST_DIRECTIONS, int(np.count_nonzero(reaches)))
     is_supported = len(rows) >= 4 * np.count_nonzero(reaches[examples.owners])
     if rank < 2 or not is_supported or "directions" in candidate.theta:
         return None
+    return with_new_directions(candidate, rank)
+
+
+def with_new_directions(candidate: Candidate, rank: int) -> Candidate:
+    """They start small and random, since at zero their gradient is zero."""
+    examples = candidate.examples
     start = np.random.default_rng(0).normal(size=(len(examples.owners), rank))
     scales = np.exp(candidate.theta["scales"])[examples.owners, None]
     return candidate.with_theta(
-        directions=K("di", 0.4) * scales * start / rank**0.5, scales=candidate.theta["scales"] - 0.1
+        directions=0.4 * scales * start / rank**0.5, scales=candidate.theta["scales"] - 0.1
     )
 
 

@@ -73,14 +73,15 @@ def _emptied(candidate: Candidate, is_weak: np.ndarray, *names: str) -> Candidat
     return candidate.with_theta(**changes) if is_weak.any() else None
 
 
-LADDERS: list[list[Cut]] = [
-    [partial(cut, share=share) for share in shares]
-    for cut, shares in (
-        (_without_additive, (1, 0.2, 0.05)),
-        (_without_laplacian, (1, 0.15, 0.04)),
-        (_without_directions, (1, 0.3, 0.1)),
-        (_without_columns, (0.2, 0.07, 0.02, 0.004)),
-        (_without_warps, (np.inf, 0.15, 0.0)),
+LADDERS: list[tuple[list[Cut], int]] = [
+    ([partial(cut, share=share) for share in shares], steps)
+    for cut, shares, steps in (
+        (_without_additive, (1, 0.2, 0.05), 0),
+        (_without_laplacian, (1, 0.15, 0.04), 0),
+        (_without_directions, (1, 0.3, 0.1), 0),
+        (_without_columns, (0.2, 0.07, 0.02), 20),
+        (_without_warps, (np.inf, 0.15, 0.0), 0),
     )
 ]
-"""In each, the first cut that does no harm is made. They run from the boldest to the mildest."""
+"""In each, the first cut that does no harm is made. They run from the boldest to the mildest, and
+come with the steps of training that may mend a cut."""

@@ -3,21 +3,24 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from kernelviz.methods.learning.candidate import SIZES, Candidate
-from kernelviz.methods.learning.knobs import K
 from kernelviz.methods.learning.objectives import batch_gradients
 from kernelviz.methods.learning.warps import Theta
 from kernelviz.parallel import parallel_map
 from kernelviz.progress import checkpoint
 
-_RATES = {"rank_shares": 0.4, "bends": K("br", 1.0), "slope": 0.4, "biases": 0.5}
+_RATES = {"rank_shares": 0.4, "slope": 0.4, "biases": 0.5}
 """As shares of the learning rate."""
 _MOMENTUM, _MEMORY = 0.85, 0.97
 _REFRESH_STEPS = 20
-_BEND_SPREAD = K("bs", 0.7)
+_BEND_SPREAD, _DIRECTION_PRECISION, _DIRECTION_RATE = 0.7, 4.0, 0.25
+_BALANCING = 0.6
+"""A row's chance to be drawn falls with this power of its class's size."""
+_LOCAL_SHARES = {"loo": 0.9, "likelihood": 0.5}
 _LOG_RANGE = 16.0
 
 
@@ -26,7 +29,7 @@ class Pace:
     batch_rows: int
     batches: int
     """For each step. It is not the number of cores, so that every machine gives the same result."""
-    rate: float = K("lr", 0.17)
+    rate: float = 0.17
     deadline: float = np.inf
 
 
@@ -41,7 +44,8 @@ def trained(
     candidate = candidate.with_theta()  # A copy, whose arrays are changed in place.
     theta, error = candidate.theta, 0.0
     means, squares = ({name: np.zeros_like(theta[name]) for name in theta} for _ in range(2))
-    rates = {name: _RATES.get(name, 1.0) for name in theta} | _direction_rates(candidate)
+    reaches = candidate.reaches()
+    rates = {name: _RATES.get(name, 1.0) for name in theta} | _direction_rates(candidate, reaches)
     count = pace.batches if len(rows) > pace.batch_rows else 1
     batches = _batches(candidate, rows, rng, pace.batch_rows, _REFRESH_STEPS * count)
     for step in range(1, steps + 1):
@@ -49,11 +53,11 @@ def trained(
         if time.monotonic() > pace.deadline:
             break
         found = parallel_map(
-            lambda batch, error=error: batch_gradients(candidate, batch, error),
+            partial(batch_gradients, candidate, typical_error=error),
             [next(batches) for _ in range(count)],
         )
         error += (np.mean([each for _, each in found]) - error) / min(step, 10)
-        priors = _prior_gradients(candidate)
+        priors = _prior_gradients(candidate, reaches)
         rate = pace.rate * min(step / 4, 1) * (0.53 + 0.47 * np.cos(np.pi * step / steps))
         for name in theta.keys() & found[0][0].keys():
             gradient = sum(each[name] for each, _ in found) / len(found)
@@ -68,16 +72,15 @@ def trained(
     return candidate
 
 
-def _direction_rates(candidate: Candidate) -> dict[str, np.ndarray]:
+def _direction_rates(candidate: Candidate, reaches: np.ndarray) -> dict[str, np.ndarray]:
     """Directions are not logarithms, so each column's steps follow the size that it has now."""
-    reaches = candidate.reaches()
     typical = np.square(reaches).sum() / reaches.sum()
     return {
-        "directions": K("dr", 0.25) * np.sqrt(reaches * typical)[candidate.examples.owners, None]
+        "directions": _DIRECTION_RATE * np.sqrt(reaches * typical)[candidate.examples.owners, None]
     }
 
 
-def _prior_gradients(candidate: Candidate) -> Theta:
+def _prior_gradients(candidate: Candidate, reaches: np.ndarray) -> Theta:
     """Of minus the log prior: Student's t, with 3 degrees of freedom, allows a few exceptions."""
     theta, found = candidate.theta, {}
 
@@ -90,10 +93,10 @@ def _prior_gradients(candidate: Candidate) -> Theta:
             pull = student(apart, candidate.scale_spread)
             found[name] = is_used * (pull - pull[is_used].mean())
     if "bends" in theta:
-        found["bends"] = student(theta["bends"], K("bs", 0.7))
+        found["bends"] = student(theta["bends"], _BEND_SPREAD)
     if "directions" in theta:
-        typical = float(np.square(candidate.reaches()).sum()) / np.isfinite(theta["scales"]).sum()
-        found["directions"] = K("dp", 4.0) * theta["directions"] / typical
+        typical = float(np.square(reaches).sum()) / np.isfinite(theta["scales"]).sum()
+        found["directions"] = _DIRECTION_PRECISION * theta["directions"] / typical
     return found
 
 
@@ -112,7 +115,7 @@ def _keep_in_bounds(candidate: Candidate) -> None:
 
 def least_noise(candidate: Candidate) -> float:
     """Less would be lost in single precision. Classes are never worth interpolating."""
-    return candidate.size * (1e-5 if candidate.examples.is_class is None else K("cn", 1e-3))
+    return candidate.size * (1e-5 if candidate.examples.is_class is None else 1e-3)
 
 
 def _batches(
@@ -127,15 +130,14 @@ def _batches(
         yield rows
     chances = np.ones(len(rows))
     if (is_class := candidate.examples.is_class) is not None:
-        chances = is_class[rows] @ np.maximum(is_class[rows].sum(axis=0), 1) ** -K("bal", 0.6)
+        chances = is_class[rows] @ np.maximum(is_class[rows].sum(axis=0), 1) ** -_BALANCING
     cumulative = np.cumsum(chances)
-    local_share = K("loc", 0.9) if candidate.objective == "loo" else K("locn", 0.5)
     while True:
         places = candidate.embedded(candidate.warped(rows)).astype(np.float32)
         norms = np.square(places).sum(axis=1)
         for _ in range(refresh):
             waits = rng.exponential(size=len(rows)) / chances
-            if rng.random() < local_share:
+            if rng.random() < _LOCAL_SHARES[candidate.objective]:
                 centre = np.searchsorted(cumulative, rng.random() * cumulative[-1])
                 waits = norms - 2 * places @ places[centre] + 1e-5 * waits / waits.mean()
             yield rows[np.argpartition(waits, size)[:size]]

@@ -71,7 +71,7 @@ class Fit:
         return found
 
     def confidence(self, points: Points, outputs: np.ndarray) -> dict[str, np.ndarray]:
-        """What it can say beyond the prediction, by the name of a column, given its outputs there."""
+        """What it can say of each point beyond the prediction, by the name of a column."""
         if (found := self.probabilities_from(outputs)) is None:
             return {}
         names = (f"probability of {self.target.class_names[code]}" for code in self.coding.present)

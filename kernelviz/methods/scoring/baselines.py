@@ -54,7 +54,8 @@ def _by_trees(training: Dataset, points: Points, tested: Dataset, title: str) ->
 
 
 def trees_on_held_out(data: Dataset) -> Validated | None:
-    return data.held_out and _by_trees(data, data.held_out.points, data.held_out, "held out")
+    test = data.held_out
+    return None if test is None else _by_trees(data, test.points, test, "held out")
 
 
 def trees_on_folds(data: Dataset, split: Split) -> Validated:

@@ -19,7 +19,7 @@ _REFERENCE_ROWS, _RANKED_ROWS = 2500, 8000
 
 
 class Conformal:
-    """A row's scale is the mean absolute residual of its nearest reference rows, by the kernel's own
+    """A row's scale is the mean absolute residual of its nearest reference rows, by the kernel's
     distance, plus a share of the mean over all of them. The residuals must be out of sample."""
 
     def __init__(self, kernel: Kernel, points: Points, residuals: np.ndarray) -> None:

@@ -7,7 +7,6 @@ import numpy as np
 
 from kernelviz.data.sampling import sample_rows
 from kernelviz.kernels.evaluation import Tiled, gram
-from kernelviz.methods.learning.knobs import K
 from kernelviz.methods.linalg import lapack
 from kernelviz.methods.solvers.large import LargeSolver, Solution, too_little_noise
 from kernelviz.methods.solvers.neighbourhoods import neighbourhoods
@@ -19,7 +18,7 @@ from kernelviz.progress import checkpoint
 
 _BYTES = 1050 * 2**20
 """For the preconditioner and the tiles that are kept."""
-_MOST_RANK, _MOST_PANEL = K("rank", 1300), K("panel", 900)
+_MOST_RANK, _MOST_PANEL = 900, 1200
 _MOST_SCORED = 4000
 _TOLERANCE, _MOST_STEPS = 1e-6, 150
 _CHEAP_ENTRIES, _ENOUGH, _MOST_LEFT = 1e9, 0.1, 0.5
@@ -128,14 +127,6 @@ def _conjugate_gradients(
             raise too_little_noise(lam)
         if left <= _TOLERANCE * size or has_settled or step == _MOST_STEPS:
             break
-        if K("v", 0):
-            print(
-                step,
-                left / size,
-                _root_mean_square(residuals[leading:, width:]) / size,
-                matrix._type,
-                __import__("time").time() % 1000,
-            )
         done = np.log(min(left / size, 1)) / np.log(1e-3)
         checkpoint("Fitting every row exactly", min(float(done), 0.99))
         now = np.einsum("ij,ij->j", residuals, gradient)

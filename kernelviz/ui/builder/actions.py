@@ -12,6 +12,7 @@ from kernelviz.document.presets import apply_preset, fitted_block, needs_own_sca
 from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.block import Block
+from kernelviz.kernels.learned_maps import Directions, NamedMap, direction_names
 from kernelviz.kernels.tree import Join, Path
 from kernelviz.kernels.user_defined import Warp
 from kernelviz.kernels.wrappers import Mute, Wrapper
@@ -70,7 +71,23 @@ class Builder(QObject):
         above = (tree.node_at(self.root, path[:length]) for length in reversed(range(len(path))))
         return next((node for node in above if isinstance(node, Warp)), None)
 
+    def maps_above(self, path: Path) -> list[NamedMap]:
+        """From the outermost to the innermost, after any warp."""
+        found: list[NamedMap] = []
+        for node in (tree.node_at(self.root, path[:length]) for length in range(len(path))):
+            found = [] if isinstance(node, Warp) else found
+            found += [node] if isinstance(node, NamedMap) else []
+        return found
+
     def columns_at(self, path: Path) -> list[str]:
+        names = self._columns_before_maps(path)
+        for each in self.maps_above(path):
+            names += (
+                direction_names(len(each.matrix), names) if isinstance(each, Directions) else []
+            )
+        return names
+
+    def _columns_before_maps(self, path: Path) -> list[str]:
         if warp := self.warp_above(path):
             mapping = warp.formulas
             count = (
@@ -92,7 +109,8 @@ class Builder(QObject):
         """Bring a block from the palette to a card, or wrap the card."""
         if issubclass(kind, Wrapper):
             features = self.session.document.preparation.features
-            columns = self.columns_at(path) if self.warp_above(path) else list(features)
+            is_mapped = self.warp_above(path) or self.maps_above(path)
+            columns = self.columns_at(path) if is_mapped else list(features)
             wrap = lambda node: kind.around(node, columns)  # noqa: E731
             self.edit(f"Wrap in {kind.title}", tree.change, self.inner(path), wrap)
             return

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import fields
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import (
     QColor,
@@ -26,12 +27,15 @@ from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.block import Block
 from kernelviz.kernels.groups import Group, Sum
+from kernelviz.kernels.learned_maps import Directions, Stretch
 from kernelviz.kernels.tree import Path
 from kernelviz.kernels.wrappers import Mute, Wrapper
 from kernelviz.methods.pictures.shading import Shading
 from kernelviz.ui.builder.actions import JOINS, Builder
+from kernelviz.ui.builder.column_bars import ColumnBars, has_bars
 from kernelviz.ui.builder.dragging import Cargo, drag, has_left
 from kernelviz.ui.builder.fields import ChoiceField, FormulaField, ParameterRow
+from kernelviz.ui.builder.map_pictures import Curves, Loadings
 from kernelviz.ui.plain_text import menu_text, shortened
 from kernelviz.ui.plots.colours import shading_image
 from kernelviz.ui.theme import font_pixels, set_state, theme
@@ -89,7 +93,9 @@ class Card(QFrame):
         self.setProperty("holds", bool(node.children))
         self.setAccessibleName(f"{node.title} card")
         self.controls = list(self._make_controls(node))
-        self.thumbnail = Thumbnail(40 if self.controls else 20)
+        self.picture = self._make_picture(node)
+        is_compact = self.picture is not None or bool(builder.maps_above(path))
+        self.thumbnail = Thumbnail(40 if self.controls and not is_compact else 20)
         self.remark = _FigureLine("muted")
         self.problem = label(wrap=True)
         self.problem.hide()
@@ -101,7 +107,7 @@ class Card(QFrame):
         )
         self.menu_button = with_menu(icon_button("more", "More"), self.fill_menu)
         self.delete_button = icon_button("close", "Delete (Del)", self._do(builder.delete))
-        sign = ("+  " if isinstance(node, Sum) else "×  ") * isinstance(node, Group)
+        sign = "+  " if isinstance(node, Sum) else "×  " if isinstance(node, Group) else ""
         title = described(label(sign + node.title, "title"), node.title, node.__doc__ or "")
         buttons = row(self.mute_button, self.menu_button, self.delete_button, spacing=0)
         header = row(title, self.remark, self.picker, buttons)
@@ -110,7 +116,8 @@ class Card(QFrame):
         self._head.setAlignment(self.thumbnail, Qt.AlignmentFlag.AlignTop)
         about = Explanation(builder.session, " ".join((node.__doc__ or "").split()))
         self.cards = [Card(builder, (*self.inner, index)) for index in range(len(node.children))]
-        self.setLayout(column(self._head, about, self.problem, *self.cards, spacing=3, margin=4))
+        parts = [self._head, *filter(None, [self.picture]), about, self.problem, *self.cards]
+        self.setLayout(column(*parts, spacing=3, margin=4))
         if is_muted:
             self.setGraphicsEffect(QGraphicsOpacityEffect(self, opacity=0.45))
         self._show_columns(node)
@@ -132,13 +139,30 @@ class Card(QFrame):
         for caption in grid:
             caption.setFixedWidth(max(*widths, 10) + 2)
 
+    def _columns_of(self, node: Kernel) -> list[str]:
+        return list(getattr(node, "on", None) or self._builder.columns_at(self.path))
+
+    def _has_bars(self, node: Kernel) -> bool:
+        """A list of the wrong length keeps its sliders, beside the message that says so."""
+        lists = [each for each in map(vars(node).get, node.parameters()) if isinstance(each, tuple)]
+        return has_bars(node) and set(map(len, lists)) == {len(self._columns_of(node))}
+
+    def _make_picture(self, node: Kernel) -> ColumnBars | Curves | Loadings | None:
+        if self._has_bars(node):
+            names = [name for name in node.parameters() if isinstance(getattr(node, name), tuple)]
+            return ColumnBars(self._builder, self.path, self._columns_of(node), names)
+        if isinstance(node, Stretch):
+            return Curves(self._builder, self.path, node)
+        return Loadings(node) if isinstance(node, Directions) else None
+
     def _make_controls(self, node: Kernel) -> Iterator[ParameterRow | ChoiceField | FormulaField]:
         builder, path = self._builder, self.path
-        columns = list(getattr(node, "on", None) or builder.columns_at(path))
+        columns = self._columns_of(node)
         for field in fields(node):
             value = getattr(node, field.name)
             if field.name in node.parameters():
-                for place in range(len(value)) if isinstance(value, tuple) else [None]:
+                places = [] if self._has_bars(node) else range(np.size(value))
+                for place in places if isinstance(value, tuple) else [None]:
                     yield ParameterRow(builder, path, field.name, place, columns)
             elif "choices" in field.metadata:
                 yield ChoiceField(builder, path, field.name, field.metadata["choices"])
@@ -168,6 +192,12 @@ class Card(QFrame):
         node, scales = self._builder.node(self.path), self._builder.own_scales.get(self.path)
         self.node = node
         axes = {} if self._builder.warp_above(self.path) else axes
+        for each in self._builder.maps_above(self.path):
+            axes = {
+                n: a for n, a in axes.items() if not isinstance(each, Stretch) or n not in each.on
+            }
+        if self.picture:
+            self.picture.show_node(node, scales, axes)
         for control in self.controls:
             control.show_node(node, scales, axes)
         self.remark.setText(node.remark() if isinstance(node, Block) else "")
@@ -209,6 +239,8 @@ class Card(QFrame):
                 for how, text in JOINS.items():
                     add_action(joins, f"{text} it", partial(builder.move, path, target, how))
         menu.addSeparator()
+        if isinstance(self.picture, Curves):
+            self.picture.fill_card_menu(menu.addMenu("Reshape"))
         for name, spec in node.parameters().items():
             is_split = isinstance(getattr(node, name), tuple)
             if spec.per_column and (is_split or len(builder.columns_at(path)) > 1):

@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QScrollArea, QWidget
 from kernelviz.data.preparation import Axis
 from kernelviz.document.document import Document
 from kernelviz.engine.lanes import Needs, Results
-from kernelviz.engine.pictures.gram_pictures import scales_at, thumbnail
+from kernelviz.engine.pictures.gram_pictures import rows_at, scales_at, thumbnail
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.block import Block
+from kernelviz.kernels.points import Points
 from kernelviz.kernels.tree import Path, node_at
 from kernelviz.methods.pictures.shading import Shading
 from kernelviz.methods.tuning.scales import Scales
@@ -146,13 +148,21 @@ class CardTree(QScrollArea):
 
     def _needs(self, plan: Plan) -> Needs:
         paths = self._builder.card_paths()
-        return plan.all_data, *(each for path in paths for each in self._requests(plan, path))
+        requests = (each for path in paths for each in self._requests(plan, path))
+        return plan.all_data, *requests, *(self._rows(plan, path) for path in paths)
+
+    def _rows(self, plan: Plan, path: Path) -> Request[Points]:
+        """For a card's picture."""
+        node = node_at(plan.document.kernel, self._builder.inner(path))
+        return rows_at(plan, path, node.on if isinstance(node, Block) else None)
 
     def _receive(self, results: Results, plan: Plan) -> None:
         scales, own_scales = {}, {}
         for path, card in self.cards.items():
             picture, of_all, of_own = self._requests(plan, path)
             card.thumbnail.show_shading(results.get(picture))
+            if card.picture:
+                card.picture.show_rows(results.get(self._rows(plan, path)))
             if found := results.get(of_all):
                 scales[path] = found
             if found := results.get(of_own):

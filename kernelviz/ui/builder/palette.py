@@ -117,7 +117,7 @@ class Palette(QWidget):
     def __init__(self, builder: Builder) -> None:
         super().__init__()
         load_plugins()
-        kinds = [kind for kind in REGISTERED if kind is not Mute]
+        kinds = [kind for kind in REGISTERED if kind.is_offered and kind is not Mute]
         kinds.sort(key=lambda kind: issubclass(kind, Wrapper))
         self.chips = {kind.title: Chip(kind, builder) for kind in kinds}
         self._grid = QGridLayout(self)

@@ -14,6 +14,7 @@ from kernelviz.kernels.evaluation import EvaluationError
 from kernelviz.kernels.tree import flaws
 from kernelviz.ui.builder.actions import Builder
 from kernelviz.ui.builder.card_tree import CardTree
+from kernelviz.ui.builder.learning import LearnButton, Summary, is_for_table
 from kernelviz.ui.builder.palette import Palette
 from kernelviz.ui.builder.text_line import KernelText
 from kernelviz.ui.builder.typeset import FormulaPanel
@@ -55,10 +56,13 @@ class KernelPanel(QFrame):
         self.text = KernelText(session)
         self.headline, self.detail = Line("title"), Line(most=2)
         self.verdict = frame("notice", column(self.headline, self.detail, spacing=0, margin=4))
-        header = row(label("Kernel", "title"), STRETCH, self.blocks.family, self.presets)
+        self.learn, self.summary = LearnButton(session), Summary(session)
+        header = row(
+            label("Kernel", "title"), self.learn, STRETCH, self.blocks.family, self.presets
+        )
         parts = self.formula, self.text, self.text.problem, self.verdict
-        layout = column(header, self.blocks, self.tree, *parts, spacing=5, margin=6)
-        layout.setStretch(2, 1)
+        layout = column(header, self.blocks, self.summary, self.tree, *parts, spacing=5, margin=6)
+        layout.setStretchFactor(self.tree, 1)
         self.setLayout(layout)
         self._watch = session.watch(Watch(lambda plan: (plan.spectrum,), self._receive, priority=2))
         session.changed.connect(self._follow)
@@ -70,6 +74,7 @@ class KernelPanel(QFrame):
 
     def _follow(self, document: Document) -> None:
         """What the rules say needs no computing, so it shows at once."""
+        self.formula.setHidden(is_for_table(document.kernel))  # The cards need its room.
         if document.kernel != self._kernel and self._watch.shown != self._watch.wanted:
             before, self._kernel = self._kernel, document.kernel
             is_alike = before is not None and flaws(before).keys() == flaws(document.kernel).keys()

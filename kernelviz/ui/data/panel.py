@@ -17,7 +17,7 @@ from kernelviz.data import roles
 from kernelviz.data.origin import Note
 from kernelviz.data.samples import MAX_NOISE, MIN_SIZE, SAMPLES
 from kernelviz.data.steps import Preparation
-from kernelviz.data.table import Table
+from kernelviz.data.table import Column, Table
 from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.document.guessing import guess_notes
@@ -47,7 +47,7 @@ from kernelviz.ui.widgets.basics import (
     row,
     with_menu,
 )
-from kernelviz.ui.widgets.column_picker import ColumnPicker, show_below
+from kernelviz.ui.widgets.column_picker import IDENTIFIER, ColumnPicker, show_below
 from kernelviz.ui.widgets.number_slider import NumberSlider
 
 _SIZE = Parameter("Size", "", "How many points", 20, 20_000, whole=True)
@@ -155,7 +155,7 @@ class DataPanel(QFrame):
         usable = [
             c for c in table.fields if roles.can_be_feature(c) and c.name != preparation.target
         ]
-        entries = [(c.name, c.item_kind or ("" if c.kind == "number" else c.kind)) for c in usable]
+        entries = [(column.name, _remark_on(column)) for column in usable]
         chosen = preparation.features
         text = f"{len(chosen):,} of {counted(len(usable), 'column')}"
         if len(chosen) == len(usable):
@@ -198,6 +198,12 @@ class DataPanel(QFrame):
         if not isinstance(note, Note) or not can_read_again(self._session.document.table):
             return ReversibleNote(note)
         return ReversibleNote(note, note.action, partial(self._files.read_again, note.options))
+
+
+def _remark_on(column: Column) -> str:
+    if roles.names_rows(column):
+        return IDENTIFIER
+    return column.item_kind or ("" if column.kind == "number" else column.kind)
 
 
 def _needs(plan: Plan) -> Needs:

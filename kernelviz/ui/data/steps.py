@@ -16,7 +16,11 @@ from kernelviz.ui.session import Session
 from kernelviz.ui.widgets.basics import Choice, button, described, label, row
 from kernelviz.ui.widgets.column_picker import ColumnPicker
 
-_MISSING = [("leave their rows out", False), ("fill: median or commonest", True)]
+_MISSING = [
+    ("leave their rows out", (False, False)),
+    ("fill: median, or a label of their own", (True, True)),
+    ("fill: median or commonest", (True, False)),
+]
 _SNV = "Give each row's spectrum mean 0 and spread 1, which removes scatter effects"
 _WIDEST_WINDOW = 101
 
@@ -27,7 +31,7 @@ class StepsPopup(QFrame):
         self.setObjectName("popup")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session = session
-        self.missing = Choice("Missing cells", partial(self._set, "fill"))
+        self.missing = Choice("Missing cells", self._set_missing)
         self.date_unit = Choice("The unit of dates", partial(self._set, "date_unit"))
         self.log = ColumnPicker("Features to put in logs", lambda n: self._set("log", tuple(n)))
         self.snv = described(QCheckBox("Standard normal variate"), "SNV", _SNV)
@@ -52,6 +56,10 @@ class StepsPopup(QFrame):
     def _set(self, name: str, value: Any) -> None:
         self._session.edit("Change preparation", partial(edits.set_preparation, **{name: value}))
 
+    def _set_missing(self, how: tuple[bool, bool]) -> None:
+        change = partial(edits.set_preparation, fill=how[0], keeps_label_gaps=how[1])
+        self._session.edit("Change preparation", change)
+
     def _set_derivative(self, derivative: int | None) -> None:
         window = min(self._session.document.preparation.window, self._windows[-1])
         change = partial(edits.set_preparation, derivative=derivative, window=window)
@@ -64,7 +72,9 @@ class StepsPopup(QFrame):
         preparation = document.preparation
         columns = [document.table.column(name) for name in preparation.features]
         numbers = [column for column in columns if column.kind == "number"]
-        self.missing.show_choices(_MISSING, preparation.fill)
+        self.missing.show_choices(
+            _MISSING, (preparation.fill, preparation.fill and preparation.keeps_label_gaps)
+        )
         self.date_unit.show_choices(((unit, unit) for unit in DATE_UNITS), preparation.date_unit)
         self.date_unit.setEnabled(any(column.kind == "date" for column in columns))
         logged = [column.name for column in numbers if column.name in preparation.log]

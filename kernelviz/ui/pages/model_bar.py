@@ -18,6 +18,7 @@ from kernelviz.ui.plain_text import menu_text
 from kernelviz.ui.screen import Watch
 from kernelviz.ui.session import Session
 from kernelviz.ui.views.fit_controls import fill_model_menu
+from kernelviz.ui.views.model.scoreboard import hold_out
 from kernelviz.ui.widgets.basics import add_action, described, icon_button, row, with_menu
 from kernelviz.ui.widgets.job_button import JobButton
 
@@ -36,7 +37,7 @@ class ModelBar(QWidget):
         )
         validation = described(QPushButton(), "How the fit is scored, and which rows are held out")
         self.validation = with_menu(validation, self._fill_validation)
-        tip = "Tune every unlocked parameter, and the noise"
+        tip = "Keep these cards, and tune their unlocked numbers and the noise"
         self.optimise = JobButton(session, "Optimise", tip, self._optimise)
         self.more = with_menu(icon_button("more", "What to optimise"), self._fill_aims)
         self.setLayout(row(self.model, self.validation, self.optimise, self.more, spacing=4))
@@ -90,10 +91,13 @@ class ModelBar(QWidget):
     def _fill_holdouts(self, menu: QMenu, document: Document) -> None:
         now = document.preparation.holdout
         add_action(menu, "Hold out nothing", partial(self._hold_out, Holdout()), not now.is_set)
+        add_action(menu, "Hold out a random fifth", partial(hold_out, self._session), now.is_random)
         last = f"Hold out the last {now.last:,} rows…" if now.last else "Hold out the last rows…"
         add_action(menu, last, self.ask_for_last, bool(now.last))
         chosen = partial(self._hold_out, Holdout(rows=document.selection))
-        action = add_action(menu, "Hold out the selected rows", chosen, bool(now.rows))
+        action = add_action(
+            menu, "Hold out the selected rows", chosen, bool(now.rows) and not now.is_random
+        )
         action.setEnabled(bool(document.selection))
         columns = menu.addMenu("Hold out by a train/test column")
         for column in filter(can_split, document.table.fields):
@@ -101,6 +105,13 @@ class ModelBar(QWidget):
                 by_column = partial(self._hold_out, Holdout(column=column.name))
                 add_action(columns, menu_text(column.name), by_column, column.name == now.column)
         columns.setEnabled(not columns.isEmpty())
+        menu.addSeparator()
+        text, toggled = (
+            "Predict new rows by a final fit on all rows",
+            partial(replace, refits=not document.refits),
+        )
+        action = add_action(menu, text, partial(self._session.edit, text, toggled), document.refits)
+        action.setEnabled(now.is_set)
 
     def ask_for_last(self) -> QInputDialog:
         document, dialog = self._session.document, QInputDialog(self)

@@ -23,7 +23,7 @@ from kernelviz.methods.pictures.colouring import Colouring
 from kernelviz.methods.pictures.plane import Range, extent_of
 from kernelviz.methods.pictures.shading import is_signed, levels_of
 from kernelviz.methods.pictures.surface import Curve, Surface, pixel_edges
-from kernelviz.ui.plain_text import number, score_text
+from kernelviz.ui.plain_text import number, score_text, sentence
 from kernelviz.ui.plots.colours import image_of, region_table, scale_table
 from kernelviz.ui.plots.items import Lines, MarkerStyle, Picture
 from kernelviz.ui.plots.new_rows import NewRowMarkers, new_rows_at
@@ -54,6 +54,12 @@ _LEAVE_ONE_OUT = (
 
 def _holds_out(plan: Plan) -> bool:
     return plan.document.preparation.holdout.is_set
+
+
+def _drawn(plan: Plan) -> Plan:
+    """A forecast comes from the final fit."""
+    is_forecast = plan.document.horizon and len(plan.document.preparation.features) == 1
+    return plan.final if is_forecast else plan
 
 
 def _plain_rows(plan: Plan) -> Request[Scatter]:
@@ -88,13 +94,14 @@ class FitView(View):
 
     @need
     def picture(self, plan: Plan) -> Request[Surface | Curve]:
-        return fit_pictures.picture(plan, self._window(plan))
+        return fit_pictures.picture(_drawn(plan), self._window(plan))
 
     @need
     def uncertainty(self, plan: Plan) -> Request[Uncertainty | None]:
         if not issubclass(plan.document.model.outputs, GaussianProcessFit):
             return given(None)
-        return fit_pictures.uncertainty(plan, self._window(plan), plan.document.option(SHOW))
+        show = plan.document.option(SHOW)
+        return fit_pictures.uncertainty(_drawn(plan), self._window(plan), show)
 
     @need
     def likelihood(self, plan: Plan) -> Request[float | None]:
@@ -174,11 +181,16 @@ class FitView(View):
             lambdas = lambda_range(fit.factor) if isinstance(fit, RidgeFit) else None
             self.penalty.show_ranges(lambdas, self._series_span())
         facts = [self._score_text(scores, self.caveat), *self._further_facts(fit)]
+        if self.test and self.plan.document.is_tuned:  # The other score is flattered by the tuning.
+            facts[:2] = [sentence(facts[1])]
         scored = len(fit.scored_rows)
         among = f" of {scored:,} sampled rows" if scored < len(fit.points) else ""
         facts += [f"✕ {wrong:,}{among} wrong in the full model"] * bool(wrong)
         remarks = [plane.caption and f"{plane.caption}.", remark, *fit.notes, self.scatter.remark]
-        remarks += ["Grey: the kernel has no value there."] * bool(np.isnan(picture.values).any())
+        if np.isnan(picture.values).any():
+            remarks.append("Grey: the kernel has no value there.")
+        if _drawn(self.plan) is not self.plan:
+            remarks.insert(0, "The curve is a final fit on all rows, the held-out ones too.")
         self.say(
             " · ".join(facts),
             *remarks,

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from kernelviz.data.preparation import Dataset
 from kernelviz.document import edits
 from kernelviz.document.document import HELD_ROW, Document
+from kernelviz.document.guessing import with_model
 from kernelviz.engine.pictures.fit_pictures import ACROSS, PRINCIPAL, UP
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports import evidence
@@ -35,7 +36,7 @@ def fill_model_menu(session: Session, menu: QMenu) -> None:
 
     for kind, each in models().items():
         if preparation.task in each.tasks:
-            offer(each.title, edits.set_model, kind == model.kind, kind=kind)
+            add_action(menu, each.title, partial(_switch, session, kind), kind == model.kind)
     menu.addSeparator()
     if model.has_intercept_choice:
         offer("Fit an intercept", replace, document.intercept, intercept=not document.intercept)
@@ -46,6 +47,14 @@ def fill_model_menu(session: Session, menu: QMenu) -> None:
     if preparation.task == "regression":
         is_log = preparation.log_target
         offer("Fit the target in logs", edits.set_preparation, is_log, log_target=not is_log)
+
+
+def _switch(session: Session, kind: str) -> None:
+    title, document = models()[kind].title, session.document
+    if document.model.has_loo and models()[kind].outputs.has_loo:
+        session.edit_later(title, partial(with_model, kind=kind))
+    else:
+        session.edit(title, partial(edits.set_model, kind=kind))
 
 
 class PenaltyControls(QWidget):

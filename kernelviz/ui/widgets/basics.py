@@ -157,7 +157,7 @@ class Line(QLabel):
         super().__init__()
         self.setObjectName(style)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._text, self._most = "", most
+        self._text, self.most = "", most
         self.lines = [""]
         """As painted."""
 
@@ -182,7 +182,7 @@ class Line(QLabel):
 
     def _broken(self, text: str) -> list[str]:
         lines: list[str] = []
-        while len(lines) + 1 < self._most and " " in text and not self._fits(text):
+        while len(lines) + 1 < self.most and " " in text and not self._fits(text):
             words, count = text.split(" "), 1
             while self._fits(" ".join(words[: count + 1])):
                 count += 1

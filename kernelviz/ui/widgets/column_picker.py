@@ -15,6 +15,9 @@ Entry = tuple[str, str]
 """A column's name, and a remark such as its kind."""
 
 
+IDENTIFIER = "identifier"
+
+
 def show_below(popup: QWidget, anchor: QWidget) -> None:
     """Open a popup under a control, inside the screen."""
     popup.adjustSize()
@@ -57,7 +60,10 @@ class ColumnList(QFrame):
         self.list.viewport().installEventFilter(self)
         self.list.installEventFilter(self)
         everything = range(len(entries))
-        self.all_button = button("All", "Tick all shown", lambda: self.tick(everything, True))
+        unnamed = [place for place in everything if entries[place][1] != IDENTIFIER]
+        self.all_button = button(
+            "All", "Tick all shown, other than identifiers", lambda: self.tick(unnamed, True)
+        )
         self.none_button = button("None", "Untick all shown", lambda: self.tick(everything, False))
         hint = row(label("Shift-click ticks a range", "muted"), STRETCH)
         tools = row(self.filter, self.all_button, self.none_button)
@@ -67,7 +73,7 @@ class ColumnList(QFrame):
     def _is_ticked(self, place: int) -> bool:
         return self.list.item(place).checkState() == Qt.CheckState.Checked
 
-    def tick(self, places: range, ticked: bool) -> None:
+    def tick(self, places: Sequence[int], ticked: bool) -> None:
         for item in map(self.list.item, places):
             if not item.isHidden():
                 item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)

@@ -1,15 +1,26 @@
-"""How good the fit is, beside two baselines."""
+"""How good the fit is, beside three baselines."""
+
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
+from kernelviz.document.document import Document
+from kernelviz.document.guessing import hold_out_fifth
+from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.reports import evidence
-from kernelviz.engine.requests import given
+from kernelviz.engine.reports.comparison import Rival, coverage_of, rival
+from kernelviz.engine.requests import Request, given
 from kernelviz.errors import counted, listing
+from kernelviz.methods.scoring.baselines import TREE_ROWS, Difference, verdict_on_trees
+from kernelviz.methods.scoring.intervals import LEVEL
 from kernelviz.methods.scoring.validation import Validated
-from kernelviz.ui.plain_text import SCORE_NAMES, score_text, shortened
+from kernelviz.ui.plain_text import SCORE_NAMES, number, score_text, sentence, shortened
 from kernelviz.ui.plots.sheet import SheetLine
-from kernelviz.ui.views.needs import need, optional
+from kernelviz.ui.session import Session
+from kernelviz.ui.views.needs import Need, need, optional
 from kernelviz.ui.views.sketch_view import TableView
+from kernelviz.ui.widgets.basics import button
 
 
 def with_spread(found: Validated, name: str) -> str:
@@ -27,51 +38,106 @@ def _unlearnt(found: Validated) -> str:
     return f"Never learnt, as all their rows share a fold: {listing(names)}." if names else ""
 
 
+def hold_out(session: Session) -> None:
+    session.edit_later("Hold out a fifth", hold_out_fifth)
+
+
+def _rival(name: str) -> Need[Rival | None]:
+    def ask(plan: Plan) -> Request[Rival] | None:
+        return rival(plan, name) if name != "trees" or plan.quality is Quality.FINAL else None
+
+    return optional(ask)
+
+
+def _gap_text(gap: Difference | None) -> str:
+    if gap is None:
+        return "–"
+    sign = "+" if gap.value > 0 else ""
+    if gap.name == "error_rate":
+        return f"{sign}{gap.value:.1%} ± {gap.reach:.1%}".replace("-", "−")
+    return f"{sign}{number(gap.value, 2)} ± {number(gap.reach, 2)}"
+
+
 class ScoreboardView(TableView):
     key = "scores"
     title = "Scores"
-    explanation = "A kernel earns its keep by beating both baselines on rows that it has not seen."
-    found = need(evidence.validated)
-    test = need(evidence.held_out)
+    explanation = "A kernel earns its keep by beating the baselines on rows that it has not seen."
+    priority = 6
+
+    found = need(evidence.judged)
+    validated = optional(evidence.validated)
     alignment = need(evidence.aligned)
     caveat = need(lambda plan: given(plan.document.tuning_caveat))
-    linear = optional(lambda plan: evidence.baseline(plan, is_linear=True))
-    trivial = optional(lambda plan: evidence.baseline(plan, is_linear=False))
+    coverage = optional(lambda plan: Request(coverage_of, plan.fit, plan.all_data))
+    linear, trivial, trees = _rival("linear"), _rival("trivial"), _rival("trees")
+
+    def set_up(self) -> None:
+        tip = "Set aside a random, stratified fifth of the rows, which nothing then tunes on"
+        self.hold_out = button("Hold out a fifth", tip, partial(hold_out, self.session))
+        self.add_controls(self.hold_out)
+        self.remarks.most = 5
+
+    def follow(self, document: Document) -> None:
+        self.hold_out.setHidden(document.preparation.holdout.is_set)
 
     def draw(self) -> None:
-        found, test, document = self.found, self.test, self.session.document
+        found, is_held = self.found, self.plan.document.preparation.holdout.is_set
         first, second = [*found.scores, "r2"][:2]
-        is_tuned = bool(self.caveat)
-        trivial = "The mean" if found.target.classes is None else "The commonest class"
+        second = "root_brier" if found.briers is not None else second
+
+        def line(name: str, each: Validated | None, gap: str) -> SheetLine:
+            scores = each.all_scores if each else {}
+            cells = [score_text(n, scores[n]) if n in scores else "–" for n in (first, second)]
+            cells[0] = with_spread(each, first) if each and not is_held else cells[0]
+            return SheetLine((name, *cells, gap), is_current=each is found)
+
+        own = "This kernel" + (f", {self.caveat}" if self.caveat and not is_held else "")
+        lines = [line(own, found, "")] + [
+            line(name, each.found if each else None, _gap_text(each.difference if each else None))
+            for name, each in self._rivals().items()
+        ]
+        self.show_lines(["", SCORE_NAMES[first], SCORE_NAMES[second], "our error − theirs"], lines)
+        gap = self.trees.difference if self.trees else None
+        is_flattered = bool(self.caveat) and not is_held and self.plan.document.is_tuned
+        advice = "Hold out a fifth before tuning, for a score that tuning cannot flatter."
+        verdict = advice if is_flattered else verdict_on_trees(gap) if gap else ""
+        self.say(verdict, *self._remarks(is_held, gap))
+
+    def _rivals(self) -> dict[str, Rival | None]:
+        trivial = "The mean" if self.found.target.classes is None else "The commonest class"
         points = self.all_data.points
-        linear = "Linear ridge" + (", on the numbers" if points.has_items else "")
-        rows = {
-            "This kernel" + (f", {self.caveat}" if is_tuned else ""): (found, test),
-            linear: self.linear,
-            trivial: self.trivial,
-        }
         if points.vectors() is None:
-            del rows[linear]
-        header = ["", SCORE_NAMES[first], SCORE_NAMES[second], *["held out"] * bool(test)]
-        lines = []
-        for place, (name, pair) in enumerate(rows.items()):
-            cells = ["–"] * (len(header) - 1)
-            if pair:
-                cells[0] = with_spread(pair[0], first)
-                cells[1] = (
-                    score_text(second, pair[0].scores[second]) if second in pair[0].scores else "–"
-                )
-                cells[2:] = [score_text(first, pair[1].scores[first])] if pair[1] else []
-            lines.append(SheetLine((name, *cells), is_current=place == 0))
-        self.show_lines(header, lines)
-        alignment, count = self.alignment
+            return {trivial: self.trivial}
+        where = ", on the numbers" if points.has_items else ""
+        fitted = {f"Boosted trees{where}": self.trees, f"Linear ridge{where}": self.linear}
+        return {**fitted, trivial: self.trivial}
+
+    def _remarks(self, is_held: bool, gap: Difference | None) -> Iterator[str]:
+        found, measure = self.found, SCORE_NAMES[gap.name] if gap else "error"
+        if is_held:
+            yield f"On {counted(len(found.data), 'held-out row')}."
+        else:
+            apart = self.trees and self.trees.found.title != found.title
+            folds = f" (the trees by {self.trees.found.title})" if self.trees and apart else ""
+            yield f"Validation: {found.title}{folds}; ± is the spread over folds."
+        if self.plan.document.validation.scheme == "grouped" and self.validated:
+            yield _unlearnt(self.validated)
+        yield f"Differences are in {measure}, with 95% intervals."
+        if self.coverage is not None:
+            yield f"The {LEVEL:.0%} intervals hold {self.coverage:.1%} of these rows."
+        if len(self.all_data) > TREE_ROWS:
+            yield f"The trees saw a sample of {TREE_ROWS:,} rows."
+        yield self._further_facts()
+
+    def _further_facts(self) -> str:
+        (alignment, count), scores = self.alignment, self.found.scores
         sampled = f" (on {count:,} sampled rows)" if count < len(self.all_data) else ""
-        advice = (
-            "Hold out some rows for a score that tuning cannot flatter."
-            if is_tuned and (not test)
-            else ""
-        )
-        held = f"Held out: {counted(len(test.data), 'row')}." if test else ""
-        unlearnt = _unlearnt(found) if document.validation.scheme == "grouped" else ""
-        how = f"Validation: {found.title}; ± is the spread over folds."
-        self.say(f"Kernel–target alignment {alignment:.3f}{sampled}", how, unlearnt or advice, held)
+        facts = [f"Kernel–target alignment {alignment:.3f}{sampled}."]
+        if "balanced_accuracy" in scores:
+            facts.insert(0, f"Balanced accuracy {scores['balanced_accuracy']:.1%}.")
+        if (other := self.validated) and other is not self.found:
+            text = score_text(*next(iter(other.scores.items())), True)
+            facts.append(
+                f"{sentence(other.title)} {text}" + (f" ({self.caveat})." if self.caveat else ".")
+            )
+        return " ".join(facts)

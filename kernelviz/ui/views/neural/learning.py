@@ -214,10 +214,7 @@ class BeforeView(NeuralView):
             f"These {len(metric.test):,} rows are held out; {len(metric.learned_from):,}"
             " others were learned from."
         )
-        left_out = (
-            "The map leaves out the categories." if self.side and metric.has_categories else ""
-        )
-        self.say(f"Held-out accuracy {metric.accuracies[self.side]:.1%}", rows, left_out)
+        self.say(f"Held-out accuracy {metric.accuracies[self.side]:.1%}", rows)
 
 
 class AfterView(BeforeView):
@@ -225,14 +222,14 @@ class AfterView(BeforeView):
     title = "After learning a metric"
     formula = "k(x, z) = rbf(Ax, Az)"
     explanation = (
-        "Neighbourhood components analysis picks A so that near rows"
-        " share a class. It does not always help."
+        "A holds a scale for each column, and a few blends of the columns, chosen to make the"
+        " labels likely. Learn does this and more."
     )
     side = 1
 
     def set_up(self) -> None:
         self.add_choice(SIZE, "Directions", {size: f"{size} directions" for size in (2, 4, 8)})
-        self.use = button("Use", "Put this map into the builder, as a warp", self._use)
+        self.use = button("Use", "Put this map into the builder", self._use)
         self.add_controls(self.use)
 
     def _use(self) -> None:

@@ -1,0 +1,145 @@
+"""The Learn button, and the summary of what a learned kernel does and how well."""
+
+import time
+from collections.abc import Callable
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+
+from kernelviz.data.items import has_items
+from kernelviz.document.document import Document
+from kernelviz.document.learning import Learning, learn
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan, Quality
+from kernelviz.engine.reports import comparison
+from kernelviz.engine.requests import Request
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.learned_maps import NamedMap
+from kernelviz.kernels.tree import walk
+from kernelviz.methods.learning.description import description_of
+from kernelviz.methods.scoring.baselines import verdict_on_trees
+from kernelviz.ui.builder.column_bars import has_bars
+from kernelviz.ui.screen import Watch
+from kernelviz.ui.session import Session
+from kernelviz.ui.widgets.basics import (
+    Line,
+    add_action,
+    column,
+    described,
+    icon_button,
+    row,
+    with_menu,
+)
+from kernelviz.ui.widgets.job_button import JobButton
+
+_TIP = (
+    "Learn a kernel from this table: which columns matter, and how. It first holds out a fifth of"
+    " the rows, to judge the result by."
+)
+
+
+def is_for_table(kernel: Kernel) -> bool:
+    """Whether words say more of it than its formula would."""
+    return any(isinstance(node, NamedMap) or has_bars(node) for _, node in walk(kernel))
+
+
+class LearnButton(QWidget):
+    optimise_asked, suggest_asked = Signal(), Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.button = JobButton(session, "Learn", _TIP, self._learn)
+        self.more = with_menu(icon_button("more", "Other ways to find a kernel"), self._fill_menu)
+        self.setLayout(row(self.button, self.more, spacing=0))
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        document = self._session.document
+        features = document.preparation.features
+        is_table = len(features) > 1 and not has_items(document.table, features)
+        for text, action, is_advised in (
+            ("Learn: a new kernel for a table", self.button.click, is_table),
+            (
+                "Suggest: kernels for a series, strings or graphs",
+                self.suggest_asked.emit,
+                not is_table,
+            ),
+            ("Optimise: keep these cards, and tune their numbers", self.optimise_asked.emit, False),
+        ):
+            add_action(menu, f"{text}\tsuits this data" if is_advised else text, action)
+
+    def _learn(self) -> None:
+        session, asked, started = self._session, self._session.document, time.monotonic()
+
+        def work(report: Callable[[Learning], None]) -> Learning:
+            return learn(asked, report=report)
+
+        def conclude(learning: Learning, was_stopped: bool) -> None:
+            seconds = f"{time.monotonic() - started:.0f} s"
+            session.informed.emit(
+                f"Stopped after {seconds}, with the best so far."
+                if was_stopped
+                else f"Learned in {seconds}."
+            )
+            notes = list(learning.found.notes)
+            if len(asked.preparation.features) == 1:
+                notes.append(
+                    "Learn does not look for trends or seasons. For a series, use Suggest."
+                )
+            if notes:
+                session.warned.emit(" ".join(notes))
+
+        self.button.improve("Learning", work, lambda now, found: found.applied(now), conclude)
+
+
+class Summary(QWidget):
+    """For a kernel that gives its columns scales of their own."""
+
+    scores_asked = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.description = Line(most=5)
+        self.verdict = described(QToolButton(), "Show the scores beside the baselines")
+        self.verdict.setObjectName("link")
+        self.verdict.clicked.connect(self.scores_asked)
+        self.setLayout(column(self.description, self.verdict, spacing=0))
+        session.watch(Watch(lambda plan: (_description(plan),), self._describe, priority=3))
+        session.watch(Watch(self._verdict_needs, self._judge, self.verdict.setDisabled, priority=8))
+        session.changed.connect(self._follow)
+        self._follow(session.document)
+
+    def _follow(self, document: Document) -> None:
+        self.setVisible(_is_described(document))
+
+    def _describe(self, results: Results, plan: Plan) -> None:
+        if results.is_final:
+            self.description.setText(results.get(_description(plan)) or "")
+
+    def _verdict_needs(self, plan: Plan) -> Needs:
+        return (_against_trees(plan),) if plan.quality is Quality.FINAL else ()
+
+    def _judge(self, results: Results, plan: Plan) -> None:
+        rival = results.get(_against_trees(plan))
+        if results.is_final and rival and rival.difference:
+            self.verdict.setText(f"{verdict_on_trees(rival.difference)} ›")
+        else:
+            self.verdict.setText("See the scores ›")
+
+
+def _is_described(document: Document) -> bool:
+    nodes = (node for _, node in walk(document.kernel))
+    has_scales = any(isinstance(getattr(node, "sigma", None), tuple) for node in nodes)
+    return is_for_table(document.kernel) or (has_scales and document.is_tuned)
+
+
+def _description(plan: Plan) -> Request[str] | None:
+    if plan.quality is not Quality.FINAL or not _is_described(plan.document):
+        return None
+    return Request(description_of, plan.document.kernel, plan.all_data)
+
+
+def _against_trees(plan: Plan) -> Request[comparison.Rival] | None:
+    preparation = plan.document.preparation
+    is_wanted = _is_described(plan.document) and preparation.holdout.is_set
+    return comparison.rival(plan, "trees") if is_wanted else None
