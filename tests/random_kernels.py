@@ -41,6 +41,10 @@ def _block(rng, columns, valid):
         lambda: kv.fourier_basis(5, _number(rng, 0.5, 3), on=on),
         lambda: kv.warp(kv.rbf(), kv.sigmoid_basis(4, _number(rng, 0.5, 3), on=on)),
         lambda: kv.sigmoid_basis(3, on=on),
+        lambda: kv.laplacian(scale(), on=on),
+        lambda: kv.additive(scale(), scale(), on=on),
+        lambda: kv.stretch(kv.rbf(scale(), on=on), ["x1"], [[-1, 0, 2]], [[0, rng.random(), 3]]),
+        lambda: kv.directions(kv.matern(on=["direction 1"]), ["x1"], [[_number(rng, 0.5, 2)]]),
         lambda: kv.ntk(2, _pick(rng, ["relu", "erf"]), _number(rng, 0.5, 2), on=on),
         lambda: kv.nngp(1, _pick(rng, ["relu", "erf"]), bias_var=_number(rng, 0.1, 1), on=on),
     ]

@@ -30,6 +30,10 @@ class Case:
 def example(kind):
     if not issubclass(kind, Wrapper):
         return kind()
+    if kind is kv.stretch:
+        return kind(kv.matern() + kv.linear(), ["x2"], [[0, 0.5, 1.5]], [[0, 2, 2.5]])
+    if kind is kv.directions:
+        return kind(kv.matern() + kv.linear(), ["x1", "x2"], [[1, -0.5], [0.3, 2]])
     wrapped = kind.around(kv.matern() + kv.linear(), ["x1", "x2"])
     return wrapped + kv.rbf() if kind is Mute else wrapped
 

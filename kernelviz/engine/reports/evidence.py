@@ -110,6 +110,8 @@ def _baseline(plan: Plan, data: Dataset, model: Model, is_linear: bool) -> Valid
         ]
         recipe = guessed_recipe(Recipe(Linear(tuple(origins))), data, False, True)
         return fetch(judged(plan_for(plan, recipe)))
+    in_own_units = replace(plan.document.preparation, log_target=False)
+    plan = Plan(replace(plan.document, preparation=in_own_units), plan.quality)
     found, target = fetch(judged(plan)), data.required_target()
     if target.classes is None:
         return found

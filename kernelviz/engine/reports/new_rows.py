@@ -90,10 +90,10 @@ def _score_note(fit: Fit, data: Dataset, new: NewPoints, found: dict[str, np.nda
         actual = column.values[known]
         error = scores_of(Target("", actual), target.own(predicted))["rmse"]
         if "lower" not in found:
-            return f"{start} RMSE {error:.5g}."
+            return f"{start} RMSE {error:,.5g}."
         is_inside = (found["lower"][known] <= actual) & (actual <= found["upper"][known])
         share = f"{is_inside.mean():.1%} lie in their {LEVEL:.0%} intervals"
-        return f"{start} RMSE {error:.5g}, and {share}."
+        return f"{start} RMSE {error:,.5g}, and {share}."
     labels, names = column.cells()[known], np.array(target.class_names)
     text = f"{start} accuracy {np.mean(target.own(predicted) == labels):.1%}"
     if not any(name.startswith("probability of ") for name in found):

@@ -89,7 +89,7 @@ def difference(ours: Validated, theirs: Validated) -> Difference:
     target, unit, name = ours.target, 1.0, "root_brier"
     if target.classes is None:
         unit, name = unit_of(target.own(target.values)), "rmse"
-        errors = (target.own(e.predicted) - target.own(e.target.values) for e in (ours, theirs))
+        errors = (e.target.own(e.predicted) - e.target.own(e.target.values) for e in (ours, theirs))
         losses = [np.square(np.clip(each / unit, -1e70, 1e70)) for each in errors]
     elif ours.briers is not None and theirs.briers is not None:
         losses = [ours.briers, theirs.briers]

@@ -1,5 +1,6 @@
 """A block's many columns as sorted bars, with sliders for the one that is chosen."""
 
+import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -30,7 +31,7 @@ class Bars(CardPicture):
 
     def __init__(self, names: list[str]) -> None:
         super().__init__(len(names))
-        tip = "How much each column counts: its spread over its length scale. Click one to edit it."
+        tip = "How much each column counts: the root of its spread over σ. Click one to edit it."
         described(self, "The relevance of the columns", tip)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.names, self.current = names, -1
@@ -110,6 +111,7 @@ class ColumnBars(QWidget):
             and self._points
             and len(self._points.features) == len(self._columns)
         ):
-            lengths = node.relevances(spreads_of(self._points)).tolist()
+            # Roots, or one strong column would leave every other bar empty.
+            lengths = np.sqrt(node.relevances(spreads_of(self._points))).tolist()
             self.bars.show_lengths(lengths, self._builder.session.is_in_gesture)
         self.bars.update()

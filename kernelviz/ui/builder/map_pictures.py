@@ -28,7 +28,7 @@ _SHAPES = {"straight": "Make it straight", "rank": "Use its rank", "log": "Use i
 
 
 class Curves(CardPicture):
-    first_count, per_line, line_pixels = 4, 4, 46
+    first_count, per_line, line_pixels = 3, 3, 46
 
     def __init__(self, builder: Builder, path: tree.Path, node: Stretch) -> None:
         super().__init__(len(node.on))

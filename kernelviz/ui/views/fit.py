@@ -56,6 +56,11 @@ def _holds_out(plan: Plan) -> bool:
     return plan.document.preparation.holdout.is_set
 
 
+def _marks_held(plan: Plan) -> bool:
+    """A random fifth lies everywhere, and would only hide the rest."""
+    return _holds_out(plan) and not plan.document.preparation.holdout.is_random
+
+
 def _drawn(plan: Plan) -> Plan:
     """A forecast comes from the final fit."""
     is_forecast = plan.document.horizon and len(plan.document.preparation.features) == 1
@@ -85,7 +90,7 @@ class FitView(View):
     new = optional(
         lambda plan: new_rows_at(plan, new_rows.plotted(plan, fit_pictures.fit_plane(plan)))
     )
-    held = optional(lambda plan: fit_pictures.held_rows(plan) if _holds_out(plan) else None)
+    held = optional(lambda plan: fit_pictures.held_rows(plan) if _marks_held(plan) else None)
     test = optional(lambda plan: evidence.held_out(plan) if _holds_out(plan) else None)
 
     @optional
@@ -181,12 +186,14 @@ class FitView(View):
             lambdas = lambda_range(fit.factor) if isinstance(fit, RidgeFit) else None
             self.penalty.show_ranges(lambdas, self._series_span())
         facts = [self._score_text(scores, self.caveat), *self._further_facts(fit)]
+        notes = fit.notes
         if self.test and self.plan.document.is_tuned:  # The other score is flattered by the tuning.
             facts[:2] = [sentence(facts[1])]
+            notes = tuple(note for note in notes if "its score" not in note)
         scored = len(fit.scored_rows)
         among = f" of {scored:,} sampled rows" if scored < len(fit.points) else ""
         facts += [f"✕ {wrong:,}{among} wrong in the full model"] * bool(wrong)
-        remarks = [plane.caption and f"{plane.caption}.", remark, *fit.notes, self.scatter.remark]
+        remarks = [plane.caption and f"{plane.caption}.", remark, *notes, self.scatter.remark]
         if np.isnan(picture.values).any():
             remarks.append("Grey: the kernel has no value there.")
         if _drawn(self.plan) is not self.plan:
