@@ -28,7 +28,17 @@ OLDEST_PYTHON = (3, 11)
 
 DEVELOPING = {"test": "pytest", "bench": "tests.benchmarks", "endure": "tests.endurance"}
 IN_PARALLEL = ("-n", "auto", "--maxprocesses", "4", "--dist", "loadfile")
-WITHOUT_WINDOW = {"inspect", "report", "export", "predict", "search", "-h", "--help", "--version"}
+WITHOUT_WINDOW = {
+    "inspect",
+    "report",
+    "export",
+    "predict",
+    "search",
+    "learn",
+    "-h",
+    "--help",
+    "--version",
+}
 # Each library that Qt loads, and the Debian package that holds it.
 QT_LIBRARIES = {
     "libEGL.so.1": "libegl1",

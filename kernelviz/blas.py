@@ -27,6 +27,27 @@ def all_threads() -> AbstractContextManager[None]:
     return _wishing("all")
 
 
+@contextmanager
+def single_openmp_thread() -> Iterator[None]:
+    """For scikit-learn's trees, whose threads spin too, and are 100 times slower on busy cores.
+
+    Unlike BLAS's, this setting belongs to the calling thread.
+    """
+    from threadpoolctl import ThreadpoolController
+
+    libraries = ThreadpoolController().select(user_api="openmp").lib_controllers
+    counts = [library.get_num_threads() for library in libraries]
+    with _lock:
+        for library in libraries:
+            _set(library, 1)
+    try:
+        yield
+    finally:
+        with _lock:
+            for library, count in zip(libraries, counts, strict=True):
+                _set(library, count)
+
+
 class Pacer:
     """Gives each step of a loop all the threads, for as long as that is the quicker way.
 

@@ -47,9 +47,8 @@ class _LearnedKernel(BaseEstimator):
                 raise KernelvizError("y has one class, so there is nothing to separate.")
         task: Any = "classification" if is_classifier else "regression"
         self.learned_ = learn(X, y, task, self.seconds, self.seed)
-        self.kernel_ = (
-            self.learned_.fit.kernel
-        )  # Fitting now leaves nothing for `predict` to change.
+        # Fitting now leaves nothing for `predict` to change.
+        self.kernel_ = self.learned_.fit.kernel
         if is_classifier:
             self.classes_ = self.learned_.classes
         return self

@@ -30,6 +30,8 @@ class Dataset:
     """How many rows were left out for missing cells."""
     held_out: Dataset | None = None
     """The test set, prepared with these rows' statistics."""
+    filled: int = 0
+    """How many rows in use have a missing cell."""
 
     def __len__(self) -> int:
         return len(self.points)
@@ -97,7 +99,9 @@ def prepare(table: Table, preparation: Preparation) -> Dataset:
         notes.append(
             f"The rows whose “{name}” is “{held_part(table.column(name))[1]}” are held out."
         )
-    return replace(dataset(points, rows), notes=tuple(notes), incomplete=incomplete, held_out=test)
+    filled = len(rows) - len(complete_rows(columns, rows)[0])
+    data = replace(dataset(points, rows), notes=tuple(notes), held_out=test)
+    return replace(data, incomplete=incomplete, filled=filled)
 
 
 def _in_logs(target: Target, rows: np.ndarray) -> tuple[Target | None, str]:

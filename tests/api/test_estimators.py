@@ -11,6 +11,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import kernelviz as kv
 from kernelviz import estimators
+from kernelviz.methods.learning.procedure import Procedure
 
 X = np.random.default_rng(0).normal(size=(60, 3))
 Y = np.sin(X[:, 0]) + X[:, 1]
@@ -18,9 +19,14 @@ Y = np.sin(X[:, 0]) + X[:, 1]
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize("name", estimators.__all__)
-def test_scikit_learns_own_checks(name):
-    for kernel in ("rbf()", kv.rbf(3) + kv.linear())[: 1 + (name == "KernelRidge")]:
-        found = check_estimator(getattr(estimators, name)(kernel), on_fail=None)
+def test_scikit_learns_own_checks(name, monkeypatch):
+    kind, kernels = getattr(estimators, name), ("rbf()", kv.rbf(3) + kv.linear())
+    made = [kind(kernel) for kernel in kernels[: 1 + (name == "KernelRidge")]]
+    if name.startswith("Learned"):  # Over a hundred fits, so each takes a few steps of one kind.
+        monkeypatch.setattr(Procedure, "run", lambda self: self._trained(self._best, 4)[0])
+        made = [kind()]
+    for estimator in made:
+        found = check_estimator(estimator, on_fail=None)
         assert len(found) > 40
         assert not [(f["check_name"], f["exception"]) for f in found if f["status"] == "failed"]
 

@@ -51,7 +51,11 @@ def distances():
 
 def assert_script_agrees(document, folder):
     export("code", document, folder / "fit.py")
-    theirs, plan, get = runpy.run_path(str(folder / "fit.py")), Plan(document), Evaluator().get
+    theirs, plan, get = (
+        runpy.run_path(str(folder / "fit.py")),
+        Plan(document).final,
+        Evaluator().get,
+    )
     points = get(plan.data).points
     assert theirs["K"] == pytest.approx(gram(document.kernel, points), rel=1e-7, abs=1e-8)
     assert theirs["predictions"] == pytest.approx(get(plan.fit).predict(points), abs=1e-5)

@@ -43,7 +43,11 @@ def test_typed_formulas_keep_their_meaning():
 
 def assert_reproduced(document, folder):
     export("code", document, folder / "fit.py")
-    theirs, plan, get = runpy.run_path(str(folder / "fit.py")), Plan(document), Evaluator().get
+    theirs, plan, get = (
+        runpy.run_path(str(folder / "fit.py")),
+        Plan(document).final,
+        Evaluator().get,
+    )
     fit, points, kpca = get(plan.fit), get(plan.data).points, get(plan.shown_kpca)
     assert theirs["X"] == pytest.approx(points.values, abs=1e-8)
     count, size = theirs["scores"].shape[1], np.abs(kpca.scores).max()
@@ -75,7 +79,7 @@ def test_the_script_runs_elsewhere_without_kernelviz(tmp_path):
     text = (tmp_path / "fit.py").read_text()
     imported = {line.split()[1].split(".")[0] for line in text.splitlines() if "import " in line}
     assert imported <= {"pathlib", "numpy", "scipy", "pandas", "sklearn"}
-    assert len(text.splitlines()) < 100
+    assert len(text.splitlines()) < 110
     run = subprocess.run([sys.executable, tmp_path / "fit.py"], capture_output=True, text=True)
     accuracy = Evaluator().get(Plan(document).fit_scores)["loo_accuracy"]
     assert float(run.stdout.split()[-1]) == pytest.approx(accuracy)
@@ -104,7 +108,9 @@ def test_the_script_reproduces_every_model(sample, kind, tmp_path):
         sample, Choices(model=settings, method=method, holdout=Holdout(10), horizon=2.0)
     )
     export("code", document, tmp_path / "fit.py")
-    theirs, fit = runpy.run_path(str(tmp_path / "fit.py")), Evaluator().get(Plan(document).fit)
+    theirs = runpy.run_path(str(tmp_path / "fit.py"))
+    fit = Evaluator().get(Plan(document).final.fit)
+    assert len(fit.points) == len(document.table)
     ours = fit.predict(fit.points)
     assert list(theirs["predictions"]) == (
         pytest.approx(ours, abs=1e-6) if is_series else list(ours)

@@ -114,7 +114,8 @@ def test_no_cell_is_a_formula(seed, tmp_path):
     for cell in cells:
         assert not cell.startswith(("=", "+", "@")) and (cell[:1] != "-" or float(cell) < 0)
     export("predictions", document, tmp_path / "o.parquet")
-    assert pl.read_parquet(tmp_path / "o.parquet").columns[1:-2] == document.table.columns
+    names = document.table.columns
+    assert pl.read_parquet(tmp_path / "o.parquet").columns[1 : len(names) + 1] == names
 
 
 def test_a_gaussian_process_gives_both_deviations(frame):

@@ -121,8 +121,8 @@ def test_awkward_formulas_typeset(text):
 
 
 def test_generator_is_seeded_and_reaches_every_kind():
-    trees = [random_kernel(seed) for seed in range(150)]
-    assert trees == [random_kernel(seed) for seed in range(150)]
+    trees = [random_kernel(seed) for seed in range(300)]
+    assert trees == [random_kernel(seed) for seed in range(300)]
     assert {type(node) for tree in trees for _, node in walk(tree)} >= set(ON_NUMBERS)
-    assert all(random_kernel(seed, valid=True).valid_by_construction for seed in range(150))
+    assert all(random_kernel(seed, valid=True).valid_by_construction for seed in range(300))
     assert all(kv.parse(str(tree)) == tree for tree in trees)

@@ -37,7 +37,7 @@ def test_svg_has_real_text_and_vector_points(window, tmp_path, monkeypatch):
     texts, counts = svg(tmp_path / "view.svg")
     assert counts["image"] == 0 and counts["circle"] + counts["ellipse"] + counts["path"] >= COUNT
     assert {"Kernel PCA", "<i>up", "]]>"} <= set(texts)
-    assert "1 incomplete" in " ".join(texts)
+    assert "1 with gaps" in " ".join(texts)
     name_file(monkeypatch, tmp_path / "page.svg")
     pick(window.workbench.export_button.menu(), "Figure of the page")
     texts, counts = svg(tmp_path / "page.svg")
@@ -67,8 +67,8 @@ def test_pdf_png_and_the_clipboard(explorer, window, tmp_path):
 
 def test_each_entry_of_the_export_menu_writes_its_file(window, tmp_path, monkeypatch):
     command(window, "Edit", "Select all")
-    lines = dict.fromkeys(["scores", "predictions", "eigenvalues", "gram"], COUNT + 1)
-    for what, count in (lines | {"selection": COUNT + 2}).items():
+    lines = dict.fromkeys(["scores", "predictions", "eigenvalues", "gram", "selection"], COUNT + 2)
+    for what, count in lines.items():
         name_file(monkeypatch, tmp_path / what)
         pick(window.workbench.export_button.menu(), EXPORTS[what].title)
         assert len((tmp_path / f"{what}.csv").read_text().splitlines()) == count

@@ -12,7 +12,7 @@ from kernelviz.ui.data.steps import StepsPopup
 from kernelviz.ui.views.model import suggestions
 from tests.ui.dialogs import name_file, open_file
 from tests.ui.gestures import choose, click, enter, pick
-from tests.ui.modelling import click_line, go_to, hold_out_last, use_model
+from tests.ui.modelling import click_line, go_to, hold_out_last, use_model, validate_by
 
 
 def exported(window, monkeypatch, title, path):
@@ -64,7 +64,7 @@ def test_spectra_predict_fat_in_unseen_rows(explore, shared_data, tmp_path, monk
     steps.close()
     hold_out_last(window, 43)
     click(window.pages.model_bar.optimise)
-    shown = views["scores"].test.scores["rmse"]
+    shown = views["scores"].found.scores["rmse"]
     assert len(views["ridge"].result().points) == 172 and shown <= 0.55
 
     outliers = go_to(window, "Outliers")["distances"]
@@ -75,6 +75,9 @@ def test_spectra_predict_fat_in_unseen_rows(explore, shared_data, tmp_path, monk
     unseen = pd.read_csv(source).tail(43)
     unseen.filter(like="x_").to_csv(tmp_path / "second.csv", index=False)
     open_file(window, monkeypatch, tmp_path / "second.csv", "Open new rows")
+    written = pd.read_csv(exported(window, monkeypatch, "New rows", tmp_path / "fat.csv"))
+    assert rmse(written.prediction - unseen.fat.to_numpy()) < 0.9 * shown  # The final fit saw them.
+    validate_by(window, "Predict new rows by a final fit")
     written = pd.read_csv(exported(window, monkeypatch, "New rows", tmp_path / "fat.csv"))
     assert rmse(written.prediction - unseen.fat.to_numpy()) == pytest.approx(shown, rel=1e-4)
 

@@ -50,7 +50,7 @@ def test_a_density_selects_among_all_rows_and_zooms_into_markers(large):
 
 def test_the_status_bar_names_each_method_and_exact_work_must_fit(large, monkeypatch, tmp_path):
     status = large.window.status
-    assert status.method.text().startswith("9,000 rows, approximate at rank 500, error")
+    assert "9,000 rows, exact fit; spectrum and PCA approximate at rank 500" in status.method.text()
     pick(status.chooser.menu(), "Approximate at rank 100")
     assert len(large.results["spectrum"].eigenvalues) == 100
     assert any("rank 100" in note for note in large.export("predictions", tmp_path / "fit.csv"))

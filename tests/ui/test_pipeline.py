@@ -70,7 +70,7 @@ def test_labels_keep_their_type(explore, kind):
 def test_the_fitted_rows_leave_out_the_gaps(explore):
     frame = FRAME[["a", "y", "b"]].set_axis(range(3), axis=1)
     frame.iloc[[4, 9], 0] = np.nan
-    explorer = explore(frame, 1)
+    explorer = explore(frame, 1, "rbf(sigma=2)")
     whole = frame.iloc[explorer.rows]
     assert whole.equals(frame.dropna())
     assert explorer.pipeline().fit(whole, whole[1]).score(whole, whole[1]) > 0.8

@@ -72,7 +72,7 @@ def description_of(kernel: Kernel, data: Dataset) -> str:
 def _use(found: dict[str, float], weighty: list[str], count: int) -> str:
     if len(found) == 1:
         return f"Uses {next(iter(found))}" + (f" alone, of {count:,} columns" if count > 1 else "")
-    total, leaders = counted(count, "column"), listing(weighty[:_MOST_NAMED])
+    total, leaders = counted(count, "column"), listing(weighty[: min(_MOST_NAMED, len(found) - 1)])
     if 0 < 2 * len(weighty) < len(found):
         rest = f"{len(found) - len(weighty):,} more count a little"
         return f"Rests on {len(weighty):,} of {total}, above all {leaders}; {rest}"

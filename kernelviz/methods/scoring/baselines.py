@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kernelviz.blas import single_openmp_thread
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.sampling import sample_rows
 from kernelviz.errors import KernelvizError
@@ -40,16 +41,19 @@ def _by_trees(training: Dataset, points: Points, tested: Dataset, title: str) ->
     settings = {"categorical_features": is_category, "random_state": 0}
     if target.classes is None:
         # In the target's own units, since the error is measured in those.
-        trees = ensemble.HistGradientBoostingRegressor(**settings).fit(x, target.own(target.values))
-        predicted = trees.predict(z)
+        trees = ensemble.HistGradientBoostingRegressor(**settings)
+        with single_openmp_thread():
+            predicted = trees.fit(x, target.own(target.values)).predict(z)
         predicted = np.log(np.maximum(predicted, 1e-300)) if target.is_log else predicted
         return Validated(title, tested, predicted, np.empty((len(z), 0)), folds)
     can_stop_early = np.bincount(target.values)[target.present()].min() > 1
     trees = ensemble.HistGradientBoostingClassifier(
         early_stopping="auto" if can_stop_early else False, **settings
-    ).fit(x, target.values)
+    )
     shares = np.zeros((len(z), len(target.class_names)))
-    shares[:, trees.classes_] = trees.predict_proba(z)[:, : len(trees.classes_)]
+    with single_openmp_thread():
+        found = trees.fit(x, target.values).predict_proba(z)
+    shares[:, trees.classes_] = found[:, : len(trees.classes_)]
     return Validated(title, tested, shares.argmax(axis=1), shares, folds, shares)
 
 
@@ -97,10 +101,12 @@ def difference(ours: Validated, theirs: Validated) -> Difference:
         name = "error_rate"
         losses = [1.0 * (each.predicted != each.target.values) for each in (ours, theirs)]
     a, b = (each[rows] for each, rows in zip(losses, places, strict=True))
-    # √a − √b = (a − b)/(√a + √b), which carries the standard error over to the roots.
-    slope = 1.0 if name == "error_rate" else unit / (a.mean() ** 0.5 + b.mean() ** 0.5 or 1.0)
+    value = a.mean() - b.mean()
+    if name != "error_rate":  # A row moves √ā by its own loss over 2√ā: the delta method.
+        value = a.mean() ** 0.5 - b.mean() ** 0.5
+        a, b = (each / (2 * each.mean() ** 0.5 or 1.0) for each in (a, b))
     error = (a - b).std(ddof=1) / len(a) ** 0.5
-    return Difference(name, float(slope * (a - b).mean()), float(slope * _Z_95 * error))
+    return Difference(name, float(unit * value), float(unit * _Z_95 * error))
 
 
 def verdict_on_trees(found: Difference) -> str:

@@ -28,8 +28,9 @@ class ReversibleNote:
 
 
 def omissions(document: Document, data: Dataset | None) -> list[str]:
-    """How many rows are not in use, by cause."""
+    """How many rows are not in use, by cause, and how many are used with gaps."""
     counts = {
+        "with gaps": data.filled if data else 0,
         "incomplete": data.incomplete if data else 0,
         "held out": len(data.held_out) if data and data.held_out else 0,
         "excluded": len(document.preparation.excluded),

@@ -106,10 +106,8 @@ class ModelBar(QWidget):
                 add_action(columns, menu_text(column.name), by_column, column.name == now.column)
         columns.setEnabled(not columns.isEmpty())
         menu.addSeparator()
-        text, toggled = (
-            "Predict new rows by a final fit on all rows",
-            partial(replace, refits=not document.refits),
-        )
+        text = "Predict new rows by a final fit on all rows"
+        toggled = partial(replace, refits=not document.refits)
         action = add_action(menu, text, partial(self._session.edit, text, toggled), document.refits)
         action.setEnabled(now.is_set)
 

@@ -29,7 +29,7 @@ def ok_button(dialog):
 
 def test_a_guess_is_a_note_that_can_be_reversed(window, path, monkeypatch):
     open_file(window, monkeypatch, path)
-    assert window.data.count.text() == "17 rows · 3 incomplete"
+    assert window.data.count.text() == "20 rows · 3 with gaps"
     assert "-200" in window.data.notes.first.lines[0]
     click(window.data.notes.opener)
     push(QApplication.activePopupWidget(), "Keep -200")
@@ -101,11 +101,11 @@ def test_new_rows_that_fail_offer_the_settings_too(window, path, monkeypatch):
 def test_cancel_stops_a_load(window, path, monkeypatch, qtbot):
     gate, finished, real = threading.Event(), [], opening.open_path
 
-    def held_up(file):
+    def held_up(file, choices):
         gate.wait(60)
         checkpoint()
         finished.append(file)
-        return real(file)
+        return real(file, choices)
 
     monkeypatch.setattr(opening, "open_path", held_up)
     before = window.session.document

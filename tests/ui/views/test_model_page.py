@@ -89,7 +89,8 @@ def test_optimise_is_one_undo_step_and_leaves_a_lock_alone(series):
     window.session.undo()
     settle(window)
     assert window.session.document.recipe == before
-    click(next(row for row in window.findChildren(ParameterRow) if row.isVisible()).lock)
+    rows = window.findChildren(ParameterRow)
+    click(next(row for row in rows if row.isVisible() and row.name == "sigma").lock)
     click(window.pages.model_bar.optimise)
     assert str(series.kernel).endswith("* rbf(sigma=fixed(3))")
 
@@ -113,6 +114,7 @@ def test_a_parameter_on_a_bound_is_flagged(explore):
     window = explore({"x": TIME, "y": 2 * TIME}, "y", "linear()", "none").window
     go_to(window, "Fit")
     use_model(window, "Gaussian process")
+    enter(window.kernel.text, "linear()")
     click(window.pages.model_bar.optimise)
     assert "bound: the noise" in window.banner.message.text()
 
@@ -147,11 +149,11 @@ def test_baselines_share_the_models_folds_and_the_button_names_them(classes):
     window = classes.window
     views, button = go_to(window, "Fit"), window.pages.model_bar.validation
     assert button.text().strip() == "Leave-one-out"
-    assert views["scores"].trivial[0].scores["accuracy"] == pytest.approx(1 / 3)
+    assert views["scores"].trivial.found.scores["accuracy"] == pytest.approx(1 / 3)
     use_model(window, "SVM")
     scores = views["scores"]
-    assert button.text().strip() == scores.linear[0].title == "5-fold"
-    assert np.array_equal(scores.linear[0].folds, scores.found.folds)
+    assert button.text().strip() == scores.linear.found.title == "5-fold"
+    assert np.array_equal(scores.linear.found.folds, scores.found.folds)
     expected = SVC(gamma=0.5).fit(PLACES, LABELS).support_
     assert set(views["ridge"].result().support) == set(expected)
 

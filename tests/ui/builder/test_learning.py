@@ -1,0 +1,101 @@
+"""Learn and the whole table, through the window's own controls."""
+
+import threading
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import QPointF
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+import kernelviz as kv
+from kernelviz.progress import checkpoint
+from kernelviz.ui.builder import learning
+from kernelviz.ui.builder.column_bars import ColumnBars
+from kernelviz.ui.builder.map_pictures import Curves, Loadings
+from tests.ui.gestures import LEFT, click, enter, pick, wait_until
+from tests.ui.modelling import go_to, use_model
+
+RNG = np.random.default_rng(0)
+FRAME = pd.DataFrame(RNG.normal(size=(150, 5)), columns=list("abcde"))
+FRAME["shop"] = RNG.choice(["north", "south"], 150)
+FRAME["customer"] = [f"C-{number}" for number in RNG.permutation(900)[:150]]
+FRAME["y"] = np.sin(2 * FRAME.a) + 2 * (FRAME.shop == "north") + 0.1 * RNG.normal(size=150)
+
+
+def shown(window, kind):
+    return next(each for each in window.findChildren(kind) if each.isVisible())
+
+
+def test_learn_is_one_undo_step_and_is_judged_on_rows_that_it_never_saw(explore):
+    window = explore(FRAME).window
+    before = window.session.document
+    assert before.preparation.features == (*"abcde", "shop")
+    click(shown(window, learning.LearnButton).button)
+    summary = shown(window, learning.Summary)
+    assert "2 of 6 columns" in summary.description.text()
+    assert summary.verdict.text().startswith("This kernel beats boosted trees")
+    click(summary.verdict)
+    found = window.pages.current.views["scores"].found
+    assert len(found.data) == 30 and found.scores["rmse"] < 0.16
+    click(window.workbench.undo)
+    after = window.session.document
+    assert (after.recipe, after.preparation) == (before.recipe, before.preparation)
+
+
+def test_stop_keeps_the_best_so_far_and_the_views_follow_meanwhile(explore, monkeypatch):
+    real = learning.learn
+
+    def stalled(document, report):
+        def report_and_wait(found):
+            report(found)
+            while not threading.Event().wait(0.01):
+                checkpoint()
+
+        return real(document, report=report_and_wait)
+
+    monkeypatch.setattr(learning, "learn", stalled)
+    explorer = explore(FRAME)
+    window, session, before = explorer.window, explorer.window.session, explorer.kernel
+    button = shown(window, learning.LearnButton).button
+    QTest.mouseClick(button, LEFT)
+    wait_until(session.changed, lambda: explorer.kernel != before)
+    wait_until(session.activity_changed, lambda: session.views_are_current)
+    best = explorer.kernel
+    assert button.text() == "Stop" and window.explore_grid.views["ridge"].result().kernel == best
+    click(button)
+    assert explorer.kernel == best and window.status.news.text().startswith("Stopped after")
+
+
+def test_cards_show_bars_curves_and_a_matrix_and_can_be_edited(explore):
+    inner = kv.rbf([4, 1, 2, 8, 3, 5], on=[*"abcde", "direction 1"])
+    blended = kv.directions(inner, on=["c", "d"], matrix=[[0.1, 1.0]])
+    kernel = kv.stretch(blended, on=["a"], knots=[[-3, 0, 3]], values=[[0, 3, 3.5]])
+    explorer = explore(FRAME[[*"abcde", "y"]], "y", kernel)
+    window = explorer.window
+    assert shown(window, Loadings).names == ["d", "c"]
+
+    columns = shown(window, ColumnBars)
+    assert [columns.bars.names[place] for place in columns.bars.order[:3]] == ["b", "c", "e"]
+    click(columns.bars, QPointF(100, 4))
+    enter(columns.rows[0].control.field, "7")
+    assert explorer.kernel.kernel.kernel.sigma[1] == 7
+
+    click(shown(window, Curves), QPointF(20, 10))
+    pick(QApplication.activePopupWidget(), "Make it straight")
+    _, middle, end = explorer.kernel.values[0]
+    assert end == pytest.approx(2 * middle, rel=1e-5)
+
+
+def test_ridge_and_a_gaussian_process_have_the_same_mean(explore):
+    explorer = explore(FRAME.assign(y=40 * FRAME.y))
+    go_to(explorer.window, "Fit")
+    for edit in (None, "matern(sigma=2)"):
+        use_model(explorer.window, "Kernel ridge")
+        if edit:
+            enter(explorer.window.kernel.text, edit)
+        fit = explorer.results["ridge"]
+        use_model(explorer.window, "Gaussian process")
+        before, after = (each.predict(fit.points) for each in (fit, explorer.results["ridge"]))
+        assert (after - before).std() < 0.01 * before.std()
