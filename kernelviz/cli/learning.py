@@ -18,6 +18,7 @@ from kernelviz.engine.reports import comparison, evidence
 from kernelviz.engine.reports.report import choice_notes
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.export import export
+from kernelviz.kernels.parameters import rounded
 from kernelviz.methods.learning.description import description_of
 from kernelviz.methods.scoring.baselines import verdict_on_trees
 from kernelviz.progress import watched
@@ -101,7 +102,10 @@ def learn_lines(facts: dict[str, Any]) -> Iterable[str]:
         for name, each in {"kernel": scores, **scores["baselines"]}.items():
             brier = f", root Brier {each['root_brier']:.4g}" if "root_brier" in each else ""
             gap = each.get("difference")
-            behind = (
-                f"; our error is {gap['value']:+.3g} ± {gap['reach']:.2g} from it" if gap else ""
-            )
-            yield f"{_TITLES[name]:15}{score_line(each)}{brier}{behind}"
+            apart = f"  (our error − theirs: {_gap_text(gap)})" if gap else ""
+            yield f"{_TITLES[name]:15}{score_line(each)}{brier}{apart}"
+
+
+def _gap_text(gap: dict[str, Any]) -> str:
+    value, reach = (rounded(gap[part], 2) for part in ("value", "reach"))
+    return f"{value:+,g} ± {reach:,g}"

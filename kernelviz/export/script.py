@@ -66,7 +66,7 @@ def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
         places = np.full(len(data), np.nan)
         places[landmarks] = np.arange(1, len(landmarks) + 1)
         columns.append(Column(numbered, "number", places))
-    sections = [script_data.loading(all_data, columns, data_path.name)]
+    sections = []
     if all_data.points.has_items or item_blocks(document.kernel):
         sections.append(numbering(all_data, path))
     sections += [
@@ -86,6 +86,8 @@ def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
         sections.append(_scoring(fit))
         if document.horizon and is_series(data):
             sections.insert(-1, forecast_code(fit, future_times(all_data, document.horizon)))
+    # Written last, since the sections above may add columns.
+    sections.insert(0, script_data.loading(all_data, columns, data_path.name))
     _write_text(_assembled(sections, data), path)
     write_columns(columns, data_path)
     return [

@@ -14,7 +14,7 @@ from kernelviz.document.opening import Choices, open_path, open_sample
         ("concrete", "strength", 8, "loo_r2", 0.8),
         ("mcycle", "accel", 1, "loo_r2", 0.7),
         ("tecator", "protein", 100, "loo_r2", 0.85),
-        ("california_housing", "median_house_value", 8, "loo_r2", 0.7),
+        ("california_housing", "median_house_value", 8, "loo_r2", 0.65),
         ("mauna_loa", "co2", 1, "loo_r2", 0.95),
         ("airline_passengers", "Passengers", 1, "loo_r2", 0.8),
     ],

@@ -70,14 +70,30 @@ def sized_as_prior(recipe: Recipe, data: Dataset) -> Recipe:
     """With the kernel and λ multiplied alike, which keeps the mean, to suit a Gaussian process."""
     solver, target = stand_in(recipe.kernel, data)
     (found := solver()).require_solvable(recipe.lam, False)
-    size, kernel = rounded(likeliest_size(found, target, recipe.lam)), recipe.kernel
+    return _multiplied(recipe, rounded(likeliest_size(found, target, recipe.lam)))
+
+
+def sized_to_one(recipe: Recipe, data: Dataset) -> Recipe:
+    """With k(x, x) near one, as an SVM's C expects. A prior's is in the target's units, squared."""
+    kernel = recipe.kernel
+    size = float(diagonal(kernel, data.sample(GUESSING_ROWS).points).mean())
+    if size < _FAR_FROM_ONE and size * _FAR_FROM_ONE > 1 or not size > 0:
+        return recipe
+    return _multiplied(recipe, 1 / (kernel.weight if _has_free_weight(kernel) else rounded(size)))
+
+
+def _has_free_weight(kernel: Kernel) -> TypeGuard[Scale]:
+    return isinstance(kernel, Scale) and not kernel.locks
+
+
+def _multiplied(recipe: Recipe, size: float) -> Recipe:
     if not size > 0 or 1 / _NEAR_ONE < size < _NEAR_ONE:
         return recipe
-    if isinstance(kernel, Scale) and not kernel.locks:
-        kernel = replace(kernel, weight=rounded(size * kernel.weight, 8))
-    else:
-        kernel = size * kernel
-    return replace(recipe, kernel=kernel, lam=rounded(size * recipe.lam, 8))
+    kernel, weight = recipe.kernel, size
+    if _has_free_weight(kernel):
+        kernel, weight = kernel.kernel, size * kernel.weight
+    weight, lam = rounded(weight, 8), rounded(size * recipe.lam, 8)
+    return replace(recipe, kernel=kernel if weight == 1 else Scale(kernel, weight), lam=lam)
 
 
 def first_kernel(points: Points) -> Kernel:
