@@ -11,7 +11,7 @@ from kernelviz.data.splitting import random_fifth
 from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.errors import KernelvizError, listing, quoted_listing
-from kernelviz.methods.tuning.guesses import guessed_recipe, sized_as_prior
+from kernelviz.methods.tuning.guesses import guessed_recipe, sized_as_prior, sized_to_one
 
 
 def hold_out_fifth(document: Document) -> Document:
@@ -20,16 +20,18 @@ def hold_out_fifth(document: Document) -> Document:
 
 
 def with_model(document: Document, kind: str) -> Document:
-    """Between ridge and a Gaussian process, the mean fit stays as it is."""
-    after = edits.set_model(document, kind=kind)
-    is_alike = document.model.has_loo and after.model.has_loo and after.model != document.model
-    if not is_alike or document.guessed >= {"kernel", "lambda"}:  # The guesses agree already.
+    """The kernel and λ are multiplied alike to suit it, so that ridge and a GP keep one mean."""
+    after, before = edits.set_model(document, kind=kind), document.model
+    is_guessed = document.guessed >= {"kernel", "lambda"}  # The guesses agree already.
+    if is_guessed or not before.has_loo or after.model == before:
         return after
-    recipe = after.recipe
-    if after.model.is_generative:
+    recipe, is_sized = after.recipe, before.is_generative or document.is_tuned
+    if after.model.is_generative or (is_sized and not after.model.has_loo):
+        sized = sized_as_prior if after.model.is_generative else sized_to_one
         with suppress(KernelvizError), single_threaded():
-            recipe = sized_as_prior(recipe, prepare(document.table, document.preparation))
-    return replace(after.with_recipe(recipe), guessed=after.guessed - {"kernel", "lambda"})
+            recipe = sized(recipe, prepare(document.table, document.preparation))
+    guessed = after.guessed - {"kernel", "lambda"} if after.model.has_loo else after.guessed
+    return replace(after.with_recipe(recipe), guessed=guessed)
 
 
 def with_guesses(document: Document) -> Document:

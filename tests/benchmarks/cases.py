@@ -43,9 +43,9 @@ def loading(side):
 CASES = {
     "moons": refresh("Refresh: moons, 2,000 rows", "moons", 2000, "rbf", 15),
     "moons-5000": refresh("Refresh: moons, 5,000 rows", "moons", 5000, "rbf", 40),
-    "full-rank": refresh("Refresh: 20 random columns, 2,000 rows", "random", 2000, "rbf", 3),
-    "matern": refresh("Refresh: Matérn ½, moons, 2,000 rows", "moons", 2000, "matern", 3),
-    "matern-20": refresh("Refresh: Matérn ½, 20 columns, 2,000 rows", "random", 2000, "matern", 3),
+    "full-rank": refresh("Refresh: 20 random columns, 2,000 rows", "random", 2000, "rbf", 8),
+    "matern": refresh("Refresh: Matérn ½, moons, 2,000 rows", "moons", 2000, "matern", 8),
+    "matern-20": refresh("Refresh: Matérn ½, 20 columns, 2,000 rows", "random", 2000, "matern", 8),
     "lambda": Case(
         "Moving λ: moons, 2,000 rows",
         window.move_lambda,
@@ -85,6 +85,12 @@ CASES = {
         f"drag-{rows}": Case(f"A frame while dragging σ: {rows:,} rows", partial(window.drag, rows))
         for rows in (500, 2000, 5000)
     },
+    "drag-real": Case(
+        "The same on 20,000 rows of California housing",
+        partial(window.drag, 20_000, "california", 10),
+        skipped=tuning.absent(),
+    ),
+    "exact-100000": Case("Exact ridge: 100,000 × 10", large.exact),
 }
 
 

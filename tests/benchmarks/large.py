@@ -35,3 +35,15 @@ def nystrom(rows=10**6):
     evaluator.get(plan.fit)
     assert len(evaluator.get(plan.kpca()).scores) == rows
     return time.perf_counter() - started, evaluator.get(plan.method)
+
+
+def exact(rows=100_000):
+    import kernelviz as kv
+
+    X, y = problem("random", rows + 5000, 10)
+    kernel, started = kv.matern(MILLION_SIGMA), time.perf_counter()
+    fit = kv.fit_ridge(kernel, X[:rows], y[:rows], LAMBDA)
+    seconds = time.perf_counter() - started
+    rough = kv.fit_ridge(kernel, X[:rows], y[:rows], LAMBDA, rank=500)
+    errors = [(each.predict(X[rows:]) - y[rows:]).std() for each in (fit, rough)]
+    return seconds, "Test RMSE {:.3f}, against {:.3f} at rank 500".format(*errors)

@@ -70,7 +70,7 @@ def longest_pause(rows, columns):
         return longest, f"{longest / job:.1%} of a {job:.1f} s job; the target is 10%"
 
 
-def drag(rows, seconds=3.0):
+def drag(rows, data="moons", aim=30, seconds=3.0):
     """σ moves 125 times a second, as with a mouse. A frame is a new picture in every view."""
     from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 
@@ -87,7 +87,7 @@ def drag(rows, seconds=3.0):
                 self.count, self.last = self.count + 1, self.view.result()
             return False
 
-    with opened("moons", rows) as explorer:
+    with opened(data, rows) as explorer:
         session, loop = explorer.window.session, QEventLoop()
         settle(explorer.window)
         frames = [Frames(view) for view in explorer.window.explore_grid.views.values()]
@@ -98,7 +98,7 @@ def drag(rows, seconds=3.0):
 
         def move():
             share = (time.perf_counter() - started) / seconds
-            explorer.kernel = _kernel("moons", "rbf", 0.6 * 3**share)
+            explorer.kernel = _kernel(data, "rbf", 0.6 * 3**share)
 
         mouse.timeout.connect(move)
         session.begin_gesture()
@@ -109,4 +109,4 @@ def drag(rows, seconds=3.0):
         rate = min(each.count for each in frames) / (time.perf_counter() - started)
         session.end_gesture()
         explorer.wait()
-        return 1 / rate, f"{rate:.0f} frames a second; the aim is 30"
+        return 1 / rate, f"{rate:.0f} frames a second; the aim is {aim}"

@@ -72,11 +72,13 @@ def description_of(kernel: Kernel, data: Dataset) -> str:
 def _use(found: dict[str, float], weighty: list[str], count: int) -> str:
     if len(found) == 1:
         return f"Uses {next(iter(found))}" + (f" alone, of {count:,} columns" if count > 1 else "")
-    total, leaders = counted(count, "column"), listing(weighty[: min(_MOST_NAMED, len(found) - 1)])
+    total, leaders = counted(count, "column"), listing(weighty[:_MOST_NAMED])
     if 0 < 2 * len(weighty) < len(found):
         rest = f"{len(found) - len(weighty):,} more count a little"
         return f"Rests on {len(weighty):,} of {total}, above all {leaders}; {rest}"
     use = f"Uses all {total}" if len(found) == count else f"Uses {len(found):,} of {total}"
+    if len(found) <= _MOST_NAMED:
+        return f"{use}: {listing(found)}"
     if not weighty or min(found.values()) > 0.5 * max(found.values()):
         return f"{use}, about equally"
     return f"{use}, above all {leaders}"

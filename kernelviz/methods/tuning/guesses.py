@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial, reduce
 from math import ceil, log
 from operator import mul
+from typing import TypeGuard
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from kernelviz.data.preparation import Dataset
 from kernelviz.data.target import Target
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.evaluation import diagonal
 from kernelviz.kernels.items.collection import Items
 from kernelviz.kernels.items.graphs import WeisfeilerLehman
 from kernelviz.kernels.items.matrices import DistanceDot, Matrix, are_distances
@@ -32,7 +34,7 @@ from kernelviz.methods.tuning.scales import scales_of
 
 GUESSING_ROWS = 600
 _SEARCHED_ROWS = 100_000
-_NEAR_ONE = 2.0
+_NEAR_ONE, _FAR_FROM_ONE = 2.0, 30.0
 
 
 def guessed_recipe(recipe: Recipe, data: Dataset, guess_kernel: bool, guess_lambda: bool) -> Recipe:
@@ -77,7 +79,7 @@ def sized_to_one(recipe: Recipe, data: Dataset) -> Recipe:
     """With k(x, x) near one, as an SVM's C expects. A prior's is in the target's units, squared."""
     kernel = recipe.kernel
     size = float(diagonal(kernel, data.sample(GUESSING_ROWS).points).mean())
-    if size < _FAR_FROM_ONE and size * _FAR_FROM_ONE > 1 or not size > 0:
+    if not size > 0 or 1 / _FAR_FROM_ONE < size < _FAR_FROM_ONE:
         return recipe
     return _multiplied(recipe, 1 / (kernel.weight if _has_free_weight(kernel) else rounded(size)))
 
@@ -91,7 +93,7 @@ def _multiplied(recipe: Recipe, size: float) -> Recipe:
         return recipe
     kernel, weight = recipe.kernel, size
     if _has_free_weight(kernel):
-        kernel, weight = kernel.kernel, size * kernel.weight
+        weight, kernel = size * kernel.weight, kernel.kernel
     weight, lam = rounded(weight, 8), rounded(size * recipe.lam, 8)
     return replace(recipe, kernel=kernel if weight == 1 else Scale(kernel, weight), lam=lam)
 

@@ -51,7 +51,7 @@ def fill_model_menu(session: Session, menu: QMenu) -> None:
 
 def _switch(session: Session, kind: str) -> None:
     title, document = models()[kind].title, session.document
-    if document.model.has_loo and models()[kind].outputs.has_loo:
+    if document.model.has_loo:  # Then the kernel may be resized, which reads the rows.
         session.edit_later(title, partial(with_model, kind=kind))
     else:
         session.edit(title, partial(edits.set_model, kind=kind))

@@ -99,3 +99,5 @@ def test_ridge_and_a_gaussian_process_have_the_same_mean(explore):
         use_model(explorer.window, "Gaussian process")
         before, after = (each.predict(fit.points) for each in (fit, explorer.results["ridge"]))
         assert (after - before).std() < 0.01 * before.std()
+    use_model(explorer.window, "SVM")
+    assert explorer.kernel == kv.matern(2)  # A prior's size would make C mean something else.
