@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Sets kernelviz up in .venv, then runs it.
 
-python3 run.py [FILE] [options]    the window, or a subcommand such as inspect
+python3 run.py [FILE] [options]    the window, or a subcommand such as learn
 python3 run.py test [options]      the tests
 python3 run.py bench [NAME …]      the benchmarks
 python3 run.py endure [options]    random use of the window, with checks

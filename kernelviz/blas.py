@@ -29,7 +29,7 @@ def all_threads() -> AbstractContextManager[None]:
 
 @contextmanager
 def single_openmp_thread() -> Iterator[None]:
-    """For scikit-learn's trees, whose threads spin too, and are 100 times slower on busy cores.
+    """For scikit-learn's trees, whose threads spin too, and so crawl on busy cores.
 
     Unlike BLAS's, this setting belongs to the calling thread.
     """

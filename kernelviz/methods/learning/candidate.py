@@ -37,6 +37,8 @@ class Candidate:
     objective: Objective = "likelihood"
     scale_spread: float = 0.0
     """The standard deviation of a prior that draws the log scales together. Zero ties them."""
+    prior_scales: np.ndarray | float = 0.0
+    """(F,): the differences between the log scales that the prior draws them towards."""
     is_log: bool = False
     warps: Warps | None = None
     is_warped: np.ndarray | None = None

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -62,6 +63,18 @@ class Procedure:
         best, count = self._finish(), len(self._examples)
         return resized(best, self._rng.permutation(count)[:1000])
 
+    def run_for_metric(self, rank: int) -> Candidate | None:
+        """Only scales and directions, under an RBF. None if they are no clear gain."""
+        rows, start = np.arange(len(self._examples)), replace(self._best[0], nu=np.inf)
+        self._best = [proposals.in_own_units(start, rows, as_prepared=True) or start] * len(
+            self._best
+        )
+        self._begin()
+        plain, blended = self._losses, partial(proposals.with_new_directions, rank=rank)
+        self._attempt("a scale for each column", setting(scale_spread=0.5), 40, margin=0)
+        self._attempt("directions", lambda candidate, _: blended(candidate), 80, margin=0)
+        return self._best[0] if _is_better(self._losses, plain, 2) else None
+
     def _begin(self) -> None:
         checkpoint("finding a scale", 0.0)
         self._best = self._trained(self._best, 12, rate=0.3)
@@ -72,6 +85,8 @@ class Procedure:
 
     def _choose_distance(self) -> None:
         attempt, alike = self._attempt, setting(scale_spread=0.25)
+        if self._is_small:
+            attempt("the columns in their own units", proposals.in_own_units, 15, margin=2)
         if self._is_small and attempt("a scale for each column", alike, 35, margin=0):
             attempt("freer scales", setting(scale_spread=1.0), 30, margin=0)
         attempt("a few columns", proposals.scales_from_tree, 50)

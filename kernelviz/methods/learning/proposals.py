@@ -40,6 +40,22 @@ def first(examples: Examples) -> Candidate:
     return Candidate(examples, {}).with_theta(noise=size - 1.5, weight=size, scales=scales)
 
 
+def in_own_units(
+    candidate: Candidate, rows: np.ndarray, as_prepared: bool = False
+) -> Candidate | None:
+    """One scale for the columns as the file has them, or as they were prepared.
+
+    Pixels share a unit, and standardising makes much of those that are nearly always blank.
+    """
+    examples, is_used = candidate.examples, np.isfinite(candidate.theta["scales"])
+    if not examples.is_number.all():
+        return None
+    spreads = examples.spreads * [1.0 if as_prepared else each.spread for each in examples.features]
+    spreads = np.clip(spreads / spreads[is_used].max(), 1e-4, 1)
+    logs = np.log(spreads) - np.log(2 * np.square(spreads[is_used]).sum()) / 2
+    return replace(candidate, prior_scales=logs).with_theta(scales=np.where(is_used, logs, -np.inf))
+
+
 def _tree_splits(candidate: Candidate, rows: np.ndarray) -> list[tuple[int, float, float]]:
     """The column, threshold and gain of each split of a small regression tree.
 

@@ -89,7 +89,8 @@ def _prior_gradients(candidate: Candidate, reaches: np.ndarray) -> Theta:
 
     for name in theta.keys() & {"scales", "laplacian_scales", "additive_scales"}:
         if (is_used := np.isfinite(theta[name])).any() and candidate.scale_spread:
-            apart = np.where(is_used, theta[name] - theta[name][is_used].mean(), 0.0)
+            logs = theta[name] - candidate.prior_scales
+            apart = np.where(is_used, logs - logs[is_used].mean(), 0.0)
             pull = student(apart, candidate.scale_spread)
             found[name] = is_used * (pull - pull[is_used].mean())
     if "bends" in theta:

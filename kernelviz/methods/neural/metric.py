@@ -1,24 +1,22 @@
 """A metric learned from the labels: Learn's scales and directions alone, under an RBF."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.stationary import RBF
-from kernelviz.methods.learning import proposals
 from kernelviz.methods.learning.assembly import assembled
-from kernelviz.methods.learning.candidate import Candidate
 from kernelviz.methods.learning.examples import Examples
-from kernelviz.methods.learning.training import Pace, trained
+from kernelviz.methods.learning.procedure import Procedure
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.scoring.validation import dealt
 from kernelviz.methods.theory.suiting import UnsuitedData
 from kernelviz.methods.tuning.guesses import guessed_recipe
 from kernelviz.methods.tuning.scales import scales_of
 
-LEARNED_ROWS = 900
+LEARNED_ROWS = 1800
 _MOST_COLUMNS = 500
 
 
@@ -32,14 +30,8 @@ class Metric:
     """The test rows before (along the first two principal directions) and after."""
     accuracies: tuple[float, float]
     """Of ridge with an RBF on the test rows, before and after."""
-
-
-def _trained_metric(examples: Examples, size: int) -> Candidate:
-    """The directions are added to the plain distance and never replace it, so nothing is lost."""
-    rows, rng, pace = np.arange(len(examples)), np.random.default_rng(0), Pace(384, 2, 0.1)
-    found = trained(replace(proposals.first(examples), nu=np.inf), rows, 20, rng, pace)
-    found = trained(replace(found, scale_spread=0.5), rows, 40, rng, pace)
-    return trained(proposals.with_new_directions(found, size), rows, 90, rng, pace)
+    is_kept: bool
+    """False where the training rows showed no clear gain, so that the plain distance stays."""
 
 
 def learned_metric(all_data: Dataset, size: int) -> Metric:
@@ -55,24 +47,26 @@ def learned_metric(all_data: Dataset, size: int) -> Metric:
     if (test := all_data.held_out) is None:
         is_test = dealt(data, 3) == 0
         data, test = data.take(np.flatnonzero(~is_test)), data.take(np.flatnonzero(is_test))
-    test, target = test.sample(3 * LEARNED_ROWS), data.required_target()
+    test, target = test.sample(2 * LEARNED_ROWS), data.required_target()
     known, unseen = (each.points.select(tuple(vectors.names)) for each in (data, test))
     if not np.ptp(known.values, axis=0).any():
         raise UnsuitedData("A metric needs features that vary from row to row.", "wine")
     examples = Examples.of(known, target)
-    metric = _trained_metric(examples, size)
+    metric = Procedure(examples, 0, np.inf, lambda _: None).run_for_metric(size)
 
     def scored(kernel: Kernel) -> tuple[Recipe, float]:
         recipe = guessed_recipe(Recipe(kernel), data, False, True)
         predicted = recipe.fit(data.points, target).values_at(test.points)
         return recipe, float(np.mean(predicted == test.required_target().values))
 
-    _, before = scored(scales_of(data.points).new_block(RBF))
+    plain, before = scored(scales_of(data.points).new_block(RBF))
+    first = _flattened(known.values, unseen.values)
+    if metric is None:
+        return Metric(plain, data, test, (first, first), (before, before), False)
     recipe, after = scored(assembled(metric)[0])
     standardised = (unseen.values - examples.centres) / examples.spreads
     second = _flattened(metric.embedded(examples.x), metric.embedded(standardised))
-    places = _flattened(known.values, unseen.values), second
-    return Metric(recipe, data, test, places, (before, after))
+    return Metric(recipe, data, test, (first, second), (before, after), True)
 
 
 def _flattened(known: np.ndarray, shown: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ import kernelviz as kv
 from kernelviz.data.from_python import as_column, as_table
 from kernelviz.data.preparation import prepare
 from kernelviz.data.table import Table
-from kernelviz.document.opening import Choices, open_table
+from kernelviz.document.opening import Choices, open_sample, open_table
 from kernelviz.kernels.inputs import as_points
 from kernelviz.methods.neural import attention, few_shot
 from kernelviz.methods.neural.metric import learned_metric
@@ -96,3 +96,9 @@ def test_no_metric_is_learned_from_constant_features():
     document = open_table(table, Choices(features=("a", "b"), target="class"))
     with pytest.raises(kv.KernelvizError, match="vary"):
         learned_metric(prepare(document.table, document.preparation), 2)
+
+
+def test_no_metric_is_kept_that_would_worsen_digits():
+    document = open_sample("digits")
+    found = learned_metric(prepare(document.table, document.preparation), 8)
+    assert found.accuracies[1] >= found.accuracies[0] > 0.98

@@ -214,6 +214,8 @@ class BeforeView(NeuralView):
             f"These {len(metric.test):,} rows are held out; {len(metric.learned_from):,}"
             " others were learned from."
         )
+        if self.side and not metric.is_kept:
+            rows = "No metric was a clear gain on the training rows, so the plain distance stays."
         self.say(f"Held-out accuracy {metric.accuracies[self.side]:.1%}", rows)
 
 
