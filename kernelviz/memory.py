@@ -1,6 +1,8 @@
 """How much memory there is, so that work that cannot fit is refused before it starts."""
 
+import ctypes
 import gc
+import platform
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -29,6 +31,12 @@ def require_memory(needed: int, work: str, advice: str = "") -> None:
     if needed > _ALWAYS_FITS and needed > (free := free_bytes()):
         sizes = f"{work} needs {_size(needed)} of memory, and {_size(free)} is free."
         raise NotEnoughMemory(f"{sizes} {advice}".strip())
+
+
+def return_freed_memory() -> None:
+    """glibc keeps what each thread has freed, which after a large fit can be a gigabyte."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 @contextmanager

@@ -247,8 +247,11 @@ class Block(Kernel):
         return None if self.on is None else set(self.on)
 
     def relevances(self, spreads: np.ndarray) -> np.ndarray:
-        """With a `sigma` for each column, how much each counts, from its standard deviation."""
-        return spreads / np.array(vars(self)["sigma"])
+        """With a `sigma` for each column, how much each counts, from its standard deviation.
+
+        It levels off, since rows that are far apart already can be no less alike.
+        """
+        return -np.expm1(-spreads / np.array(vars(self)["sigma"]))
 
     def remark(self) -> str:
         """A short aside for its card."""

@@ -97,7 +97,7 @@ class Additive(Block):
     weight: Value = parameter(1.0, _WEIGHT)
 
     def relevances(self, spreads: np.ndarray) -> np.ndarray:
-        return np.sqrt(-np.array(self.weight) * np.expm1(-super().relevances(spreads)))
+        return np.sqrt(np.array(self.weight) * super().relevances(spreads))
 
     def _by_column(self, pairs: Pairs) -> list[np.ndarray]:
         """σ and w, with a value for each column."""

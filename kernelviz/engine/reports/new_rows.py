@@ -62,18 +62,17 @@ def notes(plan: Plan) -> Request[list[str]]:
 
 
 def _notes(fit: Fit, data: Dataset, new: NewPoints, found: dict[str, np.ndarray]) -> list[str]:
-    said = [_score_note(fit, data, new, found), fit_note(fit, data)]
-    return list(filter(None, said))
+    said = " ".join(filter(None, [fit_note(fit, data), _score_note(fit, data, new, found)]))
+    return [said] if said else []
 
 
 def fit_note(fit: Fit, data: Dataset) -> str:
     """Of rows that are held out, whether `fit` has seen them."""
     if data.held_out is None:
         return ""
-    held = f"{len(data.held_out):,} held out"
     if np.isin(np.asarray(fit.points.source_rows), data.held_out.rows).any():
-        return f"From a final fit on all {len(data) + len(data.held_out):,} rows, with the {held}."
-    return f"From the fit on {len(data):,} rows, without the {held}."
+        return f"From a final fit on all {len(data) + len(data.held_out):,} rows."
+    return f"From the fit on {len(data):,} rows, without the {len(data.held_out):,} held out."
 
 
 def _score_note(fit: Fit, data: Dataset, new: NewPoints, found: dict[str, np.ndarray]) -> str:
@@ -84,7 +83,7 @@ def _score_note(fit: Fit, data: Dataset, new: NewPoints, found: dict[str, np.nda
         return ""
     if not (known := ~column.missing).any():
         return ""
-    start = f"On the {counted(int(known.sum()), 'new row')} with “{target.name}”:"
+    start = f"On {counted(int(known.sum()), 'new row')}:"
     predicted = found["prediction"][known]
     if target.classes is None:
         actual = column.values[known]

@@ -12,12 +12,14 @@ from kernelviz.kernels.evaluation import unchecked
 from kernelviz.kernels.learned_maps import Directions, Stretch
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.points import Points, find_feature
-from kernelviz.kernels.stationary import Matern
-from kernelviz.methods.learning.reading import loadings, own_cells, shape_of
+from kernelviz.kernels.stationary import RBF, Matern
+from kernelviz.methods.learning.reading import loadings, own_cells, shape_of, spreads_of
 from kernelviz.progress import checkpoint
 
 _ROWS, _MOST_COMPARED, _MOST_NAMED = 1000, 200, 3
 _CHIEF_SHARE = 0.45
+_SHORT = 20
+"""A column's spread over its σ."""
 
 
 def relevances(kernel: Kernel, points: Points) -> dict[str, float]:
@@ -52,7 +54,9 @@ def description_of(kernel: Kernel, data: Dataset) -> str:
         is_rough |= isinstance(node, Laplacian | Additive) or (
             isinstance(node, Matern) and node.nu < 1
         )
-        if isinstance(node, Stretch):
+        if isinstance(node, RBF | Matern | Laplacian):
+            clauses += _exact_values(node, node.seen(tree.points_at(kernel, path, points)), weighty)
+        elif isinstance(node, Stretch):
             clauses += _stretches(node, tree.points_at(kernel, path, points), weighty, data)
         elif isinstance(node, Directions) and node.matrix:
             clauses += _partners(node, tree.points_at(kernel, path, points))
@@ -86,6 +90,14 @@ def _use(found: dict[str, float], weighty: list[str], count: int) -> str:
 
 def _subject(names: list[str], one: str, many: str) -> str:
     return f"{listing(names)} {one if len(names) == 1 else many}"
+
+
+def _exact_values(block: RBF | Matern | Laplacian, points: Points, weighty: list[str]) -> list[str]:
+    """Columns with so short a scale that rows are alike only where their cells are nearly equal."""
+    ratios = zip(points.features, spreads_of(points) / np.array(block.sigma), strict=True)
+    names = [f.name for f, ratio in ratios if ratio > _SHORT and not f.levels and f.name in weighty]
+    ways = "matters by its exact value", "matter by their exact values"
+    return [_subject(names[:_MOST_NAMED], *ways)] if names and len(points.features) > 1 else []
 
 
 def _stretches(stretch: Stretch, points: Points, weighty: list[str], data: Dataset) -> list[str]:

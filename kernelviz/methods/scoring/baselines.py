@@ -114,5 +114,5 @@ def verdict_on_trees(found: Difference) -> str:
         return "Boosted trees win here." if found.value > 0 else "This kernel beats boosted trees."
     if found.value == 0:
         return "This kernel and boosted trees are level."
-    leader = "Boosted trees are" if found.value > 0 else "This kernel is"
-    return f"{leader} ahead, but by too little to be sure."
+    side = "Behind" if found.value > 0 else "Ahead of"
+    return f"{side} boosted trees, but by too little to be sure."

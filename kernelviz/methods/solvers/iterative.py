@@ -55,7 +55,7 @@ class IterativeSolver(LargeSolver):
         left_out = weights[:, :width] / preconditioner.inverse_diagonal()[:, None]
         left_out[leading:] = residuals[leading:, width:]
         reached = np.linalg.norm(residuals[:, :width]) / (np.linalg.norm(y - level) or 1.0)
-        note = f"Solved by {steps} steps of conjugate gradients, to a residual of {reached:.0e}."
+        note = f"Residual {reached:.0e} after {steps} conjugate gradient steps."
         notes = [
             note.replace("e-0", "e−"),
             *(["Raise λ to converge."] if steps == _MOST_STEPS else []),

@@ -8,7 +8,7 @@ import numpy as np
 
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.evaluation import gram
-from kernelviz.memory import require_memory
+from kernelviz.memory import require_memory, return_freed_memory
 from kernelviz.methods.linalg import cholesky
 from kernelviz.methods.solvers.solver import Expansion, Solver, digest_of
 
@@ -38,7 +38,9 @@ class LargeSolver(Solver):
     def _solution(self, y: np.ndarray, lam: float, intercept: bool) -> Solution:
         key, last = (digest_of(y), lam, intercept), self._last
         if last is None or last[0] != key:
+            return_freed_memory()
             last = self._last = key, self.solved(y, lam, intercept)
+            return_freed_memory()
         return last[1]
 
     def solve(self, B: np.ndarray, lam: float) -> np.ndarray:

@@ -31,7 +31,7 @@ class Bars(CardPicture):
 
     def __init__(self, names: list[str]) -> None:
         super().__init__(len(names))
-        tip = "How much each column counts: the root of its spread over σ. Click one to edit it."
+        tip = "How much each column counts, from its spread over its σ. Click one to edit it."
         described(self, "The relevance of the columns", tip)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.names, self.current = names, -1

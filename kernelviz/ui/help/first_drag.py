@@ -13,7 +13,10 @@ from kernelviz.ui.session import Session
 from kernelviz.ui.theme import theme
 
 _SETTING = "has_built"
-_TEXT = "Start here: drag a block onto the card, and drop it on “add”.\nOr see Help › Examples."
+_TEXT = (
+    "Start here: drag a block onto the card, and drop it on “add”.\n"
+    "Or press Learn, or see Help › Examples."
+)
 
 
 class FirstDrag(QWidget):
