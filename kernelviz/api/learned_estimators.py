@@ -32,7 +32,9 @@ class _LearnedKernel(BaseEstimator):
             return validate_data(self, X, reset=is_training, skip_check_array=True)
         least = LEAST_ROWS if is_training else 1
         checks = {"dtype": None, "ensure_all_finite": "allow-nan", "ensure_min_samples": least}
-        return validate_data(self, X, reset=is_training, **checks)
+        checked = validate_data(self, X, reset=is_training, **checks)
+        # Beside one label, numpy would turn every number of a list into a string.
+        return X if isinstance(X, list) and checked.dtype.kind == "U" else checked
 
     def _new_rows(self, X: Any) -> Any:
         check_is_fitted(self)

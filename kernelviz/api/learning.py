@@ -1,6 +1,8 @@
 """`kv.learn`, and the model that it gives."""
 
 import os
+import re
+import warnings
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +12,7 @@ import numpy as np
 
 from kernelviz.blas import single_threaded
 from kernelviz.data import roles
-from kernelviz.data.from_python import as_table
+from kernelviz.data.from_python import as_column, as_table
 from kernelviz.data.matching import new_points
 from kernelviz.data.preparation import Dataset, prepare
 from kernelviz.data.table import Column, Table
@@ -23,6 +25,8 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.points import Points
 from kernelviz.methods.models.ridge import RidgeFit
 from kernelviz.methods.scoring.intervals import LEVEL
+
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
 
 
 class Learned:
@@ -72,7 +76,11 @@ class Learned:
                 raise KernelvizError(f"The new rows have {found}, but the first had {len(known)}.")
             pairs = zip(table.fields, known, strict=True)
             table = table.with_fields(replace(column, name=name) for column, name in pairs)
-        return new_points(self._data, table).points
+        new = new_points(self._data, table)
+        if count := int(new.has_new_label.sum()):
+            message = f"A label that no training row has is in {counted(count, 'new row')}."
+            warnings.warn(message, stacklevel=3)
+        return new.points
 
     def predict(self, Z: Any) -> np.ndarray:
         values = self.fit.values_at(self.prepare(Z))
@@ -109,6 +117,16 @@ def learn(
     from kernelviz.document import learning
 
     table = _table_of(X)
+    if isinstance(y, str):
+        raise KernelvizError(f"y must be the target's values, such as X[{y!r}], and not its name.")
+    if task is None and getattr(getattr(y, "dtype", None), "name", "") == "category":
+        task = "classification"
+    # A frame is often passed whole, with its target still in it.
+    own_name = str(getattr(y, "name", ""))
+    is_target = own_name in table and np.array_equal(
+        as_column("", y).cells(), table.column(own_name).cells()
+    )
+    table = table.with_fields(c for c in table.fields if not (is_target and c.name == own_name))
     column, labels = _target_column(table, y, task)
     reasons = {each.name: roles.unused_reason(each, True) for each in table.fields}
     # A lone column that counts the rows is the time of a series.
@@ -140,7 +158,22 @@ def _has_names(data: Any) -> bool:
 
 
 def _table_of(data: Any) -> Table:
-    return table_at(data) if isinstance(data, str | os.PathLike) else as_table(data)
+    if isinstance(data, str | os.PathLike):
+        return table_at(data)
+    table = as_table(data)
+    return table.with_fields(map(_with_dates_read, table.fields))
+
+
+def _with_dates_read(column: Column) -> Column:
+    """pandas leaves dates as strings. Only ISO's order is safe from being misread."""
+    if not column.levels or not all(map(_ISO_DATE.fullmatch, column.levels)):
+        return column
+    try:
+        return Column(
+            column.name, "date", np.array([*column.levels, "NaT"], "M8[ms]")[column.values]
+        )
+    except ValueError:
+        return column
 
 
 def _target_column(table: Table, y: Any, task: Task | None) -> tuple[Column, np.ndarray | None]:

@@ -120,6 +120,8 @@ def choices_from(arguments: Namespace) -> Choices:
     }
     model, held = given | {"kind": arguments.model}, arguments.hold_out or None
     held = None if held == _FIFTH else held
+    if held and re.fullmatch(r"[\d.]+%", held):
+        raise KernelvizError(f"A random hold-out is always {_FIFTH}, and cannot be {held}.")
     return Choices(
         kernel=None if arguments.kernel is None else parse(arguments.kernel),
         features=None if arguments.features is None else _names(arguments.features),

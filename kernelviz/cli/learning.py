@@ -21,6 +21,7 @@ from kernelviz.export import export
 from kernelviz.kernels.parameters import rounded
 from kernelviz.methods.learning.description import description_of
 from kernelviz.methods.scoring.baselines import verdict_on_trees
+from kernelviz.methods.scoring.intervals import LEVEL
 from kernelviz.progress import watched
 
 _TITLES = {
@@ -44,8 +45,26 @@ class _Progress:
             print(printable(line), file=sys.stderr, flush=True)
 
 
+def _refuse_what_learn_chooses(arguments: Namespace) -> None:
+    choices = choices_from(arguments)
+    is_given = {
+        "--kernel": choices.kernel is not None,
+        "--ridge": choices.lam is not None,
+        "--optimise": choices.optimise is not None,
+        "--no-intercept": choices.intercept is False,
+        "--balanced": dict(choices.model).get("balanced"),
+        "--model, other than ridge or gp,": arguments.model not in (None, "ridge", "gp"),
+    }
+    if flag := next(filter(is_given.get, is_given), None):
+        raise KernelvizError(
+            f"{flag} has no place here, as Learn chooses the kernel, λ and the fit. Give it to"
+            " report, predict or export, with the workspace that Learn writes."
+        )
+
+
 def learn_facts(arguments: Namespace) -> dict[str, Any]:
     """Ctrl+C during the search keeps the best so far."""
+    _refuse_what_learn_chooses(arguments)
     document, found = open_path(arguments.file, choices_from(arguments)), list[Learning]()
     with watched(_Progress()):
         try:
@@ -87,12 +106,17 @@ def _scores(plan: Plan, evaluator: Evaluator) -> tuple[dict[str, Any], list[str]
     ]
     if plan.document.refits:
         notes.append("New rows are predicted by a final fit on all the rows.")
+    gaps = {}
     for name in comparison.BASELINES:
         with suppress(KernelvizError):
             rival = evaluator.get(comparison.rival(plan, name))
-            gap = rival.difference
+            gap = gaps[name] = rival.difference
             baselines[name] = {**rival.found.all_scores, "difference": gap and asdict(gap)}
-            notes += [verdict_on_trees(gap)] if gap and name == "trees" else []
+    if from_trees := gaps.get("trees"):
+        notes.append(verdict_on_trees(from_trees, gaps.get("trivial")))
+    coverage = comparison.coverage_of(evaluator.get(plan.fit), evaluator.get(plan.all_data))
+    if coverage is not None:
+        notes.append(f"The {LEVEL:.0%} intervals hold {coverage:.1%} of the held-out rows.")
     return scores, notes
 
 

@@ -139,12 +139,15 @@ def complete_rows(columns: list[Column], rows: np.ndarray) -> tuple[np.ndarray, 
 
 def filling_notes(transform: Transform, table: Table, rows: np.ndarray) -> list[str]:
     columns = [table.column(name) for name in transform.fills]
+    apart = [each for each in columns if each.name in transform.preparation.gaps_apart]
+    columns = [each for each in columns if each.name not in transform.preparation.gaps_apart]
     ways = {"are filled with the median or commonest value": columns}
     if transform.preparation.keeps_label_gaps:
         ways = {
             "are filled with the median": [each for each in columns if not each.is_labels],
-            "count as a label of their own": [each for each in columns if each.is_labels],
+            "count as unlike every label": [each for each in columns if each.is_labels],
         }
+    ways["say something themselves, and so are set below every other value"] = apart
     gaps = {way: _gaps(some, rows) for way, some in ways.items()}
     return [f"Missing cells {way}: {where}." for way, where in gaps.items() if where]
 

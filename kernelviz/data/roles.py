@@ -18,7 +18,9 @@ _CLASS_WORDS = re.compile(
     r"(?i).*(class|label|target|type|category|group|kind|grade|rating|status|result|level|segment"
     r"|range|tier|risk|quality).*"
 )
-_CODE = re.compile(r"(?=.*\d)[\w.:/#-]{1,40}|\S+@\S+")
+_CODE = re.compile(r"(?=.*\d)(?!-?\d+\.\d+$)[\w.:/#-]{1,40}|\S+@\S+")
+_SERIAL_NAME = re.compile(r"(?i).*(id|key|code|number|num|[ _.-]n[or]\.?)")
+_LEAST_SERIAL = 10_000
 _ID_NAME = re.compile(
     r"(?i:id|idx|index|#|no\.?|nr|uuid|row|row[ _.]?(names?|n[or]|num(ber)?)|unnamed: ?\d+"
     r"|.*[ _.-]id|id[ _.-].*)|.*[a-z]I[dD]"
@@ -42,9 +44,24 @@ def is_identifier(column: Column) -> bool:
 
 def names_rows(column: Column) -> bool:
     """An identifier by its name, or by its look: a code such as C-1042 that few rows share."""
-    if is_identifier(column) or column.kind != "text" or column.role is not None:
+    if is_identifier(column) or column.role is not None:
         return is_identifier(column)
-    return len(column.levels) >= _RUN_LENGTH and all(map(_CODE.fullmatch, column.levels[:200]))
+    if column.kind == "number":
+        return _is_serial(column)
+    return (
+        column.kind == "text"
+        and len(column.levels) >= _RUN_LENGTH
+        and all(map(_CODE.fullmatch, column.levels[:200]))
+    )
+
+
+def _is_serial(column: Column) -> bool:
+    """Whole numbers that no two rows share, under a name for such, or large and consecutive."""
+    values = column.values[~column.missing]
+    if len(values) < _RUN_LENGTH or not _is_whole(column) or len(np.unique(values)) < len(values):
+        return False
+    is_run = values.min() >= _LEAST_SERIAL and np.ptp(values) == len(values) - 1
+    return bool(is_run or _SERIAL_NAME.fullmatch(column.name))
 
 
 def can_be_feature(column: Column) -> bool:

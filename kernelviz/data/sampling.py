@@ -49,7 +49,7 @@ def sample_rows(values: np.ndarray, count: int, target: Target | None = None) ->
     if target is not None:
         # Mixed again first, or swapping a feature's value with the target's gives the same key.
         keys = _mixed(_mixed(keys) + row_keys(target.values[:, None].astype(float)))
-    keys = _with_repeats_apart(keys)
+    keys = with_repeats_apart(keys)
     strata = np.zeros(total, int) if target is None else strata_of(target)
     chosen = []
     for stratum, quota in enumerate(_quotas(np.bincount(strata), count)):
@@ -59,7 +59,7 @@ def sample_rows(values: np.ndarray, count: int, target: Target | None = None) ->
     return np.sort(np.concatenate(chosen))
 
 
-def _with_repeats_apart(keys: np.ndarray) -> np.ndarray:
+def with_repeats_apart(keys: np.ndarray) -> np.ndarray:
     """Equal rows have equal keys, and would otherwise all be in a sample or all be out."""
     order = np.argsort(keys)
     places = np.arange(len(keys))

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from kernelviz.data.copies import originals
 from kernelviz.data.holdout import Holdout
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.rows import Rows
-from kernelviz.data.sampling import row_keys, strata_of
+from kernelviz.data.sampling import row_keys, strata_of, with_repeats_apart
 from kernelviz.errors import KernelvizError
 
 _SHARE = 0.2
@@ -14,10 +15,14 @@ _SHARE = 0.2
 def random_fifth(data: Dataset, group: str | None = None) -> Holdout:
     """Stratified by the target, and the same however the file is sorted.
 
-    Rows with equal features stay on one side, as do rows with equal cells in `group`.
+    Copies of a row stay on one side, as do rows with equal cells in `group`.
     """
-    keys = row_keys(data.points.values)
-    units = np.unique(keys, return_inverse=True)[1]
+    points, target = data.points, data.target
+    values = points.values if target is None else np.column_stack([points.values, target.values])
+    keys, firsts = with_repeats_apart(row_keys(values)), originals(points, target)
+    if len(points.features) > 1:  # A copy may have been given another target.
+        firsts = originals(points)[firsts]
+    units = np.unique(firsts, return_inverse=True)[1]
     if group is not None:
         units = _merged(units, data, group)
     # A unit takes the stratum and the random key of its least row.
@@ -35,18 +40,25 @@ def random_fifth(data: Dataset, group: str | None = None) -> Holdout:
         taken = members[np.cumsum(sizes[members]) - sizes[members] / 2 <= quota]
         is_held[taken], owed = True, min(quota - sizes[taken].sum(), sizes.mean())
     if not is_held.any():
-        raise KernelvizError("There are too few distinct rows or groups to hold out a fifth.")
+        raise KernelvizError("There are too few rows or groups to hold out a fifth.")
     return Holdout(rows=Rows(data.rows[is_held[units]]), is_random=True)
+
+
+def groups_of(data: Dataset, name: str) -> np.ndarray:
+    """A number from zero for each row's group. A row with no cell there is a group of its own."""
+    column = data.table.column(name).take(data.rows)
+    groups = np.unique(column.values, return_inverse=True)[1]
+    groups[column.missing] = len(groups) + np.flatnonzero(column.missing)
+    return np.unique(groups, return_inverse=True)[1]
 
 
 def _merged(units: np.ndarray, data: Dataset, group: str) -> np.ndarray:
     """Units that share a group become one, and so on along any chain of them."""
     from scipy.sparse import coo_array, csgraph
 
-    column, count = data.table.column(group), units.max() + 1
-    known = ~column.missing[data.rows]
-    groups = count + np.unique(column.values[data.rows][known], return_inverse=True)[1]
+    count = units.max() + 1
+    groups = count + groups_of(data, group)
     size = count + len(groups)
-    links = coo_array((np.ones(len(groups)), (units[known], groups)), shape=(size, size))
+    links = coo_array((np.ones(len(groups)), (units, groups)), shape=(size, size))
     labels = csgraph.connected_components(links, directed=False)[1]
     return np.unique(labels[units], return_inverse=True)[1]

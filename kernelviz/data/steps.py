@@ -40,6 +40,8 @@ class Preparation:
     holdout: Holdout = field(default_factory=Holdout)
     keeps_label_gaps: bool = False
     """Whether filling leaves a missing label unlike every other, with no indicator set."""
+    gaps_apart: tuple[str, ...] = ()
+    """The numbers whose gaps are filled from below all their values, in place of the median."""
 
     def standardises(self, table: Table) -> bool:
         if self.scale is not None:

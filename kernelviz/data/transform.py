@@ -176,7 +176,11 @@ def _typical(column: Column, preparation: Preparation) -> float:
         raise KernelvizError(f"“{column.name}” is empty in the rows in use, so cannot be filled.")
     if column.is_labels:
         return int(np.bincount(column.values[~column.missing]).argmax())
-    return float(np.median(numbers_of(column, preparation.date_unit)[~column.missing]))
+    values = numbers_of(column, preparation.date_unit)[~column.missing]
+    if column.name not in preparation.gaps_apart:
+        return float(np.median(values))
+    is_log = column.name in preparation.log
+    return float(values.min() / 2 if is_log else values.min() - (values.std() or 1.0))
 
 
 def _treated(spectra: np.ndarray, preparation: Preparation) -> np.ndarray:

@@ -98,6 +98,8 @@ class Document:
     pins: tuple[Recipe, ...] = ()
     suggestions: tuple[Suggestion, ...] = ()
     """From the last search on these rows, as they are prepared."""
+    saw_held_out: bool = False
+    """Whether it was tuned before the rows that are now held out were set aside."""
     guesses_whole_table: bool = False
     """Whether a guess at the features takes categories and dates beside the numbers."""
     refits: bool = True
@@ -140,6 +142,8 @@ class Document:
             options[option.key] = value
         return replace(self, options=tuple(sorted(options.items())))
 
+
+SAW_HELD_OUT = "The kernel was tuned before these rows were held out, so their score flatters it."
 
 # The options that more than one view reads, or that edits of the data must keep right.
 COLOUR_COLUMN = Option("colour.column", None, str)

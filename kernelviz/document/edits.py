@@ -63,7 +63,9 @@ def set_horizon(document: Document, horizon: float) -> Document:
 
 
 def set_holdout(document: Document, holdout: Holdout) -> Document:
-    holdout.mask(document.table)
+    is_new = holdout.mask(document.table) & ~document.preparation.holdout.mask(document.table)
+    saw = document.is_tuned and (is_new.any() or (document.saw_held_out and holdout.is_set))
+    document = replace(document, saw_held_out=bool(saw))
     features = tuple(name for name in document.preparation.features if name != holdout.column)
     return set_preparation(document, holdout=holdout, features=features)
 

@@ -1,7 +1,6 @@
 """Learn as edits of a document, which the window, the command line and Python all share."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from kernelviz.data.holdout import Holdout
@@ -10,6 +9,7 @@ from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.document.guessing import hold_out_fifth
 from kernelviz.errors import KernelvizError
+from kernelviz.methods.learning.gaps import informative_gaps
 from kernelviz.methods.learning.learner import LearnedKernel, learn_kernel
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.models.registry import changed
@@ -23,6 +23,7 @@ class Learning:
 
     found: LearnedKernel
     holdout: Holdout
+    gaps_apart: tuple[str, ...]
 
     def applied(self, document: Document) -> Document:
         """Its kernel was tuned for ridge, which a Gaussian process shares its mean with."""
@@ -32,12 +33,14 @@ class Learning:
         )
         if self.holdout != document.preparation.holdout:
             document = replace(edits.set_holdout(document, self.holdout), refits=True)
+        document = edits.set_preparation(document, gaps_apart=self.gaps_apart)
         if document.preparation.task == "regression":
             document = edits.set_preparation(document, log_target=found.is_log)
         document = edits.set_recipe(document, Recipe(found.kernel, found.lam, True, model), True)
         is_quick = document.method.kind == "quick"
         method = replace(document.method, kind="auto") if is_quick else document.method
-        return replace(document, method=method, guessed=document.guessed - {"kernel"})
+        guessed = document.guessed - {"kernel"}
+        return replace(document, method=method, guessed=guessed, saw_held_out=False)
 
 
 def learn(
@@ -51,10 +54,27 @@ def learn(
 
     Only rows that did not choose the kernel can give it an honest score.
     """
-    is_wanted = holds_out and not document.preparation.holdout.is_set
-    if is_wanted and len(document.table) >= _LEAST_TO_HOLD_OUT:
-        with suppress(KernelvizError):
+    notes, group = [], document.validation.group
+    if holds_out and not document.preparation.holdout.is_set:
+        try:
+            if len(document.table) < _LEAST_TO_HOLD_OUT:
+                raise KernelvizError(f"The table has under {_LEAST_TO_HOLD_OUT} rows.")
             document = hold_out_fifth(document)
-    data, holdout = prepare(document.table, document.preparation), document.preparation.holdout
-    found = learn_kernel(data, seconds, seed, lambda so_far: report(Learning(so_far, holdout)))
-    return Learning(found, holdout)
+        except KernelvizError as error:
+            notes.append(f"{error} Learn therefore holds none out.")
+    if group is not None:
+        notes.append(
+            "Intervals and probabilities hold for further rows of these same groups. For a new"
+            f" “{group}” they can be far too confident."
+        )
+    preparation = replace(document.preparation, gaps_apart=())
+    data = prepare(document.table, preparation)
+    if preparation.keeps_label_gaps and (apart := informative_gaps(data)):
+        preparation = replace(preparation, gaps_apart=apart)
+        data = prepare(document.table, preparation)
+
+    def learning(found: LearnedKernel) -> Learning:
+        found = replace(found, notes=(*found.notes, *notes))
+        return Learning(found, preparation.holdout, preparation.gaps_apart)
+
+    return learning(learn_kernel(data, seconds, seed, lambda each: report(learning(each)), group))

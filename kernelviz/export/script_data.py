@@ -97,7 +97,7 @@ def _treating(data: Dataset) -> str:
             for name, fill in transform.fills.items()
             if name not in categories or fill >= 0  # Otherwise a gap matches no label.
         }
-        steps.append(f"rows = rows.fillna({fills!r})  # medians, and commonest labels")
+        steps.append(f"rows = rows.fillna({fills!r})  # as kernelviz fills them")
     if logged := [name for name in numeric if name in preparation.log]:
         steps.append(f"rows[{logged!r}] = np.log(rows[{logged!r}])")
     if transform.spectrum:
@@ -131,7 +131,7 @@ def _encoding(data: Dataset) -> str:
         final += [
             f"levels = {categories!r}",
             "return np.column_stack([",
-            "    rows[[name]].to_numpy(object) == levels[name] if name in levels else rows[name]",
+            "    rows[[name]].to_numpy(str) == levels[name] if name in levels else rows[name]",
             "    for name in features",
             "]).astype(float)",
         ]

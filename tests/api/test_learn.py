@@ -74,7 +74,8 @@ def test_a_saved_workspace_predicts_the_same(learned, tmp_path, monkeypatch):
 
 def test_unseen_labels_gaps_and_the_columns_order_do_no_harm(learned):
     assert learned.predict(Z.iloc[:9, ::-1]) == pytest.approx(learned.predict(Z[:9]))
-    found = learned.predict(Z[:9].assign(region="east", age=np.nan))
+    with pytest.warns(UserWarning, match="no training row has is in 9 new rows"):
+        found = learned.predict(Z[:9].assign(region="east", age=np.nan))
     assert len(found) == 9 and Y.min() < found.min() <= found.max() < Y.max()
 
 
@@ -128,3 +129,22 @@ def test_an_empty_column_a_lone_class_and_a_time_limit_are_noted():
     notes = " ".join(learned.notes)
     assert "“blank” (empty)" in notes and "one row" in notes and "time limit" in notes
     assert np.mean(learned.predict(Z.assign(blank=1.0)) == np.where(Z_Y > 0, "high", "low")) > 0.6
+
+
+def test_copies_of_rows_do_not_narrow_the_intervals():
+    learned = kv.learn(pd.concat([X[:120]] * 2), np.tile(Y[:120], 2))
+    lower, upper = learned.interval(Z)
+    assert np.mean((lower <= Z_Y) & (upper >= Z_Y)) > 0.8 and learned.lam > NOISE**2 / 4
+    assert any("copies" in note for note in learned.notes)
+
+
+def test_a_gap_and_a_date_in_a_string_are_features_and_the_target_is_not():
+    rng = np.random.default_rng(0)
+    days, rooms = rng.integers(900, size=600), rng.integers(6, size=600).astype(float)
+    rooms[rng.random(600) < 0.3] = np.nan
+    frame = pd.DataFrame({"day": (np.datetime64("2020-01-01") + days).astype(str), "rooms": rooms})
+    frame["customerid"] = rng.permutation(9000)[:600]
+    frame["y"] = days / 300 + np.nan_to_num(rooms / 5, nan=3) + 0.1 * rng.normal(size=600)
+    learned = kv.learn(frame[:120], frame.y[:120])
+    assert rmse(learned.predict(frame[120:]) - frame.y[120:]) < 0.15
+    assert "“customerid”" in learned.notes[0] and "both columns" in learned.describe()

@@ -81,3 +81,27 @@ def test_report_keeps_to_the_numbers_unless_asked_for_the_whole_table(run):
 def test_with_nothing_held_out_there_is_no_score(run):
     facts = json.loads(run("learn classes.csv --hold-out 0 --seconds 0.2 -o w.kviz --json").out)
     assert facts["scores"] == {} and "would flatter" in " ".join(facts["notes"])
+
+
+def test_a_hold_out_that_comes_after_learning_is_said_to_flatter(run):
+    run("learn numbers.csv --hold-out 0 --seconds 0.2 -o w.kviz")
+    assert "flatters" in run("report w.kviz --hold-out 20%").err
+    run("learn w.kviz --seconds 0.2 -o again.kviz")
+    assert "flatters" not in run("report again.kviz").err
+
+
+def test_learn_does_not_memorise_groups(run):
+    rng = np.random.default_rng(0)
+    patients = np.repeat(range(40), 5)
+    frame = pd.DataFrame({"height": rng.normal(size=40)[patients], "dose": rng.normal(size=200)})
+    y = frame.dose + rng.normal(size=40)[patients] + 0.05 * rng.normal(size=200)
+    frame.assign(patient=patients, y=y).to_csv("visits.csv", index=False)
+    words = "learn visits.csv --features height,dose --group patient -o w.kviz --json"
+    facts = json.loads(run(words).out)
+    assert facts["lambda"] > 0.3 and "too confident" in " ".join(facts["notes"])
+
+
+@pytest.mark.parametrize("flags", ["--kernel rbf()", "--ridge 2", "--model svm", "--hold-out 30%"])
+def test_what_learn_would_ignore_is_refused(run, flags, capsys):
+    assert main(f"learn numbers.csv {flags} -o w.kviz".split()) == 2
+    assert flags.split()[0].strip("-") in capsys.readouterr().err

@@ -36,6 +36,11 @@ def test_copies_and_groups_stay_on_one_side():
         assert 0.16 < len(found) / len(copied) < 0.24
 
 
+def test_replicates_of_a_few_settings_are_split():
+    counts = held(FRAME.assign(x=FRAME.patient % 3)).x.value_counts()
+    assert len(counts) == 3 and counts.min() > 45
+
+
 def test_one_group_cannot_be_split():
-    with pytest.raises(KernelvizError, match="too few distinct rows or groups"):
+    with pytest.raises(KernelvizError, match="too few rows or groups"):
         held(FRAME.assign(patient=1), "patient")

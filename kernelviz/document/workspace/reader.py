@@ -67,6 +67,7 @@ def document_from(archive: ZipFile) -> Document:
         ),
         guesses_whole_table=saved.guesses_whole_table,
         refits=saved.refits,
+        saw_held_out=saved.saw_held_out,
         layout=saved.layout,
     )
     _check(document)

@@ -115,5 +115,6 @@ class Saved:
     layout: WindowLayout = field(default_factory=WindowLayout)
     guesses_whole_table: bool = False
     refits: bool = True
+    saw_held_out: bool = False
     plugins: dict[str, str] = field(default_factory=dict)
     """For each block or model from a plug-in, its package. It is named, and never imported."""

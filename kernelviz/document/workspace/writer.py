@@ -49,6 +49,7 @@ def write_document(document: Document, archive: ZipFile) -> None:
         layout=document.layout,
         guesses_whole_table=document.guesses_whole_table,
         refits=document.refits,
+        saw_held_out=document.saw_held_out,
         plugins=_plugins(document),
     )
     values = {"format": schema.FORMAT, "version": schema.VERSION}

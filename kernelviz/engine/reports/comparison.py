@@ -25,12 +25,12 @@ class Rival:
 
 def rival(plan: Plan, name: str) -> Request[Rival]:
     theirs = evidence.trees(plan) if name == "trees" else evidence.baseline(plan, name == "linear")
-    return Request(_rival, evidence.judged(plan), theirs)
+    return Request(_rival, evidence.judged(plan), theirs, plan.document.validation.group)
 
 
-def _rival(ours: Validated, theirs: Validated) -> Rival:
+def _rival(ours: Validated, theirs: Validated, group: str | None) -> Rival:
     with suppress(KernelvizError):
-        return Rival(theirs, difference(ours, theirs))
+        return Rival(theirs, difference(ours, theirs, group))
     return Rival(theirs, None)
 
 

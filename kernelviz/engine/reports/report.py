@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from kernelviz.data.table import Column, Table
-from kernelviz.document.document import Document
+from kernelviz.document.document import SAW_HELD_OUT, Document
 from kernelviz.document.guessing import guess_notes
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
@@ -43,6 +43,7 @@ def data_notes(plan: Plan, evaluator: Evaluator, of_rows: bool = True) -> list[s
     all_data, excluded = evaluator.get(plan.all_data), plan.document.preparation.excluded
     notes = [*all_data.notes, *[f"{counted(len(excluded), 'row')} excluded."] * bool(excluded)]
     notes += [f"{counted(len(test), 'row')} held out." for test in [all_data.held_out] if test]
+    notes += [SAW_HELD_OUT] if plan.document.saw_held_out else []
     notes = notes if of_rows else []
     factor = evaluator.get(plan.factor)
     if len(factor) < len(all_data) or not factor.is_exact:

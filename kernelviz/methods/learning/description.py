@@ -13,7 +13,7 @@ from kernelviz.kernels.learned_maps import Directions, Stretch
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.points import Points, find_feature
 from kernelviz.kernels.stationary import RBF, Matern
-from kernelviz.methods.learning.reading import loadings, own_cells, shape_of, spreads_of
+from kernelviz.methods.learning.maps import loadings, own_cells, shape_of, spreads_of
 from kernelviz.progress import checkpoint
 
 _ROWS, _MOST_COMPARED, _MOST_NAMED = 1000, 200, 3
@@ -82,6 +82,7 @@ def _use(found: dict[str, float], weighty: list[str], count: int) -> str:
         return f"Rests on {len(weighty):,} of {total}, above all {leaders}; {rest}"
     use = f"Uses all {total}" if len(found) == count else f"Uses {len(found):,} of {total}"
     if len(found) <= _MOST_NAMED:
+        use = "Uses both columns" if len(found) == count == 2 else use
         return f"{use}: {listing(found)}"
     if not weighty or min(found.values()) > 0.5 * max(found.values()):
         return f"{use}, about equally"

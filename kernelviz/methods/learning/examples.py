@@ -25,9 +25,17 @@ class Examples:
     features: tuple[Feature, ...]
     target: Target
     allows_logs: bool
+    groups: np.ndarray | None = None
+    """Rows of one group are judged together, so that none is predicted from the others."""
 
     @classmethod
-    def of(cls, points: Points, target: Target, allows_logs: bool = True) -> Examples:
+    def of(
+        cls,
+        points: Points,
+        target: Target,
+        allows_logs: bool = True,
+        groups: np.ndarray | None = None,
+    ) -> Examples:
         is_number = np.concatenate([[not each.levels] * each.width for each in points.features])
         centres = points.values.mean(axis=0) * is_number
         centred = points.values - centres
@@ -43,6 +51,7 @@ class Examples:
             points.features,
             target.take(order),
             allows_logs,
+            None if groups is None else groups[order],
         )
 
     def __len__(self) -> int:

@@ -32,7 +32,13 @@ def losses(
 
     def left_out(rows: np.ndarray) -> np.ndarray:
         inverse = projected_inverse(candidate.matrix(rows)[0], noise)
-        return y[rows] - inverse @ y[rows].astype(inverse.dtype) / inverse.diagonal()[:, None]
+        alpha = inverse @ y[rows].astype(inverse.dtype)
+        if examples.groups is None:
+            return y[rows] - alpha / inverse.diagonal()[:, None]
+        for group in np.unique(groups := examples.groups[rows]):
+            own = groups == group  # Without a block B of rows, their residuals are (P_BB)⁻¹α_B.
+            alpha[own] = np.linalg.lstsq(inverse[np.ix_(own, own)], alpha[own], 1e-6)[0]
+        return y[rows] - alpha
 
     outputs, rows = np.concatenate(parallel_map(left_out, blocks)), np.concatenate(blocks)
     if (is_class := examples.is_class) is not None:

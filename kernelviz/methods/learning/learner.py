@@ -7,7 +7,9 @@ from numbers import Integral, Real
 import numpy as np
 
 from kernelviz.blas import single_threaded
+from kernelviz.data.copies import originals
 from kernelviz.data.preparation import Dataset
+from kernelviz.data.splitting import groups_of
 from kernelviz.errors import KernelvizError, counted, quoted_listing
 from kernelviz.kernels.base import Kernel
 from kernelviz.methods.learning.assembly import assembled
@@ -33,13 +35,14 @@ def learn_kernel(
     seconds: float | None = None,
     seed: int = 0,
     report: Callable[[LearnedKernel], object] = lambda _: None,
+    group: str | None = None,
 ) -> LearnedKernel:
     """On the training rows alone. `report` gets each kernel that is better than all before it."""
     if seconds is not None and not (isinstance(seconds, Real) and seconds > 0):
         raise KernelvizError(f"seconds must be a number above zero, not {seconds!r}.")
     if not isinstance(seed, Integral) or seed < 0:
         raise KernelvizError(f"seed must be a whole number, zero or more, not {seed!r}.")
-    examples, notes = _examples(data)
+    examples, notes = _examples(data, group)
 
     def learned(candidate: Candidate, *more: str) -> LearnedKernel:
         is_log = candidate.is_log or examples.target.is_log
@@ -51,7 +54,7 @@ def learn_kernel(
     return learned(best, *(["The time limit cut Learn short."] if procedure.was_cut_short else []))
 
 
-def _examples(data: Dataset) -> tuple[Examples, list[str]]:
+def _examples(data: Dataset, group: str | None) -> tuple[Examples, list[str]]:
     target, notes = data.required_target(), []
     if len(data) < LEAST_ROWS:
         raise KernelvizError(f"Learn needs {LEAST_ROWS} rows or more; this has {len(data)}.")
@@ -59,6 +62,10 @@ def _examples(data: Dataset) -> tuple[Examples, list[str]]:
     if np.ptp(target.values) <= 1e-14 * np.abs(target.values).max():
         raise KernelvizError(
             f"“{target.name}” is the same in every row, so there is nothing to learn."
+        )
+    if target.classes is None and not 1e-60 < np.ptp(target.values) < 1e60:
+        raise KernelvizError(
+            f"“{target.name}” is too large or too small to square. Change its unit."
         )
     if target.classes is not None:
         counts = np.bincount(target.values)
@@ -70,6 +77,9 @@ def _examples(data: Dataset) -> tuple[Examples, list[str]]:
         notes.append(
             f"Learn uses numbers, dates and categories, and so not {quoted_listing(items)}."
         )
+    if len(distinct := np.unique(originals(data.points, target))) < len(data):
+        notes.append(f"Learn counts copies of a row once, and so {len(distinct):,} rows.")
+        data = data.take(distinct)
     some = data.sample(max(min(_MOST_ROWS, _MOST_ENTRIES // data.points.values.shape[1]), 1000))
     if (points := some.points.vectors()) is None:
         raise KernelvizError(f"{notes[-1]} For strings, sets and graphs, use Suggest.")
@@ -82,4 +92,8 @@ def _examples(data: Dataset) -> tuple[Examples, list[str]]:
     # The final fit takes every row, so logarithms must exist for the others too.
     cells = data.table.column(target.name).values
     allows_logs = target.classes is None and bool(np.nanmin(cells) > 0)
-    return Examples.of(points, some.required_target(), allows_logs), notes
+    groups = None if group is None else groups_of(some, group)
+    if groups is not None and groups.max() + 1 < LEAST_ROWS:
+        notes.append(f"“{group}” has too few groups to judge by, so Learn judges by single rows.")
+        groups = None
+    return Examples.of(points, some.required_target(), allows_logs, groups), notes

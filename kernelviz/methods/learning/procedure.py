@@ -42,6 +42,8 @@ class Procedure:
         # Dealing the rows in the target's order stratifies the folds.
         order = np.lexsort((self._rng.random(count), examples.target.values))
         folds = np.argsort(order) % _FOLDS
+        if (groups := examples.groups) is not None:
+            folds = self._rng.permutation(groups.max() + 1)[groups] % _FOLDS
         self._is_training = [folds != fold for fold in range(2 if self._is_small else 1)]
         # A fifth of any time limit is kept for the last training, on all the rows.
         deadline = self._started + 0.8 * seconds

@@ -14,12 +14,8 @@ from kernelviz.methods.learning.warps import Warps
 Proposal = Callable[[Candidate, np.ndarray], Candidate | None]
 """Gives None where the change does not apply."""
 
-_MOST_WARPS, _MOST_LAPLACIAN, _MOST_ADDITIVE, _MOST_DIRECTIONS = (
-    32,
-    14,
-    8,
-    8,
-)
+_MOST_WARPS, _MOST_LAPLACIAN = 32, 14
+_MOST_ADDITIVE, _MOST_DIRECTIONS = 8, 8
 _MOST_FEATURES = 1000
 _TREE_ROWS, _TREE_LEAVES, _JUMPS_A_COLUMN = 12_000, 32, 4
 

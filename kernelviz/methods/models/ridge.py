@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from kernelviz.data.copies import originals
 from kernelviz.data.target import Target, Task
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.inputs import as_points_like
@@ -50,9 +51,27 @@ class RidgeFit(Fit):
         return fitted, left_out
 
     @cached_property
+    def _unseen(self) -> tuple[np.ndarray, np.ndarray]:
+        """The scored rows that are no copies, and their outputs by a fit without them or a copy.
+
+        With m equal rows, whose residual is w in the fit and l without one of them, the residual
+        without them all is wl/(mw − (m − 1)l).
+        """
+        firsts, rows = originals(self.points, self.target), self.scored_rows
+        is_kept = np.isin(np.arange(len(rows)), np.unique(firsts[rows], return_index=True)[1])
+        rows, (fitted, left_out) = rows[is_kept], (each[is_kept] for each in self.scored_outputs)
+        if not self.factor.leaves_copies_out:
+            y, m = self.coding.columns[rows], np.bincount(firsts)[firsts[rows], None]
+            divisor = m * (y - fitted) - (m - 1) * (y - left_out)
+            is_copied = (m > 1) & (divisor != 0)
+            residuals = (y - fitted) * (y - left_out) / np.where(is_copied, divisor, 1.0)
+            left_out = np.where(is_copied, y - residuals, left_out)
+        return rows, left_out
+
+    @cached_property
     def calibration(self) -> Calibration:
-        is_class = self.target.values[self.scored_rows, None] == self.coding.present
-        return calibrated(self.scored_outputs[1], is_class)
+        rows, outputs = self._unseen
+        return calibrated(outputs, self.target.values[rows, None] == self.coding.present)
 
     def probabilities_from(self, outputs: np.ndarray) -> np.ndarray | None:
         return None if self.target.classes is None else self.calibration.probabilities(outputs)
@@ -61,8 +80,9 @@ class RidgeFit(Fit):
     def conformal(self) -> Conformal:
         if self.target.classes is not None:
             raise KernelvizError("Intervals are for numbers. For classes, ask for probabilities.")
-        residuals = self.target.values[self.scored_rows] - self.scored[1]
-        return Conformal(self.kernel, self.points.take(self.scored_rows), residuals)
+        rows, outputs = self._unseen
+        residuals = self.target.values[rows] - outputs[:, 0]
+        return Conformal(self.kernel, self.points.take(rows), residuals)
 
     def interval(self, Z: Any, level: float = LEVEL) -> tuple[np.ndarray, np.ndarray]:
         """The lower and upper ends, which hold this share of new rows like the training rows."""

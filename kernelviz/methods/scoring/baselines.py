@@ -7,6 +7,7 @@ import numpy as np
 from kernelviz.blas import single_openmp_thread
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.sampling import sample_rows
+from kernelviz.data.splitting import groups_of
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.points import Points
 from kernelviz.methods.scoring.scores import unit_of
@@ -85,7 +86,7 @@ class Difference:
         return abs(self.value) > self.reach
 
 
-def difference(ours: Validated, theirs: Validated) -> Difference:
+def difference(ours: Validated, theirs: Validated, group: str | None = None) -> Difference:
     """On the rows that both predict. Pairing the rows removes how hard each one is."""
     _, *places = np.intersect1d(ours.data.rows, theirs.data.rows, return_indices=True)
     if len(places[0]) < 2:
@@ -105,11 +106,16 @@ def difference(ours: Validated, theirs: Validated) -> Difference:
     if name != "error_rate":  # A row moves √ā by its own loss over 2√ā: the delta method.
         value = a.mean() ** 0.5 - b.mean() ** 0.5
         a, b = (each / (2 * each.mean() ** 0.5 or 1.0) for each in (a, b))
-    error = (a - b).std(ddof=1) / len(a) ** 0.5
+    # The rows of a group err together, so it is their sums that are independent.
+    groups = np.arange(len(a)) if group is None else groups_of(ours.data.take(places[0]), group)
+    sums = np.bincount(groups, a - b - (a - b).mean())
+    error = sums.std(ddof=1) * len(sums) ** 0.5 / len(a) if len(sums) > 1 else np.inf
     return Difference(name, float(unit * value), float(unit * _Z_95 * error))
 
 
-def verdict_on_trees(found: Difference) -> str:
+def verdict_on_trees(found: Difference, from_trivial: Difference | None = None) -> str:
+    if from_trivial and from_trivial.value > 0:
+        return "This kernel does no better than a constant."
     if found.is_clear:
         return "Boosted trees win here." if found.value > 0 else "This kernel beats boosted trees."
     if found.value == 0:

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from kernelviz.data.copies import originals
 from kernelviz.data.sampling import sample_rows
 from kernelviz.kernels.evaluation import Tiled, gram
 from kernelviz.methods.linalg import lapack
@@ -31,9 +32,15 @@ class IterativeSolver(LargeSolver):
     """Beside each column of y it solves for the same column without `scored_rows`. That costs no
     further kernel values, and gives true out-of-sample residuals for those rows."""
 
+    leaves_copies_out = True
+
     @cached_property
     def scored_rows(self) -> np.ndarray:
-        return sample_rows(self.points.values, min(len(self) // 8, _MOST_SCORED))
+        firsts = originals(self.points)
+        distinct = np.unique(firsts)
+        count = min(len(self) // 8, _MOST_SCORED) * len(distinct) // len(self)
+        chosen = distinct[sample_rows(self.points.values[distinct], max(count, 1))]
+        return np.flatnonzero(np.isin(firsts, chosen))
 
     def solved(self, y: np.ndarray, lam: float, intercept: bool) -> Solution:
         count, leading = len(self), len(self) - len(self.scored_rows)

@@ -60,6 +60,9 @@ class Solver(ABC):
     """The largest |k(x, z) − k(z, x)|. If it is not zero, K stands for (K + Kᵀ)/2."""
     is_exact = True
 
+    leaves_copies_out = False
+    """Whether a left-out residual is from a fit without the row's copies too."""
+
     def __init__(self, kernel: Kernel, points: Points) -> None:
         self.kernel, self.points = kernel, points
 

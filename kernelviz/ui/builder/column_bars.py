@@ -10,7 +10,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.block import Block
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.tree import Path
-from kernelviz.methods.learning.reading import spreads_of
+from kernelviz.methods.learning.maps import spreads_of
 from kernelviz.methods.tuning.scales import Scales
 from kernelviz.ui.builder.actions import Builder
 from kernelviz.ui.builder.card_picture import CardPicture

@@ -117,12 +117,13 @@ class Summary(QWidget):
             self.description.setText(results.get(_description(plan)) or "")
 
     def _verdict_needs(self, plan: Plan) -> Needs:
-        return (_against_trees(plan),) if plan.quality is Quality.FINAL else ()
+        return _rivals(plan) if plan.quality is Quality.FINAL else ()
 
     def _judge(self, results: Results, plan: Plan) -> None:
-        rival = results.get(_against_trees(plan))
-        if results.is_final and rival and rival.difference:
-            self.verdict.setText(f"{verdict_on_trees(rival.difference)} ›")
+        rivals = map(results.get, _rivals(plan))
+        trees, trivial = (each.difference if each else None for each in rivals)
+        if results.is_final and trees:
+            self.verdict.setText(f"{verdict_on_trees(trees, trivial)} ›")
         else:
             self.verdict.setText("See the scores ›")
 
@@ -139,7 +140,10 @@ def _description(plan: Plan) -> Request[str] | None:
     return Request(description_of, plan.document.kernel, plan.all_data)
 
 
-def _against_trees(plan: Plan) -> Request[comparison.Rival] | None:
-    preparation = plan.document.preparation
-    is_wanted = _is_described(plan.document) and preparation.holdout.is_set
-    return comparison.rival(plan, "trees") if is_wanted else None
+def _rivals(plan: Plan) -> tuple[Request[comparison.Rival] | None, ...]:
+    document = plan.document
+    is_fair = document.preparation.holdout.is_set and not document.saw_held_out
+    is_wanted = is_fair and _is_described(document)
+    return tuple(
+        comparison.rival(plan, name) if is_wanted else None for name in ("trees", "trivial")
+    )

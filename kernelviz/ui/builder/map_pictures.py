@@ -14,7 +14,7 @@ from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.learned_maps import Directions, Stretch
 from kernelviz.kernels.points import Points
-from kernelviz.methods.learning.reading import loadings, reshaped
+from kernelviz.methods.learning.maps import loadings, reshaped
 from kernelviz.methods.pictures.shading import shaded
 from kernelviz.methods.tuning.scales import Scales
 from kernelviz.ui.builder.actions import Builder

@@ -18,7 +18,7 @@ from kernelviz.ui.widgets.column_picker import ColumnPicker
 
 _MISSING = [
     ("leave their rows out", (False, False)),
-    ("fill: median, or a label of their own", (True, True)),
+    ("fill: median, or unlike every label", (True, True)),
     ("fill: median or commonest", (True, False)),
 ]
 _SNV = "Give each row's spectrum mean 0 and spread 1, which removes scatter effects"
@@ -57,7 +57,7 @@ class StepsPopup(QFrame):
         self._session.edit("Change preparation", partial(edits.set_preparation, **{name: value}))
 
     def _set_missing(self, how: tuple[bool, bool]) -> None:
-        change = partial(edits.set_preparation, fill=how[0], keeps_label_gaps=how[1])
+        change = partial(edits.set_preparation, fill=how[0], keeps_label_gaps=how[1], gaps_apart=())
         self._session.edit("Change preparation", change)
 
     def _set_derivative(self, derivative: int | None) -> None:

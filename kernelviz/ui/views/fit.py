@@ -84,6 +84,7 @@ class FitView(View):
     fit = need(lambda plan: plan.fit)
     scores = need(lambda plan: plan.fit_scores)
     caveat = need(lambda plan: given(plan.document.tuning_caveat))
+    saw_held_out = need(lambda plan: given(plan.document.saw_held_out))
     home = need(fit_pictures.home)
     plane = need(fit_pictures.fit_plane)
     plain_rows = optional(_plain_rows)
@@ -218,7 +219,8 @@ class FitView(View):
         document, facts = self.session.document, []
         if test := self.test:
             name, value = next(iter(test.scores.items()))
-            facts.append(f"held-out {score_text(name, value, True)}")
+            caveat = " (tuned on these rows)" * self.saw_held_out
+            facts.append(f"held-out {score_text(name, value, True)}{caveat}")
         if self.likelihood is not None:
             facts.append(f"log likelihood {self.likelihood:.2f}".replace("-", "−"))
         if isinstance(fit, SupportVectorFit):

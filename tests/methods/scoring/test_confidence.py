@@ -38,6 +38,19 @@ def test_intervals_cover_quiet_and_noisy_places_alike():
     assert is_inside[x > 0].mean() > 0.84 and (upper - lower)[x < -1].mean() < 0.9
 
 
+def test_a_row_is_left_out_with_its_copies():
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(40, 2)), rng.normal(size=40)
+    rows = np.repeat(range(40), rng.integers(1, 4, 40))
+
+    def error(row):
+        rest = rows[rows != row]
+        return abs(kv.fit_ridge("rbf()", x[rest], y[rest], 0.01).predict(x[[row]])[0] - y[row])
+
+    found = kv.fit_ridge("rbf()", x[rows], y[rows], 0.01).conformal.reference_errors
+    assert found == pytest.approx([error(row) for row in range(40)])
+
+
 def test_too_few_rows_promise_nothing():
     fit = kv.fit_ridge("rbf()", [0, 1, 2, 3], [0.0, 1.0, 0.5, 2.0])
     assert np.ravel(fit.interval([1.5])).tolist() == [-np.inf, np.inf]

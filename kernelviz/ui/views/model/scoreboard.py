@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from kernelviz.document.document import Document
+from kernelviz.document.document import SAW_HELD_OUT, Document
 from kernelviz.document.guessing import hold_out_fifth
 from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.reports import evidence
@@ -21,6 +21,8 @@ from kernelviz.ui.session import Session
 from kernelviz.ui.views.needs import Need, need, optional
 from kernelviz.ui.views.sketch_view import TableView
 from kernelviz.ui.widgets.basics import button
+
+_HOLD_OUT_FIRST = "Hold out a fifth before tuning, for a score that tuning cannot flatter."
 
 
 def with_spread(found: Validated, name: str) -> str:
@@ -68,6 +70,7 @@ class ScoreboardView(TableView):
     validated = optional(evidence.validated)
     alignment = need(evidence.aligned)
     caveat = need(lambda plan: given(plan.document.tuning_caveat))
+    saw_held_out = need(lambda plan: given(plan.document.saw_held_out))
     coverage = optional(lambda plan: Request(coverage_of, plan.fit, plan.all_data))
     linear, trivial, trees = _rival("linear"), _rival("trivial"), _rival("trees")
 
@@ -91,16 +94,18 @@ class ScoreboardView(TableView):
             cells[0] = with_spread(each, first) if each and not is_held else cells[0]
             return SheetLine((name, *cells, gap), is_current=each is found)
 
-        own = "This kernel" + (f", {self.caveat}" if self.caveat and not is_held else "")
+        is_fair = is_held and not self.saw_held_out
+        own = "This kernel" + (f", {self.caveat}" if self.caveat and not is_fair else "")
         lines = [line(own, found, "")] + [
             line(name, each.found if each else None, _gap_text(each.difference if each else None))
             for name, each in self._rivals().items()
         ]
         self.show_lines(["", SCORE_NAMES[first], SCORE_NAMES[second], "our error − theirs"], lines)
         gap = self.trees.difference if self.trees else None
-        is_flattered = bool(self.caveat) and not is_held and self.plan.document.is_tuned
-        advice = "Hold out a fifth before tuning, for a score that tuning cannot flatter."
-        verdict = advice if is_flattered else verdict_on_trees(gap) if gap else ""
+        from_trivial = self.trivial.difference if self.trivial else None
+        verdict = verdict_on_trees(gap, from_trivial) if gap else ""
+        if self.caveat and not is_fair and self.plan.document.is_tuned:
+            verdict = SAW_HELD_OUT if is_held else _HOLD_OUT_FIRST
         self.say(verdict, *self._remarks(is_held, gap))
 
     def _rivals(self) -> dict[str, Rival | None]:

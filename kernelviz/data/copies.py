@@ -1,0 +1,35 @@
+"""Tells rows that were entered twice from rows that are equal by chance.
+
+A copy lets a fit see the row that it is scored on. Chance repeats, as in a table of a few
+categories, are different: new rows will repeat the old ones just as often.
+"""
+
+import numpy as np
+
+from kernelviz.data.sampling import row_keys
+from kernelviz.data.target import Target
+from kernelviz.kernels.points import Points
+
+_LEAST_DISTINCT, _MOST_CHANCE, _MOST_COPIES = 30, 0.05, 20
+
+
+def originals(points: Points, target: Target | None = None) -> np.ndarray:
+    """For each row, the position of the first row that it is a copy of, which may be its own."""
+    own = np.arange(len(points))
+    values = points.values if target is None else np.column_stack([points.values, target.values])
+    _, firsts, groups, sizes = np.unique(row_keys(values), True, True, True)
+    if not _LEAST_DISTINCT <= len(firsts) < len(points):
+        return own
+    widths = [feature.width for feature in points.features] + [1] * (target is not None)
+    columns = np.hsplit(values[firsts], np.cumsum(widths)[:-1])
+    if len(firsts) * np.prod([_chance_of_a_tie(each) for each in columns]) > _MOST_CHANCE:
+        return own
+    # A far larger group than the others is a common value, such as a row of zeros.
+    is_copied = sizes <= max(_MOST_COPIES, 3 * np.median(sizes))
+    return np.where(is_copied[groups], firsts[groups], own)
+
+
+def _chance_of_a_tie(cells: np.ndarray) -> float:
+    """Between two different rows."""
+    counts = np.unique(row_keys(cells), return_counts=True)[1]
+    return float(np.vdot(counts, counts - 1) / (len(cells) * (len(cells) - 1)))
