@@ -1,4 +1,4 @@
-"""Records the README's animation and the gallery's pictures from the real window.
+"""Records the README's pictures and the gallery's from the real window.
 
 It needs a display of 1366 × 768 or more, xdotool and ImageMagick:
 xvfb-run -s "-screen 0 1366x768x24" .venv/bin/python docs/record.py
@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import threading
 import time
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from PySide6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QCursor, QPainter, QPolygonF
 
 import kernelviz as kv
+from kernelviz.data.from_python import as_table
 from kernelviz.document import edits
 from kernelviz.document.examples import examples
 
@@ -135,6 +137,37 @@ def gallery(window):
         )
 
 
+def simulated_homes(count=2000):
+    rng = np.random.default_rng(0)
+    homes = {
+        "area": np.round(90 * np.exp(0.4 * rng.normal(size=count))),
+        "income": np.round(4e4 * np.exp(0.9 * rng.normal(size=count)), -2),
+        "east": rng.uniform(0, 10, count).round(2),
+        "north": rng.uniform(0, 10, count).round(2),
+        "built": rng.integers(1900, 2020, count),
+        "kind": rng.choice(["flat", "terrace", "house"], count),
+        "door": rng.integers(1, 200, count),
+        "agent": rng.choice(list("ABCD"), count),
+    }
+    place = np.sin(homes["east"] / 1.5) * np.cos(homes["north"] / 2)
+    rate = 3 + place + 0.5 * np.log(homes["income"] / 4e4) + 0.6 * (homes["kind"] == "house")
+    price = homes["area"] * (rate + 0.5 * (homes["built"] > 1975)) + rng.normal(0, 15, count)
+    return replace(as_table(homes | {"price": price.round()}), name="Simulated homes")
+
+
+def learned():
+    explorer = kv.explore(simulated_homes(), block=False)
+    window = explorer.window
+    window.setGeometry(0, 0, 1366, 768)
+    for button in (window.kernel.learn.button, window.kernel.summary.verdict):
+        settle(window)
+        button.click()
+    settle(window)
+    window.grab().save(path := str(ROOT / "docs" / "learn.png"))
+    subprocess.run(["convert", path, "+dither", "-strip", f"PNG8:{path}"], check=True)
+    explorer.close()
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
@@ -146,3 +179,4 @@ if __name__ == "__main__":
         animation(explorer.window, home)
         gallery(explorer.window)
         explorer.close()
+        learned()

@@ -20,7 +20,7 @@ _CLASS_WORDS = re.compile(
 )
 _CODE = re.compile(r"(?=.*\d)(?!-?\d+\.\d+$)[\w.:/#-]{1,40}|\S+@\S+")
 _SERIAL_NAME = re.compile(r"(?i).*(id|key|code|number|num|[ _.-]n[or]\.?)")
-_LEAST_SERIAL = 10_000
+_LEAST_SERIAL, _ROWS_A_CODE = 10_000, 3
 _ID_NAME = re.compile(
     r"(?i:id|idx|index|#|no\.?|nr|uuid|row|row[ _.]?(names?|n[or]|num(ber)?)|unnamed: ?\d+"
     r"|.*[ _.-]id|id[ _.-].*)|.*[a-z]I[dD]"
@@ -48,11 +48,9 @@ def names_rows(column: Column) -> bool:
         return is_identifier(column)
     if column.kind == "number":
         return _is_serial(column)
-    return (
-        column.kind == "text"
-        and len(column.levels) >= _RUN_LENGTH
-        and all(map(_CODE.fullmatch, column.levels[:200]))
-    )
+    is_varied = column.kind == "text" or column.count <= _ROWS_A_CODE * len(column.levels)
+    are_codes = all(map(_CODE.fullmatch, column.levels[:200]))
+    return is_varied and are_codes and len(column.levels) >= _RUN_LENGTH
 
 
 def _is_serial(column: Column) -> bool:

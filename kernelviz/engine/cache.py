@@ -17,7 +17,7 @@ from kernelviz.kernels.items.collection import Items
 from kernelviz.kernels.tree import walk
 from kernelviz.methods.solvers.solver import Solver
 
-DEFAULT_BYTES = 512 * 2**20
+DEFAULT_BYTES = 384 * 2**20
 ABSENT = object()
 
 _ENTRY_BYTES = 20_000

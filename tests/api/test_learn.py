@@ -134,7 +134,8 @@ def test_an_empty_column_a_lone_class_and_a_time_limit_are_noted():
 def test_copies_of_rows_do_not_narrow_the_intervals():
     learned = kv.learn(pd.concat([X[:120]] * 2), np.tile(Y[:120], 2))
     lower, upper = learned.interval(Z)
-    assert np.mean((lower <= Z_Y) & (upper >= Z_Y)) > 0.8 and learned.lam > NOISE**2 / 4
+    assert np.mean((lower <= Z_Y) & (upper >= Z_Y)) > 0.8
+    assert learned.lam == pytest.approx(kv.learn(X[:120], Y[:120]).lam, rel=0.2)
     assert any("copies" in note for note in learned.notes)
 
 

@@ -83,18 +83,18 @@ def _score_note(fit: Fit, data: Dataset, new: NewPoints, found: dict[str, np.nda
         return ""
     if not (known := ~column.missing).any():
         return ""
-    start = f"On {counted(int(known.sum()), 'new row')}:"
+    start = "" if known.all() else f"On the {counted(int(known.sum()), 'row')} with a target: "
     predicted = found["prediction"][known]
     if target.classes is None:
         actual = column.values[known]
         error = scores_of(Target("", actual), target.own(predicted))["rmse"]
         if "lower" not in found:
-            return f"{start} RMSE {error:,.5g}."
+            return f"{start}RMSE {error:,.5g}."
         is_inside = (found["lower"][known] <= actual) & (actual <= found["upper"][known])
-        share = f"{is_inside.mean():.1%} lie in their {LEVEL:.0%} intervals"
-        return f"{start} RMSE {error:,.5g}, and {share}."
+        share = f"{is_inside.mean():.1%} in their {LEVEL:.0%} intervals"
+        return f"{start}RMSE {error:,.5g}; {share}."
     labels, names = column.cells()[known], np.array(target.class_names)
-    text = f"{start} accuracy {np.mean(target.own(predicted) == labels):.1%}"
+    text = f"{start}Accuracy {np.mean(target.own(predicted) == labels):.1%}"
     if not any(name.startswith("probability of ") for name in found):
         return f"{text}."
     shares = np.column_stack(
@@ -102,7 +102,7 @@ def _score_note(fit: Fit, data: Dataset, new: NewPoints, found: dict[str, np.nda
     )
     own = (shares * (labels[:, None] == target.own(fit.coding.present))).sum(axis=1)
     brier = np.mean(np.square(shares).sum(axis=1) - 2 * own + 1)
-    return f"{text}, root Brier score {abs(brier) ** 0.5:.4g}."
+    return f"{text}, root Brier {abs(brier) ** 0.5:.4g}."
 
 
 def plotted(plan: Plan, plane: Request[Plane]) -> Request[np.ndarray]:

@@ -17,7 +17,7 @@ from kernelviz.methods.solvers.tiles import TiledGram
 from kernelviz.parallel import parallel_map, spans
 from kernelviz.progress import checkpoint
 
-_BYTES = 900 * 2**20
+_BYTES = 800 * 2**20
 """For the preconditioner and the tiles that are kept."""
 _MOST_RANK, _MOST_PANEL = 900, 1200
 _MOST_SCORED = 4000
