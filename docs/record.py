@@ -163,8 +163,7 @@ def learned():
         settle(window)
         button.click()
     settle(window)
-    window.grab().save(path := str(ROOT / "docs" / "learn.png"))
-    subprocess.run(["convert", path, "+dither", "-strip", f"PNG8:{path}"], check=True)
+    window.grab().save(str(ROOT / "docs" / "learn.png"))
     explorer.close()
 
 

@@ -23,6 +23,11 @@ def single_threaded() -> AbstractContextManager[None]:
     return _wishing("single")
 
 
+def strictly_single_threaded() -> AbstractContextManager[None]:
+    """Whatever other threads wish. More threads round differently, which training would amplify."""
+    return _wishing("strict")
+
+
 def all_threads() -> AbstractContextManager[None]:
     return _wishing("all")
 
@@ -83,7 +88,7 @@ def _wishing(wish: str) -> Iterator[None]:
 def _change(wish: str, step: int) -> None:
     with _lock:
         _wishes[wish] += step
-        is_single = _wishes["single"] > 0 and not _wishes["all"]
+        is_single = _wishes["strict"] > 0 or (_wishes["single"] > 0 and not _wishes["all"])
         for path, library in _libraries.items():
             if is_single and path not in _own_counts:
                 _own_counts[path] = library.get_num_threads()

@@ -64,7 +64,7 @@ class Learned:
     def describe(self) -> str:
         from kernelviz.methods.learning.description import description_of
 
-        return description_of(self.kernel, self._data)
+        return description_of(self.kernel, self.lam, self._data)
 
     def prepare(self, Z: Any) -> Points:
         """Rows as the kernel sees them: filled, standardised, and with categories as indicators."""

@@ -87,7 +87,7 @@ def learn_facts(arguments: Namespace) -> dict[str, Any]:
         "target": document.preparation.target,
         "kernel": str(document.kernel),
         "lambda": document.lam,
-        "description": description_of(document.kernel, data),
+        "description": description_of(document.kernel, document.lam, data),
         "scores": scores,
         "notes": [*choice_notes(document), *data.notes, *notes, *remarks],
     }

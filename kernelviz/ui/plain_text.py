@@ -52,7 +52,8 @@ def number(value: float, digits: int = 3) -> str:
 
 def score_text(name: str, value: float, named: bool = False, digits: int = 4) -> str:
     if name == "r2":
-        text = f"{value:.{4 if value > 0.999 else 3}f}" if value >= 0 else number(value)
+        text = f"{value:z.{4 if value > 0.999 else 3}f}" if value > -1 else number(value)
+        text = text.replace("-", "−")
     else:
         text = number(value, digits) if name in ("rmse", "root_brier") else f"{value:.1%}"
     return (f"{SCORE_NAMES[name]} " if named else "") + text

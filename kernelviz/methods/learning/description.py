@@ -1,10 +1,12 @@
 """A kernel for a table in plain words. It reads the kernel itself, so it stays true after edits."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.transform import dates_of
-from kernelviz.errors import counted, listing
+from kernelviz.errors import KernelvizError, counted, listing
 from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.columnwise import Additive, Laplacian
@@ -13,11 +15,13 @@ from kernelviz.kernels.learned_maps import Directions, Stretch
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.points import Points, find_feature
 from kernelviz.kernels.stationary import RBF, Matern
+from kernelviz.methods.explaining.importance import importances
 from kernelviz.methods.learning.maps import loadings, own_cells, shape_of, spreads_of
+from kernelviz.methods.models.recipe import Recipe
 from kernelviz.progress import checkpoint
 
 _ROWS, _MOST_COMPARED, _MOST_NAMED = 1000, 200, 3
-_CHIEF_SHARE = 0.45
+_MOST_FITTED, _CHIEF_SHARE = 64, 0.45
 _SHORT = 20
 """A column's spread over its σ."""
 
@@ -44,9 +48,20 @@ def relevances(kernel: Kernel, points: Points) -> dict[str, float]:
     return dict(sorted(found.items(), key=lambda pair: -pair[1]))
 
 
-def description_of(kernel: Kernel, data: Dataset) -> str:
-    points = data.sample(_ROWS).points
-    found = relevances(kernel, points)
+def _by_effect(found: dict[str, float], recipe: Recipe, data: Dataset) -> dict[str, float]:
+    """A straight effect has a long scale, however strong, so a fit ranks the columns better."""
+    if data.target is not None and len(data.points.features) <= _MOST_FITTED:
+        with suppress(KernelvizError):
+            effects = importances(recipe.fit(data.points, data.target))
+            if any(effects.values()):
+                return {name: effects[name] for name in sorted(found, key=lambda n: -effects[n])}
+    return found
+
+
+def description_of(kernel: Kernel, lam: float, data: Dataset) -> str:
+    some = data.sample(_ROWS)
+    points = some.points
+    found = _by_effect(relevances(kernel, points), Recipe(kernel, lam), some)
     most = max(found.values(), default=0.0)
     weighty = [name for name, value in found.items() if value > 0.1 * most]
     clauses, is_rough = [], False

@@ -6,7 +6,7 @@ from numbers import Integral, Real
 
 import numpy as np
 
-from kernelviz.blas import single_threaded
+from kernelviz.blas import strictly_single_threaded
 from kernelviz.data.copies import originals
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.splitting import groups_of
@@ -48,7 +48,7 @@ def learn_kernel(
         is_log = candidate.is_log or examples.target.is_log
         return LearnedKernel(*assembled(candidate), is_log, (*notes, *more))
 
-    with single_threaded():
+    with strictly_single_threaded():
         procedure = Procedure(examples, seed, seconds or np.inf, lambda c: report(learned(c)))
         best = procedure.run()
     return learned(best, *(["The time limit cut Learn short."] if procedure.was_cut_short else []))

@@ -137,7 +137,7 @@ def _is_described(document: Document) -> bool:
 def _description(plan: Plan) -> Request[str] | None:
     if plan.quality is not Quality.FINAL or not _is_described(plan.document):
         return None
-    return Request(description_of, plan.document.kernel, plan.all_data)
+    return Request(description_of, plan.document.kernel, plan.document.lam, plan.all_data)
 
 
 def _rivals(plan: Plan) -> tuple[Request[comparison.Rival] | None, ...]:
