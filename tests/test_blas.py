@@ -5,7 +5,7 @@ import threading
 import numpy  # noqa: F401
 from threadpoolctl import threadpool_info
 
-from kernelviz.blas import all_threads, find_libraries, single_threaded
+from kernelviz.blas import all_threads, find_libraries, single_threaded, strictly_single_threaded
 
 
 def counts():
@@ -28,6 +28,12 @@ def test_any_thread_can_limit_blas_and_the_users_setting_comes_back():
     thread.join()
     assert seen == [{1}, before] * 2
     assert counts() == before
+
+
+def test_a_strict_wish_outweighs_one_for_all_threads():
+    find_libraries()
+    with strictly_single_threaded(), all_threads():
+        assert counts() == {1}
 
 
 def test_scipy_is_whole_after_our_early_use_of_its_lapack():

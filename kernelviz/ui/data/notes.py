@@ -30,7 +30,7 @@ class ReversibleNote:
 def omissions(document: Document, data: Dataset | None) -> list[str]:
     """How many rows are not in use, by cause, and how many are used with gaps."""
     counts = {
-        "with gaps": data.filled if data else 0,
+        "with gaps": data.filled if data and document.preparation.keeps_label_gaps else 0,
         "incomplete": data.incomplete if data else 0,
         "held out": len(data.held_out) if data and data.held_out else 0,
         "excluded": len(document.preparation.excluded),
