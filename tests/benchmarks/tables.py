@@ -84,7 +84,7 @@ def measure(name, side):
         losses = np.square(found - truth)
     if interval := facts.pop("interval", None):
         facts["coverage"] = np.mean((interval[0] <= truth) & (truth <= interval[1]))
-    return facts | {"error": losses.mean() ** 0.5, "megabytes": peak_megabytes(False)}
+    return facts | {"error": float(losses.mean()) ** 0.5, "megabytes": peak_megabytes(False)}
 
 
 def measured(name, side):
