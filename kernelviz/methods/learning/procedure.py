@@ -47,8 +47,9 @@ class Procedure:
         self._is_training = [folds != fold for fold in range(2 if self._is_small else 1)]
         # A fifth of any time limit is kept for the last training, on all the rows.
         deadline = self._started + 0.8 * seconds
+        # A batch of 512 rows is a fifth slower than one of 500, as its rows collide in the cache.
         self._pace = Pace(
-            384 if self._is_small else 512, 3 - len(self._is_training), deadline=deadline
+            384 if self._is_small else 500, 3 - len(self._is_training), deadline=deadline
         )
         self._effort = float(np.clip((count / SMALL_ROWS) ** 0.4, 1, 1.8))
         self._block_rows = 640 if 1000 < count <= SMALL_ROWS else 1000
@@ -117,7 +118,9 @@ class Procedure:
         attempt("columns that act together", proposals.with_directions, 90)
         # Parts that do not help one at a time sometimes do together, given longer.
         parts = [] if is_classes or self._is_slow_to_fit() else [_ROUGH, proposals.with_directions]
-        if not attempt("all parts together", together(by_loo, *parts), 120) and not self._is_small:
+        is_new = bool(parts) or self._best[0].objective != "loo"  # Or it is just longer training.
+        is_kept = attempt("all parts together", together(by_loo, *parts), 120)
+        if is_new and not is_kept and not self._is_small:
             attempt("training for longer", setting(), 80, margin=0)
 
     def _is_slow_to_fit(self) -> bool:
@@ -148,7 +151,7 @@ class Procedure:
         """Trains on all the rows, and then chooses the noise at their own density."""
         checkpoint("training on all rows", 0.9)
         rows, deadline = np.arange(len(self._examples)), self._started + self._seconds
-        pace = Pace(512 if self._is_small else 768, 2, 0.1, deadline)
+        pace = Pace(500 if self._is_small else 750, 2, 0.1, deadline)
         best = trained(self._best[0], rows, round(70 * self._effort), self._rng, pace)
         if time.monotonic() > deadline:
             self.was_cut_short = True
