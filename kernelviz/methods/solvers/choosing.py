@@ -27,7 +27,7 @@ DENSE_ROWS = 5000
 """Up to here, the automatic choice is always exact."""
 CHOLESKY_ROWS, ITERATIVE_ROWS = 10_000, 100_000
 _RANK_WORK, _MOST_GROWN_RANK = 4e12, 2500
-"""Rows times the rank squared: about a minute on two cores."""
+"""Rows times the rank squared: about two minutes on two cores."""
 SAMPLE_ROWS = 3000
 
 _LEAST_FOR_LOW_RANK = 400
