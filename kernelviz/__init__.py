@@ -7,10 +7,12 @@ from kernelviz.api import (
     fit_logistic,
     fit_ridge,
     fit_svm,
+    fit_table,
     read_table,
     search,
     spectrum,
 )
+from kernelviz.api.comparing import cluster, fit_discriminant, hsic, mmd, traits
 from kernelviz.api.graphs import read_graphs
 from kernelviz.api.language import attention, embed
 from kernelviz.api.learning import learn
@@ -65,6 +67,7 @@ __all__ = [
     "additive",
     "attention",
     "brownian",
+    "cluster",
     "constant",
     "custom",
     "directions",
@@ -74,13 +77,16 @@ __all__ = [
     "exp",
     "explore",
     "find_counterexample",
+    "fit_discriminant",
     "fit_gp",
     "fit_kpca",
     "fit_logistic",
     "fit_ridge",
     "fit_svm",
+    "fit_table",
     "fixed",
     "fourier_basis",
+    "hsic",
     "intersection",
     "jaccard",
     "laplacian",
@@ -91,6 +97,7 @@ __all__ = [
     "matrix",
     "mercer",
     "mismatch",
+    "mmd",
     "mute",
     "ngram",
     "nngp",
@@ -114,6 +121,7 @@ __all__ = [
     "spectrum",
     "stretch",
     "subsequence",
+    "traits",
     "warp",
     "wl",
 ]

@@ -7,16 +7,19 @@ one, and we split the work ourselves, except in the few calls that are large eno
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from functools import cache
-from typing import Any
+from functools import cache, wraps
+from typing import Any, ParamSpec, TypeVar
 
 _lock = threading.Lock()
 _wishes: Counter[str] = Counter()
 _libraries: dict[str, Any] = {}
 _own_counts: dict[str, int] = {}
 """The user's settings, for the libraries that are now held to one thread."""
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 def single_threaded() -> AbstractContextManager[None]:
@@ -115,3 +118,12 @@ def find_libraries() -> None:
 
 
 _find_libraries_once = cache(find_libraries)
+
+
+def in_single_thread(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    @wraps(function)
+    def held(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        with single_threaded():
+            return function(*arguments, **options)
+
+    return held

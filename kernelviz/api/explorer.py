@@ -1,11 +1,13 @@
 """Python's handle on an open window. Importing this imports Qt."""
 
+import warnings
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from kernelviz.api.table_fit import TableFit
 from kernelviz.document import edits
 from kernelviz.engine.lanes import results_of
 from kernelviz.engine.plan import Plan
@@ -75,12 +77,25 @@ class Explorer:
         document, evaluator = self.window.saving.snapshot(), self._session.evaluator()
         if what == "figure":
             return export_figure(document, view, Path(path), evaluator)
+        if what == "report":
+            from kernelviz.ui.report.report import export_report
+
+            return export_report(document, Path(path), evaluator)
         return export(what, document, Path(path), evaluator)
+
+    @property
+    def model(self) -> TableFit:
+        """The window's final fit as it is now, to predict with and to question."""
+        return TableFit(self._session.document)
 
     def pipeline(self) -> Any:
         """The preparation and the model as a scikit-learn pipeline, fitted on the rows in use."""
         from kernelviz.api.pipeline import pipeline_of
 
+        if self._session.document.cutoff:
+            warnings.warn(
+                "A pipeline predicts the likeliest class; .model uses the threshold.", stacklevel=2
+            )
         return pipeline_of(self._session.document, self._session.evaluator())
 
     def close(self) -> None:

@@ -3,15 +3,16 @@
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 
 from kernelviz.cli.choices import add_choices, add_reading
-from kernelviz.export import EXPORTS
+from kernelviz.export import ANSWERS, EXPORTS
 from kernelviz.version import VERSION
 
 _SUMMARIES = {
     "inspect": "show how a file is read",
     "learn": "learn a kernel from a table, and save it as a workspace",
     "report": "give the four views in numbers",
-    "export": "write a table, a figure, a script or a workspace",
+    "export": "write a table, a figure, a report, a script or a workspace",
     "predict": "predict and project the rows of a second file",
+    "next": "choose the experiments to try next",
     "search": "rank kernels that suit the data",
 }
 
@@ -29,7 +30,13 @@ def parse_arguments(words: list[str]) -> tuple[str | None, Namespace]:
     else:
         parser.add_argument("file", metavar="FILE", help="a table or a workspace")
     if command == "export":
-        parser.add_argument("--what", required=True, choices=[*EXPORTS, "figure"])
+        parser.add_argument(
+            "--what",
+            required=True,
+            choices=[*EXPORTS, "figure", "report"],
+            metavar="KIND",
+            help="%(choices)s",
+        )
         parser.add_argument("--view", help="for a figure: one view, such as kpca, or a page")
         parser.add_argument("--components", type=int, metavar="N", help="for scores")
     if command == "search":
@@ -41,7 +48,9 @@ def parse_arguments(words: list[str]) -> tuple[str | None, Namespace]:
         )
         parser.add_argument("--seed", type=int, default=0, metavar="N")
         parser.add_argument("-o", "--output", required=True, metavar="WORKSPACE")
-    if command in ("export", "predict"):
+    if command == "next":
+        _add_aims(parser)
+    if command in ("export", "predict", "next"):
         help_text = "its ending sets the format"
         parser.add_argument("-o", "--output", required=True, metavar="OUT", help=help_text)
     else:
@@ -49,8 +58,24 @@ def parse_arguments(words: list[str]) -> tuple[str | None, Namespace]:
     if command != "inspect":
         add_choices(parser)
     add_reading(parser)
-    parser.set_defaults(whole_table=command == "learn")
-    return command, parser.parse_args(words[1:])
+    parser.set_defaults(whole_table=None)
+    arguments = parser.parse_args(words[1:])
+    if arguments.whole_table is None:
+        what = getattr(arguments, "what", command)
+        arguments.whole_table = (
+            what in ("learn", "next", "report", *ANSWERS) and command != "report"
+        )
+    return command, arguments
+
+
+def _add_aims(parser: ArgumentParser) -> None:
+    aims = parser.add_mutually_exclusive_group(required=True)
+    aims.add_argument("--maximize", "--maximise", action="store_true", help="the target")
+    aims.add_argument("--minimize", "--minimise", action="store_true")
+    parser.add_argument("--count", type=int, metavar="N", help="how many experiments (5)")
+    about = "or COLUMN=VALUE, or labels as COLUMN=A|B; it can be repeated"
+    parser.add_argument("--range", action="append", metavar="COLUMN=A:B", help=about)
+    parser.add_argument("--from", dest="candidates", metavar="FILE", help="choose among its rows")
 
 
 def _window_parser() -> ArgumentParser:

@@ -17,6 +17,7 @@ from kernelviz.errors import KernelvizError
 from kernelviz.kernels.text import parse
 from kernelviz.methods.models.base import Setting
 from kernelviz.methods.models.registry import models
+from kernelviz.methods.scoring.thresholds import RULES, Cutoff
 from kernelviz.methods.scoring.validation import SCHEMES, Scheme, Validation
 from kernelviz.methods.solvers.choosing import METHOD_KINDS, Method
 
@@ -58,6 +59,12 @@ def add_choices(parser: ArgumentParser) -> None:
     add("--refit", action=BooleanOptionalAction, help="predict new rows by a fit to all the rows")
     add("--horizon", type=float, help="how far to forecast a series")
     add("--optimise", choices=("likelihood", "loo"), nargs="?", const="likelihood")
+    group = parser.add_argument_group("threshold, for the class of new rows")
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--threshold", type=float, metavar="P", help="the least probability that gives the class")
+    add("--recall", type=float, metavar="SHARE", help="choose it to find this share, such as 0.8")
+    add("--miss-cost", type=float, metavar="N", help="choose it where a miss is N false alarms")
+    group.add_argument("--positive", metavar="CLASS", help="the class to find (the rarest)")
     add = parser.add_argument_group("preparation").add_argument
     add("--scale", choices=SCALES)
     add("--fill", action=BooleanOptionalAction, help="fill missing cells, and keep their rows")
@@ -136,6 +143,7 @@ def choices_from(arguments: Namespace) -> Choices:
         holdout=held and (Holdout(int(held)) if held.isdecimal() else Holdout(column=held)),
         holds_out_fifth=arguments.hold_out == _FIFTH,
         refits=arguments.refit,
+        cutoff=_cutoff(arguments),
         whole_table=bool(arguments.whole_table),
         horizon=arguments.horizon,
         optimise=arguments.optimise,
@@ -143,6 +151,16 @@ def choices_from(arguments: Namespace) -> Choices:
         reading=reading_from(arguments),
         labels=arguments.labels_file,
     )
+
+
+def _cutoff(arguments: Namespace) -> Cutoff | None:
+    values = arguments.threshold, arguments.recall, arguments.miss_cost
+    for rule, value in zip(RULES, values, strict=True):
+        if value is not None:
+            return Cutoff(rule, value, arguments.positive)
+    if arguments.positive is not None:
+        raise KernelvizError("--positive goes with --threshold, --recall or --miss-cost.")
+    return None
 
 
 def _validation(arguments: Namespace) -> Validation | None:

@@ -66,16 +66,21 @@ def _export(arguments: Namespace) -> None:
         if not COMPONENT_COUNT.allows(count):
             raise KernelvizError("--components must be from 1 to 100.")
         document = document.with_option(COMPONENT_COUNT, count)
-    if arguments.what == "figure":
-        notes = _export_figure(document, arguments)
+    if arguments.what in ("figure", "report"):
+        notes = _export_drawn(document, arguments)
     else:
         notes = export(arguments.what, document, arguments.output)
     print_notes([*choice_notes(document), *notes])
 
 
-def _export_figure(document: Document, arguments: Namespace) -> list[str]:
+def _export_drawn(document: Document, arguments: Namespace) -> list[str]:
     if sys.platform == "linux":  # Elsewhere the offscreen platform may have no fonts.
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+    if arguments.what == "report":
+        from kernelviz.ui.report.report import export_report
+
+        return export_report(document, Path(arguments.output))
 
     from kernelviz.ui.figures import export_figure
 
@@ -90,6 +95,15 @@ def _predict(arguments: Namespace) -> None:
         arguments.output, [arguments.file, arguments.new_file, arguments.labels_file or ""]
     )
     print_notes(export("new-rows", document, arguments.output))
+
+
+def _next(arguments: Namespace) -> None:
+    from kernelviz.cli.experiments import asking_for_experiments
+
+    inputs = [arguments.file, arguments.candidates or "", arguments.labels_file or ""]
+    _refuse_inputs(arguments.output, inputs)
+    document, notes = asking_for_experiments(arguments)
+    print_notes([*notes, *export("experiments", document, arguments.output)])
 
 
 def _learn(arguments: Namespace) -> None:
@@ -119,5 +133,6 @@ COMMANDS: dict[str, Callable[[Namespace], None]] = {
     "report": _report,
     "export": _export,
     "predict": _predict,
+    "next": _next,
     "search": _search,
 }

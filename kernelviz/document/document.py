@@ -14,6 +14,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.methods.models.base import Model
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.models.registry import model_named
+from kernelviz.methods.scoring.thresholds import Cutoff
 from kernelviz.methods.scoring.validation import Validation
 from kernelviz.methods.solvers.choosing import Method
 
@@ -74,6 +75,21 @@ class Suggestion:
     description: str
 
 
+Texts = tuple[tuple[str, str], ...]
+"""What was typed for some columns, by their names."""
+
+
+@dataclass(frozen=True)
+class ExplainedRow:
+    """The row whose prediction is explained: one of either table, or a typical one."""
+
+    source: Literal["table", "new", "typical"] = "table"
+    row: int | None = None
+    """None is the first row in use."""
+    cells: Texts = ()
+    """Typed over the row's own. The table itself does not change."""
+
+
 @dataclass(frozen=True)
 class Document:
     table: Table
@@ -104,6 +120,11 @@ class Document:
     """Whether a guess at the features takes categories and dates beside the numbers."""
     refits: bool = True
     """Whether new rows are predicted by a fit to all rows, the held-out ones too."""
+    cutoff: Cutoff | None = None
+    """How new rows get their class; without it, they get the likeliest."""
+    explained: ExplainedRow = ExplainedRow()
+    ranges: Texts = ()
+    """Within which the next experiments lie."""
     layout: WindowLayout = field(default=WindowLayout(), compare=False)
     lineage: object = field(default_factory=object, compare=False, repr=False)
     """The same through every edit of one piece of work, and new when something is opened."""
@@ -152,3 +173,4 @@ HELD_ROW = Option("ridge.held_row", None, int)
 PC_ACROSS = Option("kpca.across", 0, range(30))
 PC_UP = Option("kpca.up", 1, range(30))
 COMPONENT_COUNT = Option("kpca.exported", None, range(1, 101))
+COMPARED = Option("differences.groups", None, ("selection", "new", "halves", "column"))

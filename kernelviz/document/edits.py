@@ -10,7 +10,14 @@ from kernelviz.data.holdout import Holdout
 from kernelviz.data.rows import Rows
 from kernelviz.data.samples import sample_table
 from kernelviz.data.table import Column
-from kernelviz.document.document import HELD_ROW, Document, Generated, Suggestion
+from kernelviz.document.document import (
+    COMPARED,
+    HELD_ROW,
+    Document,
+    ExplainedRow,
+    Generated,
+    Suggestion,
+)
 from kernelviz.document.item_columns import with_columns_for
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
@@ -84,6 +91,9 @@ def set_preparation(document: Document, **changes: object) -> Document:
     preparation = replace(document.preparation, **changes)  # type: ignore[arg-type]
     if preparation.task not in document.model.tasks:
         document = replace(document, model=changed(document.model, kind="ridge"))
+    before = document.preparation
+    if (preparation.target, preparation.task) != (before.target, before.task):
+        document = replace(document, cutoff=None)
     suggestions = document.suggestions if preparation == document.preparation else ()
     return replace(document, preparation=preparation, suggestions=suggestions)
 
@@ -111,6 +121,11 @@ def set_target(document: Document, name: str | None) -> Document:
 
 
 def select(document: Document, rows: Rows) -> Document:
+    """One row becomes the row that is explained, and several become the group that is compared."""
+    if len(rows) == 1 and rows != document.selection:
+        document = replace(document, explained=ExplainedRow(row=int(rows.positions[0])))
+    if len(rows) > 1:
+        document = document.with_option(COMPARED, None)
     return replace(document, selection=rows)
 
 
@@ -179,6 +194,10 @@ def erase_points(document: Document, rows: Rows) -> Document:
     if (held := document.option(HELD_ROW)) is not None:
         still_held = Rows([held]).after_removing(rows).positions.tolist()
         document = document.with_option(HELD_ROW, still_held[0] if still_held else None)
+    if (explained := document.explained).source == "table" and explained.row is not None:
+        still_there = Rows([explained.row]).after_removing(rows).positions.tolist()
+        moved = replace(explained, row=still_there[0]) if still_there else ExplainedRow()
+        document = replace(document, explained=moved)
     excluded = document.preparation.excluded
     holdout = document.preparation.holdout
     document = set_preparation(
@@ -186,4 +205,4 @@ def erase_points(document: Document, rows: Rows) -> Document:
         excluded=excluded.after_removing(rows),
         holdout=replace(holdout, rows=holdout.rows.after_removing(rows)),
     )
-    return select(document, document.selection.after_removing(rows))
+    return replace(document, selection=document.selection.after_removing(rows))

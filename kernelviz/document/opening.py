@@ -20,14 +20,16 @@ from kernelviz.data.steps import SCALES, Preparation, Scale
 from kernelviz.data.table import Table
 from kernelviz.data.target import Task, target_from_column
 from kernelviz.document import edits
-from kernelviz.document.document import HELD_ROW, Document, Generated, Guess
+from kernelviz.document.document import HELD_ROW, Document, ExplainedRow, Generated, Guess
 from kernelviz.document.guessing import hold_out_fifth, with_guesses
 from kernelviz.document.kernel_columns import shaped_for, with_features_for
+from kernelviz.document.questions import set_cutoff
 from kernelviz.document.workspace import is_workspace, read_workspace
 from kernelviz.errors import KernelvizError, counted, listing
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.stationary import RBF
 from kernelviz.kernels.text import parse
+from kernelviz.methods.scoring.thresholds import Cutoff
 from kernelviz.methods.scoring.validation import Validation
 from kernelviz.methods.solvers.choosing import Method
 from kernelviz.methods.tuning.recipes import Aim, tune_recipe
@@ -61,6 +63,7 @@ class Choices:
     count on the numbers alone, so with one they do not."""
     holds_out_fifth: bool = False
     refits: bool | None = None
+    cutoff: Cutoff | None = None
     steps: tuple[tuple[str, object], ...] = ()
     """Further fields of the preparation, with their values."""
     reading: ReadOptions = NO_OPTIONS
@@ -117,7 +120,7 @@ def read_again(document: Document, options: ReadOptions) -> Document:
         document = edits.set_preparation(
             document, holdout=replace(preparation.holdout, rows=Rows(), is_random=False)
         )
-        document = document.with_option(HELD_ROW, None)
+        document = replace(document.with_option(HELD_ROW, None), explained=ExplainedRow())
     if "features" in document.guessed:
         document = edits.set_preparation(
             document, features=edits.guessed_features(document, preparation.target)
@@ -131,7 +134,8 @@ def with_new_rows(
     """The file is read as the first one was, where it leaves that open."""
     like = options if is_workspace(path) else options_like(document.table, options)
     table = matched(table_at(path, like), document.table, document.preparation.features)
-    return replace(document, new_rows=table)
+    explained = ExplainedRow() if document.explained.source == "new" else document.explained
+    return replace(document, new_rows=table, explained=explained)
 
 
 def _with_labels(table: Table, path: str | PathLike[str]) -> Table:
@@ -257,6 +261,8 @@ def _chosen(document: Document, choices: Choices) -> Document:
         document = hold_out_fifth(document)
     if choices.refits is not None:
         document = replace(document, refits=choices.refits)
+    if choices.cutoff is not None:
+        document = set_cutoff(document, choices.cutoff)
     if choices.method is not None:
         document = replace(document, method=choices.method)
     return document if choices.intercept is None else replace(document, intercept=choices.intercept)

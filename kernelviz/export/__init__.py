@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from kernelviz.document.document import Document
@@ -28,6 +29,30 @@ def _workspace(plan: Plan, _: Evaluator, path: Path) -> list[str]:
     return []
 
 
+def _answer(what: str, plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
+    from kernelviz.export import answers  # Not at the top, as it would slow the window's launch.
+
+    return answers.WRITERS[what](plan, evaluator, path)
+
+
+ANSWERS = {
+    "importance": "Importance",
+    "effects": "Effect curves",
+    "pairs": "Maps of pairs",
+    "contributions": "Contributions",
+    "influence": "Rows that weigh most",
+    "drivers": "Drivers",
+    "projection": "The projection as shown",
+    "groups": "Rows with their groups",
+    "group-traits": "Traits of the groups",
+    "differences": "Differences",
+    "witness": "Witness",
+    "relations": "Relations",
+    "thresholds": "Thresholds",
+    "calibration": "Calibration",
+    "experiments": "Experiments",
+}
+
 EXPORTS = {
     "scores": Export("Kernel PCA scores", TABLE_SUFFIXES, tables.write_scores),
     "predictions": Export("Predictions", TABLE_SUFFIXES, tables.write_predictions),
@@ -36,6 +61,10 @@ EXPORTS = {
     "gram": Export("Gram matrix", (*TABLE_SUFFIXES, ".npy"), tables.write_gram),
     "selection": Export("Selected rows", TABLE_SUFFIXES, tables.write_selection),
     "new-rows": Export("New rows with predictions", TABLE_SUFFIXES, tables.write_new_rows),
+    **{
+        what: Export(title, TABLE_SUFFIXES, partial(_answer, what))
+        for what, title in ANSWERS.items()
+    },
     "code": Export("Python script", (".py",), script.write_script),
     "latex": Export("Formula as LaTeX", (".tex",), script.write_latex),
     "workspace": Export("Workspace", (SUFFIX,), _workspace),

@@ -21,6 +21,7 @@ from kernelviz.export.cells import refuse_source, write_columns
 from kernelviz.export.forecast import forecast_code, future_times, is_series
 from kernelviz.export.script_items import numbering
 from kernelviz.export.script_ridge import ridge_sections
+from kernelviz.export.tables import NO_THRESHOLD
 from kernelviz.kernels.code import source_of
 from kernelviz.kernels.formula import formula_of
 from kernelviz.methods.models.code import Script
@@ -82,7 +83,7 @@ def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
         sections += document.model.code(script)
         if isinstance(fit, RidgeFit) and "def outputs(" in "".join(sections):
             sections += ridge_sections(script, fit, evaluator.get(plan.factor), columns)
-        notes += filter(None, [fit_note(fit, judged)])
+        notes += filter(None, [fit_note(fit, judged), NO_THRESHOLD if document.cutoff else ""])
         sections.append(_scoring(fit))
         if document.horizon and is_series(data):
             sections.insert(-1, forecast_code(fit, future_times(all_data, document.horizon)))

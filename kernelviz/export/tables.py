@@ -21,13 +21,14 @@ from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.solvers.iterative import IterativeSolver
 
 MAX_GRAM_ROWS = 10_000
+NO_THRESHOLD = "This gives the likeliest class. The chosen threshold applies only to new rows."
 
 
 def write_scores(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
     data, fit = evaluator.get(plan.all_data), evaluator.get(plan.shown_kpca)
     is_all = len(fit.scores) == len(data)
     scores = fit.scores if is_all else fit.transform(data.points)
-    _write_beside(data.table, data.rows, _components(scores), path)
+    write_beside(data.table, data.rows, _components(scores), path)
     return [*data_notes(plan, evaluator), *fit.notes]
 
 
@@ -53,10 +54,11 @@ def write_predictions(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]
         results.append(prediction_column("loo_prediction", target, left_out))
     results += _confidence(fit, points)
     if test:
-        results.append(_flags("held_out", np.arange(len(rows)) >= len(all_data)))
+        results.append(flags("held_out", np.arange(len(rows)) >= len(all_data)))
     order = np.argsort(rows)
-    _write_beside(all_data.table, rows[order], [each.take(order) for each in results], path)
+    write_beside(all_data.table, rows[order], [each.take(order) for each in results], path)
     notes = [*data_notes(plan, evaluator), *fit.notes, new_rows.fit_note(fit, all_data)]
+    notes.append(NO_THRESHOLD if plan.document.cutoff else "")
     if isinstance(getattr(fit, "factor", None), IterativeSolver):
         notes.append("Outside that sample, loo_prediction is an approximation.")
     return list(filter(None, notes))
@@ -109,7 +111,7 @@ def write_gram(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
 def write_selection(plan: Plan, _: Evaluator, path: Path) -> list[str]:
     if not plan.document.selection:
         raise KernelvizError("No rows are selected.")
-    _write_beside(plan.document.table, plan.document.selection.positions, [], path)
+    write_beside(plan.document.table, plan.document.selection.positions, [], path)
     return []
 
 
@@ -127,9 +129,9 @@ def write_new_rows(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
         results += result_columns(evaluator.get(plan.target), evaluator.get(new_rows.results(plan)))
         notes += evaluator.get(new_rows.notes(plan))
     results += _components(evaluator.get(new_rows.scores(plan, plan.shown_kpca)))
-    results.append(_flags("far_from_training", far))
+    results.append(flags("far_from_training", far))
     everything = np.arange(len(new.table))
-    _write_beside(
+    write_beside(
         new.table, everything, [spread(c, new.rows, len(new.table)) for c in results], path
     )
     flagged = f"{counted(int(far.sum()), 'new row')} far from the training data: trust them less."
@@ -149,7 +151,7 @@ def spread(column: Column, rows: np.ndarray, length: int) -> Column:
     return replace(column, values=values)
 
 
-def _flags(name: str, is_true: np.ndarray) -> Column:
+def flags(name: str, is_true: np.ndarray) -> Column:
     return Column(name, "category", is_true.astype(int), ("false", "true"))
 
 
@@ -166,11 +168,21 @@ def _row_ids(table: Table, rows: np.ndarray) -> Column:
     return Column("row", "number", rows + 1)
 
 
-def _write_beside(table: Table, rows: np.ndarray, results: list[Column], path: Path) -> None:
-    """The results keep their names; a column of the table that has one of them gives way."""
+def write_beside(
+    table: Table,
+    rows: np.ndarray,
+    results: list[Column],
+    path: Path,
+    source_rows: np.ndarray | None = None,
+) -> None:
+    """The results keep their names; a column of the table that has one of them gives way.
+
+    `source_rows` numbers the rows of a table that was taken from another.
+    """
     ours = {"row", *(column.name for column in results)}
     own = [
         replace(column, name=f"{column.name} (original)") if column.name in ours else column
         for column in table.take(rows).fields
     ]
-    write_columns([Column("row", "number", rows + 1), *own, *results], path)
+    numbers = rows if source_rows is None else source_rows
+    write_columns([Column("row", "number", numbers + 1), *own, *results], path)

@@ -12,6 +12,7 @@ import numpy as np
 
 from kernelviz.errors import KernelvizError, listing
 from kernelviz.kernels.code import Coder
+from kernelviz.kernels.crossing import Crossing, Factors
 from kernelviz.kernels.evaluation import diagonal, gram
 from kernelviz.kernels.failures import EvaluationError, FieldError
 from kernelviz.kernels.features import Features, require_few
@@ -147,6 +148,16 @@ class Kernel:
     def child_adjoints(self, at: Adjoint) -> list[np.ndarray]:
         """The weights for each active child, by the chain rule. A sum passes them on."""
         return [at.weights] * len(at.inner)
+
+    def applied_across(self, crossing: Crossing, weights: np.ndarray) -> np.ndarray:
+        """k(point, centres) @ weights at each point of the crossing: settings × rows × outputs."""
+        if factors := self.factors_across(crossing):
+            return crossing.by_factors(factors, weights)
+        return crossing.by_brute_force(self, weights)
+
+    def factors_across(self, crossing: Crossing) -> Factors | None:
+        """Its values as a part for the row times a part for the setting, if they are that."""
+        return None
 
     def magnitude(self, pairs: Pairs) -> np.ndarray:
         """The size of the values before anything in them cancels; rounding errors scale with it."""

@@ -8,13 +8,14 @@ from dataclasses import MISSING, dataclass, field, fields, replace
 from inspect import getattr_static
 from math import inf
 from string import Template
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.code import Coder, copied_method
+from kernelviz.kernels.crossing import Crossing, Factors
 from kernelviz.kernels.expression_latex import text_latex
 from kernelviz.kernels.failures import FieldError
 from kernelviz.kernels.features import Features
@@ -34,7 +35,7 @@ _DEPENDENT = (
     *("values", "paired", "logarithm", "by_squared_radius", "gradients"),
     *("why_valid", "flaw", "surely_symmetric", "is_stationary", "remark", "tex", "latex"),
     *("feature_map", "feature_count", "named_features", "sample_frequencies", "frequencies"),
-    *("shape_gradients", "source", "code"),
+    *("shape_gradients", "source", "code", "over_columns", "of_squares"),
 )
 """What is true only of the values for which it was written."""
 
@@ -58,6 +59,8 @@ class Block(Kernel):
     """Its formula in LaTeX, where $x, $z and $name stand for the inputs and the parameters."""
     tex_frame: ClassVar[str] = r"\left({}\right)"
     """Goes around `tex`, so that it can stand in a product."""
+    over_columns: ClassVar[Literal["sum", "product", ""]] = ""
+    """Whether it adds up a term for each column, or multiplies factors that are 1 where x = z."""
     required: ClassVar[str] = "pairwise"
     """The one method that a subclass must supply. A class that names it holds the defaults."""
     method_call: ClassVar[str] = "pairwise(self, X.copy(), Z.copy())"
@@ -141,6 +144,20 @@ class Block(Kernel):
             raise KernelvizError(
                 f"{self.name}, of the plug-in “{package}”, failed. {cause}"
             ) from error
+
+    def applied_across(self, crossing: Crossing, weights: np.ndarray) -> np.ndarray:
+        if self.over_columns == "sum" and not crossing.mapped(self.seen).is_mixed.any():
+            return crossing.by_terms(self, weights)
+        return super().applied_across(crossing, weights)
+
+    def factors_across(self, crossing: Crossing) -> Factors | None:
+        own = crossing.mapped(self.seen)
+        if not own.is_set.any():
+            return crossing.pairs(crossing.rows).of(self), np.ones((1, len(own.centres)))
+        if self.over_columns != "product" or own.is_mixed.any():
+            return None
+        of_rows, of_settings = map(self.values, own.apart())
+        return of_rows, of_settings
 
     @property
     def surely_symmetric(self) -> bool:

@@ -38,6 +38,7 @@ class Laplacian(Block):
     """Rough similarity that fades with the distance along the columns: exp(−Σⱼ |xⱼ − zⱼ|/σ)."""
 
     name = "laplacian"
+    over_columns = "product"
     family = "Tables"
     is_stationary = True
     why_valid = "It is a product of Matérn kernels, one for each column."
@@ -85,6 +86,7 @@ class Additive(Block):
     """Each column has an effect of its own, and the effects add up: Σⱼ w exp(−|xⱼ − zⱼ|/σ)."""
 
     name = "additive"
+    over_columns = "sum"
     family = "Tables"
     glyph = "Σⱼ"
     is_stationary = True

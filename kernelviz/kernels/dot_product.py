@@ -51,6 +51,7 @@ class Linear(Block):
 
     name = "linear"
     title = "Linear"
+    over_columns = "sum"
     why_valid = "It is a dot product, so cᵀKc = ‖Σ cᵢxᵢ‖²."
     source = "return (X - origin) @ (Z - origin).T"
 

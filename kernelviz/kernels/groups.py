@@ -10,6 +10,7 @@ import numpy as np
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Binding, Kernel
 from kernelviz.kernels.code import Coder
+from kernelviz.kernels.crossing import Crossing, Factors
 from kernelviz.kernels.expression import signed_sum
 from kernelviz.kernels.features import Features
 from kernelviz.kernels.formula import Notation
@@ -59,6 +60,9 @@ class Sum(Group, operator="add"):
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         return self._folded(pairs, np.add)
 
+    def applied_across(self, crossing: Crossing, weights: np.ndarray) -> np.ndarray:
+        return reduce(np.add, (p.applied_across(crossing, weights) for p in self.active_children))
+
     def magnitude(self, pairs: Pairs) -> np.ndarray:
         return np.sum([part.magnitude(pairs) for part in self.active_children], axis=0)
 
@@ -103,6 +107,13 @@ class Product(Group, operator="multiply"):
 
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         return self._folded(pairs, np.multiply)
+
+    def factors_across(self, crossing: Crossing) -> Factors | None:
+        found = [each for p in self.active_children if (each := p.factors_across(crossing))]
+        if len(found) < len(self.active_children):
+            return None
+        of_rows, of_settings = (reduce(np.multiply, side) for side in zip(*found, strict=True))
+        return of_rows, of_settings
 
     def child_adjoints(self, at: Adjoint) -> list[np.ndarray]:
         others = (at.inner[:place] + at.inner[place + 1 :] for place in range(len(at.inner)))

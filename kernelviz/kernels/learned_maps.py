@@ -12,6 +12,7 @@ from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.block import Block
 from kernelviz.kernels.code import Coder
+from kernelviz.kernels.crossing import Crossing
 from kernelviz.kernels.expression_latex import text_latex
 from kernelviz.kernels.failures import FieldError
 from kernelviz.kernels.formula import Notation
@@ -123,6 +124,11 @@ class Stretch(NamedMap):
             features[place] = Feature(features[place].name)
         return Points(stretched, tuple(features), points.source_rows)
 
+    def applied_across(self, crossing: Crossing, weights: np.ndarray) -> np.ndarray:
+        if crossing.is_mixed.any():
+            return super().applied_across(crossing, weights)
+        return self.kernel.applied_across(crossing.mapped(self.seen_by_children), weights)
+
     def map_code(self, coder: Coder) -> str:
         lines = [
             f"X[:, {column}] = np.interp(X[:, {column}], {knots.tolist()}, {values.tolist()})"
@@ -178,6 +184,9 @@ class Directions(NamedMap):
         added = map(Feature, direction_names(len(self.matrix), points.names))
         values = np.hstack([points.values, blends])
         return Points(values, (*points.features, *added), points.source_rows)
+
+    def applied_across(self, crossing: Crossing, weights: np.ndarray) -> np.ndarray:
+        return self.kernel.applied_across(crossing.mapped(self.seen_by_children), weights)
 
     def unwrapped(self) -> Kernel:
         return _without_columns(self.kernel, direction_names(len(self.matrix), self.on))

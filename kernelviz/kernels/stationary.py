@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from kernelviz.kernels.block import Block
+from kernelviz.kernels.crossing import Crossing
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.pairs import Adjoint, Pairs
 from kernelviz.kernels.parameters import Parameter, Value, parameter
@@ -24,9 +25,13 @@ LENGTH_SCALE = Parameter(
 )
 
 
+def _least_exponent(like: np.ndarray) -> float:
+    return _LEAST_EXPONENT if like.itemsize == 8 else _LEAST_SINGLE_EXPONENT
+
+
 def exp_of_negative(exponents: np.ndarray) -> np.ndarray:
     """exp in place. Results below 1e-130 become zero: subnormal numbers slow later steps badly."""
-    least = _LEAST_EXPONENT if exponents.itemsize == 8 else _LEAST_SINGLE_EXPONENT
+    least = _least_exponent(exponents)
     if exponents.min() > least:
         return np.exp(exponents, out=exponents)
     kept = exponents > least
@@ -59,6 +64,20 @@ class Radial(Block, required="profile"):
     def values(self, pairs: Pairs) -> np.ndarray:
         squares = self.squared_radii(pairs, 1.0)
         return self.checked(self.profile(np.sqrt(squares, out=squares)), pairs)
+
+    def of_squares(self, squares: np.ndarray) -> np.ndarray:
+        """k at each r² in `squares`, which it may overwrite. Rounding leaves some below zero."""
+        return self.profile(np.sqrt(np.abs(squares, out=squares), out=squares))
+
+    def applied_across(self, crossing: Crossing, weights: np.ndarray) -> np.ndarray:
+        own, kind = crossing.mapped(self.seen), type(self)
+        is_known = kind.of_squares is not Radial.of_squares or kind.values is Radial.values
+        is_product = self.over_columns == "product" and not own.is_mixed.any()
+        if is_product or not (is_known and own.is_set.any()):
+            return super().applied_across(crossing, weights)
+        weights = weights.astype(np.float32 if own.single_precision else float)
+        squares = own.squared_distances(own.rows.per_column(self.sigma, "sigma"))
+        return np.array([self.of_squares(each) @ weights for each in squares])
 
     def latex(self, notation: Notation) -> str:
         r = notation.define_quantity("r", self.radius_latex(notation))
@@ -116,12 +135,17 @@ class RBF(Radial):
 
     name = "rbf"
     title = "RBF"
+    over_columns = "product"
     why_valid = "It is a mean of waves cos ωᵀ(x − z) over a Gaussian density (Bochner)."
     values, logarithm = _from_logarithm, _logarithm
     source = 'return np.exp(-cdist(X / sigma, Z / sigma, "sqeuclidean") / 2)'
 
     def log_values(self, pairs: Pairs) -> np.ndarray:
         return self.squared_radii(pairs, -0.5)
+
+    def of_squares(self, squares: np.ndarray) -> np.ndarray:
+        np.clip(squares, 0, -2 * _least_exponent(squares), out=squares)
+        return np.exp(np.multiply(squares, -0.5, out=squares), out=squares)
 
     def by_squared_radius(self, pairs: Pairs, values: np.ndarray) -> np.ndarray | None:
         return -0.5 * values
@@ -163,18 +187,28 @@ class Matern(Radial):
         if self.nu == 0.5:
             return 1.0, minus_r
         np.maximum(minus_r, -1e100, out=minus_r)  # An infinite polynomial would give NaN.
+        return self._polynomial(minus_r), minus_r
+
+    def _polynomial(self, minus_r: np.ndarray) -> np.ndarray:
         if self.nu == 1.5:
-            return 1 - minus_r, minus_r
+            return 1 - minus_r
         polynomial = minus_r * (1 / 3)
         polynomial -= 1
         polynomial *= minus_r
         polynomial += 1
-        return polynomial, minus_r
+        return polynomial
 
     def values(self, pairs: Pairs) -> np.ndarray:
         polynomial, exponents = self._factors(pairs)
         values = exp_of_negative(exponents)
         return values if self.nu == 0.5 else np.multiply(values, polynomial, out=values)
+
+    def of_squares(self, squares: np.ndarray) -> np.ndarray:
+        np.clip(squares, 0, _least_exponent(squares) ** 2 / (2 * self.nu), out=squares)
+        minus_r = np.multiply(np.sqrt(squares, out=squares), -((2 * self.nu) ** 0.5), out=squares)
+        polynomial = None if self.nu == 0.5 else self._polynomial(minus_r)
+        values = np.exp(minus_r, out=minus_r)
+        return values if polynomial is None else np.multiply(values, polynomial, out=values)
 
     def log_values(self, pairs: Pairs) -> np.ndarray:
         polynomial, exponents = self._factors(pairs)
@@ -222,6 +256,9 @@ class RationalQuadratic(Radial):
         values *= -self.alpha
         return values
 
+    def of_squares(self, squares: np.ndarray) -> np.ndarray:
+        return exp_of_negative(-self.alpha * np.log1p(squares * (0.5 / self.alpha)))
+
     def by_squared_radius(self, pairs: Pairs, values: np.ndarray) -> np.ndarray | None:
         return values / (self.squared_radii(pairs, -1 / self.alpha) - 2)
 
@@ -246,6 +283,7 @@ class Periodic(Block):
 
     name = "periodic"
     title = "Periodic"
+    over_columns = "product"
     is_stationary = True
     why_valid = "It is an RBF of each column wrapped around a circle."
     values, logarithm = _from_logarithm, _logarithm

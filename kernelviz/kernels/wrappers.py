@@ -11,6 +11,7 @@ import numpy as np
 from kernelviz.errors import KernelvizError, listing
 from kernelviz.kernels.base import Binding, Kernel
 from kernelviz.kernels.code import Coder
+from kernelviz.kernels.crossing import Crossing, Factors
 from kernelviz.kernels.dot_product import DEGREE, power, power_failure, power_flaw
 from kernelviz.kernels.features import Features, monomial_count
 from kernelviz.kernels.formula import Notation
@@ -103,6 +104,13 @@ class Scale(Wrapper, operator="scale"):
         values = pairs.of(self.kernel)
         values *= self.weight
         return values
+
+    def applied_across(self, crossing: Crossing, weights: np.ndarray) -> np.ndarray:
+        return self.kernel.applied_across(crossing, self.weight * weights)
+
+    def factors_across(self, crossing: Crossing) -> Factors | None:
+        factors = self.kernel.factors_across(crossing)
+        return factors and (factors[0], self.weight * factors[1])
 
     def gradients(self, at: Adjoint) -> dict[str, Any]:
         return {"weight": np.vdot(at.weights, at.inner[0])}

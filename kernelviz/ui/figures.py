@@ -1,10 +1,12 @@
 """Views as figures for a paper: drawn afresh on white, without controls, at a size of their own."""
 
+import os
+import sys
 from collections.abc import Sequence
 from math import ceil
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QEvent, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QEvent, QMarginsF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -45,9 +47,9 @@ _WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignLeft
 class Figure:
     """Make it, `compute` on any thread, `draw`, and then take `image` or `save`."""
 
-    def __init__(self, document: Document, keys: Sequence[str]) -> None:
+    def __init__(self, document: Document, keys: Sequence[str], plot: QSizeF | None = None) -> None:
         self._document = document
-        self._plot = _PLOT_OF_FOUR if len(keys) > 2 else _PLOT_ALONE
+        self._plot = plot or (_PLOT_OF_FOUR if len(keys) > 2 else _PLOT_ALONE)
         self._holder = QWidget()
         self._holder.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self._holder.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
@@ -159,6 +161,17 @@ class Figure:
         image.setDotsPerMeterY(image.dotsPerMeterX())
         return image
 
+    def plot_alone(self) -> bytes:
+        """The first view's plot without its title and captions, as a PNG for a sharp screen."""
+        image, buffer = QImage((self._plot * 2).toSize(), QImage.Format.Format_RGB32), QBuffer()
+        image.fill(Qt.GlobalColor.white)
+        image.setDevicePixelRatio(2)
+        with QPainter(image) as painter, on_paper():
+            self.views[0].plot.paint_figure(painter, QRectF(QPointF(), self._plot))
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        image.save(buffer, "PNG")  # type: ignore[call-overload]
+        return bytes(buffer.data().data())
+
     def save(self, path: Path) -> None:
         buffer, suffix = QBuffer(), checked_suffix(path)
         buffer.open(QBuffer.OpenModeFlag.WriteOnly)
@@ -204,6 +217,14 @@ def checked_suffix(path: Path) -> str:
     return path.suffix.lower()
 
 
+def require_application() -> None:
+    """Drawing needs one, but no display."""
+    if QApplication.instance() is None:
+        displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+        is_bare = sys.platform == "linux" and not any(map(os.environ.get, displays))
+        QApplication(["kernelviz", *["-platform", "offscreen"] * is_bare])
+
+
 def export_figure(
     document: Document, name: str | None, path: Path, evaluator: Evaluator | None = None
 ) -> list[str]:
@@ -216,8 +237,7 @@ def export_figure(
     section = find_section(str(shown))
     if not section and not find_view(str(shown)):
         raise KernelvizError(f"There is no view “{name}”. {suggestion(str(name), all_keys(), 90)}")
-    if QApplication.instance() is None:
-        QApplication(["kernelviz"])
+    require_application()
     figure = Figure(document, [view.key for view in section.views] if section else [str(shown)])
     try:
         figure.draw(figure.compute(evaluator or Evaluator()))

@@ -5,6 +5,7 @@ from collections.abc import Sized
 from html import escape
 
 from kernelviz.kernels.base import Kernel
+from kernelviz.numerals import number as number
 
 SCORE_NAMES = {
     "rmse": "RMSE",
@@ -42,12 +43,6 @@ def sentence(text: str) -> str:
 
 def sampled(some: int, data: Sized) -> str:
     return f"On a sample of {some:,} of the {len(data):,} rows." if some < len(data) else ""
-
-
-def number(value: float, digits: int = 3) -> str:
-    """A figure for reading: no exponent at everyday sizes, and a true minus sign."""
-    text = f"{value:,.0f}" if 10**digits <= abs(value) < 1e7 else f"{value:.{digits}g}"
-    return text.replace("e+0", "e").replace("e+", "e").replace("e-0", "e-").replace("-", "−")
 
 
 def score_text(name: str, value: float, named: bool = False, digits: int = 4) -> str:

@@ -30,6 +30,7 @@ class Session(QObject):
     informed = Signal(str)
     """Good news, such as that a file was written."""
     warned = Signal(str)
+    new_rows_asked = Signal()
     activity_changed = Signal()
     explaining_changed = Signal()
 

@@ -52,6 +52,7 @@ class MainWindow(QMainWindow):
         session.complained.connect(self.banner.say)
         session.warned.connect(lambda text: self.banner.say(text, "warning"))
         session.changed.connect(self._follow)
+        session.new_rows_asked.connect(self.files.choose_new_rows)
         self.saving.state_changed.connect(self._show_title)
         self.saving.opened(document, saved_at and saved_at.absolute())
         self._follow(document)

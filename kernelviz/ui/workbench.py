@@ -6,6 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QWidget
 
 from kernelviz.document import edits
+from kernelviz.document.document import Document, ExplainedRow
+from kernelviz.document.questions import explain
 from kernelviz.ui.builder.panel import KernelPanel
 from kernelviz.ui.data.likeness_panel import LikenessPanel
 from kernelviz.ui.data.new_rows_table import NewRowsTable
@@ -62,12 +64,28 @@ class Workbench(QSplitter):
         self.export_button = with_menu(exports, self.fill_exports)
         exclude = button("Exclude", "Leave these rows out of every view", self.exclude_selection)
         export = button("Export…", "Write these rows", partial(exporting.choose, "selection"))
-        for place, control in enumerate((exclude, export), 2):
+        self.ask = button("What is special?", "Ask about these rows", self._ask_about_selection)
+        for place, control in enumerate((self.ask, exclude, export), 2):
             self.selection.header.insertWidget(place, control)
         self.kernel.summary.scores_asked.connect(lambda: self._show("fit"))
         self.kernel.learn.optimise_asked.connect(self._optimise)
         self.kernel.learn.suggest_asked.connect(self._suggest)
+        self.pages.report_asked.connect(exporting.choose_report)
+        self.new_rows.row_chosen.connect(self._explain_new_row)
+        session.changed.connect(self._follow)
+        self._follow(session.document)
         self._lay_out(notices)
+
+    def _follow(self, document: Document) -> None:
+        is_one = len(document.selection) == 1 and document.preparation.target is not None
+        self.ask.setText("Why this prediction?" if is_one else "What is special?")
+
+    def _ask_about_selection(self) -> None:
+        self._show("why" if self.ask.text().startswith("Why") else "differences")
+
+    def _explain_new_row(self, row: int) -> None:
+        explained = ExplainedRow("new", row)
+        self._session.edit("Explain a new row", partial(explain, explained=explained))
 
     def _show(self, key: str) -> None:
         self.pages.show_section(find_section(key) or self.pages.section)

@@ -68,6 +68,9 @@ def document_from(archive: ZipFile) -> Document:
         guesses_whole_table=saved.guesses_whole_table,
         refits=saved.refits,
         saw_held_out=saved.saw_held_out,
+        cutoff=saved.cutoff,
+        explained=saved.explained,
+        ranges=saved.ranges,
         layout=saved.layout,
     )
     _check(document)

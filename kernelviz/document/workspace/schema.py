@@ -9,12 +9,13 @@ import numpy as np
 from kernelviz.data.rows import Rows
 from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Kind, Role
-from kernelviz.document.document import Generated, Guess, Setting, WindowLayout
+from kernelviz.document.document import ExplainedRow, Generated, Guess, Setting, Texts, WindowLayout
+from kernelviz.methods.scoring.thresholds import Cutoff
 from kernelviz.methods.scoring.validation import Validation
 from kernelviz.methods.solvers.choosing import Method
 
 FORMAT = "kernelviz workspace"
-VERSION = 2
+VERSION = 3
 MAX_UNPACKED_BYTES = 8 * 2**30
 MAX_MANIFEST_BYTES = 256 * 2**20
 _ALWAYS_EXACT_ROWS = 1500
@@ -30,8 +31,8 @@ def _from_first(values: dict[str, Any]) -> dict[str, Any]:
     return values | {"method": method, "refits": False}
 
 
-MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {1: _from_first}
-"""For each older version, the step to the next."""
+MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {1: _from_first, 2: dict}
+"""For each older version, the step to the next. Format 3 only adds keys."""
 
 CELL_TYPES: dict[Kind, np.dtype] = {
     "number": np.dtype("<f8"),
@@ -116,5 +117,8 @@ class Saved:
     guesses_whole_table: bool = False
     refits: bool = True
     saw_held_out: bool = False
+    cutoff: Cutoff | None = None
+    explained: ExplainedRow = field(default_factory=ExplainedRow)
+    ranges: Texts = ()
     plugins: dict[str, str] = field(default_factory=dict)
     """For each block or model from a plug-in, its package. It is named, and never imported."""

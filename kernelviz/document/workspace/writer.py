@@ -50,6 +50,9 @@ def write_document(document: Document, archive: ZipFile) -> None:
         guesses_whole_table=document.guesses_whole_table,
         refits=document.refits,
         saw_held_out=document.saw_held_out,
+        cutoff=document.cutoff,
+        explained=document.explained,
+        ranges=document.ranges,
         plugins=_plugins(document),
     )
     values = {"format": schema.FORMAT, "version": schema.VERSION}

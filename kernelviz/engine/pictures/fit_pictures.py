@@ -6,15 +6,20 @@ import numpy as np
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.document.document import HELD_ROW, Option
+from kernelviz.engine.answers.effort import effort_of, method_of
 from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.requests import Request
+from kernelviz.methods.explaining.effects import background_for
+from kernelviz.methods.explaining.response import Response
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.models.gp import GaussianProcessFit
 from kernelviz.methods.models.svm import SupportVectorFit
+from kernelviz.methods.pictures.averaged import crossed_surface, label_plane
 from kernelviz.methods.pictures.component_plane import ComponentPlane, component_plane
 from kernelviz.methods.pictures.plane import Plane, Range, extent_of, plane_of
 from kernelviz.methods.pictures.shading import Shading, shaded
 from kernelviz.methods.pictures.surface import (
+    PIXELS,
     Curve,
     Surface,
     contour_lines,
@@ -22,14 +27,17 @@ from kernelviz.methods.pictures.surface import (
     grid_nodes,
     surface_of,
 )
+from kernelviz.methods.solvers.choosing import Method
 
 ACROSS = Option("ridge.across", None, str)
 UP = Option("ridge.up", None, str)
 PRINCIPAL = Option("ridge.principal", None, (False, True))
+AVERAGE = Option("ridge.average", False)
 
 Window = tuple[Range, ...]
 
 _BAND_POINTS, _DRAW_POINTS, _MAP_SIDE, _DRAWS = 700, 400, 41, 4
+_AVERAGE_SIDE, _AVERAGE_WORK = 33, 2e5
 
 
 def plane(plan: Plan) -> Request[Plane]:
@@ -43,9 +51,25 @@ def fit_plane(plan: Plan) -> Request[Plane]:
     return Request(component_plane, plan.kpca(), plan.all_data) if plan.has_items else plane(plan)
 
 
-def home(plan: Plan) -> Request[Window]:
+def _labelled_axes(plan: Plan) -> tuple[str, str] | None:
+    """The two chosen features, if one of them is a category."""
+    document = plan.document
+    across, up = names = document.option(ACROSS), document.option(UP)
+    if plan.has_items or across == up or not set(names) <= set(document.preparation.features):
+        return None
+    return names if any(document.table.column(name).is_labels for name in names) else None
+
+
+def surface_plane(plan: Plan) -> Request[Plane]:
+    """For the view of the fit, which alone can have categories as its axes."""
+    if (names := _labelled_axes(plan)) is None:
+        return fit_plane(plan)
+    return Request(label_plane, plan.all_data, names, plan.document.option(HELD_ROW))
+
+
+def home(plan: Plan, plane: Request[Plane] | None = None) -> Request[Window]:
     """All the rows, held-out ones too, and along a line the forecast."""
-    return Request(_home, plan.all_data, fit_plane(plan), plan.document.horizon)
+    return Request(_home, plan.all_data, plane or fit_plane(plan), plan.document.horizon)
 
 
 def _home(data: Dataset, plane: Plane, horizon: float) -> Window:
@@ -54,16 +78,16 @@ def _home(data: Dataset, plane: Plane, horizon: float) -> Window:
     places = np.vstack([plane.coordinates, *[_places(data.held_out, plane)] * bool(data.held_out)])
     if places.shape[1] == 1:
         places = np.append(places, places.max() + horizon)[:, None]
-    return extent_of(places)
+    return plane.fitted(extent_of(places))
 
 
 def _places(data: Dataset | None, plane: Plane) -> np.ndarray:
     return np.empty((0, len(plane.labels))) if data is None else plane.coordinates_of(data.points)
 
 
-def rows(plan: Plan) -> Request[np.ndarray]:
+def rows(plan: Plan, plane: Request[Plane] | None = None) -> Request[np.ndarray]:
     """Where the rows in use stand. Along a line, their height is their target."""
-    return Request(_rows, plan.all_data, plan.data, fit_plane(plan))
+    return Request(_rows, plan.all_data, plan.data, plane or fit_plane(plan))
 
 
 def _rows(all_data: Dataset, data: Dataset, plane: Plane) -> np.ndarray:
@@ -72,7 +96,7 @@ def _rows(all_data: Dataset, data: Dataset, plane: Plane) -> np.ndarray:
 
 
 def held_rows(plan: Plan) -> Request[np.ndarray]:
-    return Request(_held_rows, plan.all_data, fit_plane(plan))
+    return Request(_held_rows, plan.all_data, surface_plane(plan))
 
 
 def _held_rows(data: Dataset, plane: Plane) -> np.ndarray:
@@ -94,10 +118,30 @@ def _raised(places: np.ndarray, data: Dataset, training: Dataset) -> np.ndarray:
 
 
 def picture(plan: Plan, window: Window | Request[Window]) -> Request[Surface | Curve]:
-    return Request(_picture, plan.fit, fit_plane(plan), window, plan.quality is not Quality.FINAL)
+    is_draft = plan.quality is not Quality.FINAL
+    if plan.document.option(AVERAGE):
+        return Request(_average, plan.fit, surface_plane(plan), window, is_draft, method_of(plan))
+    return Request(_picture, plan.fit, surface_plane(plan), window, is_draft)
+
+
+def can_average(plane: Plane) -> bool:
+    return len(plane.axes) == 2 and bool(plane.caption)
+
+
+def _average(
+    fit: Fit, plane: Plane, window: Window, is_draft: bool, method: Method
+) -> Surface | Curve:
+    if not can_average(plane):
+        return _picture(fit, plane, window, is_draft)
+    response, effort = Response(fit), 0.0 if is_draft else effort_of(method, fit.points)
+    rows = background_for(response, _AVERAGE_WORK * effort, 10 if is_draft else 60, 400)
+    return crossed_surface(response, plane, window, rows, 13 if is_draft else _AVERAGE_SIDE)
 
 
 def _picture(fit: Fit, plane: Plane, window: Window, is_draft: bool) -> Surface | Curve:
+    if any(plane.ticks):
+        held = plane.space.with_values(plane.origin[None])
+        return crossed_surface(Response(fit), plane, window, held, 33 if is_draft else PIXELS)
     if isinstance(plane, ComponentPlane):
         return surface_of(plane.restricted(fit.function), fit.coding, plane.flat, window, is_draft)
     if len(plane.labels) == 1:
@@ -137,7 +181,7 @@ def uncertainty(
     plan: Plan, window: Window | Request[Window], show: str
 ) -> Request[Uncertainty | None]:
     return Request(
-        _uncertainty, plan.fit, fit_plane(plan), window, show, plan.quality is not Quality.FINAL
+        _uncertainty, plan.fit, surface_plane(plan), window, show, plan.quality is not Quality.FINAL
     )
 
 

@@ -20,6 +20,7 @@ from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.scoring import validation as checks
 from kernelviz.methods.scoring.baselines import trees_on_folds, trees_on_held_out
 from kernelviz.methods.scoring.scores import alignment
+from kernelviz.methods.scoring.thresholds import Cutoff, Decision, decision_of, require_classes
 from kernelviz.methods.scoring.validation import Validated, Validation
 from kernelviz.methods.solvers.choosing import QUICK, Method
 from kernelviz.methods.tuning.guesses import guessed_recipe
@@ -89,6 +90,16 @@ def plan_for(plan: Plan, recipe: Recipe) -> Plan:
 def judged(plan: Plan) -> Request[Validated]:
     """The predictions by which the fit is set beside the baselines."""
     return shown(plan, prefer_held_out=True)
+
+
+def decision(plan: Plan) -> Request[Decision]:
+    """The threshold is chosen on the validation, so that held-out rows can still judge it."""
+    classes = Request(require_classes, plan.target)
+    return Request(_decision, classes, validated(plan), plan.document.cutoff or Cutoff())
+
+
+def _decision(_: None, found: Validated, cutoff: Cutoff) -> Decision:
+    return decision_of(found, cutoff)
 
 
 def baseline(plan: Plan, is_linear: bool) -> Request[Validated]:

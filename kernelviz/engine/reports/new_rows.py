@@ -1,13 +1,16 @@
 """Requests about the document's second table."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 from kernelviz.data.matching import NewPoints, matched, new_points
 from kernelviz.data.preparation import Dataset
+from kernelviz.data.table import Column
 from kernelviz.data.target import Target
 from kernelviz.engine.plan import Plan
+from kernelviz.engine.reports import evidence
 from kernelviz.engine.requests import Request
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.points import Points
@@ -16,6 +19,7 @@ from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.pictures.plane import Plane
 from kernelviz.methods.scoring.intervals import LEVEL
 from kernelviz.methods.scoring.scores import scores_of
+from kernelviz.methods.scoring.thresholds import Decision, Ranking
 from kernelviz.methods.solvers.solver import Expansion
 from kernelviz.methods.spectral.kpca import KernelPCAFit
 
@@ -36,7 +40,7 @@ def scores(plan: Plan, kpca: Request[KernelPCAFit]) -> Request[np.ndarray]:
     return Request(KernelPCAFit.transform, kpca, prepared(plan).part("points"))
 
 
-def _outputs(plan: Plan) -> Request[np.ndarray]:
+def outputs(plan: Plan) -> Request[np.ndarray]:
     return Request(Expansion.__call__, plan.final.fit.part("function"), _final_points(plan))
 
 
@@ -46,11 +50,18 @@ def _final_points(plan: Plan) -> Request[Points]:
 
 def results(plan: Plan) -> Request[dict[str, np.ndarray]]:
     """By the final fit: `prediction`, in the form of the target's values, and its confidence."""
-    return Request(_results, plan.final.fit, _final_points(plan), _outputs(plan))
+    return Request(_results, plan.final.fit, _final_points(plan), outputs(plan), _decision(plan))
 
 
-def _results(fit: Fit, points: Points, outputs: np.ndarray) -> dict[str, np.ndarray]:
-    found = {"prediction": fit.coding.decoded(outputs)}
+def _decision(plan: Plan) -> Request[Decision] | None:
+    return evidence.decision(plan) if plan.document.cutoff else None
+
+
+def _results(
+    fit: Fit, points: Points, outputs: np.ndarray, decision: Decision | None
+) -> dict[str, np.ndarray]:
+    predicted = decision.decoded(fit, outputs) if decision else fit.coding.decoded(outputs)
+    found = {"prediction": predicted}
     with suppress(KernelvizError):  # Leave-one-out may fail where the fit itself does not.
         found |= fit.confidence(points, outputs)
     return found
@@ -58,12 +69,48 @@ def _results(fit: Fit, points: Points, outputs: np.ndarray) -> dict[str, np.ndar
 
 def notes(plan: Plan) -> Request[list[str]]:
     """Which fit predicts them, and how well it does if they have the target."""
-    return Request(_notes, plan.final.fit, plan.all_data, prepared(plan), results(plan))
+    cut = plan.document.cutoff and Request(_cut_note, evidence.decision(plan), ranking(plan))
+    return Request(_notes, plan.final.fit, plan.all_data, prepared(plan), results(plan), cut)
 
 
-def _notes(fit: Fit, data: Dataset, new: NewPoints, found: dict[str, np.ndarray]) -> list[str]:
+def _notes(
+    fit: Fit, data: Dataset, new: NewPoints, found: dict[str, np.ndarray], cut: str | None
+) -> list[str]:
     said = " ".join(filter(None, [fit_note(fit, data), _score_note(fit, data, new, found)]))
-    return [said] if said else []
+    return list(filter(None, [cut, said]))
+
+
+def _cut_note(decision: Decision, ranking: Ranking | None) -> str:
+    if ranking is None or not ranking.is_positive.any():
+        return str(decision)
+    outcome = ranking.outcome(decision.threshold)
+    alarms = counted(outcome.false_alarms, "false alarm")
+    found = f"{outcome.found:,} of {outcome.found + outcome.missed:,} ({outcome.recall:.1%})"
+    return f"{decision} Here that finds {found}, with {alarms}."
+
+
+def ranking(plan: Plan) -> Request[Ranking | None]:
+    """Of those that have the target, for the threshold's class; None if none has."""
+    rows = plan.all_data, prepared(plan), plan.final.fit, outputs(plan)
+    return Request(_ranking, evidence.decision(plan), *rows)
+
+
+def _ranking(
+    decision: Decision, data: Dataset, new: NewPoints, fit: Fit, outputs: np.ndarray
+) -> Ranking | None:
+    if (column := _actual(fit.target, data, new)) is None:
+        return None
+    known, positive = ~column.missing, fit.target.own(np.array(decision.code))
+    scores, is_positive = decision.scores(fit, outputs)[known], column.cells()[known] == positive
+    return replace(decision.ranking, scores=scores, is_positive=is_positive, title="new rows")
+
+
+def _actual(target: Target, data: Dataset, new: NewPoints) -> Column | None:
+    try:
+        column = matched(new.table, data.table, (target.name,)).column(target.name).take(new.rows)
+    except KernelvizError:
+        return None
+    return column if column.count else None
 
 
 def fit_note(fit: Fit, data: Dataset) -> str:
@@ -77,12 +124,9 @@ def fit_note(fit: Fit, data: Dataset) -> str:
 
 def _score_note(fit: Fit, data: Dataset, new: NewPoints, found: dict[str, np.ndarray]) -> str:
     target = fit.target
-    try:
-        column = matched(new.table, data.table, (target.name,)).column(target.name).take(new.rows)
-    except KernelvizError:
+    if (column := _actual(target, data, new)) is None:
         return ""
-    if not (known := ~column.missing).any():
-        return ""
+    known = ~column.missing
     start = "" if known.all() else f"On the {counted(int(known.sum()), 'row')} with a target: "
     predicted = found["prediction"][known]
     if target.classes is None:

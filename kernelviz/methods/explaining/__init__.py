@@ -1,1 +1,1 @@
-"""What a fit is made of, why two rows are alike, and which new rows are unusual."""
+"""Questions about a fit: what it is made of, what each column does, and why it predicts."""

@@ -44,6 +44,10 @@ class Coding:
         """One for each class present; the largest wins."""
         return np.concatenate([-outputs, outputs], axis=-1) if outputs.shape[-1] == 1 else outputs
 
+    def signs(self, outputs: int) -> np.ndarray:
+        """Outputs by the classes present: 1 where an output speaks for the class, −1 against."""
+        return self.scores(np.eye(outputs))
+
     def decoded(self, outputs: np.ndarray) -> np.ndarray:
         """In the form of `target.values`."""
         if self.target.classes is None:
@@ -65,3 +69,7 @@ class OneVsOneCoding(Coding):
         # Where no class wins all its duels, the vote's winner is put just ahead.
         is_winner = np.arange(shape[-1]) == wins.argmax(axis=-1)[..., None]
         return np.where(is_winner, closest.max(axis=-1, keepdims=True) + 1e-12, closest)
+
+    def signs(self, outputs: int) -> np.ndarray:
+        units = np.eye(len(self.present))
+        return np.array([units[a] - units[b] for a, b in combinations(range(len(units)), 2)])

@@ -13,6 +13,8 @@ from kernelviz.kernels.points import Points
 from kernelviz.methods.spectral.signs import data_signs
 
 Range = tuple[float, float]
+Ticks = list[tuple[float, str]] | None
+"""The labels along an axis; None for numbers."""
 
 _PRINCIPAL_FROM = 20
 _SAMPLE = 2000
@@ -47,7 +49,15 @@ class Plane:
 
     @cached_property
     def extent(self) -> tuple[Range, ...]:
-        return extent_of(self.coordinates)
+        return self.fitted(extent_of(self.coordinates))
+
+    def fitted(self, window: tuple[Range, ...]) -> tuple[Range, ...]:
+        """The window to show, given one that holds the rows."""
+        return window
+
+    @property
+    def ticks(self) -> tuple[Ticks, Ticks]:
+        return None, None
 
 
 def extent_of(coordinates: np.ndarray) -> tuple[Range, ...]:
@@ -75,12 +85,10 @@ def plane_of(
         chosen += [name for name in _most_telling(data) if name not in chosen]
     axes = tuple(data.axes[name] for name in chosen[:2])
     values = data.points.values
-    origin, held = _held(data, row)
+    origin, caption = held_at(data, row, len(axes))
     directions = np.zeros((len(axes), values.shape[1]))
     for place, axis in enumerate(axes):
         origin[axis.column], directions[place, axis.column] = 0.0, 1 / axis.spread
-    others = len(data.points.features) - len(axes)
-    caption = f"Slice: {others} other feature{'s' * (others > 1)} held at {held}" if others else ""
     return Plane(
         origin,
         np.array([axis.offset for axis in axes]),
@@ -91,6 +99,13 @@ def plane_of(
         caption,
         data.points.take(slice(0, 0)),
     )
+
+
+def held_at(data: Dataset, row: int | None, shown: int) -> tuple[np.ndarray, str]:
+    """The point that a slice along so many features passes through, and its caption."""
+    (origin, held), others = _held(data, row), len(data.points.features) - shown
+    caption = f"Slice: {others} other feature{'s' * (others > 1)} held at {held}" if others else ""
+    return origin, caption
 
 
 def _held(data: Dataset, row: int | None) -> tuple[np.ndarray, str]:

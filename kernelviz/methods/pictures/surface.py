@@ -44,6 +44,8 @@ class Surface:
     shades: int
     boundary: np.ndarray
     """The points of the lines between classes, with NaN between one line and the next."""
+    averaged: int = 0
+    """How many rows it is a mean over; 0 for a slice."""
 
 
 def curve_of(function: Expansion, plane: Plane, window: tuple[Range, ...]) -> Curve:
@@ -64,6 +66,10 @@ def surface_of(
     """
     pixels = DRAFT_PIXELS if is_draft else PIXELS
     values = _values(function, coding, plane, np.array(window).T, pixels)
+    return surface_from(values, coding, window)
+
+
+def surface_from(values: np.ndarray, coding: Coding, window: tuple[Range, ...]) -> Surface:
     if coding.target.classes is None:
         steps = shaded(values[..., 0], levels_of(coding.target.values, signed=False)).steps
         return Surface(window, values, steps, 0, np.empty((0, 2)))

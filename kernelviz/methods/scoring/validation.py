@@ -184,15 +184,21 @@ def from_outputs(
     in_full: bool = True,
 ) -> Validated:
     """Unless it is `in_full` it has no probabilities, which would slow a sweep."""
-    probabilities = None
-    if in_full and (own := fit.probabilities_from(outputs)) is not None:
-        probabilities = np.zeros((len(outputs), len(fit.target.class_names)))
-        probabilities[:, fit.coding.present] = own
-    predicted, scores = fit.coding.decoded(outputs), _class_scores(fit, outputs)
+    probabilities = class_probabilities(fit, outputs) if in_full else None
+    predicted, scores = fit.coding.decoded(outputs), class_scores(fit, outputs)
     return Validated(title, data, predicted, scores, folds, probabilities)
 
 
-def _class_scores(fit: Fit, outputs: np.ndarray) -> np.ndarray:
+def class_probabilities(fit: Fit, outputs: np.ndarray) -> np.ndarray | None:
+    """A column for each of the target's classes, if the model has any."""
+    if (own := fit.probabilities_from(outputs)) is None:
+        return None
+    probabilities = np.zeros((len(outputs), len(fit.target.class_names)))
+    probabilities[:, fit.coding.present] = own
+    return probabilities
+
+
+def class_scores(fit: Fit, outputs: np.ndarray) -> np.ndarray:
     """Each class's lead over the best other one; a class that the fit never met is far behind."""
     scores = np.full((len(outputs), len(fit.target.class_names)), -1e9)
     if fit.target.classes is not None:

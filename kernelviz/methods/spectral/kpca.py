@@ -10,6 +10,7 @@ from kernelviz.kernels.evaluation import diagonal
 from kernelviz.kernels.inputs import as_points
 from kernelviz.methods.solvers.factor import Factor
 from kernelviz.methods.solvers.solver import Expansion
+from kernelviz.methods.spectral.drivers import Drivers, with_gradients
 from kernelviz.methods.spectral.preimage import preimages
 from kernelviz.methods.spectral.signs import data_signs
 
@@ -33,6 +34,10 @@ class KernelPCAFit:
     def transform(self, Z: Any) -> np.ndarray:
         """The scores of new rows."""
         return self.projection.of_rows(Z)
+
+    def drivers(self) -> Drivers:
+        """How each column goes with each component, and how it moves it."""
+        return with_gradients(self.factor.points, self.scores, self.projection)
 
     @property
     def t_squared(self) -> np.ndarray:

@@ -136,10 +136,10 @@ class FormulaPanel(QWidget):
 
 
 def _pictures(plan: Plan) -> Request[list[list[bytes]]]:
-    return Request(_typeset_all, formula_of(plan.document.kernel).equations, theme().ink)
+    return Request(typeset_all, formula_of(plan.document.kernel).equations, theme().ink)
 
 
-def _typeset_all(equations: tuple[tuple[str, ...], ...], colour: str) -> list[list[bytes]]:
+def typeset_all(equations: tuple[tuple[str, ...], ...], colour: str) -> list[list[bytes]]:
     if sum(map(len, equations)) > _MOST_PIECES or sum(len("".join(e)) for e in equations) > 4000:
         equations = ((r"\text{Too long to typeset here; see the text below.}",),)
     return [[fetch(Request(typeset, piece, colour)) for piece in each] for each in equations]

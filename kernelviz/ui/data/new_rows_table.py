@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from kernelviz.data.rows import Rows
@@ -26,6 +27,8 @@ _WARNINGS = ("", "far from the data", "missing or unfit cell")
 
 
 class NewRowsTable(QFrame):
+    row_chosen = Signal(int)
+
     def __init__(
         self,
         session: Session,
@@ -38,6 +41,7 @@ class NewRowsTable(QFrame):
         self.model = RowsModel(Table("", ()), Rows())
         self.view = RowsView(self.model)
         self.view.setAccessibleName("The new rows")
+        self.view.clicked.connect(lambda index: self.row_chosen.emit(index.row()))
         self.title, self.remarks = label(style="title"), NotesLine()
         self.export_button = button("Export…", "Write these rows with their predictions", export)
         closer = icon_button("close", "Close the new rows", close)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from kernelviz.engine.lanes import Results
 from kernelviz.errors import KernelvizError
-from kernelviz.export import EXPORTS, export
+from kernelviz.export import ANSWERS, EXPORTS, export
 from kernelviz.export.script import latex_of
 from kernelviz.ui.figures import FIGURE_SUFFIXES, Figure
 from kernelviz.ui.files import places
@@ -28,6 +28,8 @@ class Exporting(QObject):
     def fill_menu(self, menu: QMenu, views: Sequence[View]) -> None:
         """`views` are those on screen."""
         keys, document = [view.key for view in views], self._session.document
+        add_action(menu, "Report…", self.choose_report)
+        menu.addSeparator()
         add_action(menu, "Figure of the page…", partial(self.choose_figure, keys))
         for view in views if len(views) > 1 else ():
             add_action(menu, f"Figure: {view.title}…", partial(self.choose_figure, [view.key]))
@@ -38,7 +40,10 @@ class Exporting(QObject):
             "selection": bool(document.selection),
             "new-rows": document.new_rows is not None,
         }
+        shown = {what for view in views for what in view.tables}
         for what, kind in EXPORTS.items():
+            if what in ANSWERS and what not in shown:
+                continue
             if what == "code":
                 menu.addSeparator()
             if what != "workspace":
@@ -94,6 +99,21 @@ class Exporting(QObject):
 
         work = partial(figure.compute, session.evaluator())
         session.tasks.run("Drawing the figure", work, draw, at_end=figure.close)
+
+    def choose_report(self) -> None:
+        if path := self._ask("report", "report", (".html",)):
+            self.write_report(path)
+
+    def write_report(self, path: Path) -> None:
+        from kernelviz.ui.report.report import Computed, Report
+
+        session, report = self._session, Report(self._saving.snapshot())
+
+        def write(results: Computed) -> None:
+            self._announce(path, report.write(results, path))
+
+        work = partial(report.compute, session.evaluator())
+        session.tasks.run("Writing the report", work, write, at_end=report.close)
 
     def copy_latex(self) -> None:
         try:

@@ -9,6 +9,7 @@ from kernelviz.ui.views.view import View
 PAGES = {
     "Explore": "kernelviz.ui.views",
     "Model": "kernelviz.ui.views.model",
+    "Understand": "kernelviz.ui.views.understand",
     "Theory": "kernelviz.ui.views.theory",
     "Neural": "kernelviz.ui.views.neural",
 }

@@ -20,7 +20,7 @@ from kernelviz.ui.pages.grid import ViewGrid
 from kernelviz.ui.session import Session
 from kernelviz.ui.tools import Tools
 from kernelviz.ui.views.view import View
-from kernelviz.ui.widgets.basics import Choice, column, described, row
+from kernelviz.ui.widgets.basics import Choice, button, column, described, row
 
 _LEAST_HEIGHT = 380
 
@@ -66,6 +66,7 @@ class SectionTabs(Tabs):
 
 class Pages(QWidget):
     grid_built = Signal(object)
+    report_asked = Signal()
 
     def __init__(self, session: Session, tools: Tools) -> None:
         super().__init__()
@@ -126,6 +127,9 @@ class Pages(QWidget):
 
             self.model_bar = ModelBar(self._session)
             layout.addWidget(self.model_bar)
+        if page == "Understand":
+            tip = "Write the data, the kernel, its scores and these answers as one HTML file"
+            layout.addWidget(button("Report…", tip, self.report_asked.emit))
         bar.setLayout(layout)
         self._bars[page] = bar
         self._column.insertWidget(0, bar)

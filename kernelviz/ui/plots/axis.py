@@ -84,7 +84,9 @@ class PlotAxis(pg.GraphicsWidget):
         if not 1e-300 < high - low < 1e300:
             return []
         if self._fixed is not None:
-            return [tick for tick in self._fixed if low <= tick[0] <= high]
+            shown = [tick for tick in self._fixed if low <= tick[0] <= high]
+            room = max(self._length, 100) / (0.8 * self._metrics.height())
+            return shown[:: ceil(len(shown) / room) or 1]
         size, line = max(self._length, 100), self._metrics.height()
         if self._style not in ("linear", "whole", "powers", "counts"):
             letters = size / self._metrics.averageCharWidth() * (1 + self._is_upright)
@@ -161,6 +163,15 @@ class PlotAxis(pg.GraphicsWidget):
             )
         painter.setPen(colour)
         painter.drawText(QPointF((length - metrics.horizontalAdvance(title)) / 2, baseline), title)
+
+
+def round_ticks(low: float, high: float, count: float) -> list[Tick]:
+    """At most about so many, for an axis that a view draws itself."""
+    if not 1e-300 < high - low < 1e300:
+        return [(low, number(low))]
+    step = _round_step((high - low) / max(count, 2))
+    texts = ((at, number(at, _digits(at, step))) for at in _multiples(step, low, high))
+    return [(at, text.replace(",", "") if abs(at) < 1e4 else text) for at, text in texts]
 
 
 def _round_step(rough: float) -> float:

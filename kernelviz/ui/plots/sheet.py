@@ -23,6 +23,9 @@ class SheetLine:
     is_current: bool = False
     colour: str = ""
     detail: str = ""
+    bar: float | None = None
+    """It stands after the first cell, on a scale that all the lines share."""
+    bar_colour: str = ""
 
 
 class Sheet(Unbounded):
@@ -34,9 +37,17 @@ class Sheet(Unbounded):
         self.first = 0
         self._font, self._metrics = font, QFontMetricsF(font)
         self._bottoms: list[float] = []
+        self._bar_width, self.bar_range = 0.0, (0.0, 0.0)
+        self._header = SheetLine(())
+
+    @property
+    def header(self) -> tuple[str, ...]:
+        return self._header.cells
 
     def show_lines(self, header: Sequence[str], lines: Sequence[SheetLine]) -> None:
         self._header, self.lines = SheetLine(tuple(header), colour=theme().muted), lines
+        bars = [0.0, *(line.bar for line in lines if line.bar is not None)]
+        self.bar_range = min(bars), max(bars)
         self.scroll(0)
 
     def clear(self) -> None:
@@ -71,7 +82,8 @@ class Sheet(Unbounded):
         rows, step = [self._header, *self.lines[self.first :]], self._metrics.height()
         columns = list(zip(*(row.cells for row in (self._header, *self.lines)), strict=True))[1:]
         widths = [max(map(self._metrics.horizontalAdvance, cells)) + 14 for cells in columns]
-        first_width, top = max(room.width() - sum(widths) - 10, 40), room.top()
+        self._bar_width = self._room_for_bars(room.width() - sum(widths))
+        first_width, top = max(room.width() - sum(widths) - self._bar_width - 10, 40), room.top()
         self._bottoms = []
         for place, row in enumerate(rows):
             if not place and not any(row.cells):
@@ -89,6 +101,25 @@ class Sheet(Unbounded):
             top += height
             self._bottoms.append(top - room.top())
 
+    def _room_for_bars(self, free: float) -> float:
+        if all(line.bar is None for line in self.lines):
+            return 0.0
+        names = (
+            self._metrics.horizontalAdvance(each.cells[0]) for each in (self._header, *self.lines)
+        )
+        return max(free - max(names) - 18, 0.3 * free)
+
+    def _paint_bar(self, painter: QPainter, row: SheetLine, area: QRectF) -> None:
+        (low, high), area = self.bar_range, area.adjusted(4, 2, 0, -2)
+        if row.bar is not None and low < high:
+            zero, end = (
+                area.left() + area.width() * (at - low) / (high - low) for at in (0, row.bar)
+            )
+            top, height = area.center().y() - 5, 11
+            colour = QColor(row.bar_colour or theme().accent)
+            painter.fillRect(QRectF(min(zero, end), top, abs(end - zero), height), colour)
+            painter.fillRect(QRectF(zero - 0.5, top - 3, 1, height + 6), QColor(theme().muted))
+
     def _paint_row(
         self, painter: QPainter, row: SheetLine, area: QRectF, widths: list[float]
     ) -> None:
@@ -98,10 +129,15 @@ class Sheet(Unbounded):
         painter.fillRect(
             QRectF(area.left(), area.bottom() - 1, area.width(), 1), QColor(colours.line)
         )
-        first = area.adjusted(5, 2, -sum(widths) - 5, -3 - step * bool(row.detail))
+        first = area.adjusted(
+            5, 2, -sum(widths) - self._bar_width - 5, -3 - step * bool(row.detail)
+        )
         painter.setPen(QColor(row.colour or colours.ink))
         painter.drawText(first, _WRAPPED, shortened(row.cells[0], 400))
-        right = first.right()
+        self._paint_bar(
+            painter, row, QRectF(first.right(), first.top(), self._bar_width, first.height())
+        )
+        right = first.right() + self._bar_width
         for cell, width in zip(row.cells[1:], widths, strict=True):
             flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
             painter.drawText(QRectF(right, first.top(), width, first.height()), int(flags), cell)

@@ -20,10 +20,10 @@ from kernelviz.methods.models.gp import Z_95, GaussianProcessFit
 from kernelviz.methods.models.ridge import RidgeFit, lambda_range
 from kernelviz.methods.models.svm import SupportVectorFit
 from kernelviz.methods.pictures.colouring import Colouring
-from kernelviz.methods.pictures.plane import Range, extent_of
+from kernelviz.methods.pictures.plane import Plane, Range, Ticks, extent_of
 from kernelviz.methods.pictures.shading import is_signed, levels_of
 from kernelviz.methods.pictures.surface import Curve, Surface, pixel_edges
-from kernelviz.ui.plain_text import number, score_text, sentence
+from kernelviz.ui.plain_text import number, score_text, sentence, shortened
 from kernelviz.ui.plots.colours import image_of, region_table, scale_table
 from kernelviz.ui.plots.items import Lines, MarkerStyle, Picture
 from kernelviz.ui.plots.new_rows import NewRowMarkers, new_rows_at
@@ -67,11 +67,28 @@ def _drawn(plan: Plan) -> Plan:
     return plan.final if is_forecast else plan
 
 
+def _home(plan: Plan) -> Request[tuple[Range, ...]]:
+    return fit_pictures.home(plan, fit_pictures.surface_plane(plan))
+
+
+def _places(plan: Plan) -> Request[np.ndarray]:
+    return fit_pictures.rows(plan, fit_pictures.surface_plane(plan))
+
+
 def _plain_rows(plan: Plan) -> Request[Scatter]:
     """In the target's colours, for when an eigenvector's cannot be had."""
-    xy = fit_pictures.rows(plan)
+    xy = _places(plan)
     return Request(
         Scatter, plan.data, xy, plan.column_colouring(), Request(extent_of, xy), None, None
+    )
+
+
+def _ticks(plane: Plane) -> tuple[Ticks, Ticks]:
+    across, up = plane.ticks
+    letters = max(56 // len(across or [0]), 2)
+    return (
+        across and [(at, shortened(label, letters)) for at, label in across],
+        up and [(at, shortened(label, 14)) for at, label in up],
     )
 
 
@@ -85,18 +102,18 @@ class FitView(View):
     scores = need(lambda plan: plan.fit_scores)
     caveat = need(lambda plan: given(plan.document.tuning_caveat))
     saw_held_out = need(lambda plan: given(plan.document.saw_held_out))
-    home = need(fit_pictures.home)
-    plane = need(fit_pictures.fit_plane)
+    home = need(_home)
+    plane = need(fit_pictures.surface_plane)
     plain_rows = optional(_plain_rows)
     new = optional(
-        lambda plan: new_rows_at(plan, new_rows.plotted(plan, fit_pictures.fit_plane(plan)))
+        lambda plan: new_rows_at(plan, new_rows.plotted(plan, fit_pictures.surface_plane(plan)))
     )
     held = optional(lambda plan: fit_pictures.held_rows(plan) if _marks_held(plan) else None)
     test = optional(lambda plan: evidence.held_out(plan) if _holds_out(plan) else None)
 
     @optional
     def rows(self, plan: Plan) -> Request[Scatter] | None:
-        return scatter(plan, fit_pictures.rows(plan), self.plot.zoom, plan.data, plan.colouring())
+        return scatter(plan, _places(plan), self.plot.zoom, plan.data, plan.colouring())
 
     @need
     def picture(self, plan: Plan) -> Request[Surface | Curve]:
@@ -133,6 +150,10 @@ class FitView(View):
         self.slice, self.penalty = SliceControls(session), PenaltyControls(session)
         self.more = with_menu(icon_button("more", "The model, and the slice"), self._fill_menu)
         self.add_controls(self.slice.across, self.slice.up, self.more)
+        tip = "Average the prediction over the rows' other features, in place of a slice"
+        self.average = self.toggle(fit_pictures.AVERAGE, "Average", tip)
+        self.average.hide()
+        self.penalty.first_row.addWidget(self.average)
         self.footer.insertWidget(0, self.penalty)
         self.slice.show_plane(None, None)
         plot.zoomed.connect(session.refresh)
@@ -162,7 +183,7 @@ class FitView(View):
         self.slice.fill_menu(menu)
 
     def _window(self, plan: Plan) -> tuple[Range, ...] | Request[tuple[Range, ...]]:
-        return self.plot.zoom or self.editor.window or fit_pictures.home(plan)
+        return self.plot.zoom or self.editor.window or _home(plan)
 
     def _later_needs(self, plan: Plan) -> Needs:
         """Once all is drawn, get ready for λ to move."""
@@ -171,7 +192,7 @@ class FitView(View):
         return (plan.free_lambda,) if is_wanted else ()
 
     def draw(self) -> None:
-        fit, picture, scores, plane = self.fit, self.picture, self.scores, self.plane
+        fit, picture, scores = self.fit, self.picture, self.scores
         uncertainty = self.uncertainty
         self.sketch.clear()
         self.boundary.show_line(*getattr(picture, "boundary", np.empty((0, 2))).T)
@@ -194,7 +215,7 @@ class FitView(View):
         scored = len(fit.scored_rows)
         among = f" of {scored:,} sampled rows" if scored < len(fit.points) else ""
         facts += [f"✕ {wrong:,}{among} wrong in the full model"] * bool(wrong)
-        remarks = [plane.caption and f"{plane.caption}.", remark, *notes, self.scatter.remark]
+        remarks = [self._caption(), remark, *notes, self.scatter.remark]
         if np.isnan(picture.values).any():
             remarks.append("Grey: the kernel has no value there.")
         if _drawn(self.plan) is not self.plan:
@@ -205,6 +226,13 @@ class FitView(View):
             self.new_rows.remark,
             tip=_LEAVE_ONE_OUT if fit.has_loo else "",
         )
+
+    def _caption(self) -> str:
+        picture, total = self.picture, len(self.fit.points)
+        if not isinstance(picture, Surface) or not picture.averaged:
+            return self.plane.caption and f"{self.plane.caption}."
+        rows = f"{picture.averaged:,} of the" if picture.averaged < total else "all"
+        return f"Average over the other features of {rows} {total:,} rows."
 
     def _score_text(self, scores: dict[str, float], caveat: str) -> str:
         key, value = next(iter(scores.items()))
@@ -246,6 +274,7 @@ class FitView(View):
         if self.slice.plane and plane.labels != self.slice.plane.labels:
             self.plot.reset_zoom()
         self.slice.show_plane(data, plane)
+        self.average.setVisible(fit_pictures.can_average(plane))
         is_classes = data.target is not None and data.target.classes is not None
         is_flat = len(plane.labels) == 2
         if not (is_flat or is_classes) and colours is self.plain_rows.colours:
@@ -279,7 +308,7 @@ class FitView(View):
             "linear",
             "linear",
         ]
-        sketch.axes(*plane.titles(value), (styles[0], styles[1]), x, y, margin=0.02)
+        sketch.axes(*plane.titles(value), (styles[0], styles[1]), x, y, _ticks(plane), 0.02)
         self.editor.show_plane(data, plane)
         return len(wrong)
 

@@ -22,6 +22,7 @@ from kernelviz.ui.session import Session
 from kernelviz.ui.widgets.basics import Choice, add_action, button, column, row
 from kernelviz.ui.widgets.number_slider import NumberSlider
 
+_CURVE = ""
 _HORIZON = Parameter(
     "Forecast", "", "How far past the last row, in the feature's units", 0, 1, log=False
 )
@@ -76,7 +77,8 @@ class PenaltyControls(QWidget):
                     slider.edited.connect(partial(self._edit, f"Change {spec.symbol}", change))
         self.best = button("Best λ", "", self._find_best)
         others = row(*self.settings.values(), self.horizon)
-        self.setLayout(column(row(self.lam, self.best), others, spacing=1))
+        self.first_row = row(self.lam, self.best)
+        self.setLayout(column(self.first_row, others, spacing=1))
         self.horizon.hide()
 
     def _edit(
@@ -135,6 +137,10 @@ def _set_setting(name: str, document: Document, value: float) -> Document:
     return edits.set_model(document, **{document.model.key_of(name): value})
 
 
+def _with_curve(document: Document) -> Document:
+    return document.with_option(ACROSS, None).with_option(UP, None).with_option(PRINCIPAL, None)
+
+
 class SliceControls:
     """The two features along which a function of more is drawn."""
 
@@ -146,10 +152,20 @@ class SliceControls:
 
     def _choose(self, place: int, name: str | None) -> None:
         """None asks for the principal plane. Taking the other axis's feature swaps the two."""
+        if name == _CURVE:
+            self._session.edit("Change slice", _with_curve)
+            return
         axes = self.plane.axes if self.plane else ()
         names: list[str | None] = [*(axis.name for axis in axes), None, None][:2]
         names[1 - place] = names[place] if names[1 - place] == name else names[1 - place]
         names[place] = name
+        if name is not None and names[1 - place] is None:
+            features, table = (
+                self._session.document.preparation.features,
+                self._session.document.table,
+            )
+            is_label = table.column(name).is_labels  # The plane fills in only a number's partner.
+            names[1 - place] = next((n for n in features if n != name), None) if is_label else None
 
         def change(document: Document) -> Document:
             document = document.with_option(ACROSS, names[0]).with_option(UP, names[1])
@@ -172,8 +188,11 @@ class SliceControls:
 
     def show_plane(self, data: Dataset | None, plane: Plane | None) -> None:
         self.plane, data = plane, None if data and data.points.has_items else data
+        has_choice = data is not None and len(data.points.features) > min(len(data.axes), 2)
         for place, choice in enumerate((self.across, self.up)):
-            choice.setVisible(data is not None and len(data.axes) > 2)
-            if data and plane and len(data.axes) > 2:
-                choices = [*((name, name) for name in data.axes), (f"PC{place + 1}", None)]
-                choice.show_choices(choices, plane.axes[place].name if plane.axes else None)
+            choice.setVisible(has_choice)
+            if data and plane and has_choice:
+                choices = [*((name, name) for name in data.points.names), (f"PC{place + 1}", None)]
+                choices += [("a curve", _CURVE)] * (len(data.axes) == 1 and place == 1)
+                names = [*(axis.name for axis in plane.axes), _CURVE]
+                choice.show_choices(choices, names[place] if plane.axes else None)

@@ -1,6 +1,7 @@
 """The Gram matrix as a heatmap."""
 
 from math import ceil, floor
+from typing import ClassVar
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -54,16 +55,12 @@ def _orders(document: Document) -> dict[str, str]:
     return orders | {"similarity": "by similarity"}
 
 
-def _row_order(plan: Plan) -> Request[np.ndarray]:
-    return gram_pictures.row_order(plan, order_of(plan.document))
-
-
 class GramView(View):
     key = "gram"
     title = "Gram matrix"
     explanation = "k(x, z) for every pair of rows: how alike the kernel finds them."
     priority = 1
-    tables = ("gram",)
+    tables: ClassVar[tuple[str, ...]] = ("gram",)
 
     @need
     def tile(self, plan: Plan) -> Request[Tile]:
@@ -77,9 +74,21 @@ class GramView(View):
         return self._tile(plan, (rows, columns))
 
     data = need(lambda plan: plan.data)
-    row_order = need(_row_order)
-    places = need(lambda plan: Request(gram_pictures.order_places, _row_order(plan)))
-    colours = need(lambda plan: plan.column_colouring())
+    row_order = need(lambda self, plan: self.ordering(plan))
+    places = need(lambda self, plan: Request(gram_pictures.order_places, self.ordering(plan)))
+    colours = need(lambda self, plan: self.colouring(plan))
+
+    def ordering(self, plan: Plan) -> Request[np.ndarray]:
+        return gram_pictures.row_order(plan, order_of(plan.document))
+
+    def colouring(self, plan: Plan) -> Request[Colouring]:
+        return plan.column_colouring()
+
+    def order_shown(self) -> tuple[str, bool]:
+        """In words, and whether the rows of each colour stand together."""
+        order = self.order.currentText().replace("file", "in file")
+        order = order.replace("by features", "along the features' main direction")
+        return order, order_of(self.session.document) == "target"
 
     def build(self) -> None:
         plot = self.plot
@@ -114,7 +123,7 @@ class GramView(View):
         pixels = self._pixels if plan.quality is Quality.FINAL else _DRAFT_PIXELS
         pixels = _FIGURE_PIXELS if self.is_figure else pixels
         return gram_pictures.tile(
-            plan, _row_order(plan), plan.document.option(CENTRED), pixels, zoom
+            plan, self.ordering(plan), plan.document.option(CENTRED), pixels, zoom
         )
 
     def draw(self) -> None:
@@ -124,13 +133,12 @@ class GramView(View):
         self.crosshair.set_colour(_mark_colour(tile))
         self._borders.set_colour("#80000000" if tile.shading.is_signed else "#aaffffff")
         _show_tile(self.detail, detail) if detail else self.detail.clear()
-        order = self.order.currentText().replace("file", "in file")
-        order = order.replace("by features", "along the features' main direction")
+        order, is_banded = self.order_shown()
         self.plot.bottom.show_title(f"rows, {order}")
         reach = (-_BAND * len(data) / (1 - _BAND), float(len(data)))
         self.plot.limits = reach, reach
         self.plot.set_home(reach, reach)
-        self._show_classes(self.colours, self.row_order, order_of(document) == "target")
+        self._show_classes(self.colours, self.row_order, is_banded)
         title = "centred k(x, z)" if document.option(CENTRED) else "k(x, z)"
         self.plot.key.show_key(title, [], tile.shading.levels)
         self._show_strips()
@@ -195,7 +203,7 @@ class GramView(View):
                 else:
                     strip.show_image(image_of(steps[:, None], table), across, (start, stop))
         for strip in self._strips[:2]:
-            strip.setVisible(data.target is not None)
+            strip.setVisible(bool(colours.classes or colours.levels))
 
     def _zoomed(self) -> None:
         self._show_strips()

@@ -1,5 +1,7 @@
 """The kernel PCA projection."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from kernelviz.data.preparation import Dataset
@@ -12,39 +14,45 @@ from kernelviz.document.document import (
     Framing,
     Option,
 )
-from kernelviz.engine.pictures import gram_pictures
+from kernelviz.engine.answers.projection import (
+    ORDINARY,
+    SUPERVISED,
+    arrows,
+    components,
+    kpca,
+    projection,
+)
 from kernelviz.engine.pictures.gram_pictures import Scatter, scatter
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports import new_rows
-from kernelviz.engine.requests import Request, given
-from kernelviz.kernels.dot_product import Linear
+from kernelviz.engine.requests import Request
+from kernelviz.methods.pictures.colouring import Colouring, column_colouring
 from kernelviz.methods.pictures.plane import padded_range
-from kernelviz.methods.spectral.kpca import KernelPCAFit
+from kernelviz.methods.solvers.solver import Expansion
+from kernelviz.methods.spectral.drivers import Drivers
+from kernelviz.ui.plots.arrows import MOST_ARROWS, Arrows
 from kernelviz.ui.plots.new_rows import NewRowMarkers, new_rows_at
 from kernelviz.ui.plots.row_scatter import RowScatter
-from kernelviz.ui.theme import look
 from kernelviz.ui.views.needs import need, optional
 from kernelviz.ui.views.view import View
-from kernelviz.ui.widgets.basics import Choice
+from kernelviz.ui.widgets.basics import STRETCH, Choice, row
 
 _COMPONENTS = range(30)
 ACROSS, UP = PC_ACROSS, PC_UP
-ORDINARY = Option("kpca.ordinary", False)
+ARROWS = Option("kpca.arrows", True)
 
 _COMPARED_ROWS = 1000
 _BY_EIGENVECTOR = object()
 
 
-def _kpca(plan: Plan) -> Request[KernelPCAFit]:
-    return plan.kpca(plan.component_count, Linear() if plan.document.option(ORDINARY) else None)
-
-
-def _shown(plan: Plan) -> tuple[int, int]:
-    return plan.document.option(ACROSS), plan.document.option(UP)
+def _has_arrows(document: Document) -> bool:
+    """Two columns are in plain sight already, in the view of the fit."""
+    return len(document.preparation.features) > 2
 
 
 def _new_places(plan: Plan) -> Request[np.ndarray]:
-    return Request(gram_pictures.columns_of, new_rows.scores(plan, _kpca(plan)), _shown(plan))
+    points = new_rows.prepared(plan).part("points")
+    return Request(Expansion.__call__, projection(plan).part("function"), points)
 
 
 class KernelPCAView(View):
@@ -52,18 +60,25 @@ class KernelPCAView(View):
     title = "Kernel PCA"
     explanation = "The rows along the directions in which they vary most, as the kernel sees them."
     priority = 3
-    tables = ("scores",)
-    fit = need(_kpca)
-    components = need(lambda plan: given(_shown(plan)))
+    tables: ClassVar[tuple[str, ...]] = ("scores", "projection", "drivers")
+    fit = need(kpca)
+    shown = need(projection)
     new = optional(lambda plan: new_rows_at(plan, _new_places(plan)))
 
     @need
     def rows(self, plan: Plan) -> Request[Scatter]:
-        option = plan.document.option
-        xy = Request(gram_pictures.columns_of, _kpca(plan).part("scores"), _shown(plan))
-        data = Request(_with_numbers, plan.data) if option(ORDINARY) else plan.data
-        colours = plan.colouring(option(COLOUR_COLUMN))
-        return scatter(plan, xy, self.plot.zoom, data, colours, tuple(self.signs))
+        xy, data = projection(plan).part("xy"), projection(plan).part("data")
+        return scatter(plan, xy, self.plot.zoom, data, self.colouring(plan), tuple(self.signs))
+
+    @optional
+    def drivers(self, plan: Plan) -> Request[Drivers] | None:
+        return arrows(plan) if _has_arrows(plan.document) and plan.document.option(ARROWS) else None
+
+    def colouring(self, plan: Plan) -> Request[Colouring]:
+        column = plan.document.option(COLOUR_COLUMN)
+        if plan.document.option(SUPERVISED):  # It may show other rows than the eigenvectors have.
+            return Request(column_colouring, projection(plan).part("data"), column)
+        return plan.colouring(column)
 
     def build(self) -> None:
         self.scatter = RowScatter(self.plot, self.session)
@@ -73,11 +88,19 @@ class KernelPCAView(View):
         self.up = Choice("Component up", lambda n: self.session.set_option(UP, n))
         self.colour = Choice("Colour the points by", self._colour_by, letters=9)
         self.ordinary = self.toggle(ORDINARY, "Ordinary", "Show ordinary PCA, for comparison")
+        tip = (
+            "Show the directions that tell the target best, each row by a fit that has not seen it"
+        )
+        self.supervised = self.toggle(SUPERVISED, "Supervised", tip)
+        tip = "Show the columns that go most with these axes, as their correlations with them"
+        self.arrows, self._arrows = (
+            self.toggle(ARROWS, "Arrows", tip),
+            self.plot.add(Arrows(self.plot.left.text_font)),
+        )
         self.add_controls(self.across, self.up, self.colour)
-        if look().is_large:  # The header is full.
-            self.footer.insertWidget(0, self.ordinary)
-        else:
-            self.add_controls(self.ordinary)
+        self.footer.insertLayout(
+            0, row(self.ordinary, self.supervised, self.arrows, STRETCH, spacing=10)
+        )
         self.signs, self._first_signs = np.ones(2), np.ones(2)
         self._previous: tuple[object, np.ndarray, np.ndarray, np.ndarray] | None = None
 
@@ -96,9 +119,14 @@ class KernelPCAView(View):
         self._previous, self._first_signs = None, np.where(framing.mirrored, -1.0, 1.0)
 
     def coordinates(self, document: Document) -> object:
-        return [document.option(option) for option in (ACROSS, UP, ORDINARY)]
+        return [document.option(option) for option in (ACROSS, UP, ORDINARY, SUPERVISED)]
 
     def follow(self, document: Document) -> None:
+        is_supervised = document.option(SUPERVISED)
+        self.retitle("Kernel discriminant" if is_supervised else type(self).title)
+        self.across.setHidden(is_supervised)
+        self.up.setHidden(is_supervised)
+        self.arrows.setVisible(_has_arrows(document))
         components = [(f"PC{place + 1}", place) for place in _COMPONENTS]
         self.across.show_choices(components, document.option(ACROSS))
         self.up.show_choices(components, document.option(UP))
@@ -112,44 +140,62 @@ class KernelPCAView(View):
         self.colour.show_choices(choices, chosen)
 
     def draw(self) -> None:
-        rows, fit, shown = self.rows, self.fit, list(self.components)
-        self._steady(rows.xy, rows.data, shown)
+        rows, shown, is_supervised = self.rows, self.shown, self.plan.document.option(SUPERVISED)
+        self._steady(rows.xy, rows.data, shown.titles)
         self.scatter.show_rows(rows, signs=self.signs)
         entries = self.new_rows.show_rows(self.new, self.signs)
         self.plot.key.show_colouring(rows.colours, entries)
-        # Negative directions can outweigh the rest, and leave no total to take a share of.
-        has_shares = fit.explained[0] > 0 or not fit.eigenvalues[0] > 0
-        for axis, place, sign in zip(self.plot.axes, shown, self.signs, strict=True):
-            name = f"PC{place + 1}" if sign > 0 else f"−PC{place + 1}"
-            axis.show_title(name + (f" · {fit.explained[place]:.1%}" if has_shares else ""))
         corners = np.array(rows.extent).T * self.signs
         corners = np.vstack([corners, self.new_rows.xy])
         self.plot.set_home(*(padded_range(each, 0.02 * bool(entries)) for each in corners.T))
+        summary, shares, notes = self._of_discriminant() if is_supervised else self._of_components()
+        for axis, title, sign, share in zip(
+            self.plot.axes, shown.titles, self.signs, shares, strict=True
+        ):
+            axis.show_title("−" * bool(sign < 0) + title + share)
+        self.say(summary, *notes, self._draw_arrows(), self.scatter.remark, self.new_rows.remark)
+
+    def _of_discriminant(self) -> tuple[str, list[str], list[str]]:
+        is_ordinary = self.plan.document.option(ORDINARY)
+        kind = "A linear discriminant, without your kernel," if is_ordinary else "The target,"
+        return f"{kind} on rows that it was not fitted to", ["", ""], [*self.shown.notes]
+
+    def _of_components(self) -> tuple[str, list[str], list[str]]:
+        """The summary, what follows each axis's name, and the remarks."""
+        fit, shown = self.fit, components(self.plan.document)
+        # Negative directions can outweigh the rest, and leave no total to take a share of.
+        has_shares = fit.explained[0] > 0 or not fit.eigenvalues[0] > 0
+        shares = [f" · {fit.explained[place]:.1%}" if has_shares else "" for place in shown]
         ties = [
             f"PC{place + 1} and PC{place + 2} are tied, so their directions are arbitrary."
             for place in fit.tied
             if place in shown or place + 1 in shown
         ]
         share = sum(fit.explained[place] for place in set(shown))
-        is_ordinary = self.session.document.option(ORDINARY)
         summary = f"{share:.1%} of the variance in the kernel's feature space"
         if not has_shares:
             summary = "No shares: this kernel's total variance is not positive"
-        subject = "of the numbers alone" if rows.data.points.has_items else "without your kernel"
-        ordinary = f"Ordinary PCA, {subject}: {share:.1%} of the variance"
-        self.say(
-            ordinary if is_ordinary else summary,
-            *ties[:1],
-            *fit.notes,
-            self.scatter.remark,
-            self.new_rows.remark,
-        )
+        if self.plan.document.option(ORDINARY):
+            has_items = self.rows.data.points.has_items
+            subject = "of the numbers alone" if has_items else "without your kernel"
+            summary = f"Ordinary PCA, {subject}: {share:.1%} of the variance"
+        return summary, shares, [*ties[:1], *fit.notes]
 
-    def _steady(self, xy: np.ndarray, data: Dataset, shown: list[int]) -> None:
+    def _draw_arrows(self) -> str:
+        if (found := self.drivers) is None:
+            self._arrows.clear()
+            return ""
+        chosen = found.strongest(MOST_ARROWS)
+        names, ends = [found.names[at] for at in chosen], found.correlations[chosen] * self.signs
+        self._arrows.show_arrows(names, ends)
+        return f"Arrows from {found.rows:,} rows." if found.rows < len(self.rows.data) else ""
+
+    def _steady(self, xy: np.ndarray, data: Dataset, shown: tuple[str, str]) -> None:
         """Mirror a component where that keeps it like the frame before."""
         subject = data.table.name, data.points.features, shown
         self.signs, self._first_signs = self._first_signs, np.ones(2)
-        if data.points.has_items:  # The fit is drawn on this plane too, and is never mirrored.
+        # A discriminant has a direction, and for items the fit is drawn on this plane too.
+        if data.points.has_items or self.plan.document.option(SUPERVISED):
             self.signs = np.ones(2)
         elif self._previous and self._previous[0] == subject:
             _, rows, before, signs = self._previous
@@ -160,12 +206,7 @@ class KernelPCAView(View):
     def clear(self) -> None:
         self.scatter.clear()
         self.new_rows.clear()
-
-
-def _with_numbers(data: Dataset) -> Dataset:
-    if data.points.vectors() is None:
-        data.points.require_vectors("Ordinary PCA")
-    return data
+        self._arrows.clear()
 
 
 def _agreement(*frames: tuple[np.ndarray, np.ndarray]) -> np.ndarray:

@@ -64,6 +64,9 @@ def rows_at(
 class TableView(View):
     """A view that is a table. A click on a line calls that line's action."""
 
+    is_listed_whole: ClassVar[bool] = False
+    """Whether a report needs all its lines, and not just the first."""
+
     def set_up(self) -> None:
         """Add its controls."""
 

@@ -4,7 +4,7 @@ from kernelviz.ui.views.fit import FitView
 from kernelviz.ui.views.kpca import KernelPCAView
 from kernelviz.ui.views.model.components import ContourView, OutlierView, ScreeView
 from kernelviz.ui.views.model.errors import PredictedView, ResidualView
-from kernelviz.ui.views.model.parts import ImportanceView, PartsView
+from kernelviz.ui.views.model.parts import PartsView
 from kernelviz.ui.views.model.pins import PinsView, SpectraView
 from kernelviz.ui.views.model.preimages import DenoisingView, PickerView, PreimageView
 from kernelviz.ui.views.model.scoreboard import ScoreboardView
@@ -15,7 +15,7 @@ SECTIONS = {
     "Fit": (FitView, ScoreboardView, PredictedView, ResidualView),
     "Tune": (PenaltyCurveView, ScoreMapView, PinsView, SpectraView),
     "Suggest": (SuggestionsView, FitView, ScoreboardView),
-    "Parts": (PartsView, FitView, ImportanceView),
+    "Parts": (PartsView, FitView),
     "Outliers": (OutlierView, KernelPCAView, ScreeView, ContourView),
     "Pre-images": (DenoisingView, PickerView, PreimageView),
 }

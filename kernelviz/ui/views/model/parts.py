@@ -8,19 +8,16 @@ from kernelviz.engine.requests import Request
 from kernelviz.methods.explaining.importance import (
     EXPLAINED_ROWS,
     Part,
-    importances,
     parts_of,
-    shuffled_rows,
 )
 from kernelviz.methods.pictures.plane import Plane, Range
 from kernelviz.methods.pictures.surface import Curve, curve_of
-from kernelviz.ui.plain_text import brief, number, sampled, shortened
+from kernelviz.ui.plain_text import brief, number, sampled
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
-from kernelviz.ui.theme import theme
 from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.sketch_view import SketchView
 
-_MOST_BARS, _MOST_LANES = 12, 8
+_MOST_LANES = 8
 
 
 def _curves(parts: list[Part], plane: Plane, window: tuple[Range, ...]) -> list[Curve]:
@@ -87,33 +84,3 @@ class PartsView(SketchView):
             summary if len(parts) > 1 else alone,
             "" if curves else sampled(EXPLAINED_ROWS, fit.points),
         )
-
-
-class ImportanceView(SketchView):
-    key = "importance"
-    title = "Importance of columns"
-    explanation = (
-        "How far the fit's output moves when one column is shuffled. A column that alone decides"
-        " the fit gets 1. Among columns that go together, shuffling makes unlikely rows."
-    )
-    priority = 7
-    importances = need(lambda plan: Request(importances, plan.fit))
-    fit = need(lambda plan: plan.fit)
-
-    def compose(self, sketch: Sketch) -> None:
-        found = self.importances
-        ranked = sorted(found, key=found.__getitem__, reverse=True)
-        if len(found) <= _MOST_BARS:
-            sketch.bars(-np.arange(len(found)), [found[name] for name in ranked], level=True)
-            ticks = [(-float(place), shortened(name, 18)) for place, name in enumerate(ranked)]
-            heights = min(0.4 - len(found), -2.0), 0.6
-            sketch.axes("change in the fit when shuffled", "", y=heights, ticks=(None, ticks))
-        else:
-            sketch.bars(
-                np.arange(1, len(found) + 1), list(found.values()), theme().accent, width=0.9
-            )
-            sketch.axes("feature, in order", "change when shuffled", margin=0.02)
-        leaders = ", ".join(
-            f"{shortened(name, 20)} ({number(found[name], 2)})" for name in ranked[:3]
-        )
-        self.say(f"Most important: {leaders}", sampled(shuffled_rows(self.fit), self.fit.points))

@@ -1,0 +1,1 @@
+"""Questions about the rows: their groups, and whether groups differ or columns are related."""

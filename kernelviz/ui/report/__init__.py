@@ -1,0 +1,1 @@
+"""The HTML report. Its pictures are the window's own views."""
