@@ -244,6 +244,7 @@ class TableFit:
         count: int = 5,
         ranges: Mapping[str, Any] | None = None,
         candidates: Any = None,
+        near: bool = False,
     ) -> Experiments:
         """`ranges` gives a column a pair of ends, one value or a list of labels."""
         from kernelviz.methods.experiments.improvement import next_experiments
@@ -253,7 +254,9 @@ class TableFit:
             name: _range_text(table.column(name), each) for name, each in (ranges or {}).items()
         }
         among = None if candidates is None else self._named(candidates)
-        return next_experiments(self.fit, self._data, bool(maximize), count, texts, among)
+        return next_experiments(
+            self.fit, self._data, bool(maximize), count, texts, among, bool(near)
+        )
 
     def report(self, path: str | os.PathLike[str]) -> list[str]:
         """Write the HTML report, and return what it could not show. This imports Qt."""

@@ -75,6 +75,7 @@ def _add_aims(parser: ArgumentParser) -> None:
     parser.add_argument("--count", type=int, metavar="N", help="how many experiments (5)")
     about = "or COLUMN=VALUE, or labels as COLUMN=A|B; it can be repeated"
     parser.add_argument("--range", action="append", metavar="COLUMN=A:B", help=about)
+    parser.add_argument("--near", action="store_true", help="stay near the rows so far")
     parser.add_argument("--from", dest="candidates", metavar="FILE", help="choose among its rows")
 
 

@@ -8,7 +8,7 @@ from kernelviz.data.origin import NO_OPTIONS
 from kernelviz.document.document import Document
 from kernelviz.document.opening import open_path, with_new_rows
 from kernelviz.document.questions import set_range
-from kernelviz.engine.answers.experiments import AIM, COUNT, FROM_FILE
+from kernelviz.engine.answers.experiments import AIM, COUNT, FROM_FILE, NEAR
 from kernelviz.errors import KernelvizError, listing, suggestion
 from kernelviz.methods.experiments.improvement import MOST_EXPERIMENTS
 
@@ -29,6 +29,7 @@ def asking_for_experiments(arguments: Namespace) -> tuple[Document, list[str]]:
     kept = [f"{name} = {text}" for name, text in document.ranges if name not in given]
     for name, text in given.items():
         document = set_range(document, name, text)
+    document = document.with_option(NEAR, arguments.near)
     aim = "highest" if arguments.maximize else "lowest"
     notes = [f"The workspace limits {listing(kept)}."] * bool(kept)
     return document.with_option(AIM, aim).with_option(FROM_FILE, bool(source)), notes

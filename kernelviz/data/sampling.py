@@ -32,6 +32,12 @@ def row_keys(values: np.ndarray) -> np.ndarray:
     return np.concatenate(parallel_map(keys_of, spans(len(values), 1 + 2**17 // values.shape[1])))
 
 
+def holding_keys(values: np.ndarray) -> np.ndarray:
+    """Keys for choosing rows to set aside. They must be unrelated to those of `sample_rows`, or a
+    later sample would lack just the kind of row that was set aside."""
+    return _mixed(~with_repeats_apart(row_keys(values)))
+
+
 def uniform_numbers(values: np.ndarray) -> Iterator[np.ndarray]:
     """Round after round, a number between 0 and 1 for each row, from its values alone."""
     keys = row_keys(values)

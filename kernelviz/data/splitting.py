@@ -6,7 +6,7 @@ from kernelviz.data.copies import originals
 from kernelviz.data.holdout import Holdout
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.rows import Rows
-from kernelviz.data.sampling import row_keys, strata_of, with_repeats_apart
+from kernelviz.data.sampling import holding_keys, strata_of
 from kernelviz.errors import KernelvizError
 
 _SHARE = 0.2
@@ -19,7 +19,7 @@ def random_fifth(data: Dataset, group: str | None = None) -> Holdout:
     """
     points, target = data.points, data.target
     values = points.values if target is None else np.column_stack([points.values, target.values])
-    keys, firsts = with_repeats_apart(row_keys(values)), originals(points, target)
+    keys, firsts = holding_keys(values), originals(points, target)
     if len(points.features) > 1:  # A copy may have been given another target.
         firsts = originals(points)[firsts]
     units = np.unique(firsts, return_inverse=True)[1]

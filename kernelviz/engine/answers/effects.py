@@ -1,5 +1,7 @@
 """Requests for what each column does."""
 
+import numpy as np
+
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.variables import Variable, variable_of
 from kernelviz.document.document import Option
@@ -100,7 +102,9 @@ def _pairs(response: Response, variables: list[Variable], method: Method) -> lis
 
 
 def class_place(response: Response, chosen: str | None) -> int | None:
-    """The response's column to show. It is None where three or more classes are all shown."""
+    """The response's column to show: at first the rarer of two classes, and None for more."""
     if chosen in response.classes:
         return response.classes.index(str(chosen))
-    return None if len(response.classes) > 2 else max(len(response.classes) - 1, 0)
+    if len(response.classes) != 2:
+        return None if response.classes else 0
+    return int(np.count_nonzero(response.fit.coding.columns > 0) <= len(response.fit.points) / 2)

@@ -18,6 +18,7 @@ from kernelviz.methods.solvers.choosing import Method
 
 AIM = Option("next.aim", None, ("highest", "lowest"))
 COUNT = Option("next.count", 5, range(1, MOST_EXPERIMENTS + 1))
+NEAR = Option("next.near", False)
 FROM_FILE = Option("next.from_file", False)
 
 
@@ -26,7 +27,13 @@ def experiments(plan: Plan) -> Request[Experiments]:
     document, final = plan.document, plan.final
     texts = tuple(each for each in document.ranges if each[0] in document.preparation.features)
     candidates = document.new_rows if document.option(FROM_FILE) else None
-    wish = document.option(AIM) != "lowest", document.option(COUNT), texts, candidates
+    wish = (
+        document.option(AIM) != "lowest",
+        document.option(COUNT),
+        texts,
+        candidates,
+        document.option(NEAR),
+    )
     # The target comes first, so that classes are refused without a fit.
     is_number = Request(require_number, plan.target)
     return Request(_experiments, is_number, final.fit, final.all_data, *wish, method_of(plan))
@@ -40,7 +47,8 @@ def _experiments(
     count: int,
     texts: Texts,
     candidates: Table | None,
+    stays_near: bool,
     method: Method,
 ) -> Experiments:
     most = rows_for(VARIANCE_ROWS, method, data)
-    return next_experiments(fit, data, maximise, count, dict(texts), candidates, most)
+    return next_experiments(fit, data, maximise, count, dict(texts), candidates, stays_near, most)

@@ -21,6 +21,7 @@ WEAK = 0.25
 """Below this mean silhouette, the groups are only slices of one cloud."""
 
 _COMPONENTS, _RESTARTS = 100, 6
+_COST_OF_A_GROUP = 0.01
 _GAP, _LEAK, _LEAST_LEAK, _CLEAR = 6.0, 0.1, 1e-4, 0.45
 
 
@@ -62,8 +63,15 @@ class Partitions:
     @property
     def suggested(self) -> int:
         """Silhouettes miss a ring around a ball, and the blocks miss groups that touch."""
-        best = max(self.silhouettes, key=self.silhouettes.__getitem__)
-        return self.blocks[-1] if self.blocks and self.silhouettes[best] < _CLEAR else best
+        scores = self.silhouettes
+        best = max(scores, key=lambda count: scores[count] - _COST_OF_A_GROUP * count)
+        if scores[best] >= _CLEAR:
+            return best
+        # Ever smaller slices of one shape score ever better, which says nothing of its groups.
+        is_slicing = best > 2 and all(
+            scores[n] > scores[n - 1] - _COST_OF_A_GROUP for n in scores if n > 2
+        )
+        return self.blocks[-1] if self.blocks else 2 if is_slicing else best
 
     def clusters(self, count: int | None) -> Clusters:
         chosen = count or self.suggested

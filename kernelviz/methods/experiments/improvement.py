@@ -18,7 +18,7 @@ from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.points import Points
 from kernelviz.methods.experiments.posterior import Pool, Posterior
 from kernelviz.methods.experiments.ranges import ColumnRange, floats_of, ranges_of
-from kernelviz.methods.explaining.novelty import far_rows
+from kernelviz.methods.explaining.novelty import far_rows, far_test
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.models.ridge import RidgeFit
 from kernelviz.parallel import spans
@@ -57,13 +57,17 @@ def next_experiments(
     count: int = 5,
     texts: Mapping[str, str] | None = None,
     candidates: Table | None = None,
+    stays_near: bool = False,
     most: int = VARIANCE_ROWS,
 ) -> Experiments:
-    """`texts` holds the ranges, by column. `fit` must be to the rows of `data`, or to some."""
+    """`texts` holds the ranges, by column. `fit` must be to the rows of `data`, or to some.
+
+    If it `stays_near`, no experiment is one that `predict` would flag as far from the rows.
+    """
     _check(fit, count)
     assert isinstance(fit, RidgeFit)
     ranges, posterior = ranges_of(data, texts or {}), Posterior(fit, 1 if maximise else -1, most)
-    search = _Search(posterior, data, ranges)
+    search = _Search(posterior, data, ranges, stays_near)
     given = [each for each in ranges if each.column.name in (texts or {})]
     rows, notes = None, list[str]()
     if candidates is None:
@@ -112,7 +116,10 @@ def _check(fit: Fit, count: object) -> None:
 class _Search:
     """A set of experiments is a matrix of floats: experiments by ranges."""
 
-    def __init__(self, posterior: Posterior, data: Dataset, ranges: list[ColumnRange]) -> None:
+    def __init__(
+        self, posterior: Posterior, data: Dataset, ranges: list[ColumnRange], stays_near: bool
+    ) -> None:
+        self._is_far = far_test(data.points) if stays_near else None
         self._posterior, self._data, self._ranges = posterior, data, ranges
         self._rng = np.random.default_rng(0)
         y = posterior.sign * data.required_target().values
@@ -146,6 +153,8 @@ class _Search:
         self, cells: np.ndarray, pool: Pool, chosen: np.ndarray, taken: Pool | None
     ) -> np.ndarray:
         gains = self._posterior.improvements(pool, taken, self.best)
+        if self._is_far:
+            gains[self._is_far(pool.points)] = -np.inf
         for other in chosen:
             gaps = [r.apart(c, o) for r, c, o in zip(self._ranges, cells.T, other, strict=True)]
             gains[np.max(gaps, axis=0) < _LEAST_APART] = -np.inf
@@ -171,6 +180,8 @@ class _Search:
                 break
             chosen = np.vstack([chosen, cells[gains.argmax()]])
             found.append(gains.max())
+        if not found:
+            raise KernelvizError("Nothing within the ranges lies near the rows so far.")
         return self._table(chosen), np.array(found)
 
     def among(
@@ -184,11 +195,13 @@ class _Search:
         is_kept = np.ones(len(new.points), bool)
         for each in given:
             is_kept &= each.holds(_as_in(new.table.column(each.column.name), each.column)[new.rows])
+        if self._is_far:
+            is_kept &= ~self._is_far(new.points)
         if not is_kept.any():
-            raise KernelvizError(f"No row of “{candidates.name}” lies within the ranges.")
+            raise KernelvizError(f"No row of “{candidates.name}” lies within the limits.")
         notes = [
             *new.notes,
-            *[f"{int(np.sum(~is_kept)):,} candidates lie outside the ranges."]
+            *[f"{int(np.sum(~is_kept)):,} candidates lie outside the limits."]
             * (not is_kept.all()),
         ]
         points = new.points.take(is_kept)

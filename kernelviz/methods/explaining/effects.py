@@ -18,6 +18,7 @@ _PAIR_SIDE = 12
 _TURN = 0.2
 """A curve turns if it comes back by this share of its range."""
 _RARE = 0.01
+_FLAT = "has no effect on average"
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,7 @@ class Effect:
         order = np.argsort(self.places)
         mean, places = self.curves[order, :, place].mean(axis=1), self.places[order]
         if np.ptp(mean) <= 1e-5 * np.ptp(self.curves[..., place]) + 1e-12 * np.abs(mean).max():
-            return "has no effect on average"
+            return _FLAT
         if self.variable.levels:
             low, high = map(self.variable.text, self.extremes(place))
             return f"is highest at “{high}”, lowest at “{low}”"
@@ -79,6 +80,20 @@ class Effect:
             return "goes up and down"
         at = self.variable.text(places[mean.argmax() if peak > trough else mean.argmin()])
         return f"{'peaks' if peak > trough else 'dips'} near {at}"
+
+    def clause(self, place: int = -1) -> str:
+        """The trend with the column's name, to follow the name of the prediction."""
+        trend, name = self.trend(place), self.column
+        if trend == _FLAT:
+            return f"does not move with {name} on average"
+        if self.variable.levels:
+            low, high = map(self.variable.text, self.extremes(place))
+            return f"is highest where {name} is “{high}” and lowest at “{low}”"
+        return (
+            trend.replace(" near ", f" where {name} is near ")
+            if " near " in trend
+            else f"{trend} with {name}"
+        )
 
     def extremes(self, place: int = -1) -> np.ndarray:
         """The places of the lowest and the highest mean, leaving rare labels aside."""

@@ -1,5 +1,7 @@
 """Finds new rows that lie far from every training row."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from kernelviz.data.sampling import sample_rows
@@ -14,19 +16,28 @@ _FACTOR, _QUANTILE = 1.5, 0.99
 def far_rows(training: Points, new: Points) -> np.ndarray:
     """Whether each new row's nearest training row is more than 1.5 times as far as 99% of the
     training rows are from their own nearest distinct neighbour."""
-    if training.has_items:
-        known, asked = training.vectors(), new.vectors()
-        return far_rows(known, asked) if known and asked else np.zeros(len(new), bool)
-    reference = training.take(sample_rows(training.values, REFERENCE_ROWS))
+    return far_test(training)(new)
+
+
+def far_test(training: Points) -> Callable[[Points], np.ndarray]:
+    """`far_rows`, for asking many times."""
+    if (known := training.vectors()) is None:
+        return lambda new: np.zeros(len(new), bool)
+    reference = known.take(sample_rows(known.values, REFERENCE_ROWS))
     gaps = _nearest(reference, reference, distinct=True)
     gaps = gaps[np.isfinite(gaps)]
     limit = _FACTOR * float(np.quantile(gaps, _QUANTILE)) if len(gaps) else 0.0
-    far = _nearest(new, reference) > limit
-    if len(reference) < len(training):  # The sample only clears rows; all the rows accuse.
-        for rows in spans(len(training), REFERENCE_ROWS):
-            if len(suspects := np.flatnonzero(far)):
-                far[suspects] = _nearest(new.take(suspects), training.take(rows)) > limit
-    return far
+
+    def is_far(points: Points) -> np.ndarray:
+        new = points.vectors() or points
+        far = _nearest(new, reference) > limit
+        if len(reference) < len(known):  # The sample only clears rows; all the rows accuse.
+            for rows in spans(len(known), REFERENCE_ROWS):
+                if len(suspects := np.flatnonzero(far)):
+                    far[suspects] = _nearest(new.take(suspects), known.take(rows)) > limit
+        return far
+
+    return is_far
 
 
 def _nearest(points: Points, among: Points, distinct: bool = False) -> np.ndarray:

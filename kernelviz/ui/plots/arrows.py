@@ -24,7 +24,8 @@ class Arrows(Unbounded):
 
     def show_arrows(self, names: list[str], ends: np.ndarray) -> None:
         """The strongest first. One that is too short to read is left out."""
-        is_long = np.linalg.norm(ends, axis=1) > _LEAST
+        lengths = np.linalg.norm(ends, axis=1)
+        is_long = lengths > max(_LEAST, 0.3 * lengths.max(initial=0))
         self.names, self.ends = (
             [n for n, kept in zip(names, is_long, strict=True) if kept],
             ends[is_long],
@@ -45,7 +46,8 @@ class Arrows(Unbounded):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(self._font)
         taken, labels = list[QRectF](), []
-        for name, end in zip(self.names, self.ends * (reach, -reach), strict=True):
+        most = max(int(room.height() / self._metrics.height() / 3), 3)
+        for name, end in zip(self.names[:most], self.ends * (reach, -reach), strict=False):
             text = shortened(name, 30)
             if box := self._free_place(text, middle + end, end, room, taken):
                 taken.append(box)

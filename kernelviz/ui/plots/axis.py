@@ -135,13 +135,16 @@ class PlotAxis(pg.GraphicsWidget):
             painter.drawLine(QLineF(*line))
         painter.setFont(self.text_font)
         painter.setPen(QColor(self._colour or colours.ink))
-        ascent = metrics.ascent()
+        ascent, written_to = metrics.ascent(), -1e9
         for along, text in ticks:
             width = metrics.horizontalAdvance(text)
             if self._is_upright:
                 shift = QPointF(min(outward, 0) * width, 0.38 * ascent)
             else:
                 shift = QPointF(self.label_start(along, width) - along, ascent - 2)
+                if self._fixed and along + shift.x() < written_to:
+                    continue
+                written_to = along + shift.x() + width + 2
             painter.drawText(at(along, _TICK + _GAP) + shift, text)
         self._paint_title(painter, QColor(self._colour or colours.muted))
 

@@ -107,7 +107,7 @@ class Sheet(Unbounded):
         names = (
             self._metrics.horizontalAdvance(each.cells[0]) for each in (self._header, *self.lines)
         )
-        return max(free - max(names) - 18, 0.3 * free)
+        return max(free - max(names) - 18, 0.22 * free)
 
     def _paint_bar(self, painter: QPainter, row: SheetLine, area: QRectF) -> None:
         (low, high), area = self.bar_range, area.adjusted(4, 2, 0, -2)

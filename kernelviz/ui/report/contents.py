@@ -41,11 +41,7 @@ def chapters_of(asked: Document) -> dict[str, list[Exhibit]]:
             *(Exhibit(document.with_option(PAIR, n), "pair", is_optional=True) for n in range(2)),
         ]
         chosen = document.explained != ExplainedRow()
-        title = (
-            "Why this prediction?"
-            if chosen
-            else "Why this prediction? The first row, as an example"
-        )
+        title = "Why this prediction?" if chosen else "Why this prediction? An example"
         chapters[title] = views("reasons", "weighty-rows")
     if has_classes:
         chapters["Where do I cut?"] = views("cut", "outcomes", "precision-recall", "calibration")

@@ -21,6 +21,8 @@ from kernelviz.ui.views.sketch_view import TableView
 from kernelviz.version import VERSION
 
 _NARROW, _WIDE_WIDTH, _PANEL_HEIGHT = QSizeF(470, 300), 960, 160
+_GIST = "scores", "importance", "effect-curves"
+"""The views whose summaries open the report."""
 _MOST_LINES, _MOST_WIDE_LINES, _PANELS_ACROSS = 16, 40, 4
 
 
@@ -58,14 +60,18 @@ class Report:
         drawn, problems = zip(self._figures, computed.results, strict=True), list[str]()
         sections = {"The data": computed.data, "The kernel": computed.kernel}
         for title, exhibits in self._chapters.items():
-            shown = dict.fromkeys(_shown(each, *next(drawn), problems) for each in exhibits)
+            shown = dict.fromkeys(_shown(each, title, *next(drawn), problems) for each in exhibits)
             sections[title] = [element("div", *shown, class_="views")]
         unshown = [f"Not shown: {each}" for each in dict.fromkeys(problems)]
         sections["Caveats"] = [bullets([*dict.fromkeys(computed.caveats), *unshown])]
         target, name = self._document.preparation.target, self._document.table.name
         heading = name if target is None else f"Predicting {target} from {name}"
         links = (element("a", title, href=f"#part-{at}") for at, title in enumerate(sections))
-        parts = [element("h1", heading), element("nav", *links)]
+        views = (figure.views[0] for figure in self._figures)
+        gist = [
+            f"{text.rstrip('.')}." for v in views if v.key in _GIST and (text := v.summary.text())
+        ]
+        parts = [element("h1", heading), paragraph(" ".join(gist), "lead"), element("nav", *links)]
         for at, (title, content) in enumerate(sections.items()):
             parts.append(element("section", element("h2", title), *content, id=f"part-{at}"))
         parts.append(paragraph(f"Made with kernelviz {VERSION}.", "note"))
@@ -81,7 +87,9 @@ def _size_of(exhibit: Exhibit) -> QSizeF:
     return QSizeF(_WIDE_WIDTH, max(-(-count // _PANELS_ACROSS) * _PANEL_HEIGHT, 300))
 
 
-def _shown(exhibit: Exhibit, figure: Figure, results: list[Results], problems: list[str]) -> Html:
+def _shown(
+    exhibit: Exhibit, chapter: str, figure: Figure, results: list[Results], problems: list[str]
+) -> Html:
     view = figure.views[0]
     try:
         figure.draw(results)
@@ -104,7 +112,11 @@ def _shown(exhibit: Exhibit, figure: Figure, results: list[Results], problems: l
     )
     kind = "whole" if exhibit.is_wide else "half"
     return element(
-        "figure", element("h3", view.title), content, element("figcaption", *caption), class_=kind
+        "figure",
+        element("h3", "" if chapter.startswith(view.title) else view.title),
+        content,
+        element("figcaption", *caption),
+        class_=kind,
     )
 
 

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QLineEdit
 
 from kernelviz.data.target import MAX_CLASSES, target_from_column
 from kernelviz.document.document import Document
-from kernelviz.engine.answers.effects import CLASS
+from kernelviz.engine.answers.effects import CLASS, class_place
 from kernelviz.errors import KernelvizError
+from kernelviz.methods.explaining.response import Response
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.session import Session
 from kernelviz.ui.widgets.basics import Choice, described
@@ -49,18 +50,15 @@ class ClassChoice(Choice):
 
     def __init__(self, session: Session, unchosen: str) -> None:
         super().__init__("The class to explain", partial(session.set_option, CLASS), letters=7)
-        self._unchosen, self._subject, self._names = unchosen, object(), list[str]()
+        self._unchosen = unchosen
+        self.hide()
 
-    def follow(self, document: Document) -> None:
-        if (subject := (id(document.table), document.preparation)) != self._subject:
-            self._subject, self._names = subject, class_names(document)
-        names, chosen = self._names, document.option(CLASS)
+    def show_class(self, response: Response, chosen: str | None) -> None:
+        names, place = response.classes, class_place(response, chosen)
         choices: list[tuple[str, str | None]] = [(self._unchosen, None)] * (len(names) > 2)
-        default = names[-1] if len(names) == 2 else None
-        self.show_choices(
-            [*choices, *((n, n) for n in names)], chosen if chosen in names else default
-        )
-        self.setHidden(not names)
+        current = names[place] if names and place is not None else None
+        self.show_choices([*choices, *((each, each) for each in names)], current)
+        self.setVisible(bool(names))
 
 
 class TextField(QLineEdit):

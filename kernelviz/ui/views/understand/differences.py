@@ -107,7 +107,8 @@ class WitnessView(SketchView):
 
     def compose(self, sketch: Sketch) -> None:
         tested, found = self.tested, self.tested.found
-        edges = np.histogram_bin_edges(np.concatenate(found.own_witness), _BINS)
+        bins = int(np.clip(2 * min(map(len, found.own_witness)) ** 0.5, 8, _BINS))
+        edges = np.histogram_bin_edges(np.concatenate(found.own_witness), bins)
         for values, name, colour in zip(
             found.own_witness, self.split.names, (UP_COLOUR, DOWN_COLOUR), strict=True
         ):

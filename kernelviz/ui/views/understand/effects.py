@@ -25,7 +25,7 @@ from kernelviz.ui.views.understand.common import ClassChoice
 from kernelviz.ui.views.understand.panels import Panel, shared_range
 from kernelviz.ui.widgets.basics import Choice
 
-_PANEL_WIDTH, _PANEL_HEIGHT, _GAP = 185, 112, 14
+_PANEL_WIDTH, _PANEL_HEIGHT, _GAP = 185, 118, 18
 _NAMED = 3
 
 
@@ -35,6 +35,7 @@ class EffectsView(SketchView):
     explanation = (
         "The mean prediction when one column is set to a value in every row (partial dependence)."
         " Thin lines are single rows, and the grey bars show where the rows lie."
+        " Labels stand in the order of their means."
     )
     tables, is_slow, priority = ("effects",), True, 4
     curves = need(lambda plan: effects.chosen_curve(plan) or effects.curves(plan))
@@ -59,7 +60,6 @@ class EffectsView(SketchView):
     def follow(self, document: Document) -> None:
         names = [(name, name) for name in document.preparation.features]
         self.column.show_choices([("all columns", None), *names], document.option(COLUMN))
-        self.classes.follow(document)
 
     def _lay_out_again(self) -> None:
         if self.panels:
@@ -94,13 +94,12 @@ class EffectsView(SketchView):
     def compose(self, sketch: Sketch) -> None:
         curves, response = self.curves, self.response
         place = class_place(response, self.chosen_class)
+        self.classes.show_class(response, self.chosen_class)
         self._draw_panels(sketch)
         summary = "Choose a class to read its effects in words"
         if place is not None:
-            trends = (
-                f"With {shortened(e.column, 24)} it {e.trend(place)}." for e in curves[:_NAMED]
-            )
-            summary = f"{sentence(shortened(response.title(place), 50))}. {' '.join(trends)}"
+            clauses = "; ".join(shortened(each.clause(place), 110) for each in curves[:_NAMED])
+            summary = f"{sentence(shortened(response.title(place), 50))} {clauses}"
         total, is_alone = len(response.fit.points.features), self.panels[0].is_alone
         some = f"The {len(curves)} most important of {total:,} columns." * (1 < len(curves) < total)
         hint = "Click a panel to enlarge it; scroll for more." if not is_alone else ""
@@ -130,7 +129,7 @@ class EffectsView(SketchView):
         self.panels = []
         for count, effect in enumerate(curves[self._first :][: across * down]):
             left, top = margin + count % across * step, height - count // across * rise
-            corners = left, left + step - _GAP, top - rise + line + 6, top - line - 3
+            corners = left, left + step - _GAP, top - rise + line + 12, top - line - 3
             self.panels.append(Panel(effect, place, *corners, heights, metrics, is_alone))
             self.panels[-1].draw(
                 sketch,

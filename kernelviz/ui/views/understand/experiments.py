@@ -7,7 +7,7 @@ import numpy as np
 from kernelviz.document.document import Document
 from kernelviz.document.questions import set_range
 from kernelviz.engine.answers import experiments
-from kernelviz.engine.answers.experiments import AIM, COUNT, FROM_FILE
+from kernelviz.engine.answers.experiments import AIM, COUNT, FROM_FILE, NEAR
 from kernelviz.methods.experiments.ranges import floats_of
 from kernelviz.ui.plain_text import number, shortened
 from kernelviz.ui.plots.sheet import SheetLine
@@ -44,10 +44,11 @@ class ExperimentsView(TableView):
         self.shown = Choice("The experiments in sight", self._turn)
         self.shown.hide()
         self.add_controls(self.shown)
+        near = self.toggle(NEAR, "Stay near", "Keep to settings that lie near some row so far")
         self.footer.insertLayout(
             0, row(self.count, label("for the"), self.aim, self.source, STRETCH)
         )
-        self.footer.insertLayout(1, row(label("Keep"), self.column, label("at"), self.range))
+        self.footer.insertLayout(1, row(label("Keep"), self.column, label("at"), self.range, near))
         self.footer.setSpacing(3)
         self.remarks.most = 5
 

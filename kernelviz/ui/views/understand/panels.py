@@ -135,7 +135,8 @@ class Panel:
             if is_sideways
             else (self.top - self.bottom) / (1.8 * line)
         )
-        ticks = round_ticks(*self.heights, room)
+        low, high = self.heights
+        ticks = round_ticks(low + 0.4 * _DENSITY_SHARE * (high - low), high, min(room, 10))
         values = np.array([at for at, _ in ticks])
         starts, ends = self._xy(0, values), self._xy(1, values)
         sketch.segments(starts, ends, theme().line, 0.6)

@@ -10,6 +10,7 @@ from kernelviz.data.rows import Rows
 from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.engine.answers import prediction
+from kernelviz.engine.answers.effects import CLASS
 from kernelviz.engine.answers.prediction import Case, Reasons
 from kernelviz.ui.plain_text import number, sentence, shortened
 from kernelviz.ui.plots.sheet import SheetLine
@@ -37,7 +38,7 @@ class ContributionsView(TableView):
     title = "Why this prediction?"
     explanation = (
         "Each column's Shapley value: its fair share of the way from the mean prediction to this"
-        " row's. Edit a value to see the prediction move; the table itself does not change."
+        " row's."
     )
     tables, is_slow, priority = ("contributions",), True, 2
     reasons = need(prediction.reasons)
@@ -51,7 +52,6 @@ class ContributionsView(TableView):
         self.editor.column_chosen.connect(self._mark)
 
     def follow(self, document: Document) -> None:
-        self.classes.follow(document)
         self.editor.follow(document)
 
     def _mark(self) -> None:
@@ -64,6 +64,7 @@ class ContributionsView(TableView):
     def draw(self) -> None:
         reasons = self.reasons
         found, case = reasons.explanation, reasons.case
+        self.classes.show_class(reasons.response, self.plan.document.option(CLASS))
         parts, typed = found.contributions[0], dict(case.explained.cells)
         order = np.argsort(-np.abs(parts), kind="stable")
         self.editor.show_case(case, found.columns[order[0]])

@@ -31,7 +31,7 @@ _RULES = {
 _UNITS = {"threshold": "", "recall": "%", "cost": "false alarms"}
 _FIRST_VALUES = {"threshold": 0.5, "recall": 0.8, "cost": 5.0}
 _MARKS = (0.001, 0.01, 0.1, 0.5, 0.9, 0.99, 0.999)
-_EDGE, _MOST_POINTS = 5e-4, 1500
+_EDGE, _LEAST_REACH, _MOST_POINTS = 5e-4, 2.3, 1500
 
 
 def _logit(shares: np.ndarray | float) -> np.ndarray:
@@ -62,7 +62,7 @@ class ThresholdView(SketchView):
     title = "Where do I cut?"
     explanation = (
         "Recall is the share of the class that is found, and precision the share of the alarms that"
-        " are right, for rows that the fit has not seen. New rows are predicted by this threshold."
+        " are right, for rows that the fit has not seen."
     )
     tables, is_slow, priority = ("thresholds",), True, 2
     decision = need(evidence.decision)
@@ -112,7 +112,10 @@ class ThresholdView(SketchView):
             _cut(self, rule, value / 100 if rule == "recall" else value)
 
     def _drag(self, at: np.ndarray, _: Phase) -> None:
-        share = 1 / (1 + np.exp(-np.clip(at[0], _logit(0.0), _logit(1.0))))
+        ends = _logit(self.decision.ranking.thresholds[[-1, 0]])
+        share = 1 / (
+            1 + np.exp(-np.clip(at[0], min(ends[0], -_LEAST_REACH), max(ends[1], _LEAST_REACH)))
+        )
         _cut(self, "threshold", float(f"{share:.3g}"))
 
     def compose(self, sketch: Sketch) -> None:
@@ -130,11 +133,10 @@ class ThresholdView(SketchView):
         sketch.line([at, at], [-3, 103], theme().ink, width=2)
         kind = "probability" if ranking.is_probability else "score"
         ticks = [(float(_logit(each)), f"{each:g}") for each in _MARKS]
-        reach = float(_logit(1.0)) + 0.2
         sketch.axes(
             f"threshold on the {kind} of {ranking.positive}",
             "%",
-            x=(-reach, reach),
+            x=(min(along[-1], at, -_LEAST_REACH) - 0.3, max(along[0], at, _LEAST_REACH) + 0.3),
             y=(-3, 103),
             ticks=(ticks, None),
         )
@@ -142,7 +144,7 @@ class ThresholdView(SketchView):
         use = (
             "It is saved, and used for new rows."
             if self.is_set
-            else "New rows get the likeliest class until you set one."
+            else "New rows get the likeliest class while no threshold is set."
         )
         self.say(str(decision).rstrip("."), use, self.hint("Drag the line."))
 
