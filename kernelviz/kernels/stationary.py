@@ -186,7 +186,7 @@ class Matern(Radial):
         minus_r = np.negative(np.sqrt(squares, out=squares), out=squares)
         if self.nu == 0.5:
             return 1.0, minus_r
-        np.maximum(minus_r, -1e100, out=minus_r)  # An infinite polynomial would give NaN.
+        np.maximum(minus_r, -1e18, out=minus_r)  # An infinite polynomial would give NaN.
         return self._polynomial(minus_r), minus_r
 
     def _polynomial(self, minus_r: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ import pytest
 
 from kernelviz.data.from_python import as_table
 from kernelviz.data.preparation import Preparation, prepare
+from kernelviz.data.sampling import sample_rows
 from kernelviz.data.splitting import random_fifth
 from kernelviz.errors import KernelvizError
 
@@ -44,3 +45,11 @@ def test_replicates_of_a_few_settings_are_split():
 def test_one_group_cannot_be_split():
     with pytest.raises(KernelvizError, match="too few rows or groups"):
         held(FRAME.assign(patient=1), "patient")
+
+
+@pytest.mark.parametrize("first", ["common", "rare"])
+def test_a_later_sample_of_the_other_rows_still_has_every_class(first):
+    frame = FRAME.assign(y=np.where(FRAME.y == first, "a", "b"))
+    rest = frame.drop(held(frame).index)
+    some = rest.iloc[sample_rows(rest[["x"]].to_numpy(), 150)]
+    assert (some.y == "a").mean() == pytest.approx((frame.y == "a").mean(), abs=0.07)

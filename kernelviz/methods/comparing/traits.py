@@ -14,7 +14,8 @@ from kernelviz.data.table import Column
 from kernelviz.errors import KernelvizError, listing
 from kernelviz.progress import checkpoint
 
-_MOST_LABELS = 3
+_MOST_LABELS, _WORD_COST = 3, 0.03
+"""A rule with a further label must widen the gap by this much."""
 _TWO_SIDED = 1.3
 """A rule with two ends must be this much better than one with a single cut."""
 _CHANCE = 0.05
@@ -69,24 +70,25 @@ def _missing(column: Column, *groups: np.ndarray) -> _Rule:
     return ("is missing", share, other) if share >= other else ("is given", 1 - share, 1 - other)
 
 
-def _shares(codes: np.ndarray, count: int, groups: Iterable[np.ndarray]) -> np.ndarray:
+def _counts(codes: np.ndarray, count: int, groups: Iterable[np.ndarray]) -> np.ndarray:
     """Groups by codes. A missing cell has the code −1, and fits no rule."""
-    return np.array([np.bincount(codes[g] + 1, minlength=count + 1)[1:] / len(g) for g in groups])
+    return np.array([np.bincount(codes[each] + 1, minlength=count + 1)[1:] for each in groups])
 
 
 def _labels(column: Column, *groups: np.ndarray) -> _Rule:
-    shares = _shares(column.values, len(column.levels), groups)
-    gaps, rules = shares[0] - shares[1], []
+    counts, sizes = _counts(column.values, len(column.levels), groups), [*map(len, groups)]
+    gaps, rules = counts[0] / sizes[0] - counts[1] / sizes[1], []
     for sign in (1, -1):
         chosen = np.argsort(-sign * gaps, kind="stable")[:_MOST_LABELS]
-        chosen = chosen[
-            sign * gaps[chosen] >= min(0.1 * sign * gaps[chosen[0]], sign * gaps[chosen[0]])
-        ]
+        leads = sign * gaps[chosen]
+        chosen = chosen[leads >= min(0.1 * leads[0], leads[0])]
         names = listing(column.levels[at] for at in chosen).rsplit(" and ", len(chosen) > 1)
-        held = shares[:, chosen].sum(axis=1)
-        share, other = held if sign > 0 else shares.sum(axis=1) - held
+        held = counts[:, chosen].sum(axis=1)
+        share, other = (held if sign > 0 else counts.sum(axis=1) - held) / sizes
         rule = f"is {'not ' * (sign < 0)}{' or '.join(names)}"
-        rules.append((share - other - 0.03 * len(chosen) - 0.01 * (sign < 0), rule, share, other))
+        rules.append(
+            (share - other - _WORD_COST * (len(chosen) + (sign < 0) / 3), rule, share, other)
+        )
     return max(rules)[1:]
 
 
@@ -94,8 +96,9 @@ def _numbers(column: Column, *groups: np.ndarray) -> _Rule:
     distinct, codes = np.unique(column.values[~column.missing], return_inverse=True)
     places = np.full(len(column.values), -1)
     places[~column.missing] = codes
-    below = np.insert(np.cumsum(_shares(places, len(distinct), groups), axis=1), 0, 0.0, axis=1)
-    gaps, end = below[0] - below[1], len(distinct)
+    below = np.insert(np.cumsum(_counts(places, len(distinct), groups), axis=1), 0, 0, axis=1)
+    sizes, end = [*map(len, groups)], len(distinct)
+    gaps = below[0] / sizes[0] - below[1] / sizes[1]
     high = int(np.argmax(gaps - np.minimum.accumulate(gaps)))
     ranges = [
         (0, int(gaps.argmax())),
@@ -106,7 +109,7 @@ def _numbers(column: Column, *groups: np.ndarray) -> _Rule:
     start, stop = ranges[int(np.argmax(np.divide(gains, [1, 1, _TWO_SIDED])))]
     if start >= stop or (start, stop) == (0, end):
         return "", 0.0, 1.0
-    share, other = below[:, stop] - below[:, start]
+    share, other = (below[:, stop] - below[:, start]) / sizes
     least, most = _cut(column, distinct, start, True), _cut(column, distinct, stop - 1, False)
     rule = f"≤ {most}" if start == 0 else f"≥ {least}" if stop == end else f"from {least} to {most}"
     if stop - start == 1:
