@@ -164,6 +164,9 @@ def learned():
         button.click()
     settle(window)
     window.grab().save(str(ROOT / "docs" / "learn.png"))
+    window.pages.show_page("Understand")
+    settle(window)
+    window.grab().save(str(ROOT / "docs" / "understand.png"))
     explorer.close()
 
 

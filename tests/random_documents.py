@@ -9,10 +9,11 @@ from kernelviz.data.holdout import Holdout
 from kernelviz.data.rows import Rows
 from kernelviz.data.steps import DATE_UNITS, Preparation
 from kernelviz.data.table import Column, Table
-from kernelviz.document.document import Document, Framing, Suggestion, WindowLayout
+from kernelviz.document.document import Document, ExplainedRow, Framing, Suggestion, WindowLayout
 from kernelviz.kernels import tree
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.models.registry import model_named, models
+from kernelviz.methods.scoring.thresholds import Cutoff
 from kernelviz.methods.scoring.validation import SCHEMES, Validation
 from kernelviz.methods.tuning.free_parameters import free_parameters
 from tests.random_kernels import random_kernel
@@ -136,4 +137,7 @@ def random_model_document(seed):
             for each in others[rng.integers(2, 5) :]
         ),
         layout=replace(document.layout, page="tune"),
+        cutoff=Cutoff("recall", float(rng.uniform(0.1, 1))) if task == "classification" else None,
+        explained=ExplainedRow("table", int(rng.integers(9)), ((str(rng.choice(AWKWARD)), "2"),)),
+        ranges=((str(rng.choice(AWKWARD)), "1:2"),)[: rng.integers(2)],
     )

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from tests.benchmarks import items, large, launch, peers, tuning, window
+from tests.benchmarks import items, large, launch, peers, tuning, understanding, window
 
 
 @dataclass(frozen=True)
@@ -91,6 +91,14 @@ CASES = {
         skipped=tuning.absent(),
     ),
     "exact-100000": Case("Exact ridge: 100,000 × 10", large.exact),
+    "effects": Case(
+        "Effect curves: adult, every column", understanding.curves, skipped=understanding.absent()
+    ),
+    "understand": Case(
+        "The slowest section of Understand: adult",
+        understanding.page,
+        skipped=understanding.absent(),
+    ),
 }
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import kernelviz as kv
 from kernelviz import KernelvizError
 from kernelviz.data.origin import ReadOptions
 from kernelviz.data.table import Table
@@ -95,6 +96,14 @@ def test_the_saved_models_file_keeps_what_the_model_page_adds():
     assert [str(pin.kernel) for pin in document.pins] == expected["pins"]
     assert [each.description for each in document.suggestions] == expected["suggestions"]
     assert document.horizon == expected["horizon"] > 0
+
+
+def test_the_saved_questions_keep_their_answers():
+    document = open_path(SAVED / "format-3.kviz")
+    expected = json.loads((SAVED / "format-3.json").read_text())
+    assert document.explained.cells == (("body_mass_g", "5000"),)
+    assert document.ranges == (("bill_depth_mm", "15 to 18"),)
+    assert kv.fit_table(SAVED / "format-3.kviz").decision.threshold == expected["threshold"]
 
 
 def test_every_version_has_a_saved_file_and_a_migration():

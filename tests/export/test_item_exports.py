@@ -15,7 +15,7 @@ from kernelviz.data.holdout import Holdout
 from kernelviz.document.opening import Choices, open_path, open_table
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
-from kernelviz.export import EXPORTS, export
+from kernelviz.export import ANSWERS, EXPORTS, export
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.items.graph import Graph
 from tests.document.test_workspace import assert_same
@@ -171,8 +171,11 @@ def test_new_rows_of_a_matrix_give_their_entries_or_their_names(run):
 )
 def test_every_export_is_written_and_a_workspace_comes_back_the_same(data, kernel, tmp_path):
     document = open_table(as_table(data), Choices(kv.parse(kernel), target="y"))
-    for what in EXPORTS.keys() - {"forecast", "selection", "new-rows"}:
+    for what in EXPORTS.keys() - {"forecast", "selection", "new-rows", *ANSWERS}:
         export(what, document, tmp_path / f"{what}{EXPORTS[what].suffixes[0]}")
+    for what in ("importance", "contributions", "influence", "projection", "groups"):
+        export(what, document, tmp_path / "answer.csv")
+        assert len(pd.read_csv(tmp_path / "answer.csv"))
     assert_same(open_path(tmp_path / "workspace.kviz"), document)
     written = pd.read_csv(tmp_path / "gram.csv", index_col=0, keep_default_na=False)
     points = Evaluator().get(Plan(document).data).points

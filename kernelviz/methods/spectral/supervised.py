@@ -53,22 +53,16 @@ def discriminant_of(
     some, y = points.take(fitted), _scored(target.take(fitted))
     factor = DenseFactor(kernel, some)
     lam = best_lambda(factor, target.take(fitted), True)
-    inverse = np.linalg.inv(gram(kernel, some) + lam * np.eye(len(some)))
-    weights, outputs = inverse @ y, np.zeros((len(points), y.shape[1]))
+    whole, parts = _fits(kernel, some, y, lam, folds[fitted])
+    outputs = np.zeros((len(points), y.shape[1]))
     for fold in np.unique(folds):
-        # Without the fold F, α loses A⁻¹[:, F] (A⁻¹[F, F])⁻¹ α[F], where A = K + λI.
-        out = np.flatnonzero(folds[fitted] == fold)
-        without = weights - inverse[:, out] @ np.linalg.solve(
-            inverse[np.ix_(out, out)], weights[out]
-        )
-        without[out] = 0.0
-        outputs[folds == fold] = Expansion(kernel, some, without)(points.take(folds == fold))
+        outputs[folds == fold] = parts.get(fold, whole)(points.take(folds == fold))
     note = f"Each row is placed by a fit without its fold, of {len(np.unique(folds))}"
     note += f", to a sample of {len(some):,} rows." if len(some) < len(points) else "."
     if y.shape[1] > 1:
         directions = np.linalg.svd(outputs - outputs.mean(axis=0), False)[2][:2].T
         directions *= np.sign(directions[np.abs(directions).argmax(axis=0), [0, 1]])
-        function = Expansion(kernel, some, weights @ directions)
+        function = Expansion(kernel, some, whole.weights @ directions, whole.bias @ directions)
         return Discriminant(
             outputs @ directions, ("discriminant 1", "discriminant 2"), (note,), function
         )
@@ -76,12 +70,33 @@ def discriminant_of(
     first = principal.scores if len(some) == len(points) else principal.projection(points)
     function = replace(
         principal.projection,
-        weights=np.hstack([weights, principal.projection.weights]),
-        bias=np.append(0.0, principal.projection.bias),
+        weights=np.hstack([whole.weights, principal.projection.weights]),
+        bias=np.append(whole.bias, principal.projection.bias),
     )
     aim = target.class_names[target.present()[-1]] if target.classes is not None else ""
     title = f"discriminant, towards {aim or f'a high {target.name}'}"
     return Discriminant(np.hstack([outputs, first]), (title, "PC1"), (note,), function)
+
+
+def _fits(
+    kernel: Kernel, points: Points, y: np.ndarray, lam: float, folds: np.ndarray
+) -> tuple[Expansion, dict[int, Expansion]]:
+    """Ridge with an intercept: on all the rows, and without each fold.
+
+    With A = K + λI and P = A⁻¹ − A⁻¹11ᵀA⁻¹/1ᵀA⁻¹1, α is Py. Without the fold F, it loses
+    P[:, F] P[F, F]⁻¹ α[F].
+    """
+    matrix = gram(kernel, points) + lam * np.eye(len(points))
+    inverse = np.linalg.inv(matrix)
+    inverse -= np.outer(inverse.sum(axis=1), inverse.sum(axis=0)) / inverse.sum()
+    weights = inverse @ y
+
+    def without(out: np.ndarray) -> Expansion:
+        own = weights - inverse[:, out] @ np.linalg.solve(inverse[np.ix_(out, out)], weights[out])
+        own[out] = 0.0
+        return Expansion(kernel, points, own, (y - matrix @ own)[~out].mean(axis=0))
+
+    return without(folds < 0), {fold: without(folds == fold) for fold in np.unique(folds)}
 
 
 def _scored(target: Target) -> np.ndarray:

@@ -229,7 +229,7 @@ def test_a_view_in_two_sections_is_framed_alike_in_both(window):
 
 
 def test_results_follow_an_edit_on_any_page(explorer, window):
-    press(window, "F7")
+    press(window, "F8")
     explorer.kernel = "linear()"
     explorer.wait()
     hidden = explorer.results
