@@ -15,11 +15,12 @@ from kernelviz.api.table_fit import TableFit
 from kernelviz.blas import single_threaded
 from kernelviz.data.from_python import as_column, as_table
 from kernelviz.data.origin import ReadOptions
+from kernelviz.data.preparation import prepare
 from kernelviz.data.steps import Scale
 from kernelviz.data.table import Table
 from kernelviz.data.target import Task, target_from_values
 from kernelviz.document.document import Document
-from kernelviz.document.guessing import guess_notes
+from kernelviz.document.guessing import guess_notes, with_whole_table
 from kernelviz.document.opening import Choices, open_path, open_sample, open_table, table_at
 from kernelviz.document.workspace import is_workspace
 from kernelviz.errors import KernelvizError
@@ -197,12 +198,15 @@ def explore(
 def fit_table(
     data: Any, target: Any = None, kernel: Kernel | str | None = None, scale: Scale | None = None
 ) -> TableFit:
-    """The fit that `explore` would show, or that a workspace holds, to predict and to question."""
+    """A fit to the whole table, or the one that a workspace holds, to predict and to question."""
     choices = Choices(
         kernel=None if kernel is None else as_kernel(kernel), scale=scale, whole_table=True
     )
     document = _document(data, target, choices)
-    return TableFit(document, notes=[*document.table.notes, *guess_notes(document)])
+    if kernel is not None and not is_workspace(data):
+        document = with_whole_table(document)
+    notes = [*document.table.notes, *guess_notes(document)]
+    return TableFit(document, notes=[*notes, *prepare(document.table, document.preparation).notes])
 
 
 def _document(data: Any, target: Any, choices: Choices) -> Document:

@@ -56,6 +56,8 @@ def traits(X: Any, rows: Any) -> list[Trait]:
 
     table = table_of(X)
     is_chosen, given = np.zeros(len(table), bool), np.asarray(rows)
+    if given.shape == is_chosen.shape and len(given) > 2 and np.isin(given, [0, 1]).all():
+        given = given.astype(bool)
     try:
         is_chosen[given if given.size else []] = True
     except IndexError:

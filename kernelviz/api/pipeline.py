@@ -18,6 +18,7 @@ from kernelviz.data.matching import matched
 from kernelviz.data.rows import Rows
 from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Table
+from kernelviz.data.target import native_labels
 from kernelviz.data.transform import fit_transform, is_filled
 from kernelviz.document.document import Document
 from kernelviz.engine.evaluator import Evaluator
@@ -98,13 +99,6 @@ def _model(document: Document, rank: int | None) -> Any:
     return model
 
 
-def _native(labels: np.ndarray) -> np.ndarray:
-    """A table keeps booleans as words and whole numbers as floats. Scorers need them back."""
-    if labels.dtype.kind == "f":
-        return labels if (labels % 1).any() else labels.astype(int)
-    return labels == "True" if set(labels) == {"True", "False"} else labels
-
-
 def pipeline_of(document: Document, evaluator: Evaluator) -> Pipeline:
     """With the steps "prepare" and "model", fitted on the rows of the window's final fit."""
     plan, table, chosen = Plan(document).final, document.table, document.preparation
@@ -126,7 +120,7 @@ def pipeline_of(document: Document, evaluator: Evaluator) -> Pipeline:
     model = _model(document, rank)
     y = data.target.own(data.target.values) if data.target else None
     if y is not None and chosen.task == "classification":
-        y = _native(y)
+        y = native_labels(y)
     return Pipeline([("prepare", Prepare(preparation, like)), ("model", model)]).fit(
         table.take(data.rows), y
     )

@@ -20,6 +20,7 @@ from kernelviz.data.from_python import as_table
 from kernelviz.data.matching import new_points
 from kernelviz.data.preparation import Dataset, prepare
 from kernelviz.data.table import Column, Table
+from kernelviz.data.target import native_labels
 from kernelviz.data.variables import variable_of
 from kernelviz.document.document import Document
 from kernelviz.document.opening import table_at
@@ -113,7 +114,7 @@ class TableFit:
         fit, decision = self.fit, self.decision
         outputs = fit.function.of_rows(self.prepare(Z))
         values = decision.decoded(fit, outputs) if decision else fit.coding.decoded(outputs)
-        return fit.target.own(values) if self._labels is None else self._labels[values]
+        return fit.target.own(values) if fit.target.classes is None else self._own_labels[values]
 
     def interval(self, Z: Any, level: float = LEVEL) -> tuple[np.ndarray, np.ndarray]:
         """The lower and the upper ends, which hold about this share of the true values."""
@@ -126,7 +127,12 @@ class TableFit:
         """In the order of the probabilities' columns."""
         if self._document.preparation.task != "classification":
             raise AttributeError('This is a regression. For classes, pass task="classification".')
-        return self.fit.classes if self._labels is None else self._labels
+        return self._own_labels[self._data.required_target().present()]
+
+    @property
+    def _own_labels(self) -> np.ndarray:
+        known = np.asarray(self._data.required_target().classes)
+        return native_labels(known) if self._labels is None else self._labels
 
     def probabilities(self, Z: Any) -> np.ndarray:
         if self._document.preparation.task != "classification":
@@ -157,7 +163,8 @@ class TableFit:
 
     @in_single_thread
     def effect(self, column: str, values: Any = None, rows: int | None = None) -> effects.Effect:
-        """The mean prediction with `column` set to each value, over all rows or over so many.
+        """The mean prediction with `column` set to each value, over so many rows: by default all
+        of them, unless there are thousands.
 
         For two classes it is the probability of the last, and for more that of each.
         """
@@ -205,6 +212,7 @@ class TableFit:
         document = self._document
         if document.cutoff is None:
             return None
+        # Where this fit is the one that is validated, asking the engine would only repeat it.
         is_own = document.validation.is_closed_form(document.model) and not document.has_final_fit
         if not is_own or len(self.fit.points) < len(self._data):
             return Evaluator().get(evidence.decision(Plan(document)))
@@ -247,16 +255,15 @@ class TableFit:
         near: bool = False,
     ) -> Experiments:
         """`ranges` gives a column a pair of ends, one value or a list of labels."""
-        from kernelviz.methods.experiments.improvement import next_experiments
+        from kernelviz.methods.experiments.improvement import Aim, next_experiments
 
         table = self._document.table
         texts = {
             name: _range_text(table.column(name), each) for name, each in (ranges or {}).items()
         }
         among = None if candidates is None else self._named(candidates)
-        return next_experiments(
-            self.fit, self._data, bool(maximize), count, texts, among, bool(near)
-        )
+        aim = Aim(bool(maximize), count, tuple(texts.items()), among, bool(near))
+        return next_experiments(self.fit, self._data, aim)
 
     def report(self, path: str | os.PathLike[str]) -> list[str]:
         """Write the HTML report, and return what it could not show. This imports Qt."""
@@ -269,9 +276,7 @@ def _range_text(column: Column, given: Any) -> str:
     if isinstance(given, str) or not np.iterable(given):
         return str(given)
     parts = ["" if each is None else str(each) for each in given]
-    return ("|" if column.is_labels else " to ").join(parts).removesuffix(" to ") + ".." * (
-        parts[-1:] == [""]
-    )
+    return ("|" if column.is_labels else "..").join(parts)
 
 
 def _has_names(data: Any) -> bool:

@@ -134,3 +134,10 @@ def target_from_values(values: object, task: Task | None, length: int) -> Target
 def _refuse_gaps(gaps: np.ndarray) -> None:
     if gaps.any():
         raise KernelvizError(f"y is missing or infinite in row {int(np.argmax(gaps)) + 1}.")
+
+
+def native_labels(labels: np.ndarray) -> np.ndarray:
+    """A table keeps booleans as words and whole numbers as floats. Scorers need them back."""
+    if labels.dtype.kind == "f":
+        return labels if (labels % 1).any() else labels.astype(int)
+    return labels == "True" if set(labels) == {"True", "False"} else labels

@@ -47,6 +47,17 @@ def with_guesses(document: Document) -> Document:
         return document  # The views meet the same problem, and each says so in its own place.
 
 
+def with_whole_table(document: Document) -> Document:
+    """Guessed features take in categories, dates and rows with gaps, as without a kernel."""
+    if "features" not in document.guessed or document.kernel.kinds_wanted():
+        return document
+    document = replace(document, guesses_whole_table=True)
+    features = edits.guessed_features(document, document.preparation.target)
+    fills = len(features) > 1
+    steps = {"features": features, "fill": fills, "keeps_label_gaps": fills}
+    return with_guesses(edits.set_preparation(document, **steps))
+
+
 def guess_notes(document: Document) -> list[str]:
     """What the first guess left out, so that nothing is dropped in silence."""
     preparation, table = document.preparation, document.table

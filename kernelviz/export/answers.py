@@ -17,6 +17,7 @@ from kernelviz.engine.answers import (
     prediction,
     projection,
     relations,
+    splits,
     thresholds,
 )
 from kernelviz.engine.evaluator import Evaluator
@@ -170,7 +171,7 @@ def write_group_traits(plan: Plan, evaluator: Evaluator, path: Path) -> list[str
 
 
 def write_differences(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
-    names = evaluator.get(differences.split(plan)).names
+    names = evaluator.get(splits.split(plan)).names
     _write(
         (
             {"these": names[0], "others": names[1]} | _trait(t)
@@ -183,7 +184,7 @@ def write_differences(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]
 
 def write_witness(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
     names, tested = (
-        evaluator.get(differences.split(plan)).names,
+        evaluator.get(splits.split(plan)).names,
         evaluator.get(differences.tested(plan)),
     )
     found = tested.found
@@ -233,7 +234,7 @@ def write_experiments(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]
     results = [_column(name, list(each)) for name, each in numbers.items()]
     results.append(flags("far_from_training", found.is_far))
     write_beside(found.table, np.arange(len(found.table)), results, path, found.rows)
-    return [f"The best prediction for a row so far is {found.best:,.5g}.", *found.notes]
+    return [f"The best prediction for a row within the ranges is {found.best:,.5g}.", *found.notes]
 
 
 WRITERS = {

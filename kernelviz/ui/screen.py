@@ -61,6 +61,8 @@ class Screen(QObject):
     def __init__(self, cache: Cache, parent: QObject) -> None:
         super().__init__(parent)
         self.lane = LiveLane(cache, self._answered.emit)
+        self._side_lane = LiveLane(cache, self._answered.emit)
+        """For quick work, while the other lane goes on with a slow fit that is still wanted."""
         self.watches: list[Watch] = []
         self.refresh_seconds = 0.0
         self._cache, self._is_closed = cache, False
@@ -75,6 +77,7 @@ class Screen(QObject):
     def close(self) -> None:
         self._is_closed = True
         self.lane.stop()
+        self._side_lane.stop()
 
     def watch(self, watch: Watch) -> Watch:
         self.watches = sorted([*self.watches, watch], key=lambda each: each.priority)
@@ -113,6 +116,7 @@ class Screen(QObject):
         self._cache.pin(r for watch in self.watches for r in watch.wanted or () if r)
         self._held = finals
         self.lane.submit(self._frame or [*previews, *finals])
+        self._side_lane.submit([] if is_dragging else self._held_up(finals))
         if self.views_are_waiting:
             self._refresh_started = time.perf_counter()
         for watch in self.watches:
@@ -122,6 +126,7 @@ class Screen(QObject):
     def stop(self, document: Document) -> None:
         """Drop the work. What waited for it says so, until it is asked for again."""
         self.lane.submit([])
+        self._side_lane.submit([])
         self._take_arrived()
         stopped = Stopped("Cancelled. Change something, or choose a quicker method below.")
         for watch in [watch for watch in self.watches if watch.is_waiting]:
@@ -141,6 +146,14 @@ class Screen(QObject):
     def _is_slow(self, needs: Needs) -> bool:
         requests = with_dependencies(filter(None, needs))
         return any(is_slow(request) and request not in self._cache for request in requests)
+
+    def _held_up(self, orders: list[Order]) -> list[Order]:
+        """Those that would wait for a slow request of an earlier job, which they do not need."""
+        running = [each for each in self.lane.evaluator.under_way[:] if is_slow(each)]
+        wanted = with_dependencies(each for order in orders for each in order.needs if each)
+        if wanted.isdisjoint(running):
+            return []
+        return [order for order in orders if not self._is_slow(order.needs)]
 
     def _finals(self, plan: Plan, waiting: list[Watch], puts_off_slow: bool) -> list[Order]:
         """An exact fit to a large table comes last, and the quick method stands in until then."""

@@ -38,6 +38,10 @@ from kernelviz.ui.widgets.job_button import JobButton
 _SIDE_WIDTH, _LARGE_SIDE_WIDTH = 400, 470
 
 
+def _asks_why(document: Document) -> bool:
+    return len(document.selection) == 1 and document.preparation.target is not None
+
+
 class Workbench(QSplitter):
     def __init__(
         self, session: Session, files: Files, exporting: Exporting, notices: list[QWidget]
@@ -77,11 +81,10 @@ class Workbench(QSplitter):
         self._lay_out(notices)
 
     def _follow(self, document: Document) -> None:
-        is_one = len(document.selection) == 1 and document.preparation.target is not None
-        self.ask.setText("Why this prediction?" if is_one else "What is special?")
+        self.ask.setText("Why this prediction?" if _asks_why(document) else "What is special?")
 
     def _ask_about_selection(self) -> None:
-        self._show("why" if self.ask.text().startswith("Why") else "differences")
+        self._show("why" if _asks_why(self._session.document) else "differences")
 
     def _explain_new_row(self, row: int) -> None:
         explained = ExplainedRow("new", row)

@@ -173,7 +173,7 @@ def test_every_export_is_written_and_a_workspace_comes_back_the_same(data, kerne
     document = open_table(as_table(data), Choices(kv.parse(kernel), target="y"))
     for what in EXPORTS.keys() - {"forecast", "selection", "new-rows", *ANSWERS}:
         export(what, document, tmp_path / f"{what}{EXPORTS[what].suffixes[0]}")
-    for what in ("importance", "contributions", "influence", "projection", "groups"):
+    for what in ("importance", "contributions", "influence", "projection"):
         export(what, document, tmp_path / "answer.csv")
         assert len(pd.read_csv(tmp_path / "answer.csv"))
     assert_same(open_path(tmp_path / "workspace.kviz"), document)

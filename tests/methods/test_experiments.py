@@ -34,7 +34,8 @@ def test_candidates_are_chosen_as_scikit_learns_process_would(sign):
         best = process.predict(x[:, None]).max() if best is None else best
         mean, std = process.predict(pool[:, None], return_std=True)
         gains = std * (stats.norm.pdf(z := (mean - best) / std) + z * stats.norm.cdf(z))
-        assert found.rows[place] == (chosen := gains.argmax())
+        chosen = gains.argmax()
+        assert found.rows[place] == chosen
         assert found.improvement[place] == pytest.approx(gains.max(), rel=1e-4)
         assert found.prediction[place] == pytest.approx(sign * mean[chosen] + y.mean())
         known, values, noises = [*known, pool[chosen]], [*values, mean[chosen]], [*noises, 1e-10]
@@ -87,3 +88,10 @@ def test_dates_have_ranges_too():
 def test_refusals(given, message):
     with pytest.raises(kv.KernelvizError, match=message):
         fitted(SIGNAL).next_experiments(**given)
+
+
+def test_a_prediction_far_beyond_every_measurement_is_doubted():
+    model = fitted(FRAME.heat, "linear()")
+    assert "Do not trust" in model.next_experiments(True, 1, {"heat": (0, 9)}).notes[0]
+    found = model.next_experiments(True, 1, {"heat": (None, 1)})
+    assert found.table["heat"][0] == 1 and not any("trust" in note for note in found.notes)

@@ -21,9 +21,13 @@ DRAWN = {
     *("pins", "spectra", "suggestions", "contributions", "importance", "distances", "scree"),
     *("picker", "lift", "form", "derivation", "repairs", "trade", "descents", "restarts"),
     *("centring", "vectors", "approximation-error", "episodes", "wl-colours", "wl-twins"),
+    *("reasons", "weighty-rows", "group-traits", "grouped-rows", "grouped-gram"),
+    *("cut", "outcomes", "precision-recall", "calibration"),
 }
 """These read the rows through the kernel alone. Another would draw the items' serial numbers."""
-WITH_NUMBERS = {"taylor", "approximate-gram"}
+WITH_NUMBERS = {"taylor", "approximate-gram", "effect-curves", "drivers-across", "drivers-up"}
+OF_COLUMNS = {"relations", "related-pair"}
+"""These read only the table's plain columns."""
 WITHOUT_ROWS = {"Transformer", "Meaning"}
 
 
@@ -64,7 +68,7 @@ def test_every_view_draws_through_the_kernel_or_says_why_not(sample, key, kernel
             words = f"{view.summary.text()} {view.remarks.text()} {view.notice.message.text()}"
             assert not re.search(r"\bnan\b|unexpected|nothing between", words, re.I), view.key
             drawn |= {view.key} if view.notice.isHidden() else set()
-    assert drawn <= DRAWN | (WITH_NUMBERS if kernel else set())
+    assert drawn <= DRAWN | OF_COLUMNS | (WITH_NUMBERS if kernel else set())
     assert drawn >= {"gram", "spectrum", "ridge", "kpca", "scores", "wl-colours"}
 
 

@@ -1,14 +1,14 @@
 """Requests for the next experiments."""
 
 from kernelviz.data.preparation import Dataset
-from kernelviz.data.table import Table
-from kernelviz.document.document import Option, Texts
+from kernelviz.document.document import Option
 from kernelviz.engine.answers.effort import method_of, rows_for
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.methods.experiments.improvement import (
     MOST_EXPERIMENTS,
     VARIANCE_ROWS,
+    Aim,
     Experiments,
     next_experiments,
     require_number,
@@ -27,28 +27,12 @@ def experiments(plan: Plan) -> Request[Experiments]:
     document, final = plan.document, plan.final
     texts = tuple(each for each in document.ranges if each[0] in document.preparation.features)
     candidates = document.new_rows if document.option(FROM_FILE) else None
-    wish = (
-        document.option(AIM) != "lowest",
-        document.option(COUNT),
-        texts,
-        candidates,
-        document.option(NEAR),
-    )
+    option = document.option
+    aim = Aim(option(AIM) != "lowest", option(COUNT), texts, candidates, option(NEAR))
     # The target comes first, so that classes are refused without a fit.
     is_number = Request(require_number, plan.target)
-    return Request(_experiments, is_number, final.fit, final.all_data, *wish, method_of(plan))
+    return Request(_experiments, is_number, final.fit, final.all_data, aim, method_of(plan))
 
 
-def _experiments(
-    _: None,
-    fit: Fit,
-    data: Dataset,
-    maximise: bool,
-    count: int,
-    texts: Texts,
-    candidates: Table | None,
-    stays_near: bool,
-    method: Method,
-) -> Experiments:
-    most = rows_for(VARIANCE_ROWS, method, data)
-    return next_experiments(fit, data, maximise, count, dict(texts), candidates, stays_near, most)
+def _experiments(_: None, fit: Fit, data: Dataset, aim: Aim, method: Method) -> Experiments:
+    return next_experiments(fit, data, aim, rows_for(VARIANCE_ROWS, method, data))

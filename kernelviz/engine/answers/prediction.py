@@ -70,6 +70,12 @@ def _case(data: Dataset, new: Table | None, explained: ExplainedRow) -> Case:
         own = (new or data.table).take(np.array([row]))
     own = matched(own, data.table, data.transform.preparation.features)
     cells = with_cells(own, data.table, dict(explained.cells))
+    changed = (
+        c
+        for c in explained.cells
+        if cells.column(c[0]).cell_text(0) != own.column(c[0]).cell_text(0)
+    )
+    explained = replace(explained, cells=tuple(changed))
     places = data.positions_of(np.array([row] if explained.source == "table" else [], int))
 
     def prepared(table: Table) -> Points:

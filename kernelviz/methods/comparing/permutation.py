@@ -14,7 +14,7 @@ from kernelviz.methods.solvers.pivoting import pivoted_cholesky
 from kernelviz.methods.solvers.solver import Expansion
 from kernelviz.parallel import parallel_map, spans
 
-PERMUTATIONS = 999
+PERMUTATIONS, LEVEL = 999, 0.05
 MMD_ROWS, HSIC_ROWS = 6000, 3000
 
 _MOST_RANK, _RANK_TOLERANCE = 150, 1e-11
@@ -33,6 +33,10 @@ class Discrepancy:
     function: Expansion = field(repr=False)
     own_witness: tuple[np.ndarray, np.ndarray] = field(repr=False)
     """At the tested rows of each sample, each without its own term."""
+
+    @property
+    def is_significant(self) -> bool:
+        return self.p_value <= LEVEL
 
     def witness(self, points: Any) -> np.ndarray:
         """mean k(x, ·) − mean k(z, ·): positive where the first sample is the denser."""
@@ -92,7 +96,7 @@ def mmd_of(
     to_first = matrix @ is_first
     witness = to_first / (m - is_first) - (sums - to_first) / (n - ~is_first)
     function = Expansion(kernel, both, np.where(is_first, 1 / m, -1 / n)[:, None])
-    note = f"Tested on samples of {m:,} of {sizes[0]:,} and {n:,} of {sizes[1]:,} rows."
+    note = f"Tested on a sample of {m + n:,} of the {sum(sizes):,} rows."
     notes = (note,) if (m, n) != sizes else ()
     p_value = _p_value(statistic, null, size)
     return Discrepancy(statistic, p_value, notes, null, function, (witness[:m], witness[m:]))

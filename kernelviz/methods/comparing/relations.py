@@ -13,7 +13,7 @@ from kernelviz.data.table import Column
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.points import Points, numbered_features
 from kernelviz.kernels.stationary import RBF
-from kernelviz.methods.comparing.permutation import Dependence, Side, dependence_of, side_of
+from kernelviz.methods.comparing.permutation import LEVEL, Dependence, Side, dependence_of, side_of
 from kernelviz.progress import checkpoint
 
 RELATED_ROWS, MOST_TESTED, MOST_LABELS = 2000, 30, 200
@@ -29,6 +29,10 @@ class Relation:
     p_value: float | None
     """None beyond the strongest few."""
     rows: int
+
+    @property
+    def is_significant(self) -> bool:
+        return self.p_value is not None and self.p_value <= LEVEL
 
 
 def can_relate(column: Column) -> bool:

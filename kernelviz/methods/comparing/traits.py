@@ -7,18 +7,19 @@ total variation distance for a set of labels, so numbers and labels can be ranke
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import comb
 
 import numpy as np
 
 from kernelviz.data.table import Column
 from kernelviz.errors import KernelvizError, listing
+from kernelviz.methods.comparing.permutation import LEVEL
 from kernelviz.progress import checkpoint
 
 _MOST_LABELS, _WORD_COST = 3, 0.03
 """A rule with a further label must widen the gap by this much."""
 _TWO_SIDED = 1.3
 """A rule with two ends must be this much better than one with a single cut."""
-_CHANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,6 @@ def traits_of(columns: Iterable[Column], rows: np.ndarray, others: np.ndarray) -
     if not len(rows) or not len(others):
         raise KernelvizError("There is only one group, so nothing sets it apart.")
     columns, found = list(columns), []
-    # The bound of Dvoretzky, Kiefer and Wolfowitz, shared among the columns.
-    chance = (
-        np.log(4 * max(len(columns), 1) / _CHANCE) / 2 * (1 / len(rows) + 1 / len(others))
-    ) ** 0.5
     for place, column in enumerate(columns):
         checkpoint("Comparing the columns", place / len(columns))
         rules = [_missing(column, rows, others)]
@@ -56,10 +53,33 @@ def traits_of(columns: Iterable[Column], rows: np.ndarray, others: np.ndarray) -
             rules.insert(0, (_labels if column.is_labels else _numbers)(column, rows, others))
         rule, share, other = max(rules, key=lambda each: each[1] - each[2])
         if share > other:
-            found.append(
-                Trait(column.name, rule, float(share), float(other), bool(share - other > chance))
-            )
+            chance = _chance(column, rule, (share, other), (len(rows), len(others)))
+            is_clear = bool(chance * len(columns) < LEVEL)
+            found.append(Trait(column.name, rule, float(share), float(other), is_clear))
     return sorted(found, key=lambda each: -each.gap)
+
+
+def _chance(
+    column: Column, rule: str, shares: tuple[float, float], sizes: tuple[int, int]
+) -> float:
+    """A bound on the chance that two random groups have so telling a rule in this column.
+
+    It is Fisher's exact test, times the number of rules that could have been chosen.
+    """
+    from scipy.special import gammaln
+
+    def log_choose(total: int, some: np.ndarray | int) -> np.ndarray:
+        return gammaln(total + 1) - gammaln(some + 1) - gammaln(total - some + 1)
+
+    inside, outside = (round(share * size) for share, size in zip(shares, sizes, strict=True))
+    held, counts = inside + outside, np.arange(inside, min(inside + outside, sizes[0]) + 1)
+    logs = log_choose(sizes[0], counts) + log_choose(sizes[1], held - counts)
+    tail = float(np.exp(logs - log_choose(sum(sizes), held)).sum())
+    if column.is_labels:
+        sets = sum(comb(len(column.levels), size) for size in range(1, _MOST_LABELS + 1))
+        return tail * min(2 * sets, 2 ** min(len(column.levels), 40))
+    cuts = min(*sizes, len(np.unique(column.values)))
+    return tail * (2 * cuts if rule[0] in "≤≥" else max(cuts**2, 2))
 
 
 _Rule = tuple[str, float, float]

@@ -4,7 +4,7 @@ Each chosen point is taken as measured at its predicted value before the next is
 leaves the mean as it is, and takes away the uncertainty around it, so that the choices differ.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from numbers import Integral
 
@@ -21,13 +21,14 @@ from kernelviz.methods.experiments.ranges import ColumnRange, floats_of, ranges_
 from kernelviz.methods.explaining.novelty import far_rows, far_test
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.models.ridge import RidgeFit
+from kernelviz.numerals import number
 from kernelviz.parallel import spans
 from kernelviz.progress import checkpoint
 
 MOST_EXPERIMENTS, MOST_CANDIDATES, VARIANCE_ROWS = 50, 100_000, 1500
 
 _STARTS, _PARENTS, _CHILDREN, _REACHES = 1000, 10, 20, (0.2, 0.1, 0.05, 0.02)
-_SHORT_LIST = 5000
+_SHORT_LIST, _NEAR_SHARE, _BEYOND = 5000, 0.75, 0.3
 _LEAST_APART = 0.05
 """Two experiments differ by at least this share of some column's range."""
 
@@ -50,48 +51,59 @@ class Experiments:
     notes: tuple[str, ...]
 
 
-def next_experiments(
-    fit: Fit,
-    data: Dataset,
-    maximise: bool,
-    count: int = 5,
-    texts: Mapping[str, str] | None = None,
-    candidates: Table | None = None,
-    stays_near: bool = False,
-    most: int = VARIANCE_ROWS,
-) -> Experiments:
-    """`texts` holds the ranges, by column. `fit` must be to the rows of `data`, or to some.
+@dataclass(frozen=True)
+class Aim:
+    maximises: bool = True
+    count: int = 5
+    ranges: tuple[tuple[str, str], ...] = ()
+    """As typed, by column."""
+    candidates: Table | None = None
+    stays_near: bool = False
+    """If so, each is as near to some row as most rows are to their nearest neighbour."""
 
-    If it `stays_near`, no experiment is one that `predict` would flag as far from the rows.
-    """
-    _check(fit, count)
+
+def next_experiments(fit: Fit, data: Dataset, aim: Aim, most: int = VARIANCE_ROWS) -> Experiments:
+    """`fit` must be to the rows of `data`, or to some of them."""
+    _check(fit, aim.count)
     assert isinstance(fit, RidgeFit)
-    ranges, posterior = ranges_of(data, texts or {}), Posterior(fit, 1 if maximise else -1, most)
-    search = _Search(posterior, data, ranges, stays_near)
-    given = [each for each in ranges if each.column.name in (texts or {})]
-    rows, notes = None, list[str]()
-    if candidates is None:
+    texts, posterior = dict(aim.ranges), Posterior(fit, 1 if aim.maximises else -1, most)
+    ranges, rows, notes = ranges_of(data, texts), None, list[str]()
+    search = _Search(posterior, data, ranges, aim.stays_near)
+    if aim.candidates is None:
         data.points.require_vectors("A search of ranges, unlike a file of candidates,")
-        table, gains = search.within_ranges(count)
+        table, gains = search.within_ranges(aim.count)
     else:
-        table, gains, rows, notes = search.among(candidates, given, count)
+        given = [each for each in ranges if each.column.name in texts]
+        table, gains, rows, notes = search.among(aim.candidates, given, aim.count)
     found = posterior.at(new_points(data, table).points)
-    if len(table) < count:
+    own, is_far = (
+        fit.target.own(posterior.sign * np.append(found.means, search.best)),
+        far_rows(data.points, found.points),
+    )
+    if len(table) < aim.count:
         notes.append(f"There is room for only {counted(len(table), 'different experiment')}.")
+    notes += _cautions(fit.target, own[:-1], is_far)
     if len(posterior.points) < len(fit.points):
         notes.append(
             f"The uncertainty is from {len(posterior.points):,} of the {len(fit.points):,} rows, so"
             " it is overstated."
         )
-    if (is_far := far_rows(data.points, found.points)).any():
-        notes.append(
-            f"{int(is_far.sum())} of them lie far from every row: check that they can be made."
-        )
-    own = fit.target.own(posterior.sign * np.append(found.means, search.best))
     std = np.sqrt(np.maximum(posterior.size * found.variances, 0))
     return Experiments(
         table, own[:-1], std, np.exp(gains), is_far, float(own[-1]), rows, ranges, tuple(notes)
     )
+
+
+def _cautions(target: Target, predictions: np.ndarray, is_far: np.ndarray) -> Iterator[str]:
+    low, high = target.own(np.array([target.values.min(), target.values.max()]))
+    if max(predictions.max() - high, low - predictions.min()) > _BEYOND * (high - low):
+        yield (
+            f"Do not trust these predictions: every measured value lies between {number(low)} and"
+            f" {number(high)}. Stay near the rows, or use Learn, whose kernels extrapolate less."
+        )
+    if count := int(is_far.sum()):
+        which = "They lie" if count == len(is_far) > 1 else f"{count} lie{'s' * (count == 1)}"
+        yield f"{which} far from every row so far, and may be impossible to make."
 
 
 def require_number(target: Target) -> None:
@@ -119,7 +131,7 @@ class _Search:
     def __init__(
         self, posterior: Posterior, data: Dataset, ranges: list[ColumnRange], stays_near: bool
     ) -> None:
-        self._is_far = far_test(data.points) if stays_near else None
+        self._is_far = far_test(data.points, 1.0, _NEAR_SHARE) if stays_near else None
         self._posterior, self._data, self._ranges = posterior, data, ranges
         self._rng = np.random.default_rng(0)
         y = posterior.sign * data.required_target().values
@@ -166,9 +178,9 @@ class _Search:
         drawn = np.column_stack([each.drawn(_STARTS, rng) for each in self._ranges])
         starts = np.unique(np.vstack([self._nearest(self._cells[:_STARTS]), drawn]), axis=0)
         pool, chosen, found = posterior.at(self._points(starts)), starts[:0], []
-        for number in range(count):
-            checkpoint("Choosing experiments", number / count)
-            taken = posterior.at(self._points(chosen)) if number else None
+        for place in range(count):
+            checkpoint("Choosing experiments", place / count)
+            taken = posterior.at(self._points(chosen)) if place else None
             cells, gains = starts, self._gains(starts, pool, chosen, taken)
             for reach in _REACHES:
                 kept = np.argsort(-gains, kind="stable")[:_PARENTS]
@@ -213,8 +225,8 @@ class _Search:
             )
             points = points.take(np.sort(np.argsort(-first)[:_SHORT_LIST]))
         pool, chosen, found = posterior.at(points), list[int](), []
-        for number in range(min(count, len(points))):
-            checkpoint("Choosing experiments", number / count)
+        for place in range(min(count, len(points))):
+            checkpoint("Choosing experiments", place / count)
             taken = posterior.at(points.take(np.array(chosen))) if chosen else None
             gains = posterior.improvements(pool, taken, self.best)
             gains[chosen] = -np.inf

@@ -46,7 +46,9 @@ class ColumnRange:
             return np.where(self.holds(values), values, self.drawn(len(values), rng))
         values = np.where(np.isnan(values), (self.low + self.high) / 2, values)
         digits = max(-int(np.log10(self.step).round()), 0)
-        return np.clip((np.rint(values / self.step) * self.step).round(digits), self.low, self.high)
+        first, last = np.ceil(self.low / self.step - 1e-9), np.floor(self.high / self.step + 1e-9)
+        steps = np.clip(np.rint(values / self.step), first, last)
+        return np.clip((steps * self.step).round(digits), self.low, self.high)
 
     def moved(self, values: np.ndarray, reach: float, rng: np.random.Generator) -> np.ndarray:
         """`reach` is a share of the range, or for labels a chance of changing."""

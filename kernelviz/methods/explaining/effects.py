@@ -32,6 +32,14 @@ class Effect:
     is_single: bool = field(repr=False)
     """Whether the response's last column says it all, as it does for a number or two classes."""
 
+    def __repr__(self) -> str:
+        return f"<Effect of {self.column!r} at {len(self.places)} values, over {self.rows:,} rows>"
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        total = len(self.variable.places)
+        return (f"On a sample of {self.rows:,} of the {total:,} rows.",) * (self.rows < total)
+
     @property
     def column(self) -> str:
         return self.variable.name
@@ -75,6 +83,11 @@ class Effect:
         if min(rise, fall) < _TURN:
             return "rises" if rise > fall else "falls"
         ends = mean[[0, -1]]
+        # From end to end, or across the middle 80% of the rows where that agrees.
+        middle = mean[np.searchsorted(np.cumsum(self.shares[order])[:-1], [0.1, 0.9])]
+        whole, inner = ends[1] - ends[0], middle[1] - middle[0]
+        if max(abs(whole), abs(inner) * (whole * inner > 0)) > np.ptp(mean) / 2:
+            return "mostly rises" if whole > 0 else "mostly falls"
         peak, trough = mean.max() - ends.max(), ends.min() - mean.min()
         if min(peak, trough) > _TURN * np.ptp(mean) or max(peak, trough) < 0.05 * np.ptp(mean):
             return "goes up and down"

@@ -19,14 +19,16 @@ def far_rows(training: Points, new: Points) -> np.ndarray:
     return far_test(training)(new)
 
 
-def far_test(training: Points) -> Callable[[Points], np.ndarray]:
+def far_test(
+    training: Points, factor: float = _FACTOR, quantile: float = _QUANTILE
+) -> Callable[[Points], np.ndarray]:
     """`far_rows`, for asking many times."""
     if (known := training.vectors()) is None:
         return lambda new: np.zeros(len(new), bool)
     reference = known.take(sample_rows(known.values, REFERENCE_ROWS))
     gaps = _nearest(reference, reference, distinct=True)
     gaps = gaps[np.isfinite(gaps)]
-    limit = _FACTOR * float(np.quantile(gaps, _QUANTILE)) if len(gaps) else 0.0
+    limit = factor * float(np.quantile(gaps, quantile)) if len(gaps) else 0.0
 
     def is_far(points: Points) -> np.ndarray:
         new = points.vectors() or points

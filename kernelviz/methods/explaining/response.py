@@ -13,6 +13,7 @@ from kernelviz.methods.models.fit import Fit
 from kernelviz.parallel import parallel_sum, spans
 
 _POOL, _PROBES, _PROBED_CENTRES = 600, 48, 500
+_POOL_WORK = 1e7
 _TILE_ENTRIES, _TILE_ROWS = 2**18, 256
 _DOUBLE_WORK = 1e7
 """Up to so many values of the kernel, single precision would save nothing worth having."""
@@ -79,16 +80,17 @@ class Response:
     @cached_property
     def _pool(self) -> tuple[Points, np.ndarray]:
         points = self.fit.points
-        pool = points.take(sample_rows(points.values, _POOL))
+        count = int(np.clip(_POOL_WORK / len(self.fit.function.centres), _POOL, 8 * _POOL))
+        pool = points.take(sample_rows(points.values, count, self.fit.target))
         pool = pool.take(np.lexsort(pool.values.T))
-        return pool, self.fit.function(pool, False, len(points) > _POOL)
+        return pool, self.fit.function(pool, False, len(points) > count)
 
     def background(self, count: int) -> Points:
         """All the training rows, or so many of them. A few are spread evenly over the predictions,
         so that their mean is close to that of all."""
         points = self.fit.points
         if count >= min(len(points), _POOL // 2):
-            return points.take(sample_rows(points.values, count))
+            return points.take(sample_rows(points.values, count, self.fit.target))
         pool, outputs = self._pool
         order = np.lexsort([outputs.max(axis=1), outputs.argmax(axis=1)])
         return pool.take(order[((np.arange(count) + 0.5) * len(pool) / count).astype(int)])

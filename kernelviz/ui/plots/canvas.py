@@ -44,7 +44,7 @@ class Canvas(pg.GraphicsView):
         self.key.setCacheMode(self.key.CacheMode.DeviceCoordinateCache)
         self.setCentralItem(self.grid)
         self.axes = [self.bottom, self.left]
-        self.is_equal = self._is_page = False
+        self.is_equal = self.is_page = False
         self.box.sigResized.connect(self._keep_equal)
         self.setMinimumSize(200, 70)
         self.setAcceptDrops(False)
@@ -70,7 +70,7 @@ class Canvas(pg.GraphicsView):
 
     def become_page(self) -> None:
         """For a table or text: there are no axes, and the wheel scrolls."""
-        self._is_page, self.limits = True, self._home
+        self.is_page, self.limits = True, self._home
         for axis in self.axes:
             axis.hide()
         self.left.setFixedWidth(0)

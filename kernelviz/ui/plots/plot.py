@@ -135,7 +135,7 @@ class Plot(Canvas):
     def wheelEvent(self, event: QWheelEvent) -> None:
         if not self.area().contains(event.position()):
             return
-        if self._is_page:
+        if self.is_page:
             self.scrolled.emit(-int(np.sign(event.angleDelta().y())))
             return
         factor = 0.8 ** (event.angleDelta().y() / 120)

@@ -62,7 +62,7 @@ class Report:
         for title, exhibits in self._chapters.items():
             shown = dict.fromkeys(_shown(each, title, *next(drawn), problems) for each in exhibits)
             sections[title] = [element("div", *shown, class_="views")]
-        unshown = [f"Not shown: {each}" for each in dict.fromkeys(problems)]
+        unshown = [f"Not fully answered: {each}" for each in dict.fromkeys(problems)]
         sections["Caveats"] = [bullets([*dict.fromkeys(computed.caveats), *unshown])]
         target, name = self._document.preparation.target, self._document.table.name
         heading = name if target is None else f"Predicting {target} from {name}"
@@ -96,7 +96,7 @@ def _shown(
     except KernelvizError as error:
         if exhibit.is_optional:
             return Html()
-        problems.append(f"{view.title.rstrip('?')}. {error}")
+        problems.append(f"{chapter} {error}")
         return paragraph(str(error), "problem")
     remarks = view.remarks.text().replace(NOT_CAUSES, "").strip()
     if isinstance(view, TableView):
@@ -108,7 +108,7 @@ def _shown(
         content = picture(figure.plot_alone(), "png", f"{view.title}. {view.summary.text()}")
     caption = (
         paragraph(view.summary.text(), "lead"),
-        paragraph(f"{view.explanation} {remarks}", "note"),
+        paragraph(f"{view.about()} {remarks}", "note"),
     )
     kind = "whole" if exhibit.is_wide else "half"
     return element(

@@ -111,6 +111,13 @@ class KernelPCAView(View):
         if name is not _BY_EIGENVECTOR:
             self.session.edit("Change colours", change)
 
+    def about(self) -> str:
+        if self.plan.document.option(SUPERVISED):
+            return (
+                "The rows along the directions that tell the target best, as the kernel sees them."
+            )
+        return self.explanation
+
     def framing(self) -> Framing:
         return Framing(self.key, self.plot.zoom, (bool(self.signs[0] < 0), bool(self.signs[1] < 0)))
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from inspect import getattr_static
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 from PySide6.QtCore import QPointF, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QVBoxLayout, QWidget
 
 from kernelviz.document import edits
 from kernelviz.document.document import Document, Framing, Option, WindowLayout
@@ -147,6 +147,15 @@ class View(QFrame):
     def add_controls(self, *controls: QWidget) -> None:
         for control in controls:
             self._header.insertWidget(self._header.count() - 2, control)
+
+    def add_row(self, *controls: QWidget | None) -> None:
+        """Just above the plot, where a longer remark does not move them."""
+        layout = cast(QVBoxLayout, self.layout())
+        layout.insertLayout(layout.indexOf(self.plot), row(*controls))
+
+    def about(self) -> str:
+        """Its explanation, for what it shows now."""
+        return self.explanation
 
     def toggle(self, option: Option, text: str, tip: str) -> QCheckBox:
         """A check box that is kept in step with a true-or-false option."""
@@ -331,7 +340,8 @@ class View(QFrame):
     def _place_overlays(self) -> None:
         area = self.plot.area().toRect()
         self.badge.adjustSize()
-        self.badge.move(area.right() - self.badge.width() - 4, area.top() + 4)
+        top = area.bottom() - self.badge.height() if self.plot.is_page else area.top() + 4
+        self.badge.move(area.right() - self.badge.width() - 4, top)
         width = min(area.width() - 12, 440)
         height = self.notice.heightForWidth(width)
         self.notice.setGeometry(area.center().x() - width // 2, area.top() + 4, width, height)

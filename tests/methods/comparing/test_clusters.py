@@ -79,3 +79,18 @@ def test_traits_are_true_rules_and_their_gap_is_the_ks_distance():
     assert {each.column: each for each in kv.traits(frame, ~is_in)}["town"].rule == "is not Ayr"
     with pytest.raises(kv.KernelvizError, match="only one group"):
         kv.traits(frame, [])
+
+
+@pytest.mark.parametrize("size", [3, 12, 100])
+def test_random_groups_seldom_have_a_clear_trait_and_a_few_outliers_do(size):
+    rng, alarms = np.random.default_rng(0), 0
+    for _ in range(60):
+        table = {
+            "a": rng.normal(size=300),
+            "b": rng.integers(5, size=300),
+            "c": rng.choice(list("pqrstu"), 300),
+        }
+        alarms += any(each.is_clear for each in kv.traits(table, np.arange(size)))
+    assert alarms <= 6
+    table["a"][:size] += 1000
+    assert kv.traits(table, 1 * (table["a"] > 500))[0].is_clear

@@ -133,3 +133,18 @@ def test_a_sample_in_single_precision_is_close_to_all_rows():
 def test_bad_input_names_its_cause(arguments, message):
     with pytest.raises(kv.KernelvizError, match=message):
         fitted(SIGNAL).effect(*arguments)
+
+
+def test_a_curve_that_dips_on_its_way_up_mostly_rises():
+    y = FRAME.heat + 1.5 * np.sin(3 * FRAME.heat + 3)
+    assert fitted(y, 'rbf(sigma=0.3, on=["heat"])').effect("heat").trend() == "mostly rises"
+
+
+def test_fit_table_takes_the_whole_table_and_keeps_the_labels_type():
+    frame = FRAME.assign(heat=FRAME.heat.where(FRAME.noise < 1), y=FRAME.kind == "top")
+    model = kv.fit_table(frame, "y", "rbf(sigma=2)")
+    assert next(iter(model.importances())) == "kind" and "filled" in " ".join(model.notes)
+    assert model.predict(frame).tolist() == frame.y.tolist() and model.classes.tolist() == [
+        False,
+        True,
+    ]

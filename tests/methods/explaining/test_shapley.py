@@ -91,3 +91,11 @@ def test_a_learned_kernel_answers_too():
     )
     found = learned.explain(FRAME[:3])
     assert found.base + found.contributions.sum(axis=1) == pytest.approx(learned.predict(FRAME[:3]))
+
+
+def test_the_base_of_a_rare_class_is_near_its_mean_prediction():
+    frame = pd.DataFrame(np.random.default_rng(3).normal(size=(2500, 9))).add_prefix("c")
+    model = fitted(frame.c0 > 2, "linear()", frame)
+    assert model.explain(frame[:1]).base == pytest.approx(
+        model.probabilities(frame)[:, 1].mean(), rel=0.12
+    )

@@ -1,5 +1,6 @@
 """Learn and the whole table, through the window's own controls."""
 
+import re
 import threading
 
 import numpy as np
@@ -34,7 +35,7 @@ def test_learn_is_one_undo_step_and_is_judged_on_rows_that_it_never_saw(explore)
     assert before.preparation.features == (*"abcde", "shop")
     click(shown(window, learning.LearnButton).button)
     summary = shown(window, learning.Summary)
-    assert "2 of 6 columns" in summary.description.text()
+    assert re.search(r"6 columns(, above all|:) shop(,| and) a\b", summary.description.text())
     assert summary.verdict.text().startswith("This kernel beats boosted trees")
     click(summary.verdict)
     found = window.pages.current.views["scores"].found

@@ -1,5 +1,6 @@
 """The Understand page, by its controls. The first five tests are jobs on public tables."""
 
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -8,9 +9,13 @@ import pytest
 from PySide6.QtCore import QPointF
 
 import kernelviz as kv
+from kernelviz.document import edits
 from kernelviz.document.opening import Choices, open_path
 from kernelviz.document.workspace import write_workspace
+from kernelviz.engine import plan
 from kernelviz.methods.solvers.choosing import QUICK
+from kernelviz.progress import checkpoint
+from kernelviz.ui import screen
 from tests.methods.explaining.test_effects import FRAME, SIGNAL
 from tests.ui.dialogs import name_file, push
 from tests.ui.gestures import (
@@ -24,6 +29,8 @@ from tests.ui.gestures import (
     pixel,
     press,
     scroll,
+    settle,
+    wait_until,
 )
 from tests.ui.modelling import click_line
 
@@ -105,11 +112,13 @@ def test_mammography_a_threshold_for_a_recall_and_the_test_file(
 
 def test_concrete_its_effects_and_five_mixes_at_28_days(explore, shared_data, tmp_path):
     frame = pd.read_csv(shared_data / "real/concrete.csv")
-    kv.learn(frame, frame.strength, seconds=3).save(tmp_path / "mixes.kviz")
+    kv.learn(frame[::2], frame.strength[::2], seconds=2).save(tmp_path / "mixes.kviz")
     window = explore(tmp_path / "mixes.kviz").window
     curves = {each.column: each for each in ask(window, "Effects")["effect-curves"].curves}
     young = curves["age"].values <= 90
-    assert (np.diff(curves["age"].mean[young]) > 0).all() and curves["water"].trend() == "falls"
+    assert (np.diff(curves["age"].mean[young]) > 0).all() and curves["water"].trend().endswith(
+        "falls"
+    )
     view = ask(window, "Next")["experiments"]
     click_line(view, list(lines_of(view)).index("age"))
     enter(view.range, "28")
@@ -146,11 +155,11 @@ def test_california_inland_differs_and_random_halves_do_not(open_quickly, shared
     choose(traits.groups, "by ocean_proximity")
     choose(traits.label, "INLAND")
     assert witness.summary.text().startswith("They differ: p = 0.001")
-    assert "itself is left out" in witness.remarks.text() and "samples" in witness.remarks.text()
+    assert "itself is left out" in witness.remarks.text() and "sample" in witness.remarks.text()
     assert traits.traits[0].column == "target" and traits.traits[0].rule.startswith("≤")
     choose(traits.groups, "two random halves")
     assert witness.summary.text().startswith("No difference is seen")
-    assert traits.summary.text() == "No column differs by more than chance"
+    assert traits.summary.text() == "No column differs by more than chance could give"
 
 
 def test_a_panel_enlarges_and_reads_out(explore):
@@ -292,10 +301,34 @@ def test_the_surface_averages_and_takes_a_category_as_an_axis(explore):
         ("sigmoid()", "y", "Groups", "needs a valid kernel"),
         ("constant()", "y", "Groups", "one group"),
         ("rbf()", "y", "Threshold", "is for classes"),
-        ("rbf()", "y", "Differences", "Lasso some rows"),
+        ("rbf()", "y", "Differences", "lasso some"),
     ],
 )
 def test_a_question_that_does_not_apply_says_why(explore, kernel, target, section, message):
     data = NUMBERS if target else FRAME[["dose", "heat"]].to_numpy()
     view = next(iter(ask(explore(data, target, kv.parse(kernel)).window, section).values()))
     assert view.notice.isVisible() and message in view.notice.message.text()
+
+
+def test_a_rough_answer_does_not_wait_for_an_exact_fit(explore, monkeypatch):
+    window, exact, may_end = explore(NUMBERS).window, plan.solver_for, threading.Event()
+    session, has_begun = window.session, threading.Event()
+
+    def stalled(factor, method, target):
+        while method.kind == "auto" and not may_end.wait(0.01):
+            has_begun.set()
+            checkpoint()
+        return exact(factor, method, target)
+
+    monkeypatch.setattr(plan, "solver_for", stalled)
+    monkeypatch.setattr(plan, "DENSE_ROWS", 100)
+    monkeypatch.setattr(screen, "EXACT_ROWS", 100)
+    session.edit("λ", lambda document: edits.set_lambda(document, 0.3))
+    assert has_begun.wait(30)
+    window.pages.show_page("Understand")
+    view = window.pages.current.views["effect-curves"]
+    wait_until(session.activity_changed, lambda: view.has_result)
+    assert not view.results.is_final
+    may_end.set()
+    settle(window)
+    assert view.results.is_final

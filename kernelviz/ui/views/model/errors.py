@@ -171,6 +171,9 @@ class ResidualView(_ErrorView):
     rows = rows_at(_places, lambda plan: _shown(plan).part("data"))
     curves = optional(_roc)
 
+    def about(self) -> str:
+        return self.explanation.partition(". ")[2 if self.curves else 0].rstrip(".") + "."
+
     def compose(self, sketch: Sketch) -> None:
         found = self.found
         if found.target.classes is None:

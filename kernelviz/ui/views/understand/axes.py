@@ -17,7 +17,7 @@ _MOST_LINES, _NAMED, _WORTH_NAMING = 200, 2, 0.3
 
 class AcrossDriversView(TableView):
     key = "drivers-across"
-    title = "What does the level axis mean?"
+    title = "What does the first axis mean?"
     explanation = (
         "Each column's correlation with the scores. The gradient is how far one deviation more of"
         " the column, or taking that label, moves a score on average, in the scores' deviations."
@@ -35,7 +35,7 @@ class AcrossDriversView(TableView):
         lines = [
             SheetLine(
                 (
-                    shortened(found.names[at], 36),
+                    shortened(found.names[at], 70 if self.is_figure else 36),
                     signed(correlations[at], 1),
                     signed(gradients[at], 1),
                 ),
@@ -62,5 +62,5 @@ class AcrossDriversView(TableView):
 
 class UpDriversView(AcrossDriversView):
     key = "drivers-up"
-    title = "What does the upright axis mean?"
+    title = "What does the second axis mean?"
     axis = 1

@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from kernelviz.document.document import COMPARED, Document
-from kernelviz.engine.answers import differences
-from kernelviz.engine.answers.differences import COLUMN, LABEL, SEED, chosen_label, kind_of
+from kernelviz.engine.answers import differences, splits
+from kernelviz.engine.answers.splits import COLUMN, LABEL, SEED, chosen_label, kind_of
 from kernelviz.errors import counted, listing
 from kernelviz.methods.comparing.permutation import PERMUTATIONS
 from kernelviz.ui.plain_text import number, sentence, shortened
@@ -16,9 +16,9 @@ from kernelviz.ui.theme import theme
 from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.sketch_view import SketchView, TableView
 from kernelviz.ui.views.understand.common import DOWN_COLOUR, UP_COLOUR, p_text
-from kernelviz.ui.widgets.basics import STRETCH, Choice, button, label, row
+from kernelviz.ui.widgets.basics import STRETCH, Choice, button, label
 
-_NAMED, _BINS, _LEVEL = 3, 30, 0.05
+_NAMED, _BINS = 3, 30
 
 
 class TraitsView(TableView):
@@ -30,15 +30,13 @@ class TraitsView(TableView):
     )
     tables, is_slow, priority = ("differences",), True, 2
     traits = need(differences.traits)
-    split = need(differences.split)
+    split = need(splits.split)
 
     def set_up(self) -> None:
         self.groups = Choice("The two groups", self._choose, letters=20)
         self.label = Choice("The label", partial(self.session.set_option, LABEL), letters=12)
         self.again = button("Split again", "Draw two other random halves", self._split_again)
-        self.footer.insertLayout(
-            0, row(label("Compare"), self.groups, self.label, self.again, STRETCH)
-        )
+        self.add_row(label("Compare"), self.groups, self.label, self.again, STRETCH)
         self.summary.most = 3
 
     def follow(self, document: Document) -> None:
@@ -47,7 +45,7 @@ class TraitsView(TableView):
         kinds = {"selection": "the selected rows", "new": files, "halves": "two random halves"}
         choices: list[tuple[str, object]] = [(text, (key, None)) for key, text in kinds.items()]
         choices += [
-            (f"by {c.name}", ("column", c.name)) for c in differences.splitting_columns(document)
+            (f"by {c.name}", ("column", c.name)) for c in splits.splitting_columns(document)
         ]
         self.groups.show_choices(choices, (kind, name if kind == "column" else None))
         column = document.table.column(name) if kind == "column" else None
@@ -84,7 +82,9 @@ class TraitsView(TableView):
         self.show_lines(["", *(shortened(name, 12) for name in split.names)], lines)
         clear = listing(shortened(each.column, 24) for each in traits[:_NAMED] if each.is_clear)
         summary = (
-            f"They differ most in {clear}" if clear else "No column differs by more than chance"
+            f"They differ most in {clear}"
+            if clear
+            else "No column differs by more than chance could give"
         )
         sizes = int(split.is_first.sum()), int((~split.is_first).sum())
         named = (
@@ -103,7 +103,7 @@ class WitnessView(SketchView):
     )
     tables, is_slow = ("witness",), True
     tested = need(differences.tested)
-    split = need(differences.split)
+    split = need(splits.split)
 
     def compose(self, sketch: Sketch) -> None:
         tested, found = self.tested, self.tested.found
@@ -118,7 +118,7 @@ class WitnessView(SketchView):
             sketch.path(outline, colour, name, 1.4)
         sketch.axes("witness", "% of the group", margin=0.03)
         size = f"MMD² {number(found.statistic, 2)}"
-        verdict = "They differ" if found.p_value <= _LEVEL else "No difference is seen"
+        verdict = "They differ" if found.is_significant else "No difference is seen"
         if not tested.has_p_value:
             self.say(size, *tested.notes)
             return

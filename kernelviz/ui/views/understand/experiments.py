@@ -16,7 +16,7 @@ from kernelviz.ui.theme import theme
 from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.sketch_view import SketchView, TableView
 from kernelviz.ui.views.understand.common import TextField
-from kernelviz.ui.widgets.basics import STRETCH, Choice, label, row
+from kernelviz.ui.widgets.basics import STRETCH, Choice, label
 
 _COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 20)
 _BESIDE, _BEST_ROWS, _MOST_AXES = 5, 20, 20
@@ -45,11 +45,8 @@ class ExperimentsView(TableView):
         self.shown.hide()
         self.add_controls(self.shown)
         near = self.toggle(NEAR, "Stay near", "Keep to settings that lie near some row so far")
-        self.footer.insertLayout(
-            0, row(self.count, label("for the"), self.aim, self.source, STRETCH)
-        )
-        self.footer.insertLayout(1, row(label("Keep"), self.column, label("at"), self.range, near))
-        self.footer.setSpacing(3)
+        self.add_row(self.count, label("for the"), self.aim, self.source, STRETCH)
+        self.add_row(label("Keep"), self.column, label("at"), self.range, near)
         self.remarks.most = 5
 
     def follow(self, document: Document) -> None:

@@ -25,7 +25,7 @@ from kernelviz.ui.views.gram import GramView
 from kernelviz.ui.views.kpca import KernelPCAView
 from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.sketch_view import TableView
-from kernelviz.ui.widgets.basics import STRETCH, Choice, button, row
+from kernelviz.ui.widgets.basics import STRETCH, Choice, button
 
 _TRAIT_LINES, _MOST_TRAITS = 18, 5
 
@@ -47,7 +47,7 @@ class GroupsView(TableView):
         self.count = Choice("How many groups", partial(self.session.set_option, COUNT), letters=24)
         tip = "Add the groups to the table as a column, to colour by and to export"
         self.keep = button("Keep as a column", tip, self._keep)
-        self.footer.insertLayout(0, row(self.count, STRETCH, self.keep))
+        self.add_row(self.count, STRETCH, self.keep)
 
     def follow(self, document: Document) -> None:
         found = self.clusters if self.has_result else None
@@ -71,7 +71,11 @@ class GroupsView(TableView):
         def change(document: Document) -> Document:
             return keep_groups(document, evaluator.get(groups.labels(Plan(document))))
 
+        name = self.session.document.table.unused_name("group")
         self.session.edit_later("Keep the groups", change)
+        self.session.informed.emit(
+            f"The groups become the column “{name}”, which colours the projection."
+        )
 
     def _select(self, group: int) -> None:
         places = self.clusters.labels == group

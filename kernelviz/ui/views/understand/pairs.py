@@ -4,10 +4,12 @@ from functools import partial
 
 import numpy as np
 
+from kernelviz.data.variables import Variable
 from kernelviz.document.document import Option
 from kernelviz.engine.answers import effects
 from kernelviz.engine.answers.effects import CLASS, PAIRED_COLUMNS, class_place
 from kernelviz.engine.requests import given
+from kernelviz.methods.explaining.effects import PairEffect
 from kernelviz.methods.pictures.averaged import resampled
 from kernelviz.methods.pictures.shading import levels_of, shaded
 from kernelviz.ui.plain_text import number, sampled, shortened
@@ -19,7 +21,7 @@ from kernelviz.ui.widgets.basics import Choice
 
 PAIR = Option("effects.pair", 0, range(PAIRED_COLUMNS**2))
 
-_PIXELS = 240
+_PIXELS, _MARKED_ROWS = 240, 500
 
 
 class PairView(SketchView):
@@ -70,6 +72,7 @@ class PairView(SketchView):
         places = [low + (np.arange(_PIXELS) + 0.5) * (high - low) / _PIXELS for low, high in (x, y)]
         values = resampled(means, grids, are_labels, places)[..., place]
         sketch.image(shaded(values, levels_of(values, signed=False)), x, y, response.title(place))
+        self._draw_rows(sketch, variables, found)
         styles: list[Style] = [each.date_unit or "linear" for each in variables]
         sketch.axes(
             variables[0].label,
@@ -89,4 +92,18 @@ class PairView(SketchView):
             f"Interaction {number(found.strength, 2)}: {among}",
             sampled(found.rows, response.fit.points),
             *some,
+            f"Dots: up to {_MARKED_ROWS} rows.",
         )
+
+    def _draw_rows(self, sketch: Sketch, variables: list[Variable], found: PairEffect) -> None:
+        """Where there are none, the map is a guess."""
+        rng, along = np.random.default_rng(0), []
+        some = rng.permutation(len(variables[0].places))[:_MARKED_ROWS]
+        for variable in variables:
+            places, grid = variable.places[some], found.grids[found.variables.index(variable)]
+            if variable.levels:
+                bands = np.where(np.isin(places, grid), np.searchsorted(grid, places), np.nan)
+                places = bands + rng.uniform(-0.35, 0.35, len(some))
+            along.append(places)
+        sketch.points(along[0], along[1], "white", radius=1.2)
+        sketch.items[-1].setOpacity(0.75)

@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from kernelviz.data.rows import Rows
+from kernelviz.data.target import classes_of
 from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.engine.answers import prediction
@@ -14,6 +15,7 @@ from kernelviz.engine.answers.effects import CLASS
 from kernelviz.engine.answers.prediction import Case, Reasons
 from kernelviz.ui.plain_text import number, sentence, shortened
 from kernelviz.ui.plots.sheet import SheetLine
+from kernelviz.ui.plots.sketch import nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views.needs import need, optional
 from kernelviz.ui.views.sketch_view import TableView
@@ -27,7 +29,7 @@ _SELECTED = 10
 def _cell_text(case: Case, name: str) -> str:
     text = case.cells.column(name).cell_text(0)
     return (
-        f"{shortened(name, 26)} = {shortened(text, 26)}"
+        f"{shortened(name, 26)} = {shortened(text, 40)}"
         if text
         else f"{shortened(name, 26)} is missing"
     )
@@ -47,7 +49,7 @@ class ContributionsView(TableView):
     def set_up(self) -> None:
         self.classes, self.editor = ClassChoice(self.session, "its class"), RowEditor(self.session)
         self.add_controls(self.classes)
-        self.footer.insertWidget(0, self.editor)
+        self.add_row(self.editor)
         self.summary.most, self.remarks.most = 4, 5
         self.editor.column_chosen.connect(self._mark)
 
@@ -151,6 +153,7 @@ class InfluenceView(TableView):
             data.table.column(data.required_target().name),
             float(np.abs(found.weights).max(initial=0)),
         )
+        codes = None if data.required_target().classes is None else classes_of(target)[0]
         is_chosen = np.isin(found.rows, self.session.document.selection.positions)
         lines = [
             SheetLine(
@@ -162,7 +165,7 @@ class InfluenceView(TableView):
                 ),
                 bool(chosen),
                 bar=weight,
-                bar_colour=sign_colour(weight),
+                bar_colour=sign_colour(weight) if codes is None else nth_colour(codes[row]),
             )
             for row, weight, alike, chosen in zip(
                 found.rows, found.weights, found.similarities, is_chosen, strict=True

@@ -9,8 +9,8 @@ from kernelviz.data.table import Column
 from kernelviz.data.transform import numbers_of
 from kernelviz.document.document import Document
 from kernelviz.engine.answers import relations
-from kernelviz.engine.answers.differences import splitting_columns
 from kernelviz.engine.answers.relations import FIRST, SECOND, first_column
+from kernelviz.engine.answers.splits import splitting_columns
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.errors import KernelvizError, listing
@@ -25,11 +25,7 @@ from kernelviz.ui.views.sketch_view import SketchView, TableView, rows_at
 from kernelviz.ui.views.understand.common import p_text
 from kernelviz.ui.widgets.basics import Choice
 
-_LEVEL, _NAMED = 0.05, 3
-
-
-def _is_related(relation: Relation) -> bool:
-    return relation.p_value is not None and relation.p_value <= _LEVEL
+_NAMED = 3
 
 
 def _chosen(found: list[Relation], name: str | None) -> Relation:
@@ -70,15 +66,17 @@ class RelationsView(TableView):
                     p_text(each.p_value) if each.p_value else "–",
                 ),
                 each is self.chosen and not self.is_figure,
-                "" if _is_related(each) else theme().muted,
+                "" if each.is_significant else theme().muted,
                 bar=each.strength,
-                bar_colour="" if _is_related(each) else theme().line,
+                bar_colour="" if each.is_significant else theme().line,
             )
             for each in found
         ]
         actions = [partial(self.session.set_option, SECOND, each.column) for each in found]
         self.show_lines(["", "strength", "p"], lines, actions)
-        names = listing(shortened(each.column, 24) for each in found[:_NAMED] if _is_related(each))
+        names = listing(
+            shortened(each.column, 24) for each in found[:_NAMED] if each.is_significant
+        )
         most = max(each.rows for each in found)
         self.say(
             f"Most related: {names}" if names else "No relation is seen",
@@ -138,6 +136,6 @@ class RelatedPairView(SketchView):
         sketch.axes(
             pair[0].name, pair[1].name, (styles[0], styles[1]), ticks=(ticks[0], ticks[1]), margin=0
         )
-        verdict = "They are related" if _is_related(relation) else "No relation is seen"
+        verdict = "They are related" if relation.is_significant else "No relation is seen"
         tested = f"{verdict}: p = {p_text(relation.p_value)}" if relation.p_value else "Not tested"
         self.say(f"{tested} · strength {relation.strength:.3f}", self.scatter.remark)

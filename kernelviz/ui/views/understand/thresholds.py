@@ -20,7 +20,7 @@ from kernelviz.ui.views.needs import need, optional
 from kernelviz.ui.views.sketch_view import SketchView, TableView
 from kernelviz.ui.views.understand.common import class_names
 from kernelviz.ui.views.view import View
-from kernelviz.ui.widgets.basics import STRETCH, Choice, button, label, row
+from kernelviz.ui.widgets.basics import STRETCH, Choice, button, label
 from kernelviz.ui.widgets.number_slider import NumberField
 
 _RULES = {
@@ -75,9 +75,7 @@ class ThresholdView(SketchView):
         clear = partial(self.session.edit, "Clear the threshold", partial(set_cutoff, cutoff=None))
         self.reset = button("Reset", "Predict the likeliest class again", clear)
         self.add_controls(label("find"), self.positive)
-        self.footer.insertLayout(
-            0, row(label("Cut"), self.rule, self.value, self.unit, STRETCH, self.reset)
-        )
+        self.add_row(label("Cut"), self.rule, self.value, self.unit, STRETCH, self.reset)
         self.on_stroke(self._drag)
 
     def follow(self, document: Document) -> None:
@@ -196,6 +194,8 @@ class OutcomesView(TableView):
         self.say(
             summary,
             f"Validation: {decision.ranking.title}{tuned}.",
+            f"It scores {len(decision.ranking.scores):,} of the {len(self.all_data):,} rows."
+            * (len(decision.ranking.scores) < len(self.all_data)),
             "The new rows lack the target." * (has_new and self.new is None),
         )
 
@@ -262,7 +262,7 @@ class CalibrationView(SketchView):
         sketch.points(means, hits / counts)
         sketch.axes(
             f"probability of {shortened(ranking.positive, 30)}",
-            "share that are",
+            "observed share",
             x=(-0.02, 1.02),
             y=(-0.03, 1.03),
         )
