@@ -97,7 +97,7 @@ def pairs(plan: Plan) -> Request[list[PairEffect]]:
 def _pairs(response: Response, variables: list[Variable], method: Method) -> list[PairEffect]:
     if len(variables := [each for each in variables if each.varies][:PAIRED_COLUMNS]) < 2:
         raise KernelvizError("A map needs two columns of numbers or labels that vary.")
-    work = _PAIRS_WORK * effort_of(method, response.fit.points) ** 2
+    work = _PAIRS_WORK * effort_of(method, response.fit.points)
     return strongest_pairs(response, variables, background_for(response, work, 32, 100))
 
 

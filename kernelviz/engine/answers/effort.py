@@ -10,7 +10,7 @@ from kernelviz.engine.plan import Plan
 from kernelviz.methods.models.basis import EXACT_ROWS
 from kernelviz.methods.solvers.choosing import Method
 
-_QUICK_EFFORT = 0.1
+_QUICK_EFFORT = 0.01
 
 
 def method_of(plan: Plan) -> Method:
@@ -22,5 +22,5 @@ def effort_of(method: Method, rows: Sized) -> float:
 
 
 def rows_for(most: int, method: Method, rows: Sized) -> int:
-    """For work that grows with the square of the rows."""
-    return int(most * effort_of(method, rows) ** 0.5)
+    """The size of a sample whose whole Gram matrix is needed."""
+    return most if effort_of(method, rows) == 1 else most // 3

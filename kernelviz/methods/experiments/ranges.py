@@ -48,7 +48,7 @@ class ColumnRange:
         digits = max(-int(np.log10(self.step).round()), 0)
         first, last = np.ceil(self.low / self.step - 1e-9), np.floor(self.high / self.step + 1e-9)
         steps = np.clip(np.rint(values / self.step), first, last)
-        return np.clip((steps * self.step).round(digits), self.low, self.high)
+        return np.clip((steps * self.step).round(digits), self.low, self.high) + 0.0  # Never −0.
 
     def moved(self, values: np.ndarray, reach: float, rng: np.random.Generator) -> np.ndarray:
         """`reach` is a share of the range, or for labels a chance of changing."""

@@ -20,7 +20,7 @@ MOST_COLUMNS = 1000
 _WORK = 2e7
 """Values of the kernel for each explained row."""
 _LEAST_BACKGROUND, _MOST_SAMPLED, _LEAST_ENUMERATED = 8, 200, 64
-_LEAST_BLENDS, _MOST_BLENDS, _CELLS_AT_ONCE = 2500, 60_000, 2**22
+_LEAST_BLENDS, _MOST_BLENDS, _CELLS_AT_ONCE = 2000, 60_000, 2**22
 
 
 @dataclass(frozen=True, eq=False)

@@ -51,7 +51,10 @@ class ViewGrid(QWidget):
             self._grid.setRowStretch(
                 place, any(top <= place < top + rows for top, _, rows in cells)
             )
-            self._grid.setColumnStretch(place, any(left == place for _, left, _ in cells))
+            shares = (
+                each.width_share for each in self.shown_views if self._cells[each][1] == place
+            )
+            self._grid.setColumnStretch(place, max(shares, default=0))
         for view in self.views.values():
             if view.isVisibleTo(self) != (is_shown := view in self.shown_views):
                 view.setVisible(is_shown)

@@ -133,7 +133,11 @@ class Sheet(Unbounded):
             5, 2, -sum(widths) - self._bar_width - 5, -3 - step * bool(row.detail)
         )
         painter.setPen(QColor(row.colour or colours.ink))
-        painter.drawText(first, _WRAPPED, shortened(row.cells[0], 400))
+        words = shortened(row.cells[0], 400).split(" ")  # One long word cannot wrap.
+        fitted = (
+            self._metrics.elidedText(w, Qt.TextElideMode.ElideRight, first.width()) for w in words
+        )
+        painter.drawText(first, _WRAPPED, " ".join(fitted))
         self._paint_bar(
             painter, row, QRectF(first.right(), first.top(), self._bar_width, first.height())
         )

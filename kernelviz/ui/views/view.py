@@ -55,6 +55,8 @@ class View(QFrame):
     """The exports that hold its numbers."""
     is_slow: ClassVar[bool] = False
     """If so it asks for no previews, and waits for a drag to pause."""
+    width_share: ClassVar[int] = 1
+    """Of its grid, against the views beside it."""
     is_figure = False
     """Whether it is drawn for paper, where a hint about the mouse has no place."""
 

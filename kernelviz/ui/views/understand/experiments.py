@@ -8,6 +8,7 @@ from kernelviz.document.document import Document
 from kernelviz.document.questions import set_range
 from kernelviz.engine.answers import experiments
 from kernelviz.engine.answers.experiments import AIM, COUNT, FROM_FILE, NEAR
+from kernelviz.errors import counted
 from kernelviz.methods.experiments.ranges import floats_of
 from kernelviz.ui.plain_text import number, shortened
 from kernelviz.ui.plots.sheet import SheetLine
@@ -30,7 +31,7 @@ class ExperimentsView(TableView):
         " process. A setting earns its place by a good prediction or by an uncertain one."
     )
     tables, is_slow = ("experiments",), True
-    is_listed_whole = True
+    is_listed_whole, width_share = True, 2
     found = need(experiments.experiments)
     target = need(lambda plan: plan.target)
 
@@ -123,7 +124,7 @@ class ExperimentsView(TableView):
             column = found.table.column(name)
             cells = (
                 shortened(
-                    column.cell_text(at), 8 if column.is_labels and not self.is_figure else 19
+                    column.cell_text(at), 11 if column.is_labels and not self.is_figure else 19
                 )
                 for at in shown
             )
@@ -189,14 +190,14 @@ class ProfilesView(SketchView):
                     else column.cell_text(int(at))[:10]
                 )
                 sketch.text(side, -place, text, theme().muted, (side, 1))
-            ticks.append((-float(place), shortened(column.name, 16)))
+            ticks.append((-float(place), shortened(column.name, 13)))
         sketch.line(old.T.ravel(), np.tile(heights, old.shape[1]), theme().muted, "best rows", 0.8)
         sketch.items[-1].setOpacity(0.4)
         for place in range(len(found.table)):
             sketch.line(new[:, place], heights, nth_colour(place), str(place + 1), 1.8)
             sketch.points(new[:, place], heights, nth_colour(place))
         sketch.axes(
-            "from the least to the greatest value in the data",
+            "least to greatest",
             "",
             y=(0.6 - max(len(columns), 1), 0.5),
             ticks=([], ticks),
@@ -204,5 +205,5 @@ class ProfilesView(SketchView):
         left_out = len(data.points.features) - len(columns)
         self.say(
             f"In grey: the {len(best)} best rows" + " within the ranges" * bool(np.any(is_inside)),
-            f"{left_out:,} columns are not drawn." * bool(left_out),
+            f"Not drawn: {counted(left_out, 'column')}." * bool(left_out),
         )

@@ -167,13 +167,18 @@ class Panel:
         if variable.date_unit and ends[0] < ends[1]:
             ticks = date_ticks(ends[0], ends[1], variable.date_unit, letters)
         else:
-            ticks = round_ticks(ends[0], ends[1], letters / (4 + len(variable.text(ends[1]))))
+            ticks = round_ticks(
+                ends[0], ends[1], max(letters / (4 + len(variable.text(ends[1]))), 3.6)
+            )
+        written_to = -1e9
         for at, text in ticks:
             x, half = (
                 self._xy(self._along(np.array(at)), 0, True)[0],
                 self.metrics.horizontalAdvance(text) / 2,
             )
-            sketch.text(min(x, self.right + 8 - half), self.bottom - 1, text, muted, (0.5, 0))
+            if (x := min(x, self.right + 8 - half)) - half > written_to:
+                sketch.text(x, self.bottom - 1, text, muted, (0.5, 0))
+                written_to = x + half + 4
 
     def _draw_labels(self, sketch: Sketch) -> None:
         effect, width = self.effect, self.right - self.left
