@@ -99,7 +99,7 @@ def _cautions(target: Target, predictions: np.ndarray, is_far: np.ndarray) -> It
     if max(predictions.max() - high, low - predictions.min()) > _BEYOND * (high - low):
         yield (
             f"Do not trust these predictions: every measured value lies between {number(low)} and"
-            f" {number(high)}. Stay near the rows, or use Learn, whose kernels extrapolate less."
+            f" {number(high)}. Stay near the rows. A learned kernel also extrapolates less."
         )
     if count := int(is_far.sum()):
         which = "They lie" if count == len(is_far) > 1 else f"{count} lie{'s' * (count == 1)}"

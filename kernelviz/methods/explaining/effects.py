@@ -18,7 +18,7 @@ _PAIR_SIDE = 12
 _TURN = 0.2
 """A curve turns if it comes back by this share of its range."""
 _RARE = 0.01
-_FLAT = "has no effect on average"
+_FLAT, _CANCELLED = "has no effect", "differs from row to row"
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +73,11 @@ class Effect:
         """The shape of the mean curve in words, for one column of the response."""
         order = np.argsort(self.places)
         mean, places = self.curves[order, :, place].mean(axis=1), self.places[order]
-        if np.ptp(mean) <= 1e-5 * np.ptp(self.curves[..., place]) + 1e-12 * np.abs(mean).max():
+        own = self.curves[..., place]
+        if np.ptp(own, axis=0).max() <= 1e-5 * np.ptp(own) + 1e-12 * np.abs(mean).max():
             return _FLAT
+        if np.ptp(mean) < _TURN * np.ptp(own, axis=0).mean():
+            return _CANCELLED
         if self.variable.levels:
             low, high = map(self.variable.text, self.extremes(place))
             return f"is highest at “{high}”, lowest at “{low}”"
@@ -98,7 +101,9 @@ class Effect:
         """The trend with the column's name, to follow the name of the prediction."""
         trend, name = self.trend(place), self.column
         if trend == _FLAT:
-            return f"does not move with {name} on average"
+            return f"does not move with {name}"
+        if trend == _CANCELLED:
+            return f"goes either way with {name}, depending on other columns"
         if self.variable.levels:
             low, high = map(self.variable.text, self.extremes(place))
             return f"is highest where {name} is “{high}” and lowest at “{low}”"

@@ -95,6 +95,7 @@ def test_a_pair_is_a_map_and_only_a_product_interacts():
     assert pair.mean == pytest.approx(
         brute(model.predict, ["heat", "kind"], pair.values).average[0]
     )
+    assert "either way" in model.effect("noise").clause()
     planted = FRAME.heat.std() * FRAME.noise.std()
     assert model.pair_effect("heat", "noise").strength == pytest.approx(planted, rel=0.1)
     assert fitted(SIGNAL, "additive()").pair_effect("heat", "dose").strength < 1e-9

@@ -168,7 +168,7 @@ class Panel:
             ticks = date_ticks(ends[0], ends[1], variable.date_unit, letters)
         else:
             ticks = round_ticks(
-                ends[0], ends[1], max(letters / (4 + len(variable.text(ends[1]))), 3.6)
+                ends[0], ends[1], max(letters / (4 + len(variable.text(ends[1]))), 5)
             )
         written_to = -1e9
         for at, text in ticks:
