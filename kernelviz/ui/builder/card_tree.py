@@ -11,7 +11,7 @@ from kernelviz.document.document import Document
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.pictures.gram_pictures import rows_at, scales_at, thumbnail
 from kernelviz.engine.plan import Plan
-from kernelviz.engine.requests import Request
+from kernelviz.engine.requests import Request, given
 from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.block import Block
@@ -149,7 +149,9 @@ class CardTree(QScrollArea):
     def _needs(self, plan: Plan) -> Needs:
         paths = self._builder.card_paths()
         requests = (each for path in paths for each in self._requests(plan, path))
-        return plan.all_data, *requests, *(self._rows(plan, path) for path in paths)
+        # Muting a group moves its cards but changes none of their pictures.
+        places = given(tuple(paths))
+        return plan.all_data, places, *requests, *(self._rows(plan, path) for path in paths)
 
     def _rows(self, plan: Plan, path: Path) -> Request[Points]:
         """For a card's picture."""

@@ -87,6 +87,9 @@ class EffectsView(SketchView):
             text = panel.readout(self.plot.to_data(at), titles)
         self.plot.show_readout(text, at)
 
+    def draw_without(self) -> None:
+        self.classes.hide()
+
     def clear(self) -> None:
         super().clear()
         self.panels = []

@@ -4,10 +4,11 @@ from functools import partial
 
 import numpy as np
 
-from kernelviz.document.document import Document
+from kernelviz.document.document import Document, Option
 from kernelviz.document.questions import set_range
 from kernelviz.engine.answers import experiments
 from kernelviz.engine.answers.experiments import AIM, COUNT, FROM_FILE, NEAR
+from kernelviz.engine.requests import given
 from kernelviz.errors import counted
 from kernelviz.methods.experiments.ranges import floats_of
 from kernelviz.ui.plain_text import number, shortened
@@ -18,6 +19,9 @@ from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.sketch_view import SketchView, TableView
 from kernelviz.ui.views.understand.common import TextField
 from kernelviz.ui.widgets.basics import STRETCH, Choice, label
+
+LIMITED = Option("next.column", None, str)
+FIRST_SHOWN = Option("next.first", 0, int)
 
 _COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 20)
 _BESIDE, _BEST_ROWS, _MOST_AXES = 5, 20, 20
@@ -34,15 +38,16 @@ class ExperimentsView(TableView):
     is_listed_whole, width_share = True, 2
     found = need(experiments.experiments)
     target = need(lambda plan: plan.target)
+    looks = need(lambda plan: given(tuple(map(plan.document.option, (FIRST_SHOWN, LIMITED)))))
 
     def set_up(self) -> None:
-        session, self._name, self._first = self.session, "", 0
+        session, self._name = self.session, ""
         self.aim = Choice("The aim", partial(session.set_option, AIM))
         self.count = Choice("How many experiments", partial(session.set_option, COUNT))
         self.source = Choice("Where to choose from", self._set_source)
         self.column = Choice("The column to limit", self._choose, letters=12)
         self.range = TextField("Its range: 10 to 20, one value, or labels as a|b", self._set_range)
-        self.shown = Choice("The experiments in sight", self._turn)
+        self.shown = Choice("The experiments in sight", partial(session.set_option, FIRST_SHOWN))
         self.shown.hide()
         self.add_controls(self.shown)
         near = self.toggle(NEAR, "Stay near", "Keep to settings that lie near some row so far")
@@ -65,7 +70,7 @@ class ExperimentsView(TableView):
         ]
         self.source.show_choices(sources, option(FROM_FILE) and has_file)
         names = [n for n in document.preparation.features if not document.table.column(n).item_kind]
-        self._name = self._name if self._name in names else next(iter(names), "")
+        self._name = option(LIMITED) if option(LIMITED) in names else next(iter(names), "")
         self.column.show_choices(((each, each) for each in names), self._name)
         self.range.setEnabled(bool(names))
         self.range.show_text(dict(document.ranges).get(self._name, ""))
@@ -79,16 +84,12 @@ class ExperimentsView(TableView):
         self.follow(self.session.document)
 
     def _choose(self, name: str) -> None:
-        self._name = name
-        self.follow(self.session.document)
+        self.session.set_option(LIMITED, name)
         self.range.setFocus()
-        if self.has_result:
-            self.redraw()
 
-    def _turn(self, first: int) -> None:
-        self._first = first
-        if self.has_result:
-            self.redraw()
+    def draw_without(self) -> None:
+        self.shown.hide()
+        self.follow(self.session.document)
 
     def _set_range(self, text: str) -> None:
         self.session.edit("Set a range", partial(set_range, name=self._name, text=text))
@@ -97,12 +98,12 @@ class ExperimentsView(TableView):
         found, target, typed = self.found, self.target, dict(self.plan.document.ranges)
         count = len(found.table)
         starts = range(0, count, _BESIDE)
-        self._first = self._first if self._first in starts else 0
+        first = self.looks[0] if self.looks[0] in starts else 0
         self.shown.show_choices(
-            ((f"{at + 1} to {min(at + _BESIDE, count)}", at) for at in starts), self._first
+            ((f"{at + 1} to {min(at + _BESIDE, count)}", at) for at in starts), first
         )
         self.shown.setVisible(count > _BESIDE)
-        shown = range(count) if self.is_figure else range(count)[self._first :][:_BESIDE]
+        shown = range(count) if self.is_figure else range(count)[first:][:_BESIDE]
         logs = " of the log" * target.is_log
         numbers = {
             f"Predicted {shortened(target.name, 20)}": (found.prediction, 4),

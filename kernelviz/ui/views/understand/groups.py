@@ -65,6 +65,9 @@ class GroupsView(TableView):
             choices.append((f"{count} groups{score}", count))
         self.count.show_choices(choices, document.option(COUNT))
 
+    def draw_without(self) -> None:
+        self.follow(self.session.document)
+
     def _keep(self) -> None:
         evaluator = self.session.evaluator()
 

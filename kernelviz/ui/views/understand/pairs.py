@@ -41,6 +41,9 @@ class PairView(SketchView):
         self.pair = Choice("The pair, the strongest first", choose, letters=26)
         self.add_controls(self.pair)
 
+    def draw_without(self) -> None:
+        self.pair.show_choices([], None)
+
     def compose(self, sketch: Sketch) -> None:
         pairs, response = self.pairs, self.response
         rank, place = (

@@ -13,6 +13,7 @@ from kernelviz.document.document import Document
 from kernelviz.engine.answers import prediction
 from kernelviz.engine.answers.effects import CLASS
 from kernelviz.engine.answers.prediction import Case, Reasons
+from kernelviz.engine.requests import given
 from kernelviz.ui.plain_text import number, sentence, shortened
 from kernelviz.ui.plots.sheet import SheetLine
 from kernelviz.ui.plots.sketch import nth_colour
@@ -20,7 +21,7 @@ from kernelviz.ui.theme import theme
 from kernelviz.ui.views.needs import need, optional
 from kernelviz.ui.views.sketch_view import TableView
 from kernelviz.ui.views.understand.common import ClassChoice, sign_colour, signed
-from kernelviz.ui.views.understand.row_editor import RowEditor
+from kernelviz.ui.views.understand.row_editor import EDITED, RowEditor
 from kernelviz.ui.widgets.basics import button
 
 _SELECTED = 10
@@ -45,22 +46,19 @@ class ContributionsView(TableView):
     tables, is_slow, priority = ("contributions",), True, 2
     reasons = need(prediction.reasons)
     case = optional(prediction.case)
+    edited = need(lambda plan: given(plan.document.option(EDITED)))
 
     def set_up(self) -> None:
         self.classes, self.editor = ClassChoice(self.session, "its class"), RowEditor(self.session)
         self.add_controls(self.classes)
         self.add_row(self.editor)
         self.summary.most, self.remarks.most = 4, 5
-        self.editor.column_chosen.connect(self._mark)
 
     def follow(self, document: Document) -> None:
         self.editor.follow(document)
 
-    def _mark(self) -> None:
-        if self.has_result:
-            self.redraw()
-
     def draw_without(self) -> None:
+        self.classes.hide()
         self.editor.show_case(self.case)
 
     def draw(self) -> None:
@@ -81,7 +79,9 @@ class ContributionsView(TableView):
             )
             for name, part in zip(names, parts[order], strict=True)
         ]
-        self.show_lines(["", "adds"], lines, [partial(self.editor.choose, name) for name in names])
+        self.show_lines(
+            ["", "adds"], lines, [partial(self.session.set_option, EDITED, name) for name in names]
+        )
         error = float(found.errors.max())
         self.say(
             _summary(reasons, scale),

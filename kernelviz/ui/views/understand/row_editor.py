@@ -4,10 +4,9 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from kernelviz.document.document import Document, ExplainedRow
+from kernelviz.document.document import Document, ExplainedRow, Option
 from kernelviz.document.questions import explain, type_cell
 from kernelviz.engine.answers.prediction import Case
 from kernelviz.kernels.parameters import Parameter
@@ -16,20 +15,19 @@ from kernelviz.ui.views.understand.common import TextField
 from kernelviz.ui.widgets.basics import STRETCH, Choice, button, column, label, row
 from kernelviz.ui.widgets.number_slider import NumberField, NumberSlider
 
+EDITED = Option("why.column", None, str)
+
 _SPEC = Parameter("", "", "The column's value in this row", 0, 1, log=False)
 
 
 class RowEditor(QWidget):
-    column_chosen = Signal()
-
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self.name = session, ""
-        self._case: Case | None = None
         self.source = Choice("The row to explain", self._set_source)
         self.number = NumberField("Its number, from 1", session, self._set_row)
         self.reset = button("Reset", "Put back the row's own values", self._reset)
-        self.column = Choice("The column to edit", self.choose, letters=14)
+        self.column = Choice("The column to edit", partial(session.set_option, EDITED), letters=14)
         self.slider, self.labels = (
             NumberSlider(session, _SPEC, "Value"),
             Choice("Label", self._type, 12),
@@ -52,30 +50,20 @@ class RowEditor(QWidget):
         )
         self.number.setHidden(document.explained.source == "typical")
         self.reset.setEnabled(bool(document.explained.cells))
-        self.column.show_choices(
-            ((name, name) for name in document.preparation.features), self.name
-        )
-
-    def choose(self, name: str) -> None:
-        self.name = name
-        self.follow(self._session.document)
-        self.show_case(self._case)
-        self.column_chosen.emit()
 
     def show_case(self, case: Case | None, strongest: str = "") -> None:
+        """Until a column is chosen, the one to edit is the strongest."""
         document = self._session.document
-        if self.name not in document.preparation.features and strongest:
-            self.name = strongest
-            self.follow(document)
-        self._case = case
+        names, chosen = document.preparation.features, document.option(EDITED)
+        self.name = chosen if chosen in names else strongest or next(iter(names), "")
+        self.column.show_choices(((name, name) for name in names), self.name)
         is_known = case is not None and self.name in case.cells and self.name in document.table
         known = document.table.column(self.name) if is_known else None
         kind = "" if known is None else "text" if known.item_kind else known.kind
         self.slider.setVisible(kind == "number")
         self.labels.setVisible(kind == "category")
         self.text.setVisible(kind in ("date", "text"))
-        if case is not None:
-            self.number.show_value((case.explained.row or 0) + 1)
+        self.number.show_value(((case.explained if case else document.explained).row or 0) + 1)
         if case is None or known is None:
             return
         own = case.cells.column(self.name)
@@ -104,4 +92,7 @@ class RowEditor(QWidget):
         self._explain(replace(self._session.document.explained, cells=()))
 
     def _type(self, text: str) -> None:
-        self._session.edit("Try a value", partial(type_cell, name=self.name, text=text))
+        def change(document: Document) -> Document:
+            return type_cell(document, self.name, text).with_option(EDITED, self.name)
+
+        self._session.edit("Try a value", change)

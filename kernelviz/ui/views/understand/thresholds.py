@@ -89,6 +89,9 @@ class ThresholdView(SketchView):
         for control in (self.positive, self.rule, self.value):
             control.setEnabled(bool(names))
 
+    def draw_without(self) -> None:
+        self.follow(self.session.document)
+
     @property
     def _cutoff(self) -> Cutoff:
         return self.session.document.cutoff or Cutoff()
