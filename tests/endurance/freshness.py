@@ -56,7 +56,7 @@ def _differences(window, twin):
                 _by_place(view.results), _by_place(fresh), f"The results of {view.key}"
             )
             other = twin.pages.current.views[view.key]
-            if not _is_held(view):
+            if not _is_held(view) and _is_laid_out_alike(view, other):
                 yield difference(_drawing(view), _drawing(other), f"The drawing of {view.key}")
     ours, fresh = _readings(window), _readings(twin)
     for name in ours:
@@ -74,6 +74,13 @@ def _by_place(results):
 def _is_held(view):
     """The range stays still while points are edited, so it is not the document's alone."""
     return hasattr(view, "editor") and view.editor.window is not None
+
+
+def _is_laid_out_alike(view, other):
+    """Panels are placed in pixels, so a scroll, or a banner above the views, moves them."""
+    if not hasattr(view, "panels"):
+        return True
+    return view.plot.size() == other.plot.size() and view._first == other._first
 
 
 def _drawing(view):
