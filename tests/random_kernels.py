@@ -48,7 +48,21 @@ def _block(rng, columns, valid):
         lambda: kv.ntk(2, _pick(rng, ["relu", "erf"]), _number(rng, 0.5, 2), on=on),
         lambda: kv.nngp(1, _pick(rng, ["relu", "erf"]), bias_var=_number(rng, 0.1, 1), on=on),
     ]
+    waves = [[_number(rng, 0.5, 3) for _ in range(2)] for _ in range(3)]
+    others = [
+        lambda: kv.rbf(scale(), on=on) + 0.1 * kv.white(),
+        lambda: kv.cosine(scale(), on=on),
+        lambda: kv.spectral_mixture(*waves, on=on),
+        lambda: kv.gibbs(scale(), rng.uniform(-0.5, 0.5), on=on),
+        lambda: kv.changepoint(kv.rbf(scale(), on=on), kv.linear(), rng.uniform(-1, 1), 0.3),
+        lambda: kv.wendland(scale(), on=on),
+        lambda: kv.gamma_exp(scale(), rng.uniform(0.5, 1.9), on=on),
+        lambda: kv.tanimoto(on=on),
+        lambda: kv.interactions(kv.matern(scale(), on=on), _pick(rng, [1, 2, 3])),
+        lambda: kv.great_circle(0.05, on=["x1", "x2"]) if columns > 1 else kv.rbf(),
+    ]
     makers = [
+        lambda: _pick(rng, others)(),
         lambda: kv.rbf(scale(), on=on),
         lambda: kv.matern(scale(), _pick(rng, [0.5, 1.5, 2.5]), on=on),
         lambda: kv.rq(scale(), _number(rng, 0.2, 5), on=on),
@@ -65,6 +79,7 @@ def _block(rng, columns, valid):
             lambda: kv.sigmoid(_number(rng, 0.1, 2), rng.uniform(-1, 1), on=on),
             lambda: kv.poly(2, -1, 0.2, on=on),
             lambda: kv.custom(_pick(rng, formulas), on=on),
+            lambda: kv.custom("exp(-a*r**p)", a=_number(rng, 0.5, 2), p=2.5, on=on),
             lambda: kv.rbf(scale(), on=on) ** 0.5,
         ]
     return _pick(rng, makers)()

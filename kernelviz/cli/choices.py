@@ -14,6 +14,7 @@ from kernelviz.data.steps import DATE_UNITS, DERIVATIVES, SCALES
 from kernelviz.data.target import TASKS
 from kernelviz.document.opening import Choices
 from kernelviz.errors import KernelvizError
+from kernelviz.kernels.functions import run_file
 from kernelviz.kernels.text import parse
 from kernelviz.methods.models.base import Setting
 from kernelviz.methods.models.registry import models
@@ -29,6 +30,7 @@ _STEPS = ("fill", "snv", "derivative", "window", "date_unit", "log_target")
 def add_choices(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("choices (guessed where not given)").add_argument
     add("--kernel", metavar="TEXT", help='such as "rbf(sigma=2) + linear()"')
+    add("--functions", action="append", metavar="FILE", help="run this Python file of kernels")
     add("--features", metavar="A,B", help='put a name with a comma in "quotes"')
     add(
         "--whole-table",
@@ -115,6 +117,9 @@ def reading_from(arguments: Namespace) -> ReadOptions:
 
 
 def choices_from(arguments: Namespace) -> Choices:
+    for file in arguments.functions or ():
+        if problem := run_file(file).problem:
+            raise KernelvizError(problem)
     steps = {name: value for name in _STEPS if (value := getattr(arguments, name)) is not None}
     if arguments.log is not None:
         steps["log"] = _names(arguments.log)

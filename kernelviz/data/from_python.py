@@ -1,6 +1,7 @@
 """Makes tables and columns from arrays, dicts and data frames, importing no frame library."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
@@ -9,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from kernelviz.data.looks import role_by_look
 from kernelviz.data.reading.labels import label_column
 from kernelviz.data.reading.names import distinct_names, numbered_names
 from kernelviz.data.table import Column, Kind, Table
@@ -153,11 +155,8 @@ def _from_cells(name: str, cells: list[Any]) -> Column:
         members = (
             each for cell in cells if isinstance(cell, list | tuple | np.ndarray) for each in cell
         )
-        if any(isinstance(each, float | np.floating) for each in members):
-            raise KernelvizError(
-                f"“{name}” holds lists of decimals. Give each entry of a vector its own column, or"
-                " make sets of them."
-            )
+        if any(isinstance(each, float | np.floating | np.ndarray) for each in members):
+            return _series(name, cells)
         return replace(
             _labels(name, [None if c is None else set_text(c) for c in cells], "text"), role="set"
         )
@@ -170,7 +169,7 @@ def _from_cells(name: str, cells: list[Any]) -> Column:
         if issubclass(found, (*_CONTAINERS, complex, np.complexfloating)):
             raise KernelvizError(
                 f"“{name}” holds {found.__name__} values. "
-                "A cell must be a real number, a date, a boolean, a string, a set or a graph."
+                "A cell must be a real number, a date, a boolean, a string or a collection."
             )
     if types and all_are(bool, np.bool_):
         return _labels(name, cells, "category")
@@ -183,7 +182,8 @@ def _from_cells(name: str, cells: list[Any]) -> Column:
             raise KernelvizError(f"“{name}” holds a number too large to compute with.") from None
     if all_are(date, np.datetime64):
         return Column(name, "date", np.array([_in_utc(c) for c in cells], dtype="datetime64[ms]"))
-    return _labels(name, cells)
+    column = _labels(name, cells)
+    return replace(column, role=role_by_look(name, column.levels))
 
 
 def _in_utc(cell: Any) -> Any:
@@ -212,3 +212,10 @@ def _without_infinities(column: Column) -> Column:
     if not infinite.any():
         return column
     return Column(column.name, "number", np.where(infinite, np.nan, column.values))
+
+
+def _series(name: str, cells: Sequence[Any]) -> Column:
+    rows = [row for row, cell in enumerate(cells) if cell is not None]
+    series = iter(objects_of([cells[row] for row in rows], "series", "", rows))
+    texts = [None if cell is None else json.dumps(next(series)) for cell in cells]
+    return replace(_labels(name, texts, "text"), role="series")

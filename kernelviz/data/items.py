@@ -3,6 +3,7 @@
 They are all columns of text. A role says what the text stands for, or else its look does.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -17,6 +18,7 @@ from kernelviz.kernels.items.objects import objects_of, separator_of
 from kernelviz.kernels.points import Feature
 
 _LEAST_MATRIX = 3
+_STEPS = re.compile(r"[\[(\s]*[-+\d.e]+[\s,;|][-+\d.e\s,;|()\[\]]+")
 
 
 def role_for(column: Column) -> Role | None:
@@ -147,7 +149,9 @@ def as_matrix(table: Table, target: str | None = None) -> Table:
 
 def as_sets(table: Table, names: Sequence[str] | None, target: str | None) -> Table:
     """Declare these columns of labels to be sets. Unnamed, it is the likeliest, if none is yet."""
-    plain = [c for c in table.fields if c.levels and c.role is None and c.name != target]
+    plain = [
+        c for c in table.fields if c.levels and c.role in (None, "series") and c.name != target
+    ]
     if not names and not any(column.item_kind == "sets" for column in table.fields):
         lists = [c for c in plain if separator_of(c.levels) != " "]
         names = [column.name for column in lists[:1]]
@@ -155,3 +159,14 @@ def as_sets(table: Table, names: Sequence[str] | None, target: str | None) -> Ta
     if not chosen:
         return table
     return table.with_fields(replace(c, role="set") if c in chosen else c for c in table.fields)
+
+
+def as_series(table: Table, names: Sequence[str] | None) -> Table:
+    """Declare these columns to be series. Unnamed, it is the first of lists, if none is yet."""
+    if not names and not any(column.role == "series" for column in table.fields):
+        lists = (c for c in table.fields if c.levels and _STEPS.fullmatch(c.levels[0][:200]))
+        names = [column.name for column in lists][:1]
+    chosen = [c for c in table.fields if c.name in (names or ()) and c.levels]
+    if all(column.role == "series" for column in chosen):
+        return table
+    return table.with_fields(replace(c, role="series") if c in chosen else c for c in table.fields)

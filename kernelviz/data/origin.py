@@ -24,7 +24,7 @@ FORMATS = (
     "baskets",
     "graphs",
 )
-KINDS = ("number", "date", "category", "text", "set")
+KINDS = ("number", "date", "category", "text", "set", "series")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 DECIMALS = (".", ",")
 WHITESPACE = "whitespace"

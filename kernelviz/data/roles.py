@@ -7,6 +7,7 @@ import numpy as np
 
 from kernelviz.data.table import Column, Table
 from kernelviz.data.target import MAX_CLASSES, Task
+from kernelviz.kernels.items.molecules import are_smiles
 
 _CLASS_NAMES = ("target", "class", "label", "labels", "species", "outcome", "diagnosis")
 _TARGET_NAMES = (*_CLASS_NAMES, "response", "y")
@@ -27,7 +28,7 @@ _ID_NAME = re.compile(
 )
 _TIME_NAME = re.compile(r"(?i)t|x|time|step|day|week|month|year|period")
 _NUMBERED = re.compile(r"(\D*)\d+(?:[.,]\d+)?(\D*)")
-_STRUCTURES = ("set", "graph", "matrix")
+_STRUCTURES = ("set", "graph", "series", "matrix")
 _LETTERS = re.compile(r"[A-Za-z*-]+")
 _LONG_TEXT = 15
 _RUN_LENGTH = 20
@@ -86,8 +87,12 @@ def _is_substantial(column: Column) -> bool:
 
 
 def _is_sequence(column: Column) -> bool:
-    """As a FASTA file declares it."""
-    return (column.name, column.role) == ("sequence", "string")
+    """As a FASTA file declares it, or a molecule."""
+    return (column.name, column.role) == ("sequence", "string") or holds_molecules(column)
+
+
+def holds_molecules(column: Column) -> bool:
+    return column.item_kind == "strings" and are_smiles(column.levels, column.name)
 
 
 def _is_class_like(column: Column) -> bool:

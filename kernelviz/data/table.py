@@ -15,12 +15,13 @@ from kernelviz.errors import KernelvizError, suggestion
 from kernelviz.kernels.items.collection import ItemKind, Items
 
 Kind = Literal["number", "date", "category", "text"]
-Role = Literal["target", "id", "category", "string", "set", "graph", "matrix"]
+Role = Literal["target", "id", "category", "string", "set", "graph", "series", "matrix"]
 
 ITEM_KINDS: dict[str | None, ItemKind] = {
     "string": "strings",
     "set": "sets",
     "graph": "graphs",
+    "series": "series",
     "matrix": "a matrix",
 }
 

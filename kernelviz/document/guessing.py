@@ -11,6 +11,8 @@ from kernelviz.data.splitting import random_fifth
 from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.errors import KernelvizError, listing, quoted_listing
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.items.molecules import INSTALL_ADVICE, has_rdkit
 from kernelviz.methods.tuning.guesses import guessed_recipe, sized_as_prior, sized_to_one
 
 
@@ -47,9 +49,13 @@ def with_guesses(document: Document) -> Document:
         return document  # The views meet the same problem, and each says so in its own place.
 
 
+def _wants_items(kernel: Kernel) -> bool:
+    return any(kind != "molecules" for _, kind in kernel.kinds_wanted())
+
+
 def with_whole_table(document: Document) -> Document:
     """Guessed features take in categories, dates and rows with gaps, as without a kernel."""
-    if "features" not in document.guessed or document.kernel.kinds_wanted():
+    if "features" not in document.guessed or _wants_items(document.kernel):
         return document
     document = replace(document, guesses_whole_table=True)
     features = edits.guessed_features(document, document.preparation.target)
@@ -75,6 +81,9 @@ def guess_notes(document: Document) -> list[str]:
         f"Not used as a feature: {listing(names)} ({why})." for why, names in by_reason.items()
     ]
     kinds = {column.item_kind or column.kind for column in columns}
+    for name in (column.name for column in columns if roles.holds_molecules(column)):
+        if not has_rdkit():
+            notes.append(f"“{name}” holds SMILES, which are compared as text. {INSTALL_ADVICE}")
     if kinds == {"a matrix"}:
         notes.append("The table is taken as a square matrix. Choose other features to undo that.")
     if kinds == {"category"} and not document.guesses_whole_table:

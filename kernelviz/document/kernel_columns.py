@@ -1,7 +1,7 @@
 """Gives a kernel that was asked for on opening the columns that it needs."""
 
 from kernelviz.data import roles
-from kernelviz.data.items import as_matrix, as_sets
+from kernelviz.data.items import as_matrix, as_series, as_sets
 from kernelviz.data.table import Table
 from kernelviz.document import edits
 from kernelviz.document.document import Document
@@ -12,12 +12,14 @@ from kernelviz.kernels.items.matrices import MatrixBlock
 
 
 def shaped_for(table: Table, kernel: Kernel, target: str | None) -> Table:
-    """As a matrix, or with columns of sets, where a block calls for that."""
+    """As a matrix, or with columns of sets or series, where a block calls for that."""
     for block in item_blocks(kernel):
         if isinstance(block, MatrixBlock):
             table = as_matrix(table, target)
         elif block.takes == ("sets",):
             table = as_sets(table, block.on, target)
+        elif block.takes == ("series",):
+            table = as_series(table, block.on)
     return table
 
 

@@ -10,6 +10,7 @@ from kernelviz.data.preparation import Dataset, prepare
 from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.document.guessing import with_guesses
+from kernelviz.document.item_columns import with_columns_for
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.block import VECTORS, Block
@@ -18,13 +19,17 @@ from kernelviz.kernels.groups import Sum
 from kernelviz.kernels.items.base import ItemBlock
 from kernelviz.kernels.items.matrices import MatrixBlock
 from kernelviz.kernels.parameters import rounded
+from kernelviz.kernels.periodogram import strongest_period
 from kernelviz.kernels.stationary import RBF, Matern, Periodic, RationalQuadratic
 from kernelviz.kernels.text import parse
+from kernelviz.kernels.tree import Path, points_at
 from kernelviz.kernels.wrappers import Normalize
 from kernelviz.methods.tuning.guesses import first_kernel
-from kernelviz.methods.tuning.scales import Scales, scales_of, strongest_period
+from kernelviz.methods.tuning.scales import Scales, scales_of
 
 Preset = Callable[[Dataset, Scales], Kernel]
+
+_STARTING_ROWS = 1000
 
 
 def _rbf(scales: Scales, times: float) -> Kernel:
@@ -119,10 +124,10 @@ def apply_preset(document: Document, name: str) -> Document:
 
 def needs_own_scales(document: Document, kind: type[Kernel]) -> bool:
     """Whether the present features say nothing of the sizes that a new block will meet."""
-    kinds = _kinds(document)
-    return issubclass(kind, MatrixBlock) or (
-        kinds.isdisjoint(VECTORS) and not issubclass(kind, ItemBlock)
-    )
+    if not issubclass(kind, Block) or kind.takes_any_numbers:
+        return False
+    is_new = _kinds(document).isdisjoint(kind.takes) and not issubclass(kind, ItemBlock)
+    return issubclass(kind, MatrixBlock) or is_new
 
 
 def fitted_block(document: Document, kind: type[Kernel]) -> Kernel:
@@ -135,3 +140,15 @@ def fitted_block(document: Document, kind: type[Kernel]) -> Kernel:
     except KernelvizError:
         return block  # Its card will say what is wrong.
     return scales_of(own).new_block(kind)
+
+
+def started_block(document: Document, path: Path, block: Kernel) -> Kernel:
+    """With first values from the rows and the target, as the card at `path` receives them."""
+    try:
+        prepared = with_columns_for(document, block)
+        data = prepare(prepared.table, prepared.preparation).sample(_STARTING_ROWS)
+        y = data.target.values if data.target and data.target.classes is None else None
+        with np.errstate(all="ignore"):
+            return block.started_on(points_at(document.kernel, path, data.points), y)
+    except KernelvizError:
+        return block  # Its card will say what is wrong.

@@ -28,7 +28,6 @@ from kernelviz.kernels.evaluation import EvaluationError, gram
 from kernelviz.kernels.groups import Group
 from kernelviz.kernels.pairs import Lookup
 from kernelviz.kernels.tree import kernel_notes, walk
-from kernelviz.kernels.wrappers import InputMap
 from kernelviz.memory import NotEnoughMemory
 from kernelviz.methods.models.basis import EXACT_ROWS
 from kernelviz.methods.models.fit import Fit
@@ -237,7 +236,7 @@ def _kept_blocks(rows: int, data: Request[Dataset], kernel: Kernel) -> Lookup | 
 
 
 def _leaves(kernel: Kernel) -> list[Kernel]:
-    if not kernel.children or isinstance(kernel, InputMap):
+    if not kernel.children or kernel.is_evaluated_whole:
         return [kernel]
     return [leaf for child in kernel.active_children for leaf in _leaves(child)]
 

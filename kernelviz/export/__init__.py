@@ -12,6 +12,7 @@ from kernelviz.engine.plan import Plan
 from kernelviz.errors import KernelvizError, suggestion
 from kernelviz.export import forecast, script, tables
 from kernelviz.export.cells import TABLE_SUFFIXES, refuse_source
+from kernelviz.kernels.twins import LIBRARIES
 
 Writer = Callable[[Plan, Evaluator, Path], list[str]]
 """Writes a file, and returns what its reader should know."""
@@ -66,6 +67,10 @@ EXPORTS = {
         for what, title in ANSWERS.items()
     },
     "code": Export("Python script", (".py",), script.write_script),
+    **{
+        library: Export(f"Kernel for {title}", (".py",), partial(script.write_twin, library))
+        for library, title in LIBRARIES.items()
+    },
     "latex": Export("Formula as LaTeX", (".tex",), script.write_latex),
     "workspace": Export("Workspace", (SUFFIX,), _workspace),
 }

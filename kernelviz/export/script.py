@@ -24,6 +24,7 @@ from kernelviz.export.script_ridge import ridge_sections
 from kernelviz.export.tables import NO_THRESHOLD
 from kernelviz.kernels.code import source_of
 from kernelviz.kernels.formula import formula_of
+from kernelviz.kernels.twins import twin_source
 from kernelviz.methods.models.code import Script
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.models.ridge import RidgeFit
@@ -133,6 +134,16 @@ def _assembled(sections: list[str], data: Dataset) -> str:
         96,
     )
     return f'"""{summary}"""\n\n{imports}\n\n{body}\n'
+
+
+def write_twin(library: str, plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
+    _write_text(twin_of(library, plan, evaluator), path)
+    return []
+
+
+def twin_of(library: str, plan: Plan, evaluator: Evaluator) -> str:
+    """The kernel alone, in another library, for the columns as they are prepared."""
+    return twin_source(plan.document.kernel, library, evaluator.get(plan.all_data).points)
 
 
 def write_latex(plan: Plan, _: Evaluator, path: Path) -> list[str]:

@@ -1,8 +1,10 @@
 """The part of an exported script that deals with strings, sets, graphs or a matrix."""
 
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +14,15 @@ from kernelviz.data.preparation import Dataset
 from kernelviz.data.table import Column
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.items.collection import Items
+from kernelviz.kernels.items.graph import Graph
 from kernelviz.kernels.items.objects import set_text
 from kernelviz.kernels.points import Feature
 
+_AS_TEXT: dict[str, Callable[[Any], str]] = {
+    "sets": set_text,
+    "graphs": Graph.text,
+    "series": json.dumps,
+}
 _NUMBERING = """\
 ITEMS = {start}  # Strings, or sets and graphs as JSON. X holds their places in this list.
 PLACES = {{item: place for place, item in enumerate(ITEMS)}}
@@ -37,13 +45,11 @@ def as_json(cell, separator):
 
 
 def as_written(column: Column, items: Items | None) -> Column:
-    """Sets and graphs become plain JSON, however the file had them."""
-    if items is None or items.kind not in ("sets", "graphs"):
+    """Sets, series and graphs become plain JSON, however the file had them."""
+    if items is None or items.kind not in _AS_TEXT:
         return column
     objects = objects_in(column, items.kind, items.separator)
-    return replace(
-        column, levels=tuple(set_text(o) if items.kind == "sets" else o.text() for o in objects)
-    )
+    return replace(column, levels=tuple(map(_AS_TEXT[items.kind], objects)))
 
 
 def numbering_steps(features: Iterable[Feature]) -> Iterator[str]:

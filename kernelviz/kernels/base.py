@@ -21,6 +21,7 @@ from kernelviz.kernels.inputs import as_equals, as_points, as_points_like
 from kernelviz.kernels.pairs import Adjoint, Pairs
 from kernelviz.kernels.parameters import Fixed, Parameter, value_text
 from kernelviz.kernels.points import Points
+from kernelviz.kernels.twins import Translation, Twin, sklearn_kernel, twin_source
 
 MAX_DEPTH = 40
 MAX_NODES = 400
@@ -39,6 +40,8 @@ class Kernel:
     title: ClassVar[str]
     family: ClassVar[str] = "Blocks"
     """Its part of the palette."""
+    made_for: ClassVar[str] = ""
+    """The kind of data, such as "a series", for which the palette puts it first."""
     is_offered: ClassVar[bool] = True
     """Whether it is in the palette."""
     glyph: ClassVar[str] = ""
@@ -49,6 +52,13 @@ class Kernel:
     """Whether this step's values depend on x − z alone, if its children's do."""
     is_mapped_once: ClassVar[bool] = False
     """Whether it only maps its child's input, at a cost that should not be paid for each tile."""
+    is_evaluated_whole: ClassVar[bool] = False
+    """Whether its children meet other points than it does, so that their matrices are no help."""
+    chooses_columns: ClassVar[bool] = False
+    """Whether its card offers a choice of the columns `on`."""
+    takes_one_column: ClassVar[bool] = False
+    takes_any_numbers: ClassVar[bool] = False
+    """Whether the text form may give it keywords that are not its fields."""
     binding: ClassVar[Binding] = Binding.ATOM
     __array_ufunc__ = None  # So that numpy leaves `np.float64(2) * kernel` to us.
 
@@ -104,9 +114,20 @@ class Kernel:
     def latex(self, notation: Notation) -> str:
         raise NotImplementedError
 
-    def code(self, coder: Coder) -> str:
+    def numpy_code(self, coder: Coder) -> str:
         """A numpy expression for the matrix between the arrays X and Z."""
         raise NotImplementedError
+
+    def sklearn_twin(self, to: Translation) -> Twin | None:
+        """The kernel of scikit-learn's that has the same values, if there is one."""
+        return None
+
+    def gpytorch_twin(self, to: Translation) -> Twin | None:
+        return None
+
+    def own_tape(self, points: Points) -> Any:
+        """A `Tape`, where the derivatives cannot come from its children's Gram matrices."""
+        return None
 
     def gradients(self, at: Adjoint) -> dict[str, Any]:
         """Σᵢⱼ Wᵢⱼ ∂Kᵢⱼ/∂θ for each of its own parameters θ, in the shape of θ."""
@@ -185,6 +206,22 @@ class Kernel:
         """A new block, adjusted for data whose values run from `low` to `high`."""
         return self
 
+    def started_on(self, points: Points, y: np.ndarray | None) -> Kernel:
+        """A new block, with first values from some rows and, if it is a number, their target."""
+        return self
+
+    def spelled_out(self, points: Points) -> Kernel:
+        """With every number that an optimiser can move, where the data decides how many."""
+        return self
+
+    def variations(self) -> dict[str, Kernel]:
+        """Changes that no slider can make, by their labels in its card's menu."""
+        return {}
+
+    def seen(self, points: Points) -> Points:
+        """The columns that its own parameters measure."""
+        return points
+
     def notes(self, points: Points) -> Iterator[str]:
         """What the user should know about this step on `points`."""
         return iter(())
@@ -207,10 +244,15 @@ class Kernel:
         return {name: spec.named(name) for name, spec in specs if spec}
 
     @classmethod
+    def column_parameters(cls) -> list[str]:
+        """Those whose lists have a value for each column."""
+        return [name for name, spec in cls.parameters().items() if not spec.per_part]
+
+    @classmethod
     def arguments(cls) -> list[Field[Any]]:
         """The fields that the text form takes, in its order."""
         return sorted(
-            (f for f in fields(cls) if f.name != "locks"),
+            (f for f in fields(cls) if f.name != "locks" and "is_hidden" not in f.metadata),
             key=lambda f: (f.kw_only is True, f.name == "on"),
         )
 
@@ -284,6 +326,14 @@ class Kernel:
     def features(self, X: Any) -> np.ndarray:
         """φ(X), with φ(X)φ(Z)ᵀ = k(X, Z), for a kernel that has a finite feature map."""
         return features_of(self, self.read(X)).values
+
+    def code(self, library: str, X: Any = None) -> str:
+        """Python that defines `kernel` in "sklearn" or "gpytorch". X shows what the columns are."""
+        return twin_source(self, library, None if X is None else self.read(X))
+
+    def to_sklearn(self, X: Any = None) -> Any:
+        """The same kernel as one of `sklearn.gaussian_process`. X shows what the columns are."""
+        return sklearn_kernel(self, None if X is None else self.read(X))
 
     def __str__(self) -> str:
         return self.text()

@@ -80,7 +80,7 @@ class Basis(Block):
         chosen = "" if own.names == coder.points.names else f"X = X[:, {columns}]\n"
         return coder.define_another(self.name, "X", chosen + self.basis_source(own))
 
-    def code(self, coder: Coder) -> str:
+    def numpy_code(self, coder: Coder) -> str:
         phi = self.map_code(coder)
         return f"({phi}(X) @ {phi}(Z).T)"
 

@@ -35,7 +35,8 @@ _DEPENDENT = (
     *("values", "paired", "logarithm", "by_squared_radius", "gradients"),
     *("why_valid", "flaw", "surely_symmetric", "is_stationary", "remark", "tex", "latex"),
     *("feature_map", "feature_count", "named_features", "sample_frequencies", "frequencies"),
-    *("shape_gradients", "source", "code", "over_columns", "of_squares"),
+    *("shape_gradients", "source", "numpy_code", "over_columns", "of_squares"),
+    *("sklearn_twin", "gpytorch_twin"),
 )
 """What is true only of the values for which it was written."""
 
@@ -49,6 +50,7 @@ class Block(Kernel):
     """
 
     title = "Block"
+    chooses_columns = True
 
     on: tuple[str, ...] | None = field(default=None, kw_only=True)
     source: ClassVar[str] = ""
@@ -61,6 +63,8 @@ class Block(Kernel):
     """Goes around `tex`, so that it can stand in a product."""
     over_columns: ClassVar[Literal["sum", "product", ""]] = ""
     """Whether it adds up a term for each column, or multiplies factors that are 1 where x = z."""
+    is_in_own_units: ClassVar[bool] = False
+    """Whether it undoes any standardising, as degrees and counts need."""
     required: ClassVar[str] = "pairwise"
     """The one method that a subclass must supply. A class that names it holds the defaults."""
     method_call: ClassVar[str] = "pairwise(self, X.copy(), Z.copy())"
@@ -193,7 +197,7 @@ class Block(Kernel):
             return self.tex_frame.format(Template(self.tex).safe_substitute(symbols))
         return f"{text_latex(self.name.replace('_', ' '))}({', '.join(symbols.values())})"
 
-    def code(self, coder: Coder) -> str:
+    def numpy_code(self, coder: Coder) -> str:
         """A call of its `source`, or else of a copy of its method, or of its imported class."""
         if self.source:
             return coder.call(self, self.source)
@@ -215,7 +219,7 @@ class Block(Kernel):
         lists: dict[str, Any] = {
             name: tuple(np.ravel(own.per_column(value, name)))
             for name, value in vars(self).items()
-            if isinstance(value, tuple) and name in self.parameters()
+            if isinstance(value, tuple) and name in self.column_parameters()
         }
         return replace(self, **lists) if lists else self
 

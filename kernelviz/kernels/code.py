@@ -36,11 +36,12 @@ _COMPARISONS = {
 class Coded(Protocol):
     binding: ClassVar[Binding]
 
-    def code(self, coder: Coder) -> str: ...
+    def numpy_code(self, coder: Coder) -> str: ...
 
 
 class CodedBlock(Protocol):
     name: ClassVar[str]
+    is_in_own_units: ClassVar[bool]
 
     def parameters(self) -> dict[str, Parameter]: ...
     def seen(self, points: Points) -> Points: ...
@@ -49,7 +50,7 @@ class CodedBlock(Protocol):
 def source_of(kernel: Coded, points: Points) -> str:
     """Function definitions, ending in `kernel(X, Z)`. They need `np` and SciPy's `cdist`."""
     coder = Coder(points.take(slice(0, 1)), {})
-    coder.define("kernel", "X, Z", f"return {kernel.code(coder)}")
+    coder.define("kernel", "X, Z", f"return {kernel.numpy_code(coder)}")
     return "\n\n\n".join(coder.definitions.values())
 
 
@@ -74,25 +75,32 @@ class Coder:
     def function(self, kernel: Coded, points: Points | None = None) -> str:
         """The name of a function of X and Z for `kernel`, which sees `points`."""
         inner = self if points is None else Coder(points, self.definitions)
-        return self.define_another("inner", "X, Z", f"return {kernel.code(inner)}")
+        return self.define_another("inner", "X, Z", f"return {kernel.numpy_code(inner)}")
 
     def within(self, kernel: Coded, binding: Binding) -> str:
-        code = kernel.code(self)
+        code = kernel.numpy_code(self)
         return code if kernel.binding >= binding else f"({code})"
 
     def inputs(self, block: CodedBlock) -> str:
-        if (names := block.seen(self.points).names) == self.points.names:
-            return "X, Z"
-        columns = self.points.columns_of(*names).tolist()
-        return f"X[:, {columns}], Z[:, {columns}]"
+        own, chosen = block.seen(self.points), ""
+        if own.names != self.points.names:
+            chosen = f"[:, {self.points.columns_of(*own.names).tolist()}]"
+        if block.is_in_own_units and any(feature.is_rescaled for feature in own.features):
+            body = "X = offsets + X * spreads\n"
+            body += "return np.where(np.abs(X) < 1e-12 * np.abs(offsets), 0, X)"
+            function = self.define("in_own_units", "X, offsets, spreads", body)
+            units = ", ".join(str(each.tolist()) for each in own.own_units())
+            return f"{function}(X{chosen}, {units}), {function}(Z{chosen}, {units})"
+        return f"X{chosen}, Z{chosen}"
 
     def call(self, block: CodedBlock, body: str, stem: str = "") -> str:
         """A call of the block's own function, whose arguments are X, Z and its parameters."""
         names, own = list(block.parameters()), block.seen(self.points)
         values = []
-        for name in names:
-            value = own.per_column(getattr(block, name), name)
-            is_many = isinstance(value, np.ndarray)
+        for name, spec in block.parameters().items():
+            value = getattr(block, name)
+            value = value if spec.per_part else own.per_column(value, name)
+            is_many = isinstance(value, np.ndarray | tuple)
             text = value_text(tuple(np.ravel(value).tolist()) if is_many else float(value))
             values.append(f"{name}=np.array({text})" if is_many else f"{name}={text}")
         function = self.define(stem or block.name, ", ".join(["X, Z", *names]), body)

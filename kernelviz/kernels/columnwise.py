@@ -12,6 +12,7 @@ from kernelviz.kernels.pairs import Adjoint, Pairs
 from kernelviz.kernels.parameters import Parameter, Value, parameter
 from kernelviz.kernels.registry import register
 from kernelviz.kernels.stationary import LENGTH_SCALE, exp_of_negative
+from kernelviz.kernels.twins import Translation, Tunable, Twin
 
 _WEIGHT = Parameter("w", "w", "Weight: a column's say", 1e-3, 1e3, positive=True, per_column=True)
 
@@ -78,6 +79,22 @@ class Laplacian(Block):
     def latex(self, notation: Notation) -> str:
         (j, among), sigma = notation.index(self.on), notation.symbol(self, "sigma")
         return rf"\exp\left(-{{\sum}}_{{{among}}}\frac{{\vert x_{j}-z_{j}\vert}}{{{sigma}}}\right)"
+
+    def sklearn_twin(self, to: Translation) -> Twin:
+        if isinstance((gamma := to.tunable(self, "sigma", np.reciprocal)).value, list):
+            raise to.refusal(self, " with a σ for each column")
+        return to.call(self, "PairwiseKernel", metric="laplacian", gamma=gamma)
+
+    def gpytorch_twin(self, to: Translation) -> Twin:
+        if (columns := to.columns(self)) is None:
+            to.require_one_column(self, "MaternKernel")
+            return to.call(self, "MaternKernel", nu=0.5, lengthscale=to.tunable(self, "sigma"))
+        sigmas, is_locked = to.tunable(self, "sigma")
+        keywords = (
+            {"nu": 0.5, "active_dims": [column], "lengthscale": Tunable(float(sigma), is_locked)}
+            for column, sigma in np.broadcast(np.array(columns, object), sigmas)
+        )
+        return to.joined("*", [Twin("MaternKernel", (), each) for each in keywords])
 
 
 @register

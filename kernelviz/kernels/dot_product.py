@@ -13,6 +13,7 @@ from kernelviz.kernels.pairs import Adjoint, Pairs
 from kernelviz.kernels.parameters import Parameter, Value, parameter, rounded
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.registry import register
+from kernelviz.kernels.twins import Translation, Tunable, Twin
 
 ORIGIN = Parameter(
     "o", "o", "Origin: where the kernel is zero", -5, 5, log=False, unit="position", per_column=True
@@ -81,6 +82,15 @@ class Linear(Block):
         origin = notation.symbol(self, "origin")
         return rf"({x}-{origin})^\top({z}-{origin})"
 
+    def sklearn_twin(self, to: Translation) -> Twin:
+        if np.any(self.origin):
+            raise to.refusal(self, " with an origin other than 0")
+        if to.library == "gpytorch":
+            return to.call(self, "LinearKernel", variance=Tunable(1.0, True))
+        return to.call(self, "DotProduct", sigma_0=Tunable(0.0, True))
+
+    gpytorch_twin = sklearn_twin
+
 
 @register
 @dataclass(frozen=True)
@@ -128,6 +138,21 @@ class Polynomial(Block):
     def latex(self, notation: Notation) -> str:
         return rf"({_affine_latex(self, notation)})^{{{notation.symbol(self, 'degree')}}}"
 
+    def sklearn_twin(self, to: Translation) -> Twin:
+        """As γ^degree (xᵀz + offset/γ)^degree, since neither library has a γ."""
+        if self.gamma <= 0 or self.offset < 0 or (to.library == "gpytorch" and self.flaw()):
+            raise to.refusal(self, " with these values")
+        offset = to.tunable(self, "offset", lambda offset: offset / self.gamma)
+        if to.library == "gpytorch":
+            twin = to.call(self, "PolynomialKernel", power=int(self.degree), offset=offset)
+        else:
+            dot = to.call(self, "DotProduct", sigma_0=offset._replace(value=offset.value**0.5))
+            twin = Twin("**", (dot, self.degree))
+        weight = to.tunable(self, "gamma", lambda gamma: gamma**self.degree)
+        return twin if self.gamma == 1 else to.scaled(self, twin, weight)
+
+    gpytorch_twin = sklearn_twin
+
 
 @register
 @dataclass(frozen=True)
@@ -168,6 +193,14 @@ class Constant(Block, operator="constant"):
     def latex(self, notation: Notation) -> str:
         return notation.symbol(self, "value")
 
+    def sklearn_twin(self, to: Translation) -> Twin:
+        return Twin("ConstantKernel", (), {"constant_value": to.tunable(self, "value")})
+
+    def gpytorch_twin(self, to: Translation) -> Twin:
+        if self.value <= 0:
+            raise to.refusal(self, " unless it is positive")
+        return Twin("ConstantKernel", (), {"constant": to.tunable(self, "value")})
+
 
 @register
 @dataclass(frozen=True)
@@ -176,6 +209,7 @@ class Brownian(Block):
 
     name = "brownian"
     title = "Brownian"
+    family = "Series"
     why_valid = "min(x, z) is the overlap of two intervals, which is a dot product."
     source = "return np.array([np.prod(np.minimum(x, Z) - origin, axis=1) for x in X])"
 
@@ -229,6 +263,7 @@ class Sigmoid(Block):
 
     name = "sigmoid"
     title = "Sigmoid"
+    family = "Bases and networks"
     surely_symmetric = True
     source = "return np.tanh(gamma * X @ Z.T + offset)"
 
@@ -247,6 +282,10 @@ class Sigmoid(Block):
 
     def latex(self, notation: Notation) -> str:
         return rf"\tanh({_affine_latex(self, notation)})"
+
+    def sklearn_twin(self, to: Translation) -> Twin:
+        more = {"metric": "sigmoid", "pairwise_kernels_kwargs": {"coef0": self.offset}}
+        return to.call(self, "PairwiseKernel", gamma=to.tunable(self, "gamma"), **more)
 
 
 def _affine_latex(block: Block, notation: Notation) -> str:

@@ -120,8 +120,8 @@ class Notation:
         self.equations.append(f"{name}={latex}")
         return name
 
-    def define_map(self, latex: str) -> str:
-        name = self._fresh("φ", r"\varphi")[1]
+    def define_map(self, latex: str, plain: str = "φ", symbol: str = r"\varphi") -> str:
+        name = self._fresh(plain, symbol)[1]
         self.equations.append(f"{name}(x)={latex}")
         return name
 

@@ -56,6 +56,8 @@ def child_tapes(kernel: Kernel, make: Callable[[Kernel], Tape]) -> dict[int, Tap
 
 
 def tape_of(kernel: Kernel, points: Points) -> Tape:
+    if (own := kernel.own_tape(points)) is not None:
+        return own
     seen = kernel.seen_by_children(points)
     pairs = Pairs(points, points, memo={})
     inner = child_tapes(kernel, lambda child: tape_of(child, seen))

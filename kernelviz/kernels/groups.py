@@ -16,6 +16,7 @@ from kernelviz.kernels.features import Features
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.pairs import Adjoint, Pairs
 from kernelviz.kernels.points import Points
+from kernelviz.kernels.twins import Translation, Twin
 from kernelviz.kernels.wrappers import Negate
 
 
@@ -93,8 +94,13 @@ class Sum(Group, operator="add"):
     def latex(self, notation: Notation) -> str:
         return notation.add([part.latex(notation) for part in self.active_children])
 
-    def code(self, coder: Coder) -> str:
-        return signed_sum([part.code(coder) for part in self.active_children])
+    def numpy_code(self, coder: Coder) -> str:
+        return signed_sum([part.numpy_code(coder) for part in self.active_children])
+
+    def sklearn_twin(self, to: Translation) -> Twin:
+        return to.joined("+", [to.of(part) for part in self.active_children])
+
+    gpytorch_twin = sklearn_twin
 
 
 @dataclass(frozen=True)
@@ -143,5 +149,10 @@ class Product(Group, operator="multiply"):
     def latex(self, notation: Notation) -> str:
         return notation.multiply([notation.factor(part) for part in self.active_children])
 
-    def code(self, coder: Coder) -> str:
+    def numpy_code(self, coder: Coder) -> str:
         return " * ".join(coder.within(part, Binding.PRODUCT) for part in self.active_children)
+
+    def sklearn_twin(self, to: Translation) -> Twin:
+        return to.joined("*", [to.of(part) for part in self.active_children])
+
+    gpytorch_twin = sklearn_twin

@@ -10,7 +10,8 @@ import numpy as np
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.items.graph import is_graph
 from kernelviz.kernels.items.inputs import items_from, kind_among, matrix_points, matrix_points_like
-from kernelviz.kernels.items.objects import look_like_lists, objects_of
+from kernelviz.kernels.items.molecules import are_smiles
+from kernelviz.kernels.items.objects import look_like_lists, look_like_series, objects_of
 from kernelviz.kernels.points import Feature, Points, find_feature, numbered_features
 
 MAX_LEVELS = 200
@@ -23,6 +24,7 @@ def as_points(data: Any, needed: Collection[str] | None = None, wanted: Wanted =
     """Read `data`. With `needed`, the columns outside it may hold anything."""
     if isinstance(data, Points):
         return data
+    wanted = _with_molecules_found(data, wanted)
     kinds = [kind for _, kind in wanted]
     if "a matrix" in kinds:
         return matrix_points(_square(data))
@@ -45,6 +47,22 @@ def as_points(data: Any, needed: Collection[str] | None = None, wanted: Wanted =
     return _encoded(cells, tuple(feature(n) if n in used else Feature(n) for n in names))
 
 
+def _with_molecules_found(data: Any, wanted: Wanted) -> Wanted:
+    """A block that takes molecules or numbers wants strings where the data has SMILES."""
+    if all(kind != "molecules" for _, kind in wanted):
+        return wanted
+    found = [each for each in wanted if each[1] != "molecules"]
+    if (named := _named_columns(data)) is None:
+        first = next(iter(data), None) if np.iterable(data) else None
+        return [*found, (None, "strings")] if isinstance(first, str) else found
+    chosen = {on for on, kind in wanted if kind == "molecules"}
+    for name in (name for name in named if name in chosen or None in chosen):
+        texts = [cell for cell in _cells(data[named[name]])[:200] if isinstance(cell, str)]
+        if texts and (len(named) == 1 or are_smiles(texts, name)):
+            found.append((name, "strings"))
+    return found
+
+
 def _likeliest(cells: dict[str, np.ndarray], kind: str) -> list[str]:
     """The columns for a block that names none. Plain labels are left out, if others will do."""
 
@@ -53,6 +71,8 @@ def _likeliest(cells: dict[str, np.ndarray], kind: str) -> list[str]:
             return False
         if not isinstance(column[0], str) or kind == "graphs":
             return True
+        if kind == "series":
+            return look_like_series(column[:50].tolist())
         texts = list(dict.fromkeys(map(str, column)))
         if kind == "sets":
             return look_like_lists(texts)
@@ -81,7 +101,7 @@ def _as_columns(data: Any, kinds: Sequence[str]) -> Any:
     if isinstance(data, str | bytes | set | frozenset) or is_graph(data) or not np.iterable(data):
         raise KernelvizError("The data must be a list of items. Put a single one in a list.")
     rows = data.to_list() if hasattr(data, "to_list") else list(data)
-    is_table = isinstance(data, np.ndarray) or "sets" not in kinds
+    is_table = (isinstance(data, np.ndarray) or "sets" not in kinds) and "series" not in kinds
     is_table &= all(isinstance(row, list | tuple | np.ndarray) for row in rows)
     if is_table and len(set(map(len, rows))) == 1:
         return {f"x{n}": list(each) for n, each in enumerate(zip(*rows, strict=True), 1)}

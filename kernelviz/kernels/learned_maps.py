@@ -122,7 +122,7 @@ class Stretch(NamedMap):
         for place, column, knots, values in self._located(points):
             stretched[:, column] = np.interp(stretched[:, column], knots, values)
             features[place] = Feature(features[place].name)
-        return Points(stretched, tuple(features), points.source_rows)
+        return points.mapped_to(stretched, tuple(features))
 
     def applied_across(self, crossing: Crossing, weights: np.ndarray) -> np.ndarray:
         if crossing.is_mixed.any():
@@ -183,7 +183,7 @@ class Directions(NamedMap):
         blends = points.values[:, self._columns(points)] @ self.array.T
         added = map(Feature, direction_names(len(self.matrix), points.names))
         values = np.hstack([points.values, blends])
-        return Points(values, (*points.features, *added), points.source_rows)
+        return points.mapped_to(values, (*points.features, *added))
 
     def applied_across(self, crossing: Crossing, weights: np.ndarray) -> np.ndarray:
         return self.kernel.applied_across(crossing.mapped(self.seen_by_children), weights)
@@ -207,7 +207,7 @@ def _without_columns(kernel: Kernel, names: list[str]) -> Kernel:
     if not isinstance(kernel, Block) or kernel.on is None:
         return kernel.with_children([_without_columns(child, names) for child in kernel.children])
     kept = [place for place, name in enumerate(kernel.on) if name not in names]
-    lists = {name: getattr(kernel, name) for name in (*kernel.parameters(), "on")}
+    lists = {name: getattr(kernel, name) for name in (*kernel.column_parameters(), "on")}
     changes: dict[str, Any] = {
         name: tuple(values[at] for at in kept)
         for name, values in lists.items()

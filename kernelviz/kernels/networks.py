@@ -106,7 +106,7 @@ class NetworkKernel(Block):
             yield covariance, slope
             a, b = through(a, 1 + 2 * a), through(b, 1 + 2 * b)
 
-    def code(self, coder: Coder) -> str:
+    def numpy_code(self, coder: Coder) -> str:
         body = _SOURCE.format(step=_STEPS[self.activation], result="T" if self.is_tangent else "S")
         return coder.call(self, body, f"{self.name}_{self.activation}")
 

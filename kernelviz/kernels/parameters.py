@@ -15,7 +15,7 @@ from kernelviz.kernels.expression_latex import text_latex
 from kernelviz.kernels.failures import FieldError
 
 Value = float | tuple[float, ...]
-Unit = Literal["none", "length", "position", "per_square"]
+Unit = Literal["none", "length", "position", "per_square", "per_length"]
 
 _LARGEST = 1e150
 _GREEK = {"alpha": "α", "beta": "β", "gamma": "γ", "nu": "ν", "rho": "ρ", "sigma": "σ", "tau": "τ"}
@@ -56,6 +56,11 @@ class Parameter:
     """If set, only the whole numbers from `low` to this are allowed."""
     bounded: bool = False
     """If set, only the numbers from `low` to `high` are allowed."""
+    greatest: float = math.inf
+    """An optimiser stays below this."""
+    per_part: bool = False
+    """Whether it may be a list with a value for each of the block's parts, such as its waves."""
+    has_slider: bool = True
 
     def named(self, name: str) -> Parameter:
         """With a symbol made from its field's name, if it has none."""
@@ -71,7 +76,8 @@ class Parameter:
         return self.tuned and not self.whole and not self.choices
 
     def checked(self, name: str, value: Any) -> Value:
-        if self.per_column and isinstance(value, list | tuple | np.ndarray) and np.iterable(value):
+        is_list = isinstance(value, list | tuple | np.ndarray) and np.iterable(value)
+        if is_list and (self.per_column or self.per_part):
             if len(value) == 0:
                 raise FieldError(name, "needs at least one value.")
             return tuple(self._number(name, item) for item in value)
@@ -94,7 +100,7 @@ class Parameter:
         return number
 
 
-def parameter(default: float, spec: Parameter, kw_only: bool = False) -> Any:
+def parameter(default: Value, spec: Parameter, kw_only: bool = False) -> Any:
     """Declare a dataclass field as a parameter."""
     return field(default=default, metadata={"parameter": spec}, kw_only=kw_only)
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from kernelviz.kernels.items.collection import Items
 
 _POSITION = re.compile(r"x([1-9][0-9]{0,6})")
 _ITEMS = attrgetter("items")
+_UNSET: Any = None
 
 
 class Feature(NamedTuple):
@@ -34,6 +36,10 @@ class Feature(NamedTuple):
     @property
     def kind(self) -> str:
         return self.items.kind if self.items else "categories" if self.levels else "numbers"
+
+    @property
+    def is_rescaled(self) -> bool:
+        return (self.offset, self.spread) != (0, 1)
 
     @property
     def width(self) -> int:
@@ -76,6 +82,13 @@ class Points:
     features: tuple[Feature, ...]
     source_rows: np.ndarray | None = None
     """Where each point stands in the user's table, so that messages name the right row."""
+    identities: np.ndarray = field(default=_UNSET, compare=False, repr=False)
+    """The same for a row in every subset and map of it, and unlike those of any other points."""
+
+    def __post_init__(self) -> None:
+        if self.identities is _UNSET:
+            first = int.from_bytes(os.urandom(8)) >> 2
+            object.__setattr__(self, "identities", np.arange(first, first + len(self.values)))
 
     def __len__(self) -> int:
         return len(self.values)
@@ -119,11 +132,29 @@ class Points:
             return self
         columns, chosen = _selection(self._layout, names)
         features = tuple(self.features[at] for at in chosen)
-        return Points(self.values.take(columns, axis=1), features, self.source_rows)
+        return self.mapped_to(self.values.take(columns, axis=1), features)
 
     def take(self, rows: slice | np.ndarray) -> Points:
         source_rows = None if self.source_rows is None else self.source_rows[rows]
-        return Points(self.values[rows], self.features, source_rows)
+        return Points(self.values[rows], self.features, source_rows, self.identities[rows])
+
+    def mapped_to(self, values: np.ndarray, features: tuple[Feature, ...]) -> Points:
+        """The same rows in other columns."""
+        return Points(values, features, self.source_rows, self.identities)
+
+    def own_units(self) -> tuple[np.ndarray, np.ndarray]:
+        """The offset and the spread of each column."""
+        widths = [feature.width for feature in self.features]
+        offsets, spreads = np.repeat([feature[3:] for feature in self.features], widths, axis=0).T
+        return offsets, spreads
+
+    def in_own_units(self) -> np.ndarray:
+        """The values before any standardising. A zero comes back as exactly zero."""
+        if not any(feature.is_rescaled for feature in self.features):
+            return self.values
+        offsets, spreads = self.own_units()
+        values = offsets + spreads * self.values
+        return np.where(np.abs(values) < 1e-12 * np.abs(offsets), 0.0, values)
 
     def with_values(self, values: np.ndarray) -> Points:
         """Other points in the same space."""

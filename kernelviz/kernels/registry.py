@@ -14,6 +14,13 @@ KernelClass = TypeVar("KernelClass", bound=type[Kernel])
 
 REGISTERED: list[type[Kernel]] = []
 
+_YIELDING = {
+    *("laplacian", "additive", "stretch", "directions", "white", "cosine", "spectral_mixture"),
+    *("changepoint", "gibbs", "wendland", "gamma_exp", "chi2", "tanimoto", "interactions"),
+    *("coregion", "great_circle", "alignment", "function"),
+}
+"""Plug-ins could take these names before we did, so one that has keeps it."""
+
 
 def register(kind: KernelClass) -> KernelClass:
     """Add a class to the palette and the text form. Its name and its title must both be new."""
@@ -41,6 +48,11 @@ def _check_newcomer(kind: type[Kernel]) -> None:
     if issubclass(kind, Block):
         kind.check_definition()
     for other in [other for other in REGISTERED if name == other.name or kind.title == other.title]:
+        if other.name in _YIELDING and other.__module__.startswith("kernelviz."):
+            if name == other.name:
+                _forget(other)
+                plugins.record(kind, partial(REGISTERED.append, other))
+            continue
         if (other.__module__, other.__qualname__) != (kind.__module__, label):
             taken = f"name “{name}”" if name == other.name else f"title “{kind.title}”"
             raise KernelvizError(f"{label} cannot have the {taken}, which is taken.")

@@ -12,6 +12,7 @@ from kernelviz.kernels.pairs import Adjoint, Pairs
 from kernelviz.kernels.parameters import Parameter, Value, parameter
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.registry import register
+from kernelviz.kernels.twins import Translation, Twin
 
 _LEAST_EXPONENT, _LEAST_SINGLE_EXPONENT = -300.0, -60.0
 
@@ -23,6 +24,7 @@ LENGTH_SCALE = Parameter(
     positive=True,
     per_column=True,
 )
+PERIOD = replace(LENGTH_SCALE, symbol="p", latex="p", meaning="The distance between repeats")
 
 
 def _least_exponent(like: np.ndarray) -> float:
@@ -161,6 +163,12 @@ class RBF(Radial):
             return ""
         return f"scikit-learn γ = {0.5 / self.sigma**2:.4g}"
 
+    def sklearn_twin(self, to: Translation) -> Twin:
+        return to.call(self, "RBF", length_scale=to.tunable(self, "sigma"))
+
+    def gpytorch_twin(self, to: Translation) -> Twin:
+        return to.call(self, "RBFKernel", lengthscale=to.tunable(self, "sigma"))
+
 
 @register
 @dataclass(frozen=True)
@@ -234,6 +242,12 @@ class Matern(Radial):
             return rf"(1+\sqrt{{3}}\,{r})\,e^{{-\sqrt{{3}}\,{r}}}"
         return rf"\left(1+\sqrt{{5}}\,{r}+\frac{{5{r}^2}}{{3}}\right)e^{{-\sqrt{{5}}\,{r}}}"
 
+    def sklearn_twin(self, to: Translation) -> Twin:
+        return to.call(self, "Matern", length_scale=to.tunable(self, "sigma"), nu=self.nu)
+
+    def gpytorch_twin(self, to: Translation) -> Twin:
+        return to.call(self, "MaternKernel", nu=self.nu, lengthscale=to.tunable(self, "sigma"))
+
 
 @register
 @dataclass(frozen=True)
@@ -275,6 +289,16 @@ class RationalQuadratic(Radial):
         alpha = notation.symbol(self, "alpha")
         return rf"\left(1+{self.half_square_latex(notation, alpha)}\right)^{{-{alpha}}}"
 
+    def sklearn_twin(self, to: Translation) -> Twin:
+        sigma, alpha = (to.tunable(self, name) for name in self.parameters())
+        if isinstance(sigma.value, list):
+            raise to.refusal(self, " with a σ for each column")
+        return to.call(self, "RationalQuadratic", length_scale=sigma, alpha=alpha)
+
+    def gpytorch_twin(self, to: Translation) -> Twin:
+        sigma, alpha = (to.tunable(self, name) for name in self.parameters())
+        return to.call(self, "RQKernel", lengthscale=sigma, alpha=alpha)
+
 
 @register
 @dataclass(frozen=True)
@@ -296,9 +320,7 @@ class Periodic(Block):
         1.0,
         replace(LENGTH_SCALE, meaning="Smoothness within a period", unit="none", low=0.05, high=20),
     )
-    period: Value = parameter(
-        1.0, replace(LENGTH_SCALE, symbol="p", latex="p", meaning="The distance between repeats")
-    )
+    period: Value = parameter(1.0, PERIOD)
 
     def log_values(self, pairs: Pairs) -> np.ndarray:
         # It is an RBF between points on circles, which takes n sines and not n².
@@ -341,3 +363,13 @@ class Periodic(Block):
         period = notation.symbol(self, "period")
         sine = rf"\sin^2(\pi(x_{j}-z_{j})/{period})"
         return rf"\exp\left(-2{{\sum}}_{{{among}}}\frac{{{sine}}}{{{sigma}^2}}\right)"
+
+    def sklearn_twin(self, to: Translation) -> Twin:
+        to.require_one_column(self, "ExpSineSquared")
+        sigma, period = (to.tunable(self, name) for name in self.parameters())
+        return to.call(self, "ExpSineSquared", length_scale=sigma, periodicity=period)
+
+    def gpytorch_twin(self, to: Translation) -> Twin:
+        """What it calls the length scale is σ²."""
+        square, period = to.tunable(self, "sigma", np.square), to.tunable(self, "period")
+        return to.call(self, "PeriodicKernel", lengthscale=square, period_length=period)

@@ -4,7 +4,7 @@ import ast
 import math
 import operator
 from collections.abc import Callable
-from dataclasses import MISSING
+from dataclasses import MISSING, fields
 from typing import Any
 
 import numpy as np
@@ -134,7 +134,8 @@ def _call(source: ParsedText, node: ast.Call, name: str, depth: int) -> Any:
     arguments = dict(zip(names, values, strict=False))
     places: dict[str, ast.expr | ast.keyword] = dict(zip(names, node.args, strict=False))
     for keyword in node.keywords:
-        if keyword.arg not in names:
+        is_free = kind.takes_any_numbers and keyword.arg not in [f.name for f in fields(kind)]
+        if keyword.arg is None or not (keyword.arg in names or is_free):
             raise source.error(keyword, _unknown_argument(name, keyword.arg or "**", names))
         if keyword.arg in arguments:
             raise source.error(keyword, f"{keyword.arg} is given twice.")

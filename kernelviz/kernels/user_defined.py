@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.basis_functions import Basis
-from kernelviz.kernels.block import Block
 from kernelviz.kernels.code import Coder, term_source
 from kernelviz.kernels.expression import (
     CONSTANTS,
@@ -21,9 +21,11 @@ from kernelviz.kernels.expression import (
     with_variables,
 )
 from kernelviz.kernels.expression_latex import formula_latex, name_latex
+from kernelviz.kernels.failures import FieldError
 from kernelviz.kernels.formula import Notation
+from kernelviz.kernels.named_numbers import NamedNumbers
 from kernelviz.kernels.pairs import Pairs
-from kernelviz.kernels.parameters import checked_texts, value_text
+from kernelviz.kernels.parameters import checked_texts, number_text, value_text
 from kernelviz.kernels.points import Feature, Points, numbered_features
 from kernelviz.kernels.registry import register
 from kernelviz.kernels.wrappers import InputMap
@@ -32,10 +34,18 @@ _COORDINATE = re.compile(r"([xz])([1-9][0-9]{0,6})")
 _CONSTANT_SOURCES = {name: f"np.{name}" for name in CONSTANTS}
 
 
+def _free_names(formula: str) -> set[str]:
+    names = variables(parse_formula(formula)) - {"r", "dot", *CONSTANTS}
+    return {name for name in names if not _COORDINATE.fullmatch(name)}
+
+
 @register
 @dataclass(frozen=True)
-class Custom(Block):
-    """Your own formula in r (the distance), dot, and the coordinates x1, z1, x2, z2, …"""
+class Custom(NamedNumbers):
+    """Your own formula in r (the distance), dot, and the coordinates x1, z1, x2, z2, …
+
+    Any other name in it, such as a or p, becomes a parameter with a slider.
+    """
 
     name = "custom"
     title = "Custom"
@@ -46,20 +56,28 @@ class Custom(Block):
         super().__post_init__()
         if not isinstance(self.formula, str):
             raise KernelvizError('custom takes a formula in quotes, such as "exp(-r**3)".')
-        for name in sorted(self._variables()):
-            if name not in ("r", "dot", *CONSTANTS) and not _COORDINATE.fullmatch(name):
-                raise KernelvizError(
-                    f"The formula uses “{name}”; it may use r, dot, pi, e, x1, z1, x2, z2, …"
-                )
+        named = _free_names(self.formula)
+        for name in sorted(named - self.numbers.keys()):
+            raise KernelvizError(
+                f"The formula uses “{name}”; it may use r, dot, pi, e, x1, z1, x2, z2, …, and"
+                f" parameters that are given a value, as in {name}=1."
+            )
+        for name in sorted(self.numbers.keys() - named):
+            raise FieldError(name, "is not a parameter in the formula.")
+
+    def with_value(self, name: str, value: Any) -> Kernel:
+        if name == "formula" and isinstance(value, str):
+            return self.remade(_free_names(value), formula=value)
+        return super().with_value(name, value)
 
     def _variables(self) -> set[str]:
-        return variables(parse_formula(self.formula))
+        return variables(parse_formula(self.formula)) - self.numbers.keys()
 
     def values(self, pairs: Pairs) -> np.ndarray:
         @cache
         def value_of(name: str) -> np.ndarray | float:
-            if name in CONSTANTS:
-                return CONSTANTS[name]
+            if name in (known := CONSTANTS | self.numbers):
+                return known[name]
             if name in ("r", "dot"):
                 return np.sqrt(pairs.squared_distances()) if name == "r" else pairs.dot()
             column, width = int(name[1:]) - 1, pairs.x.values.shape[1]
@@ -83,20 +101,21 @@ class Custom(Block):
         return not any(map(_COORDINATE.fullmatch, self._variables()))
 
     def text(self) -> str:
-        on = f", on={value_text(self.on)}" if self.on else ""
-        return f"custom({value_text(self.formula)}{on})"
+        return f"custom({value_text(self.formula)}{self.keywords_text()})"
 
     def latex(self, notation: Notation) -> str:
         x, z = notation.inputs(self.on)
         names = {"r": rf"\Vert {x}-{z}\Vert ", "dot": rf"{x}^\top {z} ", "e": "e"}
+        names |= {name: notation.symbol(self, name) for name in self.parameters()}
         term = parse_formula(self.formula)
         return formula_latex(term, lambda name: names.get(name) or name_latex(name), factor=True)
 
-    def code(self, coder: Coder) -> str:
+    def numpy_code(self, coder: Coder) -> str:
         names = {"r": "cdist(X, Z)", "dot": "(X @ Z.T)", **_CONSTANT_SOURCES}
         for name in self._variables() - set(names):
             column = int(name[1:]) - 1
             names[name] = f"X[:, [{column}]]" if name[0] == "x" else f"Z[:, {column}]"
+        names |= {name: f"({number_text(value)})" for name, value in self.numbers.items()}
         values = term_source(parse_formula(self.formula), names, is_inner=True)
         body = f"return np.zeros((len(X), len(Z))) + {values}"
         return f"{coder.define_another(self.name, 'X, Z', body)}({coder.inputs(self)})"
@@ -138,7 +157,7 @@ class Warp(InputMap):
     def seen_by_children(self, points: Points) -> Points:
         if isinstance(self.formulas, Basis):
             values = self.formulas.basis(self.formulas.seen(points))
-            return Points(values, numbered_features(values.shape[1]), points.source_rows)
+            return points.mapped_to(values, numbered_features(values.shape[1]))
 
         def value_of(name: str) -> np.ndarray | float:
             if name in CONSTANTS and name not in points.names:
@@ -162,7 +181,7 @@ class Warp(InputMap):
             features.append(feature._replace(name=f"x{number}"))
         warped = np.column_stack(columns)
         warped[np.isinf(warped)] = np.nan
-        return Points(warped, tuple(features), points.source_rows)
+        return points.mapped_to(warped, tuple(features))
 
     def failure(self, pair: Pairs) -> str:
         if isinstance(self.formulas, Basis):

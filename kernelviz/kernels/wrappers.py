@@ -20,6 +20,7 @@ from kernelviz.kernels.parameters import Parameter, number_text, parameter
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.registry import register
 from kernelviz.kernels.stationary import exp_of_negative
+from kernelviz.kernels.twins import Translation, Tunable, Twin
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Wrapper(Kernel):
     """A node that changes one other kernel."""
 
     glyph = "f(k)"
+    family = "Rules"
 
     kernel: Kernel
 
@@ -56,6 +58,7 @@ class InputMap(Wrapper):
 
     glyph = "k∘φ"
     why_valid = "It is the same kernel, at other points."
+    is_evaluated_whole = True
 
     def map_latex(self, notation: Notation) -> str:
         """The symbol for φ."""
@@ -81,7 +84,7 @@ class InputMap(Wrapper):
         phi = self.map_latex(notation)
         return f"{notation.define_kernel(self.kernel)}({phi}(x),{phi}(z))"
 
-    def code(self, coder: Coder) -> str:
+    def numpy_code(self, coder: Coder) -> str:
         phi = self.map_code(coder)
         inside = coder.function(self.kernel, self.seen_by_children(coder.points))
         return f"{inside}({phi}(X), {phi}(Z))"
@@ -143,8 +146,16 @@ class Scale(Wrapper, operator="scale"):
     def latex(self, notation: Notation) -> str:
         return rf"{notation.symbol(self, 'weight')}\,{notation.factor(self.kernel)}"
 
-    def code(self, coder: Coder) -> str:
+    def numpy_code(self, coder: Coder) -> str:
         return f"{number_text(self.weight)} * {coder.within(self.kernel, Binding.PRODUCT)}"
+
+    def sklearn_twin(self, to: Translation) -> Twin:
+        inner, weight = to.of(self.kernel), to.tunable(self, "weight")
+        if inner.name == "WhiteKernel" and inner.keywords["noise_level"] == (1.0, True):
+            return replace(inner, keywords={"noise_level": weight})
+        return to.scaled(self, inner, weight)
+
+    gpytorch_twin = sklearn_twin
 
 
 @register
@@ -173,8 +184,8 @@ class Exp(Wrapper):
     def latex(self, notation: Notation) -> str:
         return rf"\exp\left({notation.unbroken(self.kernel)}\right)"
 
-    def code(self, coder: Coder) -> str:
-        return f"np.exp({self.kernel.code(coder)})"
+    def numpy_code(self, coder: Coder) -> str:
+        return f"np.exp({self.kernel.numpy_code(coder)})"
 
 
 @register
@@ -235,7 +246,7 @@ class Normalize(Wrapper):
         k = notation.define_kernel(self.kernel)
         return rf"\frac{{{k}(x,z)}}{{\sqrt{{{k}(x,x)\,{k}(z,z)}}}}"
 
-    def code(self, coder: Coder) -> str:
+    def numpy_code(self, coder: Coder) -> str:
         body = (
             "x, z = (np.sqrt([k(row, row).item() for row in A[:, None]]) for A in (X, Z))\n"
             "return k(X, Z) / np.where(x, x, np.inf)[:, None] / np.where(z, z, np.inf)"
@@ -304,8 +315,17 @@ class Power(Wrapper, operator="power"):
         inside = notation.unbroken(self.kernel)
         return rf"\left[{inside}\right]^{{{notation.symbol(self, 'exponent')}}}"
 
-    def code(self, coder: Coder) -> str:
+    def numpy_code(self, coder: Coder) -> str:
         return f"{coder.within(self.kernel, Binding.ATOM)} ** {number_text(self.exponent)}"
+
+    def sklearn_twin(self, to: Translation) -> Twin:
+        return Twin("**", (to.of(self.kernel), self.exponent))
+
+    def gpytorch_twin(self, to: Translation) -> Twin:
+        if self.exponent not in range(1, 11):
+            raise to.refusal(self, " unless it is whole, from 1 to 10")
+        to.notes.append("A power is a repeated product, whose factors are trained apart.")
+        return to.joined("*", [to.of(self.kernel)] * int(self.exponent))
 
 
 @register
@@ -335,8 +355,11 @@ class Negate(Wrapper, operator="negate"):
     def latex(self, notation: Notation) -> str:
         return f"-{notation.factor(self.kernel)}"
 
-    def code(self, coder: Coder) -> str:
+    def numpy_code(self, coder: Coder) -> str:
         return f"-{coder.within(self.kernel, Binding.PRODUCT)}"
+
+    def sklearn_twin(self, to: Translation) -> Twin:
+        return to.scaled(self, to.of(self.kernel), Tunable(-1.0, True))
 
 
 @register

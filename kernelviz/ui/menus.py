@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QMenuBar, QMessageBox
 from kernelviz.data.rows import Rows
 from kernelviz.document import edits
 from kernelviz.document.document import Document
+from kernelviz.kernels.twins import LIBRARIES
 from kernelviz.ui.appearance import Appearance, is_large
 from kernelviz.ui.files.opening import Files
 from kernelviz.ui.files.saving import Saving
@@ -86,6 +87,10 @@ def menu_table(
             ("Paste cells as &data", standard.Paste, files.paste),
             ("C&opy the page as a picture", "Ctrl+Shift+C", bench.copy_page),
             ("Copy the formula as &LaTeX", "", bench.exporting.copy_latex),
+            *(
+                (f"Copy the kernel for {title}", "", partial(bench.exporting.copy_twin, library))
+                for library, title in LIBRARIES.items()
+            ),
             None,
             ("Select &all rows", standard.SelectAll, select("Select all", lambda rows, _: rows)),
             ("Select &none", "Ctrl+Shift+A", bench.selection.select_none),

@@ -39,6 +39,8 @@ class Watch:
     set_waiting: Callable[[bool], None] = lambda _: None
     priority: int = 0
     is_view: bool = False
+    follows_proposal: bool = False
+    """Whether it shows what a drop would give, while a block hovers."""
     wanted: Needs | None = None
     shown: Needs | None = None
     is_stopped: bool = False
@@ -98,19 +100,29 @@ class Screen(QObject):
         return bool(self._frame)
 
     def refresh(
-        self, document: Document, is_dragging: bool, is_held: bool, puts_off_slow: bool
+        self,
+        document: Document,
+        proposal: Document | None,
+        is_dragging: bool,
+        is_held: bool,
+        puts_off_slow: bool,
     ) -> None:
         """Ask for whatever is lacking. While `is_held`, only mark it as waiting."""
         if self._is_closed:
             return
         plan, arrived = Plan(document), self._take_arrived()
+        proposed = Plan(proposal) if proposal else plan
+        plans = {watch: proposed if watch.follows_proposal else plan for watch in self.watches}
         for watch in self.watches:
-            watch.wanted = watch.needs(plan)
+            watch.wanted = watch.needs(plans[watch])
             watch.is_stopped &= watch.wanted == watch.shown
         waiting = [watch for watch in self.watches if watch.is_waiting]
         asked = [watch for watch in waiting if not (is_held or watch.is_held)]
-        previews = self._previews(plan, asked, is_dragging)
-        finals = self._finals(plan, asked, puts_off_slow)
+        previews, finals = list[Order](), list[Order]()
+        for each in [plan, proposed] if proposal else [plan]:
+            own = [watch for watch in asked if plans[watch] is each]
+            previews += self._previews(each, own, is_dragging)
+            finals += self._finals(each, own, puts_off_slow or proposal is not None)
         self._fitting.update(order for order in (*previews, *finals) if order.is_preview)
         self._frame = previews if is_dragging else []
         self._cache.pin(r for watch in self.watches for r in watch.wanted or () if r)

@@ -38,6 +38,8 @@ class Session(QObject):
         super().__init__(parent)
         self.history = History(document)
         self.hover: tuple[int, ...] = ()
+        self.proposal: Document | None = None
+        """What a drop would give. The views show it, and the history knows nothing of it."""
         self.is_explaining = False
         self._gesture: object | None = None
         self._last_step: object = None
@@ -107,6 +109,12 @@ class Session(QObject):
         self.history.amend(document)
         self._announce_afresh()
 
+    def propose(self, proposal: Document | None) -> None:
+        if proposal != self.proposal:
+            self.proposal = proposal
+            self.screen.forget_previews()
+            self.resume()
+
     def set_option(self, option: Option, value: Setting) -> None:
         self.edit("Change view", lambda document: document.with_option(option, value))
 
@@ -147,6 +155,7 @@ class Session(QObject):
     def _announce(self) -> None:
         before, self._announced = self._announced, self.document
         self._lag.stop()
+        self.proposal = None
         if self.document.table is not before.table:
             self.set_hover(())
         self.resume()
@@ -210,7 +219,8 @@ class Session(QObject):
         is_held = self._guessing in self.tasks.running
         # A search would share the cores with a fit that its next result outdates.
         is_searching = any(task.is_long for task in self.tasks.running)
-        self.screen.refresh(self.document, self.is_in_gesture, is_held, is_searching)
+        is_dragging = self.is_in_gesture or self.proposal is not None
+        self.screen.refresh(self.document, self.proposal, is_dragging, is_held, is_searching)
 
     def resume(self) -> None:
         """Ask again for what was cancelled."""

@@ -74,6 +74,7 @@ class Workbench(QSplitter):
         self.kernel.summary.scores_asked.connect(lambda: self._show("fit"))
         self.kernel.learn.optimise_asked.connect(self._optimise)
         self.kernel.learn.suggest_asked.connect(self._suggest)
+        self.kernel.compare_asked.connect(self._compare)
         self.pages.report_asked.connect(exporting.choose_report)
         self.new_rows.row_chosen.connect(self._explain_new_row)
         session.changed.connect(self._follow)
@@ -92,6 +93,11 @@ class Workbench(QSplitter):
 
     def _show(self, key: str) -> None:
         self.pages.show_section(find_section(key) or self.pages.section)
+
+    def _compare(self) -> None:
+        if not self._session.document.pins:
+            self._session.edit("Pin", edits.pin)
+        self._show("compare")
 
     def _optimise(self) -> None:
         self._show("fit")

@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import kernelviz as kv
 from kernelviz.extend import check_kernel
 from kernelviz.kernels.formula import formula_of
+from kernelviz.kernels.functions import Function
 from kernelviz.kernels.items.base import ItemBlock
 from kernelviz.kernels.registry import REGISTERED
 from kernelviz.kernels.tree import walk
@@ -27,7 +28,17 @@ class Case:
         return np.abs(random_points(rows, rows, self.columns))
 
 
+def wavy(X, Z, a=0.5):
+    return np.cos(a * (X @ Z.T))
+
+
 def example(kind):
+    if kind is kv.great_circle:
+        return kind(0.02, on=["x2", "x1"])
+    if kind is kv.coregion:
+        return kind(on=["x1"])
+    if kind is Function:
+        return kv.from_function(wavy)
     if not issubclass(kind, Wrapper):
         return kind()
     if kind is kv.stretch:
@@ -60,10 +71,13 @@ def test_contract(case):
     if k.surely_symmetric:
         assert_array_equal(K, K.T)
     same(k.diag(X), K.diagonal())
-    same(k(X, X.copy()), K)
-    same(k(X[3:], X[250:]), K[3:, 250:])
+    has_noise = any(isinstance(node, kv.white) for _, node in walk(k, muted=False))
+    rows = k.read(X)  # White noise knows a row only within the array that it came in.
+    part = rows.take if has_noise else X.__getitem__
+    same(k(part(slice(None)), rows if has_noise else X.copy()), K)
+    same(k(part(slice(3, None)), part(slice(250, None))), K[3:, 250:])
     for row, column in [(0, 269), (255, 256), (256, 255)]:
-        same(k(X[[row]], X[[column]]), K[row, column])
+        same(k(part([row]), part([column])), K[row, column])
 
     for twin in (kv.parse(str(k)), pickle.loads(pickle.dumps(k))):
         assert twin == k and hash(twin) == hash(k)
@@ -121,8 +135,12 @@ def test_awkward_formulas_typeset(text):
 
 
 def test_generator_is_seeded_and_reaches_every_kind():
-    trees = [random_kernel(seed) for seed in range(300)]
-    assert trees == [random_kernel(seed) for seed in range(300)]
-    assert {type(node) for tree in trees for _, node in walk(tree)} >= set(ON_NUMBERS)
+    trees = [random_kernel(seed) for seed in range(600)]
+    assert trees == [random_kernel(seed) for seed in range(600)]
+    assert {type(node) for tree in trees for _, node in walk(tree)} >= set(ON_NUMBERS) - {
+        kv.chi2,
+        kv.coregion,
+        Function,
+    }
     assert all(random_kernel(seed, valid=True).valid_by_construction for seed in range(300))
     assert all(kv.parse(str(tree)) == tree for tree in trees)

@@ -32,6 +32,11 @@ def sets(seed, count=9):
     return [set(rng.choice(14, rng.integers(6)).tolist()) for _ in range(count)] + [set()]
 
 
+def series(seed, count=9):
+    rng = np.random.default_rng(seed)
+    return [rng.normal(size=rng.integers(1, 9)) for _ in range(count + 1)]
+
+
 def graphs(seed, count=8):
     rng = np.random.default_rng(seed)
     made = [
@@ -64,7 +69,8 @@ def runs(text, n):
 
 @pytest.mark.parametrize("kind", [kind for kind in REGISTERED if issubclass(kind, ItemBlock)])
 def test_contract(kind):
-    make = {"sets": sets, "graphs": graphs, "a matrix": distances}.get(kind.takes[0], strings)
+    make = {"sets": sets, "graphs": graphs, "a matrix": distances, "series": series}
+    make = make.get(kind.takes[0], strings)
     k, X = kv.random_walk(0.02) if kind is kv.random_walk else kind(), make(0, 290)
     check_kernel(k, make(0, 30))
     K = k(X)

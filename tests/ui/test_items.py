@@ -11,6 +11,7 @@ from kernelviz.document import edits
 from kernelviz.document.opening import open_sample
 from kernelviz.kernels.items.graph import Graph
 from kernelviz.kernels.items.graphs import WeisfeilerLehman
+from kernelviz.ui.builder.dragging import Cargo
 from kernelviz.ui.pages.catalogue import PAGES, find_section, sections_of
 from kernelviz.ui.plots.portraits import Words, lines_of
 from kernelviz.ui.views.neural.graphs import TWINS
@@ -95,7 +96,7 @@ def test_a_block_on_numbers_brings_them_into_the_features(sample):
     assert session.document.preparation.features == ("sequence", "temperature")
     session.undo()
     assert session.document.preparation.features == ("sequence",)
-    window.kernel.builder.place(type(kv.rbf()), (), "multiply")
+    window.kernel.builder.drop(Cargo(kv.rbf), (), "multiply")
     settle(window)
     data = window.explore_grid.views["gram"].data
     warmth = data.points.select(("temperature",)).values

@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from kernelviz.data.looks import role_by_look
 from kernelviz.data.origin import ByColumn, ReadOptions
 from kernelviz.data.reading.bulk import plain_numbers
 from kernelviz.data.reading.codes import apply_codes
@@ -18,7 +19,12 @@ from kernelviz.data.table import Column, Kind, Role
 from kernelviz.errors import KernelvizError, quoted_listing, suggestion
 
 _ROW_NAMES = "rownames"
-_ROLES: dict[str | None, Role] = {"set": "set", "text": "string", "category": "category"}
+_ROLES: dict[str | None, Role] = {
+    "set": "set",
+    "series": "series",
+    "text": "string",
+    "category": "category",
+}
 
 
 def assemble(raws: list[RawColumn], reading: Reading) -> tuple[Column, ...]:
@@ -37,6 +43,8 @@ def assemble(raws: list[RawColumn], reading: Reading) -> tuple[Column, ...]:
     coded = list(apply_codes([each.column for each in typed], missing, reading))
     for raw, each, (column, remarks) in zip(raws, typed, coded, strict=True):
         if column.is_labels:
+            if raw.role is None and column.name not in kinds:
+                raw = replace(raw, role=role_by_look(column.name, column.levels))
             reading.progress("Checking the labels", 0.95)
             if column.name in to_merge:
                 is_fixed = bool(raw.kind or column.name in kinds)
@@ -45,7 +53,9 @@ def assemble(raws: list[RawColumn], reading: Reading) -> tuple[Column, ...]:
                 remarks = offer_merge(column)
         asked = _ROLES.get(kinds.get(column.name))
         is_open = raw.role in (None, "set")
-        role = asked if asked == "set" or (is_open and column.name in kinds) else raw.role
+        role = (
+            asked if asked in ("set", "series") or (is_open and column.name in kinds) else raw.role
+        )
         columns.append(replace(column, role=role) if role else column)
         for remark in (*each.remarks, *remarks):
             remarked[remark].append(column.name)

@@ -18,10 +18,19 @@ from kernelviz.errors import KernelvizError, counted, listing
 from kernelviz.kernels.items.graph import Graph, as_graph, is_node_link
 
 _EDGES = "_A.txt"
-_STRUCTURE = ("nodes", "links", "edges", "adjacency", "directed", "multigraph", "graph")
+_STRUCTURE = (
+    "nodes",
+    "links",
+    "edges",
+    "adjacency",
+    "directed",
+    "multigraph",
+    "graph",
+    "edge_labels",
+)
 _REMARK = re.compile(rb"(?m)^[ \t]*(?://|#|```).*")
 """A comment or a Markdown fence. No line of JSON starts so."""
-_UNUSED = ("edge_labels", "edge_attributes", "node_attributes")
+_UNUSED = ("edge_attributes", "node_attributes")
 
 
 def tu_stems(archive: ZipFile) -> list[str]:
@@ -87,16 +96,23 @@ def _read_tu(archive: ZipFile, reading: Reading) -> list[RawColumn]:
     if empty := (np.flatnonzero(np.bincount(owners, minlength=count) == 0) + 1).tolist():
         reading.note(f"No node belongs to {counted(len(empty), 'graph')}: {listing(empty)}.")
     labels = lines("node_labels", len(owners), "nodes") or [""] * len(owners)
+    marks = lines("edge_labels") or []
+    if len(marks) != len(edges):
+        if marks:
+            reading.note(
+                f"Its {len(marks):,} edge labels do not match its edges, and are left out."
+            )
+        marks = [""] * len(edges)
     graphs = []
     members = zip(_grouped(owners, count), _grouped(owners[edges[:, 0]], count), strict=True)
     for place, (nodes, links) in enumerate(members):
         reading.progress("Reading graphs", 0.6 * place / count)
-        graphs.append(
-            Graph.of({node: labels[node] for node in nodes.tolist()}, edges[links].tolist())
-        )
+        own = [(*edges[link].tolist(), marks[link]) for link in links.tolist()]
+        graphs.append(Graph.of({node: labels[node] for node in nodes.tolist()}, own))
     present = (part for part in _UNUSED if f"{stem}_{part}.txt" in archive.namelist())
     if unused := [part.replace("_", " ") for part in present]:
         reading.note(f"The graph kernels do not use its {listing(unused)}.")
+    _note_edge_labels(graphs, reading)
     columns = [_column(graphs)]
     if classes := lines("graph_labels"):
         columns.append(RawColumn("class", pl.Series(classes), "category", "target"))
@@ -106,6 +122,11 @@ def _read_tu(archive: ZipFile, reading: Reading) -> list[RawColumn]:
             cells = pl.Series([each.strip() or None for each in part], dtype=pl.String)
             columns.append(RawColumn(f"attribute_{number}" if parts[1:] else "attribute", cells))
     return columns
+
+
+def _note_edge_labels(graphs: Sequence[Graph], reading: Reading) -> None:
+    if any(graph.edge_labels for graph in graphs):
+        reading.note('Its edges have labels, which wl and shortest_path use with edges="labelled".')
 
 
 def _check_edges(owners: np.ndarray, edges: np.ndarray) -> None:
@@ -158,6 +179,7 @@ def _read_json(data: bytes, reading: Reading) -> list[RawColumn]:
         reading.note("The edges' directions and repeats are left out.")
     if not any(label for graph in graphs for label in graph.labels):
         reading.note("No node has a “label”, so all nodes start alike.")
+    _note_edge_labels(graphs, reading)
     facts = list(map(_facts, documents))
     columns = [_column(graphs)]
     for name in list(dict.fromkeys(name for each in facts for name in each))[:200]:

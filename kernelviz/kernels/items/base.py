@@ -106,7 +106,7 @@ class CountingBlock(ItemBlock):
     def counting_source(self, items: Items) -> str:
         return self.source
 
-    def code(self, coder: Coder) -> str:
+    def numpy_code(self, coder: Coder) -> str:
         coder.define("counted_dot", "count, x, z", _COUNTED_DOT)
         own, terms = self.seen(coder.points), []
         for name in own.names:

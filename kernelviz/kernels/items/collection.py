@@ -11,7 +11,7 @@ import numpy as np
 
 from kernelviz.errors import KernelvizError
 
-ItemKind = Literal["strings", "sets", "graphs", "a matrix"]
+ItemKind = Literal["strings", "sets", "graphs", "series", "a matrix"]
 Result = TypeVar("Result")
 
 _KEPT = 6
@@ -21,7 +21,7 @@ _KEPT = 6
 class Items:
     kind: ItemKind
     objects: Sequence[Any]
-    """Strings, frozensets or graphs; for a matrix, the names of its rows."""
+    """Strings, frozensets, graphs or tuples of numbers; for a matrix, the names of its rows."""
     matrix: np.ndarray | None = None
     new: int = 0
     """How many of the last objects came after training, and so may not shape the kernel."""

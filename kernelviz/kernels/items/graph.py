@@ -1,4 +1,4 @@
-"""An undirected graph with a label on each node."""
+"""An undirected graph with a label on each node, and perhaps on each edge."""
 
 from __future__ import annotations
 
@@ -22,18 +22,27 @@ class Graph:
     labels: tuple[str, ...]
     edges: tuple[tuple[int, int], ...]
     """Each once, with its smaller end first."""
+    edge_labels: tuple[str, ...] = ()
+    """One for each edge, or none at all."""
 
     @classmethod
-    def of(cls, labels: Mapping[Hashable, object], edges: Iterable[Sequence[Hashable]]) -> Graph:
-        """`labels` has one for each node's name. Direction and repeats of an edge are dropped."""
+    def of(cls, labels: Mapping[Hashable, object], edges: Iterable[Sequence[Any]]) -> Graph:
+        """`labels` has one for each node's name. An edge is its two ends, and perhaps its label.
+
+        Direction and repeats of an edge are dropped, and the least of its labels is kept.
+        """
         places = {name: place for place, name in enumerate(labels)}
         try:
-            ends = [(places[edge[0]], places[edge[1]]) for edge in edges]
+            ends = [(places[edge[0]], places[edge[1]], *edge[2:3]) for edge in edges]
         except KeyError as missing:
             name = str(missing.args[0])[:40]
             raise KernelvizError(f"an edge leads to the node “{name}”, which it lacks") from None
-        kept = sorted({(a, b) if a < b else (b, a) for a, b in ends})
-        return cls(tuple(map(str, labels.values())), tuple(kept))
+        marked = sorted((min(a, b), max(a, b), "".join(map(str, own))) for a, b, *own in ends)
+        kept: dict[tuple[int, int], str] = {}
+        for a, b, label in marked:
+            kept.setdefault((a, b), label)
+        edge_labels = tuple(kept.values()) if any(kept.values()) else ()
+        return cls(tuple(map(str, labels.values())), tuple(kept), edge_labels)
 
     @cached_property
     def ends(self) -> np.ndarray:
@@ -41,7 +50,8 @@ class Graph:
 
     def text(self) -> str:
         """As a table's cell."""
-        parts = {"nodes": self.labels, "edges": self.edges}
+        parts: dict[str, object] = {"nodes": self.labels, "edges": self.edges}
+        parts |= {"edge_labels": self.edge_labels} if self.edge_labels else {}
         return json.dumps(parts, separators=(",", ":"), ensure_ascii=False)
 
     def __repr__(self) -> str:
@@ -57,11 +67,12 @@ def is_node_link(value: Any) -> bool:
 
 
 def as_graph(value: Any) -> Graph:
-    """From a networkx graph, node-link data, or either's text. A node's label is its "label"."""
+    """From a networkx graph, node-link data, or either's text. Labels are under "label"."""
     if isinstance(value, Graph):
         return value
     if is_graph(value):
-        return Graph.of(dict(value.nodes(data="label", default="")), value.edges())
+        nodes, edges = (each(data="label", default="") for each in (value.nodes, value.edges))
+        return Graph.of(dict(nodes), edges)
     try:
         return _from_node_link(json.loads(value) if isinstance(value, str) else value)
     except KernelvizError:
@@ -78,7 +89,11 @@ def _from_node_link(data: Mapping[str, Any]) -> Graph:
     links: Any = next((data[key] for key in _LINKS if key in data), None)
     if links is None:
         around = zip(nodes, data["adjacency"], strict=True)
-        links = [(node["id"], other["id"]) for node, others in around for other in others]
+        links = [
+            {**other, "source": node["id"], "target": other["id"]}
+            for node, others in around
+            for other in others
+        ]
     if not isinstance(nodes, list | tuple) or not isinstance(links, list | tuple):
         raise TypeError
     labels = {
@@ -90,4 +105,6 @@ def _from_node_link(data: Mapping[str, Any]) -> Graph:
     if len(labels) < len(nodes):
         raise KernelvizError("two of its nodes have the same id")
     ends = ([each["source"], each["target"]] if isinstance(each, dict) else each for each in links)
-    return Graph.of(labels, ((name(each[0]), name(each[1])) for each in ends))
+    own = (each.get("label", "") if isinstance(each, dict) else "" for each in links)
+    marked = zip(ends, data.get("edge_labels") or own, strict=True)
+    return Graph.of(labels, ((name(each[0]), name(each[1]), label) for each, label in marked))

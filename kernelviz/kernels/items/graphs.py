@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
-from kernelviz.errors import counted
+from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.items.base import CountingBlock, items_in
 from kernelviz.kernels.items.collection import Items
@@ -24,6 +25,8 @@ _ROUNDS = Parameter(
     "h", "h", "How many rounds of recolouring", 0, 8, log=False, whole=True, most=50
 )
 _DECAY = Parameter("λ", r"\lambda", "The weight of each step", 1e-3, 0.5, positive=True)
+_EDGES = {"choices": ("plain", "labelled")}
+_MOST_EDGE_KINDS = 12
 _LONGEST_WALK, _NODES_A_BATCH = 4000, 200
 _LOADED = """\
 graph = json.loads(item)
@@ -31,6 +34,11 @@ labels = graph["nodes"]
 A = np.zeros((len(labels), len(labels)))
 for a, b in graph["edges"]:
     A[a, b] = A[b, a] = 1
+"""
+_MARKED = """\
+E = np.full(A.shape, "", object)
+for (a, b), label in zip(graph["edges"], graph.get("edge_labels", [])):
+    E[a, b] = E[b, a] = label
 """
 
 
@@ -46,6 +54,16 @@ class Union:
         shifts = np.repeat(self.starts, [len(graph.edges) for graph in graphs])
         a, b = np.concatenate([graph.ends for graph in graphs]).T + shifts
         self.tails, self.heads = np.append(a, b[a != b]), np.append(b, a[a != b])
+        self._graphs, self._is_two_way = graphs, a != b
+
+    @cached_property
+    def edge_kinds(self) -> tuple[list[str], np.ndarray]:
+        """The edges' labels, and for each of `tails` its edge's place among them."""
+        marks = (graph.edge_labels or [""] * len(graph.edges) for graph in self._graphs)
+        names, kinds = np.unique(
+            np.array(list(chain.from_iterable(marks)), str), return_inverse=True
+        )
+        return names.tolist(), np.append(kinds, kinds[self._is_two_way])
 
     @classmethod
     def of(cls, items: Items) -> "Union":
@@ -54,7 +72,7 @@ class Union:
     def adjacency(self) -> Any:
         return tallied(self.tails, self.heads, (len(self.labels), len(self.labels)))
 
-    def colours(self, rounds: int) -> Iterator[np.ndarray]:
+    def colours(self, rounds: int, by_edge: bool = False) -> Iterator[np.ndarray]:
         """Each node's colour, from round 0 on. A colour stands for the last one and those around.
 
         Multisets are told apart by sums of random 64-bit numbers: two clash once in 10¹⁹.
@@ -64,8 +82,11 @@ class Union:
         for done in range(rounds):
             checkpoint("Recolouring", done / rounds)
             own, near = rng.integers(2**64, size=(2, colours.max(initial=0) + 1), dtype=np.uint64)
-            keys = own[colours]
-            np.add.at(keys, self.tails, near[colours[self.heads]])
+            keys, met = own[colours], colours[self.heads]
+            if by_edge:  # A neighbour then counts as its colour and its edge's label together.
+                met = np.unique(met * len(self.heads) + self.edge_kinds[1], return_inverse=True)[1]
+                near = rng.integers(2**64, size=len(met), dtype=np.uint64)
+            np.add.at(keys, self.tails, near[met])
             colours = np.unique(keys, return_inverse=True)[1]
             yield colours
 
@@ -87,9 +108,31 @@ class Union:
         return f"round {depth}: {' → '.join(texts)}"
 
 
+@dataclass(frozen=True)
+class EdgeAware(CountingBlock):
+    """A block on graphs that tells edges apart by their labels, if it is asked to."""
+
+    labelled_source: ClassVar[str]
+
+    edges: str = field(default="plain", metadata=_EDGES, kw_only=True)
+
+    @property
+    def by_edge(self) -> bool:
+        return self.edges == "labelled"
+
+    def counting_source(self, items: Items) -> str:
+        return _LOADED + _MARKED + self.labelled_source if self.by_edge else self.source
+
+    def notes(self, points: Points) -> Iterator[str]:
+        yield from super().notes(points)
+        graphs = (graph for f in self.seen(points).features if f.items for graph in f.items.objects)
+        if self.by_edge and not any(graph.edge_labels for graph in graphs):
+            yield f"{self.name} is asked for the edges' labels, and these graphs have none."
+
+
 @register
 @dataclass(frozen=True)
-class WeisfeilerLehman(CountingBlock):
+class WeisfeilerLehman(EdgeAware):
     """Counts the subtrees that two graphs share, up to a depth. Neural › Graphs shows how."""
 
     name = "wl"
@@ -109,11 +152,19 @@ for depth in range(1, iterations + 1):
 return counts"""
     )
 
+    labelled_source = """\
+counts = Counter((0, label) for label in labels)
+for depth in range(1, iterations + 1):
+    around = [sorted((E[i, j], labels[j]) for j in np.flatnonzero(A[i])) for i in range(len(A))]
+    labels = [hash((own, *near)) for own, near in zip(labels, around)]
+    counts.update((depth, label) for label in labels)
+return counts"""
+
     iterations: float = parameter(3.0, _ROUNDS)
 
     def count(self, items: Items) -> Counts:
         union = Union.of(items)
-        colours = np.array(list(union.colours(int(self.iterations))))
+        colours = np.array(list(union.colours(int(self.iterations), self.by_edge)))
         widths = colours.max(axis=1, initial=-1) + 1
         features = (colours + (np.cumsum(widths) - widths)[:, None]).ravel()
 
@@ -129,7 +180,9 @@ return counts"""
         """The deepest first, since they say most."""
         union = Union([items.objects[first], items.objects[second]])
         found: list[Shared] = []
-        for depth, colours in reversed(list(enumerate(union.colours(int(self.iterations))))):
+        for depth, colours in reversed(
+            list(enumerate(union.colours(int(self.iterations), self.by_edge)))
+        ):
             sides = np.split(colours, union.starts[1:])
             parts = np.prod([np.bincount(side, minlength=len(colours)) for side in sides], axis=0)
             best = np.argsort(-parts, kind="stable")[: np.count_nonzero(parts)]
@@ -150,8 +203,11 @@ return counts"""
 
 @register
 @dataclass(frozen=True)
-class ShortestPath(CountingBlock):
-    """Counts the shortest paths that two graphs share: the same length, between the same labels."""
+class ShortestPath(EdgeAware):
+    """Counts the shortest paths that two graphs share: the same length, between the same labels.
+
+    With labelled edges, they must also need each label of edge equally often.
+    """
 
     name = "shortest_path"
     title = "Paths"
@@ -165,17 +221,41 @@ class ShortestPath(CountingBlock):
 D = csgraph.shortest_path(A, unweighted=True) if labels else A
 return Counter((labels[i], labels[j], D[i, j]) for i, j in np.argwhere((D > 0) & (D < np.inf)))"""
     )
+    labelled_source = """\
+D, n = csgraph.shortest_path(A, unweighted=True) if labels else A, len(A)
+extra = {kind: csgraph.shortest_path(A * (n + (E == kind))) for kind in sorted(set(E[A > 0]))}
+def needed(i, j):
+    return [(kind, steps[i, j] % n) for kind, steps in extra.items() if steps[i, j] % n]
+pairs = np.argwhere((D > 0) & (D < np.inf))
+return Counter((labels[i], labels[j], D[i, j], *needed(i, j)) for i, j in pairs)"""
+
+    def _weighted(self, union: Union) -> dict[str, Any]:
+        """For each label of edge, weights by which a shortest path takes as few of those as it can.
+
+        A step costs more than any path has steps, so the count is the remainder of a path's cost.
+        """
+        from scipy.sparse import csr_array
+
+        names, kinds = union.edge_kinds if self.by_edge else ([], union.tails)
+        if len(names) > _MOST_EDGE_KINDS:
+            raise KernelvizError(
+                f"{self.name} takes {_MOST_EDGE_KINDS} labels of edges, and these graphs have"
+                f" {len(names):,}. Use wl."
+            )
+        ends = union.tails.astype(np.int32), union.heads.astype(np.int32)
+        step, shape = float(union.sizes.max()), (len(union.labels),) * 2
+        return {n: csr_array((step + (kinds == at), ends), shape) for at, n in enumerate(names)}
 
     def count(self, items: Items) -> Counts:
         from scipy.sparse.csgraph import shortest_path
 
         union = Union.of(items)
         require_room(np.square(union.sizes).sum(), self.name, "Use wl, which suits large graphs.")
-        adjacency = union.adjacency()
+        adjacency, weighted = union.adjacency(), self._weighted(union)
         kinds = len(union.names)
         longest = max(union.sizes.max(), 1)
         cuts = union.starts[np.unique(union.starts // _NODES_A_BATCH, return_index=True)[1]]
-        owners, keys = [np.empty(0, int)], [np.empty(0, int)]
+        owners, keys = [np.empty(0, int)], [np.empty((1 + len(weighted), 0), int)]
         for start, stop in zip(cuts, [*cuts[1:], len(union.labels)], strict=True):
             checkpoint("Finding paths", start / max(len(union.labels), 1))
             if stop > start:
@@ -183,13 +263,21 @@ return Counter((labels[i], labels[j], D[i, j]) for i, j in np.argwhere((D > 0) &
                 a, b = np.nonzero((lengths > 0) & (lengths < np.inf))
                 ends = union.labels[a + start] * kinds + union.labels[b + start]
                 owners.append(union.owners[a + start])
-                keys.append(ends * longest + lengths[a, b].astype(int))
-        distinct, features = np.unique(np.concatenate(keys), return_inverse=True)
+                costs = (shortest_path(w[start:stop, start:stop], "D") for w in weighted.values())
+                needed = (each[a, b] % longest for each in costs)
+                keys.append(np.array([ends * longest + lengths[a, b].astype(int), *needed], int))
+        table = np.hstack(keys)
+        _, firsts, features = np.unique(table[0], return_index=True, return_inverse=True)
+        for counts in table[1:]:
+            _, firsts, features = np.unique(features * longest + counts, True, True)
+        distinct = table[:, firsts].T
 
         def name(feature: int) -> str:
-            ends, length = divmod(int(distinct[feature]), int(longest))
+            ends, length = divmod(int(distinct[feature, 0]), int(longest))
             a, b = (union.names[at] or "•" for at in divmod(ends, kinds))
-            return f"{a} to {b} in {counted(length, 'step')}"
+            counts = zip(weighted, distinct[feature, 1:], strict=True)
+            along = "".join(f", {count} by “{kind}”" for kind, count in counts if count)
+            return f"{a} to {b} in {counted(length, 'step')}{along}"
 
         return Counts(tallied(np.concatenate(owners), features, (len(items), len(distinct))), name)
 

@@ -20,11 +20,11 @@ def kind_among(first: Any, kinds: Sequence[str]) -> ItemKind | None:
     fitting: tuple[ItemKind, ...] = ()
     if isinstance(first, str | bytes):
         is_graph_text = first[:9] == GRAPH_TEXT_START
-        fitting = ("graphs", "strings", "sets") if is_graph_text else ("strings", "sets")
+        fitting = ("graphs", "strings", "sets") if is_graph_text else ("strings", "sets", "series")
     elif is_graph(first) or isinstance(first, dict):
         fitting = ("graphs",)
     elif isinstance(first, set | frozenset | list | tuple | np.ndarray):
-        fitting = ("sets",)
+        fitting = ("sets",) if isinstance(first, set | frozenset) else ("series", "sets")
     return next((kind for kind in fitting if kind in kinds), None)
 
 

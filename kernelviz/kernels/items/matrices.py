@@ -124,7 +124,7 @@ class MatrixBlock(ItemBlock):
         if self.repair != "none":
             yield f"The whole matrix is repaired ({self.repair}), with any held-out rows."
 
-    def code(self, coder: Coder) -> str:
+    def numpy_code(self, coder: Coder) -> str:
         body = self.source
         if self.repair != "none":
             body += _REPAIRED.format(_NEW_VALUES[self.repair])

@@ -17,6 +17,8 @@ from kernelviz.progress import checkpoint
 _SEPARATORS = (";", "|", "\t", ",")
 _BRACKETS = ("[]", "{}", "()")
 _LOOKED_AT = 2000
+_BETWEEN_NUMBERS = re.compile(r"\s*[,;|]\s*|\s+")
+_DECIMAL_COMMAS = re.compile(r"[\s\[(]*-?\d+(,\d+)?([\s;|]+-?\d+(,\d+)?)+[\s\])]*")
 _QUOTED = re.compile("'([^']*)'|\"([^\"]*)\"")
 
 
@@ -41,6 +43,8 @@ def _object(value: Any, kind: ItemKind, separator: str) -> Any:
         raise KernelvizError("it is missing")
     if kind == "graphs":
         return as_graph(value)
+    if kind == "series":
+        return as_series(value)
     if isinstance(value, bytes):
         value = value.decode(errors="backslashreplace")
     if isinstance(value, str):
@@ -50,6 +54,35 @@ def _object(value: Any, kind: ItemKind, separator: str) -> Any:
             return frozenset(value)
     wanted = "a set of plain values" if kind == "sets" else "a string"
     raise KernelvizError(f"it is {type(value).__name__}, where {wanted} is needed")
+
+
+def as_series(value: Any) -> tuple[Any, ...]:
+    """Numbers, or for each step a tuple of them. Text holds them as JSON, or between separators."""
+    try:
+        if isinstance(value, str):
+            if _DECIMAL_COMMAS.fullmatch(value):
+                value = value.replace(",", ".")
+            is_nested = value.replace(" ", "").startswith("[[")
+            value = (
+                json.loads(value) if is_nested else _BETWEEN_NUMBERS.split(value.strip(" []()\n"))
+            )
+        steps = np.array(value, float)
+    except (TypeError, ValueError, OverflowError, RecursionError):
+        raise KernelvizError("it is not a list of numbers") from None
+    if steps.ndim not in (1, 2) or not steps.size or not (np.abs(steps) < 1e100).all():
+        raise KernelvizError("a series needs one or more steps, with a finite number at each")
+    return tuple(steps.ravel().tolist() if steps.size == len(steps) else map(tuple, steps.tolist()))
+
+
+def look_like_series(cells: Sequence[str]) -> bool:
+    """Lists of four numbers or more, with decimals. Lists of whole numbers are more often sets."""
+    some = cells[:: 1 + len(cells) // 50]
+    try:
+        lists = [np.ravel(as_series(cell)) for cell in some]
+    except KernelvizError:
+        return False
+    is_long = bool(lists) and np.median(list(map(len, lists))) >= 4
+    return bool(is_long and 2 * sum((each % 1).any() for each in lists) > len(lists))
 
 
 def separator_of(cells: Iterable[str]) -> str:

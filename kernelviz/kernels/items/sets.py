@@ -96,7 +96,7 @@ class Match(ItemBlock):
 
         return reduce(np.add, map(same, pairs.x.names))
 
-    def code(self, coder: Coder) -> str:
+    def numpy_code(self, coder: Coder) -> str:
         columns = [coder.points.columns_of(name).tolist() for name in self.seen(coder.points).names]
         body = 'return sum(1.0 * (cdist(X[:, c], Z[:, c], "chebyshev") == 0) for c in columns)'
         return f"{coder.define(self.name, 'X, Z, columns', body)}(X, Z, {columns})"

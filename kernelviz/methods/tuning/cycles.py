@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kernelviz.methods.tuning.scales import strongest_period
+from kernelviz.kernels.periodogram import strongest_period
 
 _LEAST_VALUES = 10
 _LEAST_REPEATS = 1.5

@@ -5,13 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from kernelviz.data.transform import Axis
+from kernelviz.data.transform import Axis, dates_of
 from kernelviz.errors import listing
+from kernelviz.kernels.changing import ChangePoint, Gibbs
 from kernelviz.kernels.dot_product import Linear
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import Matern, Periodic, Radial
+from kernelviz.kernels.waves import Cosine
 from kernelviz.methods.tuning.cycles import can_show
 from kernelviz.methods.tuning.forms import Form, Term, kernel_of
 
@@ -57,10 +59,15 @@ class _Reading:
             return
         if not self._is_series:
             yield 0, self._effect_phrase(term)
+        elif change := next((b for b in term.blocks if isinstance(b, ChangePoint)), None):
+            subject = "level" if len(term.blocks) == 1 else "behaviour"
+            yield 0, f"a change of {subject} at {self._place(change.at)}"
         elif not self._is_slow(term):
             manner = "rough" if self._is_rough(term) else "smooth"
             length = self._length(self._reach(term, self._points.names[0]), None, 2)
-            yield 2, f"{manner} variation over about {length}"
+            slopes = (np.mean(block.slope) for block in term.blocks if isinstance(block, Gibbs))
+            pace = next((" that slows" if slope > 0 else " that quickens" for slope in slopes), "")
+            yield 2, f"{manner} variation over about {length}{pace}"
         elif _variance(self._trend) > max(self._least, self._least_trend):
             # Slow parts trade places freely, so they are read as one.
             is_straight = self._beyond_polynomial(self._trend, 1) < 2e-3
@@ -76,13 +83,13 @@ class _Reading:
         x = self._column(name)
         return (x - x.min()) / (np.ptp(x) or 1.0)
 
-    def _names(self, block: Radial | Periodic | Linear) -> list[str]:
+    def _names(self, block: Radial | Gibbs | Periodic | Cosine | Linear) -> list[str]:
         return list(block.on or self._points.names)
 
-    def _cycle_in(self, term: Term) -> Periodic | None:
+    def _cycle_in(self, term: Term) -> Periodic | Cosine | None:
         """A periodic block that repeats within the data, and before the term's memory fades."""
         for block in term.blocks:
-            if isinstance(block, Periodic):
+            if isinstance(block, Periodic | Cosine):
                 name, period = self._names(block)[0], float(np.mean(block.period))
                 fading = self._reach(term.without(term.blocks.index(block)), name)
                 if period < 1.5 * fading and can_show(self._column(name), period):
@@ -93,9 +100,13 @@ class _Reading:
         """The distance along a column over which the term changes."""
         reaches = [np.inf]
         for block in term.blocks:
-            if isinstance(block, Radial | Periodic) and name in (names := self._names(block)):
+            if isinstance(block, Cosine) and block is not self._cycle_in(term):
+                reaches.append(float(np.mean(block.period)) / (2 * np.pi))
+            if isinstance(block, Radial | Gibbs | Periodic) and name in (
+                names := self._names(block)
+            ):
                 sigma = float(np.broadcast_to(block.sigma, len(names))[names.index(name)])
-                if isinstance(block, Radial):
+                if not isinstance(block, Periodic):
                     reaches.append(sigma)
                 elif block is not self._cycle_in(term):
                     reaches.append(sigma * float(np.mean(block.period)) / (2 * np.pi))
@@ -103,6 +114,8 @@ class _Reading:
 
     def _is_slow(self, term: Term) -> bool:
         name = self._points.names[0]
+        if any(isinstance(block, ChangePoint) for block in term.blocks):
+            return False
         if self._reach(term, name) > np.ptp(self._column(name)) / 6:
             return True
         return self._beyond_polynomial(self._split(term)[0], 3) < 0.05
@@ -126,14 +139,14 @@ class _Reading:
             return whole, np.zeros(whole.shape)
         # A periodic block is its mean over a period, plus waves.
         rest = term.without(term.blocks.index(cycle))
-        level = i0e(np.mean(cycle.sigma) ** -2)
+        level = i0e(np.mean(cycle.sigma) ** -2) if isinstance(cycle, Periodic) else 0.0
         if rest.blocks:
             steady = level * gram(rest.kernel, at, self._points) @ self._alpha
         else:
             steady = np.broadcast_to(level * term.weight * self._alpha.sum(axis=0), whole.shape)
         return steady, whole - steady
 
-    def _cycle_phrase(self, term: Term, cycle: Periodic, waves: np.ndarray) -> str:
+    def _cycle_phrase(self, term: Term, cycle: Periodic | Cosine, waves: np.ndarray) -> str:
         name, period = self._names(cycle)[0], float(np.mean(cycle.period))
         for times in (4, 3, 2):  # A block with a multiple of the true period fits as well.
             moved = self._points.values.copy()
@@ -148,6 +161,15 @@ class _Reading:
         if late > _GROWTH**2 * early:
             return f"{phrase} that grows"
         return f"{phrase} that shrinks" if early > _GROWTH**2 * late else phrase
+
+    def _place(self, prepared: float) -> str:
+        """To about a hundredth of the series."""
+        name = self._points.names[0]
+        axis = self._axes.get(name) or Axis(name, name, 0)
+        own, span = axis.offset + axis.spread * prepared, axis.spread * np.ptp(self._column(name))
+        if axis.date_unit:
+            return str(dates_of(np.array(own), axis.date_unit).astype("M8[D]"))
+        return f"{axis.label} = {own:.{max(2 - round(np.log10(span)), 0)}f}"
 
     def _length(self, prepared: float, name: str | None, digits: int) -> str:
         name = name or self._points.names[0]

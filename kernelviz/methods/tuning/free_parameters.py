@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import methodcaller
 
 import numpy as np
 
 from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.block import Block
 from kernelviz.kernels.parameters import Parameter
 from kernelviz.kernels.points import Points
 from kernelviz.methods.tuning.scales import scales_of
@@ -33,6 +33,7 @@ class FreeParameter:
         value, spec = getattr(node, self.name), node.parameters()[self.name]
         if spec.bounded:  # Rounding may have carried it just past a bound.
             number = min(max(number, spec.low), spec.high)
+        number = spec.greatest if abs(number - spec.greatest) < 1e-12 else number
         if self.place is not None:
             value = (*value[: self.place], number, *value[self.place + 1 :])
         return tree.set_value(kernel, self.path, self.name, number if self.place is None else value)
@@ -43,9 +44,8 @@ class FreeParameter:
         spec = node.parameters()[self.name]
         if spec.unit == "none":
             return spec
-        seen = tree.points_at(kernel, self.path, points)
-        seen = node.seen(seen) if isinstance(node, Block) else seen
-        if self.place is not None:
+        seen = node.seen(tree.points_at(kernel, self.path, points))
+        if self.place is not None and not spec.per_part:
             seen.per_column(getattr(node, self.name), self.name)  # Refuses a wrong count.
             seen = seen.select((seen.names[self.place],))
         return scales_of(seen).suited(spec)
@@ -59,6 +59,15 @@ class FreeParameter:
         symbol += "" if self.place is None else f"[{self.place + 1}]"
         number = f" {alike.index(self.path) + 1}" if len(alike) > 1 else ""
         return f"{symbol} of {node.title}{number}"
+
+
+def spelled_out(kernel: Kernel, points: Points) -> Kernel:
+    """With every number that can be tuned, where the data decides how many a block has."""
+    for path, node in tree.walk(kernel, muted=False):
+        if type(node).spelled_out is not Kernel.spelled_out:
+            seen = tree.points_at(kernel, path, points)
+            kernel = tree.change(kernel, path, methodcaller("spelled_out", seen))
+    return kernel
 
 
 def free_parameters(kernel: Kernel, locked_too: bool = False) -> Iterator[FreeParameter]:
@@ -86,7 +95,8 @@ class Coordinate:
         if not spec.log or start <= 0:
             unit = (spec.high - spec.low) / 6
             least = spec.least if not spec.log else 0.0 if start == 0 else -np.inf
-            return cls(max(start - 300 * unit, min(least, start)), start + 300 * unit, unit)
+            high = min(start + 300 * unit, max(spec.greatest, start))
+            return cls(max(start - 300 * unit, min(least, start)), high, unit)
         reach = _BEYOND_THE_SLIDER if spec.positive else _OF_A_WEIGHT
         return cls(min(start, spec.low) / reach, max(start, spec.high) * reach)
 

@@ -8,13 +8,15 @@ import numpy as np
 
 from kernelviz.data.sampling import sample_rows
 from kernelviz.kernels.block import Block
-from kernelviz.kernels.dot_product import Linear
+from kernelviz.kernels.changing import ChangePoint, Gibbs, best_split
+from kernelviz.kernels.dot_product import Constant, Linear
 from kernelviz.kernels.evaluation import diagonal
 from kernelviz.kernels.parameters import Fixed
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import RBF, Matern, Periodic, Radial, RationalQuadratic
+from kernelviz.kernels.waves import Cosine
 from kernelviz.methods.tuning.cycles import periods_in
-from kernelviz.methods.tuning.forms import Form, Term
+from kernelviz.methods.tuning.forms import Factor, Form, Term
 from kernelviz.methods.tuning.scales import scales_of
 
 MOST_TERMS, MOST_FACTORS = 5, 3
@@ -50,6 +52,7 @@ class Grammar:
             for cycle in self._cycles(name, self.variance / 4):
                 for trend in blocks[:2]:
                     yield self._term(self.variance, trend), cycle
+        yield from ((shift,) for shift in self._shifts())
 
     def steps(self, form: Form, noise: float) -> Iterator[Form]:
         """The kinds of step take turns, each with its likeliest first."""
@@ -74,10 +77,21 @@ class Grammar:
             yield from (self._term(size, self._linear(name)) for name in names)
             return
         yield self._term(noise, Matern(self._distance / 30))
+        yield from self._shifts()
         yield self._term(self.variance, self._linear())
         yield from self._cycles(self._points.names[0], size)
         yield self._term(self.variance, RBF(2 * self._distance))
         yield self._term(size, RBF(self._distance / 8))
+
+    def _shifts(self) -> Iterator[Term]:
+        """A change of level along a series, where a step fits clearly better than a line."""
+        x, y = self._points.values[:, 0], self._y[:, 0]
+        if self._is_wide or self._points.features[0].levels or not (np.ptp(x) and np.ptp(y)):
+            return
+        place, share = best_split(x, y)
+        if len(x) * (share - np.corrcoef(x, y)[0, 1] ** 2) > 2 * np.log(len(x)) * (1 - share):
+            level, width = Constant(Fixed(1)), Fixed(np.ptp(x) / len(x) / 4)
+            yield self._term(self.variance, ChangePoint(level, level, place, width))
 
     def _straightened(self, form: Form, noise: float) -> Iterator[Form]:
         """A trend as a line and departures from it. Adding a line would leave the trend as is."""
@@ -90,7 +104,7 @@ class Grammar:
 
     def _multiplied(self, form: Form, names: list[str]) -> Iterator[Form]:
         # A cycle that changes is the likeliest product.
-        for place in sorted(range(len(form)), key=lambda at: not _has(form[at], Periodic)):
+        for place in sorted(range(len(form)), key=lambda at: not _has_cycle(form[at])):
             term = form[place]
             if len(term.blocks) == MOST_FACTORS:
                 continue
@@ -98,9 +112,11 @@ class Grammar:
             for name in dict.fromkeys([*own, *names[:2]]):
                 on = self._on(name)
                 factors: list[Block] = [self._growth(name)] if name in names else []
-                if not any(isinstance(b, Radial) and b.on in (on, None) for b in term.blocks):
+                if not any(
+                    isinstance(b, Radial | Gibbs) and b.on in (on, None) for b in term.blocks
+                ):
                     factors.append(RBF(4 * self._spreads[name], on=on))
-                if not _has(term, Periodic) and name in names:
+                if not _has_cycle(term) and name in names:
                     factors += [Periodic(2.0, p, on=on) for p in self._periods_of(name)[:1]]
                 for factor in factors:
                     blocks = term.blocks if isinstance(factor, Linear) else map(_freed, term.blocks)
@@ -114,13 +130,18 @@ class Grammar:
                     blocks = (*term.blocks[:at], other, *term.blocks[at + 1 :])
                     yield _with(form, place, self._term(self._size(term), *blocks))
 
-    def _alternatives(self, block: Block) -> Iterator[Block]:
+    def _alternatives(self, block: Factor) -> Iterator[Block]:
         if isinstance(block, Periodic):  # The periodogram's peak may have been an overtone.
             yield from (replace(block, period=float(np.mean(block.period)) * f) for f in (2, 0.5))
+            yield from [Cosine(block.period)] * (not self._is_wide)
+        elif isinstance(block, Cosine):
+            yield Periodic(2.0, block.period)
         elif isinstance(block, Radial):
             for kind in (RBF, Matern, RationalQuadratic):
                 if not isinstance(block, kind):
                     yield kind(block.sigma, on=block.on)
+            if not self._is_wide and not self._points.features[0].levels:
+                yield Gibbs(block.sigma, origin=_middle(self._points))
             if isinstance(block.sigma, tuple) and not block.on:
                 # The columns that hardly count need not cost a parameter each.
                 say = self._say(block)
@@ -193,7 +214,7 @@ class Grammar:
     def _size(self, term: Term) -> float:
         return float(diagonal(term.kernel, self._points).mean())
 
-    def _term(self, size: float, *blocks: Block) -> Term:
+    def _term(self, size: float, *blocks: Factor) -> Term:
         """Weighted so that its variance is `size`."""
         return Term(size / (self._size(Term(1.0, blocks)) or 1.0), blocks)
 
@@ -206,14 +227,14 @@ def _middle(column: Points) -> float:
     return round(float(column.values.mean()), digits) + 0.0
 
 
-def _freed(block: Block) -> Block:
+def _freed(block: Factor) -> Factor:
     """In a product, a line's origin is where the term vanishes, which has to be found."""
     is_line = isinstance(block, Linear) and not isinstance(block.origin, tuple)
     return replace(block, locks=frozenset()) if is_line else block
 
 
-def _has(term: Term, kind: type[Block]) -> bool:
-    return any(isinstance(block, kind) for block in term.blocks)
+def _has_cycle(term: Term) -> bool:
+    return any(isinstance(block, Periodic | Cosine) for block in term.blocks)
 
 
 def _is_only(term: Term, kind: type[Block]) -> bool:

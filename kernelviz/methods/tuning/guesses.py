@@ -15,9 +15,12 @@ from kernelviz.data.target import Target
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import diagonal
+from kernelviz.kernels.histograms import Tanimoto
 from kernelviz.kernels.items.collection import Items
 from kernelviz.kernels.items.graphs import WeisfeilerLehman
 from kernelviz.kernels.items.matrices import DistanceDot, Matrix, are_distances
+from kernelviz.kernels.items.molecules import are_smiles, has_rdkit
+from kernelviz.kernels.items.series import Alignment
 from kernelviz.kernels.items.sets import Jaccard
 from kernelviz.kernels.items.strings import NGram
 from kernelviz.kernels.parameters import rounded
@@ -102,7 +105,7 @@ def first_kernel(points: Points) -> Kernel:
     """An RBF at the median distance, times a block for each column of items."""
     kinds = [feature.kind for feature in points.features]
     parts = [
-        _for_items(feature.items, (feature.name,) if kinds.count(feature.kind) > 1 else None)
+        _for_items(feature.items, points, feature.name, kinds.count(feature.kind) > 1)
         for feature in points.features
         if feature.items
     ]
@@ -111,7 +114,12 @@ def first_kernel(points: Points) -> Kernel:
     return reduce(mul, parts)
 
 
-def _for_items(items: Items, on: tuple[str, ...] | None) -> Kernel:
+def _for_items(items: Items, points: Points, name: str, is_named: bool) -> Kernel:
+    on = (name,) if is_named else None
+    if items.kind == "series":
+        return Alignment(on=on).started_on(points, None)
+    if items.kind == "strings" and are_smiles(items.objects, name) and has_rdkit():
+        return Tanimoto(on=on)
     if items.matrix is not None:
         return (DistanceDot if are_distances(items.matrix) else Matrix)(on=on)
     if items.kind != "strings":

@@ -9,9 +9,12 @@ from functools import partial
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import typical_size
+from kernelviz.kernels.histograms import Tanimoto
 from kernelviz.kernels.items.collection import Items
 from kernelviz.kernels.items.graphs import ShortestPath, WeisfeilerLehman
 from kernelviz.kernels.items.matrices import DistanceDot, DistanceRBF, Matrix, are_distances
+from kernelviz.kernels.items.molecules import are_smiles
+from kernelviz.kernels.items.series import Alignment
 from kernelviz.kernels.items.sets import Intersection, Jaccard
 from kernelviz.kernels.items.strings import Mismatch, NGram
 from kernelviz.kernels.points import Points
@@ -41,12 +44,19 @@ def _members(items: Items, own: Points, on: tuple[str, ...] | None) -> Iterator[
         yield "shared members, as a share of all", Jaccard(on=on)
         yield "shared members, by their cosine", Normalize(Intersection(on=on))
         yield "the number of shared members", Intersection(on=on)
+    elif items.kind == "series":
+        yield "how well the series align", Alignment(on=on).started_on(own, None)
     elif items.kind == "graphs":
+        if any(graph.edge_labels for graph in items.objects):
+            labelled = WeisfeilerLehman(on=on, edges="labelled")
+            yield "shared subtrees, with their edges' labels", Normalize(labelled)
         for rounds in (3, 1, 2, 4, 0):
             yield f"shared subtrees to depth {rounds}", Normalize(WeisfeilerLehman(rounds, on=on))
         yield "the number of shared subtrees", WeisfeilerLehman(on=on)
         yield "shared shortest paths", Normalize(ShortestPath(on=on))
     else:
+        if are_smiles(items.objects, own.names[0]):
+            yield "shared parts of the molecules", Tanimoto(on=on)
         letters = set("".join(items.objects[:: 1 + len(items) // 500]))
         for n in (1, 2) if " " in letters else ():
             yield f"shared runs of {counted(n, 'word')}", Normalize(NGram(n, "words", on=on))

@@ -37,7 +37,7 @@ def taping(points: Points) -> Callable[[Kernel], Tape]:
 
 def _is_stationary(kernel: Kernel) -> bool:
     """With one value for each parameter, since a tape along distances has no columns."""
-    has_lists = any(isinstance(getattr(kernel, name), tuple) for name in kernel.parameters())
+    has_lists = any(isinstance(getattr(kernel, n), tuple) for n in kernel.column_parameters())
     return (
         kernel.is_stationary and not has_lists and all(map(_is_stationary, kernel.active_children))
     )
@@ -62,7 +62,7 @@ class _Lags:
             return _SpreadTape(
                 kernel, pairs, short.values.take(self.places), {}, short, self.places
             )
-        if kernel.is_stationary and kernel.children:
+        if kernel.is_stationary and kernel.children and not kernel.is_evaluated_whole:
             return _joined(kernel, pairs, self.tape)
         return tape_of(kernel, self.points)
 

@@ -14,7 +14,7 @@ from kernelviz.kernels.points import Points
 from kernelviz.kernels.tree import walk
 from kernelviz.memory import require_memory
 from kernelviz.methods.tuning.criteria import CRITERIA, Criterion
-from kernelviz.methods.tuning.free_parameters import Coordinate, free_parameters
+from kernelviz.methods.tuning.free_parameters import Coordinate, free_parameters, spelled_out
 from kernelviz.methods.tuning.lags import taping
 from kernelviz.progress import checkpoint
 
@@ -50,6 +50,7 @@ class Objective:
         criterion: Criterion = "likelihood",
         tunes_noise: bool = True,
     ) -> None:
+        kernel = spelled_out(kernel, points)
         matrices = 4 + 2 * len(list(walk(kernel, muted=False)))
         require_memory(8 * matrices * len(points) ** 2, f"Optimising on {len(points):,} rows")
         self.kernel, self.points, self.y = kernel, points, y - y.mean(axis=0)

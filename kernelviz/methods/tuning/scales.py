@@ -31,6 +31,9 @@ class Scales:
         if spec.unit == "position":
             span = self.high - self.low or 1.0
             return replace(spec, low=self.low - span, high=self.high + span)
+        if spec.unit == "per_length":
+            reach = rounded(6 / (self.high - self.low or 1.0), 1)
+            return replace(spec, low=-reach, high=reach)
         if spec.unit == "per_square":
             middle = rounded(1 / self.mean_square, 1)
             return replace(spec, low=middle / 100, high=middle * 100)
@@ -74,19 +77,3 @@ def _of_distances(points: Points) -> Scales:
     some = next(matrices, np.zeros((1, 1)))[:SAMPLE_SIZE]
     apart = some[some > 0]
     return Scales(*map(float, np.quantile(apart, [0.5, 0.02]))) if len(apart) else Scales()
-
-
-def strongest_period(x: np.ndarray, y: np.ndarray) -> float:
-    """The period at the peak of the periodogram, once a smooth trend is taken out."""
-    span, distinct = float(np.ptp(x)), len(np.unique(x))
-    if distinct < 8:
-        return span or 1.0
-    t = (x - x.min()) / span
-    trend = np.polynomial.legendre.legvander(2 * t - 1, 3)
-    residual = y - trend @ np.linalg.lstsq(trend, y)[0]
-
-    def peak(cycles: np.ndarray) -> float:
-        return float(cycles[np.abs(np.exp(2j * np.pi * np.outer(cycles, t)) @ residual).argmax()])
-
-    coarse = peak(np.arange(2, min(distinct / 2, 500), 0.25))
-    return span / peak(coarse + np.linspace(-0.25, 0.25, 51))

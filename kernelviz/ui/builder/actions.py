@@ -1,14 +1,17 @@
 """The builder's edits. A drag, a click and a key all come here."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
 from kernelviz.data.items import feature_kind, has_items
 from kernelviz.document import edits
 from kernelviz.document.document import Document
-from kernelviz.document.presets import apply_preset, fitted_block, needs_own_scales
+from kernelviz.document.presets import apply_preset, fitted_block, needs_own_scales, started_block
+from kernelviz.errors import KernelvizError
 from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.block import Block
@@ -17,7 +20,12 @@ from kernelviz.kernels.tree import Join, Path
 from kernelviz.kernels.user_defined import Warp
 from kernelviz.kernels.wrappers import Mute, Wrapper
 from kernelviz.methods.tuning.scales import Scales
+from kernelviz.ui.builder.dragging import Cargo, Zone
 from kernelviz.ui.session import Session
+
+Change = Callable[[Kernel], Kernel]
+Dropped = Callable[[Change, Kernel | None], object]
+"""It gets the change to the whole kernel, and the node that should become the current card."""
 
 JOINS: dict[Join, str] = {"add": "Add to", "multiply": "Multiply with", "replace": "Replace"}
 
@@ -33,6 +41,7 @@ class Builder(QObject):
         super().__init__(parent)
         self.session = session
         self._current: Path = ()
+        self._hovered: tuple[Cargo, Path, Zone] | None = None
         self.scales: dict[Path, Scales] = {}
         """The sizes of the data as each card receives it."""
         self.own_scales: dict[Path, Scales] = {}
@@ -105,31 +114,73 @@ class Builder(QObject):
             label, lambda document: edits.set_kernel(document, change(document.kernel, *arguments))
         )
 
-    def place(self, kind: type[Kernel], path: Path, how: Join) -> None:
-        """Bring a block from the palette to a card, or wrap the card."""
-        if issubclass(kind, Wrapper):
-            features = self.session.document.preparation.features
-            is_mapped = self.warp_above(path) or self.maps_above(path)
-            columns = self.columns_at(path) if is_mapped else list(features)
-            wrap = lambda node: kind.around(node, columns)  # noqa: E731
-            self.edit(f"Wrap in {kind.title}", tree.change, self.inner(path), wrap)
-            return
-        asked = self.session.document
+    def _with_drop(self, cargo: Cargo, path: Path, zone: Zone, then: Dropped) -> None:
+        """Work out what a drop gives: at once, or in the background if that takes the rows."""
+        asked, inner = self.session.document, self.inner(path)
 
-        def join(block: Kernel) -> None:
-            is_same = self.root == asked.kernel  # Or else the path may lead elsewhere.
-            if is_same and self.edit(f"Place {kind.title}", tree.join, path, block, how):
-                self._make_current(block)
+        def deliver(block: Kernel) -> None:
+            if self.session.document.kernel != asked.kernel:  # The path may lead elsewhere now.
+                return
+            if zone == "wrap":
+                then(partial(tree.change, path=inner, how=lambda _: block), None)
+            elif zone == "map":
+                then(partial(tree.set_value, path=inner, name="formulas", value=block), None)
+            else:
+                then(partial(tree.join, path=path, new=block, how=zone), block)
 
-        if self.warp_above(path) or not needs_own_scales(asked, kind):
-            join(self.scales.get(path, self.scales.get((), Scales())).new_block(kind))
+        if (kind := cargo.kind) is None:
+            assert zone != "wrap" and zone != "map"
+            move = partial(tree.move, source=cargo.source, target=path, how=zone)
+            then(move, tree.node_at(self.root, cargo.source))
+        elif needs_own_scales(asked, kind) and not self.warp_above(path):
+            self.session.tasks.run(
+                f"Place {kind.title}", lambda: fitted_block(asked, kind), deliver
+            )
+        elif kind.started_on is Kernel.started_on:
+            deliver(cargo.ready or self._new(kind, path))
         else:
-            self.session.tasks.run(f"Place {kind.title}", lambda: fitted_block(asked, kind), join)
+            start = partial(started_block, asked, path, self._new(kind, path))
+            self.session.tasks.run(f"Place {kind.title}", start, deliver)
+
+    def _new(self, kind: type[Kernel], path: Path) -> Kernel:
+        if not issubclass(kind, Wrapper):
+            return self.scales.get(path, self.scales.get((), Scales())).new_block(kind)
+        is_mapped = self.warp_above(path) or self.maps_above(path)
+        features = self.session.document.preparation.features
+        return kind.around(self.node(path), self.columns_at(path) if is_mapped else list(features))
+
+    def drop(self, cargo: Cargo, path: Path, zone: Zone) -> None:
+        """Bring a block from the palette, or another card, to a card; or wrap the card."""
+        label = "Move card"
+        if cargo.kind is not None:
+            label = f"{'Wrap in' if zone == 'wrap' else 'Place'} {cargo.kind.title}"
+
+        def apply(change: Change, placed: Kernel | None) -> None:
+            if self.edit(label, change) and placed is not None:
+                self._make_current(placed)
+
+        self._hovered = None
+        try:
+            self._with_drop(cargo, path, zone, apply)
+        except KernelvizError as error:
+            self.session.complained.emit(str(error))
+        self.session.propose(None)
+
+    def hover(self, aim: tuple[Cargo, Path, Zone] | None) -> None:
+        """Have the views show what that drop would give; with None, the kernel as it is."""
+
+        def show(change: Change, _: Kernel | None) -> None:
+            with suppress(KernelvizError):  # The drop itself will say why.
+                if aim == self._hovered:
+                    self.session.propose(edits.set_kernel(self.session.document, change(self.root)))
+
+        if aim != self._hovered:
+            self._hovered = aim
+            with suppress(KernelvizError):
+                self.session.propose(None) if aim is None else self._with_drop(*aim, show)
 
     def move(self, source: Path, target: Path, how: Join) -> None:
-        moved = tree.node_at(self.root, source)
-        if self.edit("Move card", tree.move, source, target, how):
-            self._make_current(moved)
+        self.drop(Cargo(source=source), target, how)
 
     def shift(self, path: Path, step: int) -> None:
         moved = tree.node_at(self.root, path)
@@ -153,6 +204,9 @@ class Builder(QObject):
     def unwrap(self, path: Path) -> None:
         self.edit("Unwrap", tree.unwrap, self.inner(path))
 
+    def vary(self, path: Path, label: str) -> None:
+        self.edit(label, tree.change, self.inner(path), lambda node: node.variations()[label])
+
     def set_value(self, path: Path, name: str, value: object) -> bool:
         return self.edit(f"Change {name}", tree.set_value, self.inner(path), name, value)
 
@@ -163,9 +217,11 @@ class Builder(QObject):
         available = self.columns_at(path)
 
         def change(block: Kernel) -> Kernel:
-            assert isinstance(block, Block)
-            before = block.on or available
-            for name in block.parameters():
+            before = getattr(block, "on", None) or available
+            if block.takes_one_column:  # The one just ticked.
+                new = [name for name in chosen if name not in (getattr(block, "on", ()) or ())]
+                return block.with_value("on", (new or chosen)[:1] or None)
+            for name in block.column_parameters():
                 if isinstance(values := getattr(block, name), tuple):
                     known = dict(zip(before, values, strict=False))
                     kept = [known.get(column, middle(values)) for column in chosen or available]

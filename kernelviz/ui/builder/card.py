@@ -26,6 +26,7 @@ from kernelviz.data.preparation import Axis
 from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.block import Block
+from kernelviz.kernels.coregion import Coregion
 from kernelviz.kernels.groups import Group, Sum
 from kernelviz.kernels.learned_maps import Directions, Stretch
 from kernelviz.kernels.tree import Path
@@ -36,6 +37,7 @@ from kernelviz.ui.builder.column_bars import ColumnBars, has_bars
 from kernelviz.ui.builder.dragging import Cargo, drag, has_left
 from kernelviz.ui.builder.fields import ChoiceField, FormulaField, ParameterRow
 from kernelviz.ui.builder.map_pictures import Curves, Loadings
+from kernelviz.ui.builder.similarities import Similarities
 from kernelviz.ui.plain_text import menu_text, shortened
 from kernelviz.ui.plots.colours import shading_image
 from kernelviz.ui.theme import font_pixels, set_state, theme
@@ -147,7 +149,9 @@ class Card(QFrame):
         lists = [each for each in map(vars(node).get, node.parameters()) if isinstance(each, tuple)]
         return has_bars(node) and set(map(len, lists)) == {len(self._columns_of(node))}
 
-    def _make_picture(self, node: Kernel) -> ColumnBars | Curves | Loadings | None:
+    def _make_picture(self, node: Kernel) -> ColumnBars | Curves | Loadings | Similarities | None:
+        if isinstance(node, Coregion):
+            return Similarities(node) if node.levels else None
         if self._has_bars(node):
             names = [name for name in node.parameters() if isinstance(getattr(node, name), tuple)]
             return ColumnBars(self._builder, self.path, self._columns_of(node), names)
@@ -158,9 +162,14 @@ class Card(QFrame):
     def _make_controls(self, node: Kernel) -> Iterator[ParameterRow | ChoiceField | FormulaField]:
         builder, path = self._builder, self.path
         columns = self._columns_of(node)
+        parts = [
+            name for name, spec in node.parameters().items() if spec.per_part and spec.has_slider
+        ]
+        for part in range(len(getattr(node, parts[0]))) if parts else ():
+            yield from (ParameterRow(builder, path, name, part, columns) for name in parts)
         for field in fields(node):
             value = getattr(node, field.name)
-            if field.name in node.parameters():
+            if field.name in node.column_parameters():
                 places = [] if self._has_bars(node) else range(np.size(value))
                 for place in places if isinstance(value, tuple) else [None]:
                     yield ParameterRow(builder, path, field.name, place, columns)
@@ -171,12 +180,14 @@ class Card(QFrame):
 
     def _show_columns(self, node: Kernel) -> None:
         available = self._builder.columns_at(self.path)
-        on = node.on if isinstance(node, Block) else None
+        on = getattr(node, "on", None) if node.chooses_columns else None
         text = "all columns" if on is None else f"{len(on)} columns"
+        text = "which column" if on is None and node.takes_one_column else text
         if on is not None and len(on) == 1:
             text = f"on {shortened(on[0], 12)}"
-        self.picker.show_columns([(name, "") for name in available], on or available, text)
-        if not isinstance(node, Block) or (len(available) < 2 and on is None):
+        ticked = on or ([] if node.takes_one_column else available)
+        self.picker.show_columns([(name, "") for name in available], ticked, text)
+        if not node.chooses_columns or (len(available) < 2 and on is None):
             self.picker.hide()
 
     def family(self) -> Iterator[Card]:
@@ -239,6 +250,8 @@ class Card(QFrame):
                 for how, text in JOINS.items():
                     add_action(joins, f"{text} it", partial(builder.move, path, target, how))
         menu.addSeparator()
+        for text in node.variations():
+            add_action(menu, text, self._do(partial(builder.vary, label=text)))
         if isinstance(self.picture, Curves):
             self.picture.fill_card_menu(menu.addMenu("Reshape"))
         for name, spec in node.parameters().items():

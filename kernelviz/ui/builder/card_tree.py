@@ -33,7 +33,8 @@ _EDGE_PIXELS = 22
 def _shape(node: Kernel) -> tuple:
     """All that decides which controls there are. While it holds, cards are updated in place, so
     a slider survives its own drag."""
-    values = [getattr(node, field.name) for field in fields(node)]
+    unshown = [name for name, spec in node.parameters().items() if not spec.has_slider]
+    values = [getattr(node, field.name) for field in fields(node) if field.name not in unshown]
     lengths = [len(value) if isinstance(value, tuple) else None for value in values]
     return (
         type(node),
@@ -52,7 +53,7 @@ class CardTree(QScrollArea):
         self._shown: object = None
         self._axes: dict[str, Axis] = {}
         self._problems: dict[Path, tuple[str, str]] = {}
-        self._target: Path | None = None
+        self._target: Path = ()
         self._hint = label(_HINT, "muted", wrap=True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack = column(self._hint, STRETCH, spacing=12)
@@ -209,7 +210,7 @@ class CardTree(QScrollArea):
             self.zones.hide()
             return None
         self._target = card.path
-        self.zones.show_over(area, cargo.zones, at.x())
+        self.zones.show_over(area, cargo.zones_on(card.node), at.x())
         return cargo
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -218,19 +219,19 @@ class CardTree(QScrollArea):
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
         y, bar = event.position().y(), self.verticalScrollBar()
         bar.setValue(bar.value() + 8 * ((y > self.height() - _EDGE_PIXELS) - (y < _EDGE_PIXELS)))
-        event.setAccepted(self._aim(event) is not None)
+        cargo = self._aim(event)
+        event.setAccepted(cargo is not None)
+        self._builder.hover((cargo, self._target, self.zones.zone) if cargo else None)
 
     def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
         self.zones.hide()
+        self._builder.hover(None)
 
     def dropEvent(self, event: QDropEvent) -> None:
         cargo = self._aim(event)
         self.zones.hide()
-        if cargo is None or self._target is None:
+        if cargo is None:
+            self._builder.hover(None)
             return
         event.accept()
-        how = "replace" if self.zones.zone == "wrap" else self.zones.zone
-        if cargo.kind is None:
-            self._builder.move(cargo.source, self._target, how)
-        else:
-            self._builder.place(cargo.kind, self._target, how)
+        self._builder.drop(cargo, self._target, self.zones.zone)

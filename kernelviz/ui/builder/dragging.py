@@ -8,14 +8,16 @@ from PySide6.QtGui import QColor, QDrag, QMouseEvent, QPainter, QPaintEvent, QPe
 from PySide6.QtWidgets import QApplication, QWidget
 
 from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.basis_functions import Basis
 from kernelviz.kernels.tree import Join, Path
+from kernelviz.kernels.user_defined import Warp
 from kernelviz.kernels.wrappers import Wrapper
 from kernelviz.ui.theme import theme
 
-Zone = Join | Literal["wrap"]
+Zone = Join | Literal["wrap", "map"]
 
 _MIME_TYPE = "application/x-kernelviz-card"
-_ZONE_TITLES = {"add": "+  add", "multiply": "×  multiply", "replace": "replace", "wrap": "wrap"}
+_ZONE_TITLES = {"add": "+  add", "multiply": "×  multiply", "map": "as its map"}
 
 
 @dataclass(frozen=True)
@@ -24,11 +26,14 @@ class Cargo:
 
     kind: type[Kernel] | None = None
     source: Path = ()
+    ready: Kernel | None = None
+    """The block itself, where its kind does not say enough to make one."""
 
-    @property
-    def zones(self) -> tuple[Zone, ...]:
-        wraps = self.kind is not None and issubclass(self.kind, Wrapper)
-        return ("wrap",) if wraps else ("add", "multiply", "replace")
+    def zones_on(self, target: Kernel) -> tuple[Zone, ...]:
+        if self.kind is not None and issubclass(self.kind, Wrapper):
+            return ("wrap",)
+        is_map = self.kind is not None and issubclass(self.kind, Basis) and isinstance(target, Warp)
+        return ("add", "multiply", "replace", "map") if is_map else ("add", "multiply", "replace")
 
 
 class CargoData(QMimeData):
@@ -87,4 +92,4 @@ class DropZones(QWidget):
                 painter.setBrush(fill)
                 painter.drawRoundedRect(area, 5, 5)
                 painter.setPen(QColor(colours.panel if is_hot else colours.accent))
-                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, _ZONE_TITLES[zone])
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, _ZONE_TITLES.get(zone, zone))

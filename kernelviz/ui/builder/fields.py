@@ -30,10 +30,14 @@ class ParameterRow(QWidget):
         super().__init__()
         self._builder, self._path, self.name, self._place = builder, path, name, place
         self._spec = builder.node(path).parameters()[name]
-        own_columns = columns if place is None else columns[place : place + 1]
+        own_columns = (
+            columns if place is None or self._spec.per_part else columns[place : place + 1]
+        )
         self._column = own_columns[0] if len(own_columns) == 1 else None
         title = self._spec.symbol
-        if place is not None:
+        if self._spec.per_part:
+            title = f"{name.removesuffix('s')} {(place or 0) + 1}"
+        elif place is not None:
             title += f" {self._column or place + 1}"
         elif title.isascii() and title != name:  # A Greek letter is its own name.
             title = f"{name} {title}"
@@ -64,7 +68,10 @@ class ParameterRow(QWidget):
 
     def _set_own(self, number: float) -> None:
         if self._axis:
-            self._set(rounded(number / self._axis.spread, 10))
+            self._set(rounded((number - self._own_origin()) / self._axis.spread, 10))
+
+    def _own_origin(self) -> float:
+        return self._axis.offset if self._axis and self._spec.unit == "position" else 0.0
 
     def show_node(self, node: Kernel, scales: Scales | None, axes: dict[str, Axis]) -> None:
         value = getattr(node, self.name)
@@ -74,14 +81,17 @@ class ParameterRow(QWidget):
             self._is_locked = is_locked
             self.lock.setIcon(icon("locked" if is_locked else "unlocked"))
         self.lock.setChecked(is_locked)
-        axis = axes.get(self._column or "") if self._spec.unit == "length" else None
+        is_measured = self._spec.unit == "length" or (
+            self._spec.unit == "position" and node.takes_one_column
+        )
+        axis = axes.get(self._column or "") if is_measured else None
         self._axis = axis if axis and axis.spread != 1 else None
         if self._axis and self._own_row is None:
             self._add_own_units()
         if self._own_row:
             self._own_row.setVisible(self._axis is not None)
         if self._axis and self.own_units:
-            self.own_units.show_value(value * self._axis.spread)
+            self.own_units.show_value(self._own_origin() + value * self._axis.spread)
             if (text := f"in the units of {self._axis.label}") != self._own_caption.text():
                 self._own_caption.setText(text)
                 described(self.own_units, f"{self.name} {text}")

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QFrame, QMenu, QPushButton
+from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtWidgets import QCheckBox, QFrame, QMenu, QPushButton
 
 from kernelviz.document.document import Document
 from kernelviz.document.presets import presets_for
@@ -14,17 +15,21 @@ from kernelviz.kernels.evaluation import EvaluationError
 from kernelviz.kernels.tree import flaws
 from kernelviz.ui.builder.actions import Builder
 from kernelviz.ui.builder.card_tree import CardTree
+from kernelviz.ui.builder.function_files import FunctionFiles
 from kernelviz.ui.builder.learning import LearnButton, Summary, is_for_table
 from kernelviz.ui.builder.palette import Palette
+from kernelviz.ui.builder.portrait.panel import PortraitPanel
 from kernelviz.ui.builder.text_line import KernelText
 from kernelviz.ui.builder.typeset import FormulaPanel
+from kernelviz.ui.overrides import reporting
 from kernelviz.ui.screen import Watch
 from kernelviz.ui.session import Session
-from kernelviz.ui.theme import set_state
+from kernelviz.ui.theme import scaled, set_state
 from kernelviz.ui.widgets.basics import (
     STRETCH,
     Line,
     add_action,
+    button,
     column,
     described,
     frame,
@@ -39,9 +44,13 @@ _LOOKS = {
     "not-psd": ("✘", "bad"),
     None: ("…", "warning"),
 }
+_ROOM = 465
+"""The height of all but the cards, with both the portrait and a short formula."""
 
 
 class KernelPanel(QFrame):
+    compare_asked = Signal()
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setObjectName("panel")
@@ -50,23 +59,65 @@ class KernelPanel(QFrame):
         self.builder = Builder(session, self)
         presets = described(QPushButton("Presets"), "Ready-made kernels, fitted to the data")
         self.presets = with_menu(presets, self._fill_presets)
-        self.blocks = Palette(self.builder)
+        self.function_files = FunctionFiles(session, self)
+        self.blocks = Palette(self.builder, self.function_files)
         self.tree = CardTree(self.builder)
         self.formula = FormulaPanel(session)
+        self.portrait = PortraitPanel(self.builder)
+        self.shows_portrait = described(QCheckBox("Portrait"), "Show a picture of the kernel")
+        self.shows_portrait.setChecked(True)
+        self.shows_portrait.clicked.connect(self._share_room)
+        self.shows_formula = described(QCheckBox("Formula"), "Show the kernel's formula")
+        self.shows_formula.clicked.connect(self._choose_formula)
+        self._wants_formula: bool | None = None
         self.text = KernelText(session)
         self.headline, self.detail = Line("title"), Line(most=2)
-        self.verdict = frame("notice", column(self.headline, self.detail, spacing=0, margin=4))
+        tip = "Pin this kernel, if none is pinned, and see it side by side with your next"
+        self.compare = button("Compare", tip, self.compare_asked.emit)
+        said = row(column(self.headline, self.detail, spacing=0), self.compare, margin=4)
+        said.setStretch(0, 1)
+        self.verdict = frame("notice", said)
         self.learn, self.summary = LearnButton(session), Summary(session)
-        header = row(
-            label("Kernel", "title"), self.learn, STRETCH, self.blocks.family, self.presets
-        )
-        parts = self.formula, self.text, self.text.problem, self.verdict
-        layout = column(header, self.blocks, self.summary, self.tree, *parts, spacing=5, margin=6)
+        finding = self.blocks.family, self.blocks.search
+        header = row(label("Kernel", "title"), self.learn, *finding, self.presets, spacing=4)
+        header.setStretch(2, 1)
+        choices = self.portrait.subject, self.portrait.along
+        switches = row(self.shows_portrait, self.shows_formula, STRETCH, *choices)
+        above = header, self.blocks, self.summary, self.function_files
+        below = switches, self.portrait, self.formula, self.text, self.text.problem, self.verdict
+        layout = column(*above, self.tree, *below, spacing=5, margin=6)
         layout.setStretchFactor(self.tree, 1)
         self.setLayout(layout)
         self._watch = session.watch(Watch(lambda plan: (plan.spectrum,), self._receive, priority=2))
+        for widget in filter(None, (self, self.tree.widget())):
+            widget.installEventFilter(self)
         session.changed.connect(self._follow)
         self._follow(session.document)
+
+    @reporting
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._share_room()
+        return False
+
+    def _choose_formula(self, is_wanted: bool) -> None:
+        self._wants_formula = is_wanted
+        self._share_room()
+
+    def _share_room(self) -> None:
+        """Until the user chooses, the formula yields where the cards need its room."""
+        has_portrait = self.shows_portrait.isChecked()
+        for widget in (self.portrait, self.portrait.subject, self.portrait.along):
+            if widget.isHidden() == has_portrait:
+                widget.setVisible(has_portrait)
+        has_formula = self._wants_formula
+        if has_formula is None:
+            is_roomy = self.height() - self.tree.cards[()].sizeHint().height() > scaled(_ROOM)
+            is_short = not is_for_table(self._session.document.kernel)
+            has_formula = is_short and (is_roomy or not has_portrait)
+        self.shows_formula.setChecked(has_formula)
+        if self.formula.isHidden() == has_formula:
+            self.formula.setVisible(has_formula)
 
     def _fill_presets(self, menu: QMenu) -> None:
         for name in presets_for(self._session.document):
@@ -74,7 +125,7 @@ class KernelPanel(QFrame):
 
     def _follow(self, document: Document) -> None:
         """What the rules say needs no computing, so it shows at once."""
-        self.formula.setHidden(is_for_table(document.kernel))  # The cards need its room.
+        self._share_room()
         if document.kernel != self._kernel and self._watch.shown != self._watch.wanted:
             before, self._kernel = self._kernel, document.kernel
             is_alike = before is not None and flaws(before).keys() == flaws(document.kernel).keys()

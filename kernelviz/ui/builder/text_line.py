@@ -11,10 +11,12 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
+from kernelviz.data.items import feature_kind
 from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.expression import TextError
+from kernelviz.kernels.from_sklearn import Reading, is_sklearn_text
 from kernelviz.kernels.text import parse
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.session import Session
@@ -28,7 +30,9 @@ class KernelText(QPlainTextEdit):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        described(self, "The kernel as text", "The kernel as text. Edit it, then press Enter.")
+        described(
+            self, "The kernel as text", "Edit it, or paste a scikit-learn kernel, then press Enter."
+        )
         self._session = session
         self._kernel: Kernel | None = None
         self.problem = label(style="problem", wrap=True)
@@ -53,13 +57,29 @@ class KernelText(QPlainTextEdit):
 
     def apply(self) -> None:
         try:
-            kernel = parse(self.toPlainText())
+            kernel, notes = self._read(self.toPlainText())
         except TextError as error:
             self._mark(error)
             return
         self._session.edit("Type kernel", lambda document: edits.set_kernel(document, kernel))
         self._restore()
         self.moveCursor(QTextCursor.MoveOperation.End)
+        if notes:
+            self._session.warned.emit(" ".join(dict.fromkeys(notes)))
+
+    def _read(self, text: str) -> tuple[Kernel, list[str]]:
+        """As our text form, or else as scikit-learn's."""
+        try:
+            return parse(text), []
+        except TextError:
+            if not is_sklearn_text(text):
+                raise
+        table, features = self._session.document.table, self._session.document.preparation.features
+        columns = map(table.column, features)
+        reading = Reading(
+            sum(len(c.levels) if feature_kind(c) == "categories" else 1 for c in columns)
+        )
+        return reading.of(text), reading.notes
 
     def _mark(self, error: TextError) -> None:
         text, cursor = self.toPlainText(), self.textCursor()

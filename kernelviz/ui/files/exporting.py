@@ -9,9 +9,11 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
 from kernelviz.engine.lanes import Results
+from kernelviz.engine.plan import Plan
 from kernelviz.errors import KernelvizError
 from kernelviz.export import ANSWERS, EXPORTS, export
-from kernelviz.export.script import latex_of
+from kernelviz.export.script import latex_of, twin_of
+from kernelviz.kernels.twins import LIBRARIES
 from kernelviz.ui.figures import FIGURE_SUFFIXES, Figure
 from kernelviz.ui.files import places
 from kernelviz.ui.files.saving import Saving
@@ -121,3 +123,12 @@ class Exporting(QObject):
             self._session.informed.emit("The formula is on the clipboard, as LaTeX with amsmath.")
         except KernelvizError as error:
             self._session.complained.emit(str(error))
+
+    def copy_twin(self, library: str) -> None:
+        def copy(source: str) -> None:
+            QGuiApplication.clipboard().setText(source)
+            session.informed.emit(f"The kernel is on the clipboard, for {LIBRARIES[library]}.")
+
+        session = self._session
+        work = partial(twin_of, library, Plan(session.document), session.evaluator())
+        session.tasks.run("Converting the kernel", work, copy)

@@ -164,7 +164,7 @@ class ImportDialog(QDialog):
                 menu,
                 kind,
                 partial(self.set_option, "kinds", kinds),
-                kind == ("set" if field.role == "set" else field.kind),
+                kind == (field.role if field.role in ("set", "series") else field.kind),
             )
         header = self.preview.horizontalHeader()
         corner = QPoint(header.sectionViewportPosition(place), header.height())

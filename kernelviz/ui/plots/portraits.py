@@ -1,4 +1,4 @@
-"""Small pictures of items: a string, a set or a drawn graph."""
+"""Small pictures of items: a string, a set, or a drawn graph, molecule or series."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -10,8 +10,11 @@ from PySide6.QtGui import QColor, QFontDatabase, QFontMetricsF, QPainter, QPaint
 from PySide6.QtWidgets import QWidget
 
 from kernelviz.data.preparation import Dataset
+from kernelviz.data.roles import holds_molecules
+from kernelviz.errors import counted
 from kernelviz.kernels.items.counts import Spot
 from kernelviz.kernels.items.graph import Graph
+from kernelviz.kernels.items.molecules import structure_svg
 from kernelviz.methods.pictures.graph_layout import MOST_DRAWN, node_places
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.plots.colours import CLASS_COLOURS
@@ -22,7 +25,7 @@ Letter = tuple[str, bool]
 """With whether it is highlighted."""
 
 _MOST_LETTERS = 400
-_CARD_LINES, _CARD_GRAPH = 2, QSize(96, 70)
+_CARD_LINES, _CARD_GRAPH, _CARD_MOLECULE = 2, QSize(96, 70), QSize(150, 110)
 _PADDING, _FAINT = 6, 0.28
 
 
@@ -30,12 +33,18 @@ class Words(str):
     """A mark that stands for whole words, and not for a run of letters."""
 
 
+class Molecule(str):
+    """A SMILES that can be drawn."""
+
+
 def items_at(data: Dataset, places: Sequence[int]) -> list[Any]:
     """What these rows hold in the first feature of items. A matrix's rows have only names."""
     for feature in data.points.features:
         if feature.items and feature.items.matrix is None:
             numbers = data.points.values[list(places), data.points.columns_of(feature.name)[0]]
-            return [feature.items.objects[int(number)] for number in numbers]
+            found = [feature.items.objects[int(number)] for number in numbers]
+            column = data.table.column(feature.name)
+            return list(map(Molecule, found)) if holds_molecules(column) else found
     return []
 
 
@@ -49,7 +58,9 @@ def _pieces(
             letters = [(letter, member in marks) for letter in member[:_MOST_LETTERS]]
             yield letters if place == len(members) else [*letters, (",", False), (" ", False)]
         return
-    if isinstance(item, Graph):
+    if isinstance(item, tuple):
+        text, marks = counted(len(item), "step"), ()
+    elif isinstance(item, Graph):
         text, marks = f"{item!r}" + (": too many to draw" if item.labels else ""), ()
     else:
         text = shortened(item, _MOST_LETTERS) if item else "(empty)"
@@ -89,7 +100,11 @@ def lines_of(item: Any, marks: Collection[str], across: int, most: int) -> list[
 
 
 def _is_drawn(item: Any) -> bool:
-    return isinstance(item, Graph) and 0 < len(item.labels) <= MOST_DRAWN
+    if isinstance(item, Molecule):
+        return bool(structure_svg(item, _CARD_MOLECULE.width(), _CARD_MOLECULE.height()))
+    return isinstance(item, tuple) or (
+        isinstance(item, Graph) and 0 < len(item.labels) <= MOST_DRAWN
+    )
 
 
 class Portraits(QWidget):
@@ -109,6 +124,8 @@ class Portraits(QWidget):
         self, items: Sequence[Any], marks: Collection[str] = (), spots: Sequence[Spot] = ()
     ) -> None:
         """`marks` are highlighted wherever they stand in a text, and `spots` in the graphs."""
+        if marks:  # They stand in the text.
+            items = [str(item) if isinstance(item, Molecule) else item for item in items]
         self.items, self.marks, self.spots = items, marks, spots
         texts = ("".join(c for piece in _pieces(item, ()) for c, _ in piece) for item in items)
         self.setAccessibleName("; ".join(map(repr, items) if any(map(_is_drawn, items)) else texts))
@@ -120,7 +137,8 @@ class Portraits(QWidget):
     def size_within(self, width: int) -> QSize:
         """As a card beside the mouse, which should hide little."""
         if any(map(_is_drawn, self.items)):
-            return QSize(min(_CARD_GRAPH.width() * len(self.items), width), _CARD_GRAPH.height())
+            card = _CARD_MOLECULE if isinstance(self.items[0], Molecule) else _CARD_GRAPH
+            return QSize(min(card.width() * len(self.items), width), card.height())
         texts = [lines_of(item, (), self._across(width), _CARD_LINES) for item in self.items]
         lines = [line for text in texts for line in text]
         size = np.array([max(map(len, lines)), len(lines)]) * self._cell
@@ -150,11 +168,30 @@ class Portraits(QWidget):
                 painter.setPen(QColor(theme().line))
                 painter.setBrush(QColor(theme().raised))
                 painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
-                if _is_drawn(item):
+                if isinstance(item, Molecule) and _is_drawn(item):
+                    self._paint_molecule(painter, item, area.adjusted(2, 2, -2, -2))
+                elif isinstance(item, tuple):
+                    self._paint_series(painter, item, area.adjusted(6, 6, -6, -6))
+                elif _is_drawn(item):
                     spot = self.spots[place] if self.spots else None
                     self._paint_graph(painter, item, area.adjusted(10, 10, -10, -10), spot)
                 else:
                     self._paint_text(painter, item, area)
+
+    def _paint_molecule(self, painter: QPainter, smiles: str, area: QRectF) -> None:
+        from PySide6.QtSvg import QSvgRenderer
+
+        drawing = structure_svg(smiles, max(int(area.width()), 20), max(int(area.height()), 20))
+        QSvgRenderer(drawing.encode()).render(painter, area)
+
+    def _paint_series(self, painter: QPainter, steps: tuple[Any, ...], area: QRectF) -> None:
+        values = np.reshape(steps, (len(steps), -1))
+        heights = (values - values.min()) / (np.ptp(values) or 1.0)
+        x = np.linspace(area.left(), area.right(), len(values))
+        for channel, colour in zip(heights.T, CLASS_COLOURS, strict=False):
+            painter.setPen(QPen(QColor(colour), 1))
+            y = area.bottom() - channel * area.height()
+            painter.drawPolyline([QPointF(*point) for point in zip(x, y, strict=True)])
 
     def _paint_text(self, painter: QPainter, item: Any, area: QRectF) -> None:
         width, height = self._cell

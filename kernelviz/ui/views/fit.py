@@ -94,6 +94,7 @@ def _ticks(plane: Plane) -> tuple[Ticks, Ticks]:
 
 class FitView(View):
     key = "ridge"
+    shows_proposals = True
     title = "Kernel ridge"
     explanation = "What the kernel learns about the target. The ⋯ menu has other models."
     priority = 4

@@ -57,6 +57,7 @@ def _orders(document: Document) -> dict[str, str]:
 
 class GramView(View):
     key = "gram"
+    shows_proposals = True
     title = "Gram matrix"
     explanation = "k(x, z) for every pair of rows: how alike the kernel finds them."
     priority = 1

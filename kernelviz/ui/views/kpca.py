@@ -57,6 +57,7 @@ def _new_places(plan: Plan) -> Request[np.ndarray]:
 
 class KernelPCAView(View):
     key = "kpca"
+    shows_proposals = True
     title = "Kernel PCA"
     explanation = "The rows along the directions in which they vary most, as the kernel sees them."
     priority = 3

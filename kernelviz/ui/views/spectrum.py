@@ -31,6 +31,7 @@ _FIGURES = (
 
 class SpectrumView(View):
     key = "spectrum"
+    shows_proposals = True
     title = "Eigenspectrum"
     explanation = (
         "The eigenvalues of the Gram matrix. A valid kernel has none below zero; the faster they"

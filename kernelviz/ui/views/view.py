@@ -57,6 +57,8 @@ class View(QFrame):
     """If so it asks for no previews, and waits for a drag to pause."""
     width_share: ClassVar[int] = 1
     """Of its grid, against the views beside it."""
+    shows_proposals: ClassVar[bool] = False
+    """Whether it previews the kernel that a drop would give."""
     is_figure = False
     """Whether it is drawn for paper, where a hint about the mouse has no place."""
 
@@ -140,6 +142,7 @@ class View(QFrame):
         self.build()
         self.plot.box.sigResized.connect(self._place_overlays)
         self.watch = Watch(self._needs, self._receive, self._set_waiting, self.priority, True)
+        self.watch.follows_proposal = self.shows_proposals
         session.watch(self.watch)
         session.changed.connect(self._follow)
         tools.changed.connect(self.use_tool)
@@ -307,7 +310,15 @@ class View(QFrame):
             self._place_overlays()
         if not results.is_final:
             self._patience.stop()
-            self._show_badge("preview")
+            self._show_badge("if dropped" if self._is_proposing else "preview")
+
+    @property
+    def _is_proposing(self) -> bool:
+        return (
+            self.shows_proposals
+            and self.plan.document.kernel != self.session.document.kernel
+            and self.session.proposal is not None
+        )
 
     def _wipe(self) -> None:
         self.clear()
@@ -329,7 +340,7 @@ class View(QFrame):
     def _set_waiting(self, is_waiting: bool) -> None:
         if not is_waiting:
             self._patience.stop()
-            self.badge.hide()
+            self._show_badge("if dropped") if self._is_proposing else self.badge.hide()
         elif not self._patience.isActive() and self.badge.isHidden():
             self._patience.start()
 

@@ -2,6 +2,7 @@
 
 from kernelviz.ui.views.fit import FitView
 from kernelviz.ui.views.kpca import KernelPCAView
+from kernelviz.ui.views.model.compare import DifferenceView, PinnedView, PresentView
 from kernelviz.ui.views.model.components import ContourView, OutlierView, ScreeView
 from kernelviz.ui.views.model.errors import PredictedView, ResidualView
 from kernelviz.ui.views.model.parts import PartsView
@@ -14,6 +15,7 @@ from kernelviz.ui.views.model.sweeps import PenaltyCurveView, ScoreMapView
 SECTIONS = {
     "Fit": (FitView, ScoreboardView, PredictedView, ResidualView),
     "Tune": (PenaltyCurveView, ScoreMapView, PinsView, SpectraView),
+    "Compare": (PinnedView, PresentView, DifferenceView, PinsView),
     "Suggest": (SuggestionsView, FitView, ScoreboardView),
     "Parts": (PartsView, FitView),
     "Outliers": (OutlierView, KernelPCAView, ScreeView, ContourView),

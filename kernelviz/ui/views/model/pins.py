@@ -29,8 +29,12 @@ def _compared(document: Document) -> tuple[Recipe, ...]:
     return tuple(dict.fromkeys([*document.pins, document.recipe]))
 
 
+def pin_letter(place: int) -> str:
+    return chr(ord("A") + place)
+
+
 def _name(place: int, document: Document) -> str:
-    return chr(ord("A") + place) if place < len(document.pins) else "now"
+    return pin_letter(place) if place < len(document.pins) else "now"
 
 
 def _scores(plan: Plan, recipe: Recipe) -> tuple[Request[Validated], Request[Validated | None]]:

@@ -1,0 +1,152 @@
+"""A pinned kernel against the present one: both on the same rows, axes and colours."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernelviz.data.preparation import Dataset
+from kernelviz.document.document import PC_ACROSS, PC_UP, Document, Option
+from kernelviz.document.edits import MOST_PINS
+from kernelviz.engine.pictures import fit_pictures, gram_pictures
+from kernelviz.engine.plan import Plan, Quality
+from kernelviz.engine.requests import Request, gathered
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.evaluation import gram
+from kernelviz.methods.models.fit import Fit
+from kernelviz.methods.pictures.colouring import Colouring, column_colouring
+from kernelviz.methods.pictures.heatmap import gram_tile
+from kernelviz.methods.pictures.shading import Shading, levels_of, shaded
+from kernelviz.methods.pictures.surface import Curve, Surface
+from kernelviz.methods.spectral.kpca import KernelPCAFit
+from kernelviz.methods.spectral.spectrum import Spectrum
+
+PIN = Option("compare.pin", None, range(MOST_PINS))
+ALIGNED_ROWS = 500
+
+
+class NothingPinned(KernelvizError):
+    pass
+
+
+def pin_place(document: Document) -> int:
+    """The chosen pin, or else the last; −1 if there is none."""
+    chosen, last = document.option(PIN), len(document.pins) - 1
+    return last if chosen is None else min(chosen, last)
+
+
+def _require_pin(count: int) -> None:
+    if not count:
+        raise NothingPinned("Pin this kernel, and then change it, to see both side by side.")
+
+
+def has_pin(plan: Plan) -> Request[None]:
+    return Request(_require_pin, min(len(plan.document.pins), 1))
+
+
+def plans(plan: Plan) -> tuple[Plan, Plan]:
+    """The pinned one's, and the present one's."""
+    document = plan.document
+    recipe = document.pins[pin_place(document)] if document.pins else document.recipe
+    return Plan(document.with_recipe(recipe), plan.quality), plan
+
+
+def stricter(plan: Plan) -> Plan:
+    """Its rows suit both kernels, since one with no guarantee is given fewer."""
+    return min(plans(plan)[::-1], key=lambda each: each.document.kernel.valid_by_construction)
+
+
+def _kernels(plan: Plan) -> list[Kernel]:
+    return [each.document.kernel for each in plans(plan)]
+
+
+def alignment(plan: Plan) -> Request[tuple[float, int]]:
+    count = ALIGNED_ROWS if plan.quality is Quality.FINAL else ALIGNED_ROWS // 3
+    return Request(_alignment, Request(Dataset.sample, plan.all_data, count), *_kernels(plan))
+
+
+def _alignment(data: Dataset, *kernels: Kernel) -> tuple[float, int]:
+    """⟨A, B⟩/(‖A‖ ‖B‖) between the centred Gram matrices; NaN if one of them is zero."""
+    centred = []
+    for matrix in (gram(kernel, data.points) for kernel in kernels):
+        matrix = matrix / (np.abs(matrix).max() or 1.0)
+        matrix -= matrix.mean(axis=0)
+        centred.append(matrix - matrix.mean(axis=1, keepdims=True))
+    sizes = [float(np.linalg.norm(each)) for each in centred]
+    value = np.vdot(*centred) / np.prod(sizes) if min(sizes) > 1e-12 * len(data) else np.nan
+    return float(value), len(data)
+
+
+def signed(values: np.ndarray) -> Shading:
+    reach = float(np.nan_to_num(np.abs(values)).max()) or 1.0
+    return shaded(values, (-reach, reach))
+
+
+@dataclass(frozen=True, eq=False)
+class Matrices:
+    shadings: tuple[Shading, ...]
+    """The pinned one, the present one on the same scale, and the second less the first."""
+    rows: int
+    largest_difference: float
+
+
+def matrices(plan: Plan, order: gram_pictures.RowOrder) -> Request[Matrices]:
+    base, pixels = stricter(plan), 320 if plan.quality is Quality.FINAL else 160
+    ordering = gram_pictures.row_order(base, order)
+    return Request(_matrices, base.data, ordering, pixels, *_kernels(plan))
+
+
+def _matrices(data: Dataset, order: np.ndarray, pixels: int, *kernels: Kernel) -> Matrices:
+    whole = (0, len(data)), (0, len(data))
+    a, b = (gram_tile(kernel, data.points, order, whole, pixels) for kernel in kernels)
+    levels, change = levels_of(np.array([a.shading.levels, b.shading.levels])), b.values - a.values
+    shadings = shaded(a.values, levels), shaded(b.values, levels), signed(change)
+    return Matrices(shadings, len(data), float(np.abs(change).max()))
+
+
+def spectra(plan: Plan) -> Request[tuple[Spectrum, ...]]:
+    return gathered(each.spectrum for each in plans(plan))
+
+
+def projections(plan: Plan) -> Request[tuple[np.ndarray, ...]]:
+    base, option = stricter(plan), plan.document.option
+    fits = (base.kpca(plan.component_count, kernel) for kernel in _kernels(plan))
+    return Request(_projections, (option(PC_ACROSS), option(PC_UP)), *fits)
+
+
+def _projections(shown: tuple[int, int], *fits: KernelPCAFit) -> tuple[np.ndarray, ...]:
+    """A component has no sign of its own, so the present one's follows the pinned one's."""
+    a, b = (fit.scores[:, list(shown)] for fit in fits)
+    return a, b * np.where((a * b).sum(axis=0) < 0, -1.0, 1.0)
+
+
+def fits(plan: Plan) -> Request[tuple[Fit, ...]]:
+    return gathered(each.fit for each in plans(plan))
+
+
+def pictures(plan: Plan) -> Request[tuple[Surface | Curve, ...]]:
+    window = fit_pictures.home(plan, fit_pictures.surface_plane(plan))
+    return gathered(fit_pictures.picture(each, window) for each in plans(plan))
+
+
+def winners(fit: Fit, outputs: np.ndarray) -> np.ndarray:
+    return fit.coding.present[fit.coding.scores(outputs).argmax(axis=-1)]
+
+
+def predicted_colours(plan: Plan) -> Request[tuple[Colouring, ...]]:
+    """For items, which have no plane of their own: the rows by each fit, and by the change."""
+    return Request(_predicted_colours, stricter(plan).data, fits(plan))
+
+
+def _predicted_colours(data: Dataset, both: tuple[Fit, ...]) -> tuple[Colouring, ...]:
+    target, outputs = column_colouring(data, None), [fit.function(data.points) for fit in both]
+    if target.levels is not None:
+        steps, change = (
+            (shaded(y[:, 0], target.levels).steps for y in outputs),
+            outputs[1] - outputs[0],
+        )
+        changes = Colouring("change", signed(change[:, 0]).steps, levels=signed(change).levels)
+        return *(Colouring("fitted", each, levels=target.levels) for each in steps), changes
+    a, b = (winners(fit, y).astype(np.uint8) for fit, y in zip(both, outputs, strict=True))
+    changes = Colouring("", np.where(a != b, 5, 4).astype(np.uint8), ((4, "same"), (5, "differs")))
+    return Colouring("fitted", a, target.classes), Colouring("fitted", b, target.classes), changes

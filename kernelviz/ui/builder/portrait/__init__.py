@@ -1,0 +1,1 @@
+"""The picture of the kernel itself, under its cards."""
