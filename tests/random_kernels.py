@@ -48,21 +48,7 @@ def _block(rng, columns, valid):
         lambda: kv.ntk(2, _pick(rng, ["relu", "erf"]), _number(rng, 0.5, 2), on=on),
         lambda: kv.nngp(1, _pick(rng, ["relu", "erf"]), bias_var=_number(rng, 0.1, 1), on=on),
     ]
-    waves = [[_number(rng, 0.5, 3) for _ in range(2)] for _ in range(3)]
-    others = [
-        lambda: kv.rbf(scale(), on=on) + 0.1 * kv.white(),
-        lambda: kv.cosine(scale(), on=on),
-        lambda: kv.spectral_mixture(*waves, on=on),
-        lambda: kv.gibbs(scale(), rng.uniform(-0.5, 0.5), on=on),
-        lambda: kv.changepoint(kv.rbf(scale(), on=on), kv.linear(), rng.uniform(-1, 1), 0.3),
-        lambda: kv.wendland(scale(), on=on),
-        lambda: kv.gamma_exp(scale(), rng.uniform(0.5, 1.9), on=on),
-        lambda: kv.tanimoto(on=on),
-        lambda: kv.interactions(kv.matern(scale(), on=on), _pick(rng, [1, 2, 3])),
-        lambda: kv.great_circle(0.05, on=["x1", "x2"]) if columns > 1 else kv.rbf(),
-    ]
     makers = [
-        lambda: _pick(rng, others)(),
         lambda: kv.rbf(scale(), on=on),
         lambda: kv.matern(scale(), _pick(rng, [0.5, 1.5, 2.5]), on=on),
         lambda: kv.rq(scale(), _number(rng, 0.2, 5), on=on),
@@ -79,7 +65,6 @@ def _block(rng, columns, valid):
             lambda: kv.sigmoid(_number(rng, 0.1, 2), rng.uniform(-1, 1), on=on),
             lambda: kv.poly(2, -1, 0.2, on=on),
             lambda: kv.custom(_pick(rng, formulas), on=on),
-            lambda: kv.custom("exp(-a*r**p)", a=_number(rng, 0.5, 2), p=2.5, on=on),
             lambda: kv.rbf(scale(), on=on) ** 0.5,
         ]
     return _pick(rng, makers)()
@@ -115,3 +100,26 @@ def _tree(rng, columns, depth, valid):
     if not valid:
         makers += [lambda: part() - part(), lambda: -part(), lambda: -0.5 * part()]
     return _pick(rng, makers)()
+
+
+def with_rarer_block(seed, columns=2, valid=False):
+    """A random tree, joined to one of the blocks beyond the common few."""
+    rng = np.random.default_rng([seed, 1])
+    sigma, waves = _number(rng, 0.3, 4), rng.uniform(0.5, 3, (3, 2))
+    blocks = [
+        0.1 * kv.white(),
+        kv.cosine(sigma),
+        kv.spectral_mixture(*waves),
+        kv.gibbs(sigma, rng.uniform(-0.5, 0.5)),
+        kv.changepoint(kv.rbf(sigma), kv.linear(), rng.uniform(-1, 1), 0.3),
+        kv.wendland(sigma),
+        kv.gamma_exp(sigma, rng.uniform(0.5, 1.9)),
+        kv.tanimoto(),
+        kv.interactions(kv.matern(sigma), _pick(rng, [1, 2, 3])),
+        kv.great_circle(0.05, on=["x1", "x2"]) if columns > 1 else kv.rbf(),
+        kv.warp(kv.chi2(), ["abs(x1)"]),
+        kv.warp(kv.coregion(), ["floor(x1)"]),
+        kv.rbf() if valid else kv.custom("exp(-a*r**p)", a=sigma, p=2.5),
+    ]
+    tree, block = random_kernel(seed, columns, 1, valid), blocks[seed % len(blocks)]
+    return _pick(rng, [tree + block, tree * block, kv.normalize(block) + tree])

@@ -80,6 +80,7 @@ from kernelviz.kernels.registry import by_name
 from kernelviz.plugins import load_plugins, plugin_of, problems
 load_plugins(), load_plugins()
 added = {name: plugin_of(kind) for name, kind in by_name().items() if not hasattr(kv, name)}
+del added["function"]  # Python makes it with from_function.
 print(json.dumps([added, problems(), by_name()["rbf"] is kv.rbf]))
 """
     added, problems, is_ours = json.loads(python(tmp_path, "-c", ask))

@@ -102,8 +102,7 @@ def test_lists_in_parquet_and_frames():
     for data in (BASKETS, pl.Series(BASKETS), pl.DataFrame({"b": BASKETS}), labelled):
         assert kv.intersection()(data).tolist() == expected
         assert items(open_table(as_table(data))) == SETS
-    with pytest.raises(kv.KernelvizError, match="“v” holds lists of decimals"):
-        as_table({"v": [[0.1, 0.2], [0.3]]})
+    assert items(open_table(as_table({"v": [[0.1, 0.2], [0.3]]}))) == [(0.1, 0.2), (0.3,)]
 
 
 def test_baskets():

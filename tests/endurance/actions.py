@@ -3,7 +3,13 @@
 from unittest.mock import patch
 
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QGuiApplication
+from PySide6.QtGui import (
+    QDragEnterEvent,
+    QDragLeaveEvent,
+    QDragMoveEvent,
+    QDropEvent,
+    QGuiApplication,
+)
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QSlider
 
 from kernelviz.document.examples import examples
@@ -12,7 +18,7 @@ from kernelviz.ui.builder.dragging import CargoData
 from kernelviz.ui.pages.catalogue import PAGES
 from tests.endurance.controls import NEVER, work, work_any
 from tests.endurance.hand import is_usable, run_loop, usable
-from tests.random_kernels import random_kernel
+from tests.random_kernels import random_kernel, with_rarer_block
 from tests.ui.gestures import CTRL, LEFT, PLAIN, RIGHT, SHIFT, mouse
 
 ACTIONS = {}
@@ -22,6 +28,7 @@ _MOST_CARDS = 9
 _KERNELS = (
     *("rbf()", "linear()", "poly(degree=2)", "matern() + linear()", "rbf() * periodic()"),
     *("sigmoid()", "rbf() - 0.5 * rbf(sigma=0.3)", "ngram()", "jaccard()", "constant(0)"),
+    *("coregion() * rbf()", "tanimoto()", "1**2 * RBF(length_scale=1) + WhiteKernel()"),
 )
 _BAD_KERNELS = (
     *("", "rbf(", "rfb()", "rbf(sigma=-1)", "exp(1000 * linear())", 'custom("log(dot)")'),
@@ -41,6 +48,11 @@ def action(weight):
 def _drop(hand, widget, data, at):
     for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
         place = QPointF(at) if kind is QDropEvent else at
+        if kind is QDropEvent and isinstance(data, CargoData) and hand.chance(0.4):
+            hand.breathe()  # The views preview it.
+            if hand.chance(0.4):
+                QApplication.sendEvent(widget, QDragLeaveEvent())
+                break
         QApplication.sendEvent(widget, kind(place, Qt.DropAction.CopyAction, data, LEFT, PLAIN))
 
     hand.breathe()
@@ -117,7 +129,8 @@ def slider(hand, _):
 @action(4)
 def typed_kernel(hand, _):
     texts = _BAD_KERNELS if hand.chance(0.25) else _KERNELS
-    made = random_kernel(hand.random.randrange(10**6), depth=2)
+    seed = hand.random.randrange(10**6)
+    made = random_kernel(seed, depth=2) if hand.chance(0.5) else with_rarer_block(seed)
     hand.write(hand.window.kernel.text, str(made) if hand.chance(0.2) else hand.any_of(texts))
 
 
@@ -126,7 +139,18 @@ def preset(hand, _):
     return work(hand, hand.window.kernel.presets)
 
 
-@action(1)
+@action(3)
+def portrait_drag(hand, _):
+    shown = hand.window.kernel.portrait.currentWidget()
+    if not shown.isVisible():
+        return False
+    places = [hand.place_in(shown.rect()) for _ in range(hand.random.randint(1, 4))]
+    if grips := getattr(shown, "portrait", None) and hand.chance(0.6) and shown.grips():
+        places.insert(0, hand.any_of(grips)[2])
+    hand.drag(shown, places)
+
+
+@action(3)
 def palette_control(hand, _):
     return work_any(hand, hand.window.kernel)
 

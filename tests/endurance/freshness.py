@@ -36,6 +36,11 @@ def stale_parts(window):
         twin.workbench.setSizes(window.workbench.sizes())
         if window.session.is_explaining:
             twin.session.toggle_explaining()
+        for box, is_on in window.kernel._wishes.items():
+            is_portrait = box is window.kernel.shows_portrait
+            twin.kernel._wish(
+                twin.kernel.shows_portrait if is_portrait else twin.kernel.shows_formula, is_on
+            )
         twin.show()
         settle(twin)
         return list(filter(None, _differences(window, twin)))

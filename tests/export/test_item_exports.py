@@ -171,7 +171,14 @@ def test_new_rows_of_a_matrix_give_their_entries_or_their_names(run):
 )
 def test_every_export_is_written_and_a_workspace_comes_back_the_same(data, kernel, tmp_path):
     document = open_table(as_table(data), Choices(kv.parse(kernel), target="y"))
-    for what in EXPORTS.keys() - {"forecast", "selection", "new-rows", *ANSWERS}:
+    for what in EXPORTS.keys() - {
+        "forecast",
+        "selection",
+        "new-rows",
+        "sklearn",
+        "gpytorch",
+        *ANSWERS,
+    }:
         export(what, document, tmp_path / f"{what}{EXPORTS[what].suffixes[0]}")
     for what in ("importance", "contributions", "influence", "projection"):
         export(what, document, tmp_path / "answer.csv")

@@ -16,7 +16,7 @@ from kernelviz.kernels.items.base import ItemBlock
 from kernelviz.kernels.registry import REGISTERED
 from kernelviz.kernels.tree import walk
 from kernelviz.kernels.wrappers import Mute, Wrapper
-from tests.random_kernels import random_kernel, random_points
+from tests.random_kernels import random_kernel, random_points, with_rarer_block
 
 
 @dataclass
@@ -54,6 +54,9 @@ CASES = {f"{kind.title}-{d}": Case(example(kind), d) for kind in ON_NUMBERS for 
 for seed in range(48):
     width = (1, 2, 3, 4, 7)[seed % 5]
     CASES[f"tree-{seed}"] = Case(random_kernel(seed, width, valid=seed % 2 == 0), width)
+for seed in range(26):
+    width = (1, 2, 3)[seed % 3]
+    CASES[f"rarer-{seed}"] = Case(with_rarer_block(seed, width, valid=seed % 2 == 0), width)
 
 
 @pytest.fixture(params=CASES)
@@ -135,8 +138,9 @@ def test_awkward_formulas_typeset(text):
 
 
 def test_generator_is_seeded_and_reaches_every_kind():
-    trees = [random_kernel(seed) for seed in range(600)]
-    assert trees == [random_kernel(seed) for seed in range(600)]
+    trees = [random_kernel(seed) for seed in range(300)]
+    assert trees == [random_kernel(seed) for seed in range(300)]
+    trees += map(with_rarer_block, range(13))
     assert {type(node) for tree in trees for _, node in walk(tree)} >= set(ON_NUMBERS) - {
         kv.chi2,
         kv.coregion,

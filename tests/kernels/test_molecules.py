@@ -15,6 +15,7 @@ from tests.molecules import SMILES, molecule_table
 
 
 def report(capsys, *words):
+    capsys.readouterr()
     assert cli.main(["report", *words, "--json"]) == 0
     return json.loads(capsys.readouterr().out)
 
@@ -74,8 +75,10 @@ def test_a_table_of_molecules_is_fitted_predicted_and_exported(repeats, capsys):
     assert cli.main(["predict", "m.csv", "new.csv", "-o", "out.csv"]) == 0
     alcohol, chloride = pd.read_csv("out.csv")["prediction"]
     assert alcohol > chloride + 5
-    assert cli.main(["export", "m.csv", "--what", "code", "-o", "s.py"]) == 0
-    assert cli.main(["export", "m.csv", "--what", "predictions", "-o", "p.csv"]) == 0
+    assert cli.main(["export", "m.csv", "--ridge", "0.1", "--what", "code", "-o", "s.py"]) == 0
+    assert (
+        cli.main(["export", "m.csv", "--ridge", "0.1", "--what", "predictions", "-o", "p.csv"]) == 0
+    )
     assert_allclose(
         runpy.run_path("s.py")["predictions"], pd.read_csv("p.csv")["prediction"], atol=1e-6
     )

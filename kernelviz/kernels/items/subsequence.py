@@ -32,7 +32,7 @@ class Subsequence(CountingBlock):
     takes = ("strings",)
     lacking = "a string shorter than n"
     why_valid = CountingBlock.why_valid
-    code = CountingBlock.code
+    numpy_code = CountingBlock.numpy_code
     source = """\
 ending = [Counter({"": 1.0}), *(Counter() for _ in range(n))]  # by their length
 for letter in item:

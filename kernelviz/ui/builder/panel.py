@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Signal
-from PySide6.QtWidgets import QCheckBox, QFrame, QMenu, QPushButton
+from PySide6.QtWidgets import QCheckBox, QFrame, QMenu, QPushButton, QWidget
 
 from kernelviz.document.document import Document
 from kernelviz.document.presets import presets_for
@@ -44,7 +44,7 @@ _LOOKS = {
     "not-psd": ("✘", "bad"),
     None: ("…", "warning"),
 }
-_ROOM = 465
+_ROOM = 470
 """The height of all but the cards, with both the portrait and a short formula."""
 
 
@@ -65,18 +65,18 @@ class KernelPanel(QFrame):
         self.formula = FormulaPanel(session)
         self.portrait = PortraitPanel(self.builder)
         self.shows_portrait = described(QCheckBox("Portrait"), "Show a picture of the kernel")
-        self.shows_portrait.setChecked(True)
-        self.shows_portrait.clicked.connect(self._share_room)
         self.shows_formula = described(QCheckBox("Formula"), "Show the kernel's formula")
-        self.shows_formula.clicked.connect(self._choose_formula)
-        self._wants_formula: bool | None = None
+        self._wishes: dict[QCheckBox, bool] = {}
+        for box in (self.shows_portrait, self.shows_formula):
+            box.clicked.connect(lambda is_on, box=box: self._wish(box, is_on))
         self.text = KernelText(session)
         self.headline, self.detail = Line("title"), Line(most=2)
         tip = "Pin this kernel, if none is pinned, and see it side by side with your next"
         self.compare = button("Compare", tip, self.compare_asked.emit)
-        said = row(column(self.headline, self.detail, spacing=0), self.compare, margin=4)
-        said.setStretch(0, 1)
-        self.verdict = frame("notice", said)
+        self.compare.setObjectName("small")
+        first_line = row(self.headline, self.compare)
+        first_line.setStretch(0, 1)
+        self.verdict = frame("notice", column(first_line, self.detail, spacing=0, margin=4))
         self.learn, self.summary = LearnButton(session), Summary(session)
         finding = self.blocks.family, self.blocks.search
         header = row(label("Kernel", "title"), self.learn, *finding, self.presets, spacing=4)
@@ -100,24 +100,25 @@ class KernelPanel(QFrame):
             self._share_room()
         return False
 
-    def _choose_formula(self, is_wanted: bool) -> None:
-        self._wants_formula = is_wanted
+    def _wish(self, box: QCheckBox, is_on: bool) -> None:
+        self._wishes[box] = is_on
         self._share_room()
 
     def _share_room(self) -> None:
-        """Until the user chooses, the formula yields where the cards need its room."""
-        has_portrait = self.shows_portrait.isChecked()
-        for widget in (self.portrait, self.portrait.subject, self.portrait.along):
-            if widget.isHidden() == has_portrait:
-                widget.setVisible(has_portrait)
-        has_formula = self._wants_formula
-        if has_formula is None:
-            is_roomy = self.height() - self.tree.cards[()].sizeHint().height() > scaled(_ROOM)
-            is_short = not is_for_table(self._session.document.kernel)
-            has_formula = is_short and (is_roomy or not has_portrait)
+        """Until the user chooses, the formula yields to the cards; a low panel has no portrait."""
+        height, cards = self.height(), self.tree.cards[()].sizeHint().height()
+        has_portrait = self._wishes.get(self.shows_portrait, height > scaled(_ROOM))
+        is_roomy = not has_portrait or height - cards > scaled(_ROOM)
+        is_short = not is_for_table(self._session.document.kernel)
+        has_formula = self._wishes.get(self.shows_formula, is_short and is_roomy)
+        self.shows_portrait.setChecked(has_portrait)
         self.shows_formula.setChecked(has_formula)
-        if self.formula.isHidden() == has_formula:
-            self.formula.setVisible(has_formula)
+        shown: dict[QWidget, bool] = dict.fromkeys(
+            (self.portrait, self.portrait.subject, self.portrait.along), has_portrait
+        )
+        for widget, is_shown in (shown | {self.formula: has_formula}).items():
+            if widget.isHidden() == is_shown:
+                widget.setVisible(is_shown)
 
     def _fill_presets(self, menu: QMenu) -> None:
         for name in presets_for(self._session.document):

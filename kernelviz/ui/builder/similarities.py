@@ -11,6 +11,7 @@ from kernelviz.kernels.points import Points
 from kernelviz.methods.pictures.shading import shaded
 from kernelviz.methods.tuning.scales import Scales
 from kernelviz.ui.builder.card_picture import CardPicture
+from kernelviz.ui.overrides import reporting
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.colours import scale_table
 from kernelviz.ui.theme import scaled
@@ -32,6 +33,7 @@ class Similarities(CardPicture):
             self._node = node
             self.update()
 
+    @reporting
     def paintEvent(self, event: QPaintEvent) -> None:
         matrix = self._node.similarities()[:-1, :-1]
         correlations = matrix / np.outer(*[np.sqrt(matrix.diagonal())] * 2)

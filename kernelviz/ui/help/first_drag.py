@@ -49,8 +49,10 @@ class FirstDrag(QWidget):
         return QRectF(QRect(widget.mapTo(self._panel, QPoint()), widget.size()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        chips = self._panel.blocks.chips
-        chip = self._area(next(c for c in (chips["Linear"], *chips.values()) if c.isVisible()))
+        shown = self._panel.blocks.shown
+        if not shown:
+            return
+        chip = self._area(shown[min(4, len(shown) - 1)])  # The first of the second row.
         card = self._area(self._panel.tree.cards[()])
         # Down the gap between the blocks, to where the zone "add" appears.
         start = QPointF(chip.right(), chip.center().y())

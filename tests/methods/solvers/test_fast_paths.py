@@ -17,7 +17,7 @@ from kernelviz.methods.solvers.nystrom import NystromFactor
 from kernelviz.methods.solvers.pivoting import pivoted_cholesky
 from kernelviz.methods.solvers.solver import EPSILON
 from kernelviz.methods.spectral.kpca import kpca_of
-from tests.random_kernels import random_kernel, random_points
+from tests.random_kernels import random_kernel, random_points, with_rarer_block
 
 
 def problem(seed, rows, columns):
@@ -44,11 +44,12 @@ def assert_agree(quick, dense, target, Z):
                 assert ours == pytest.approx(theirs, abs=allowed)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(53))
 def test_pivoted_cholesky_agrees_over_random_kernels(seed):
     """With room for every pivot, so that rough kernels and tiny σ are tried too."""
     columns = 1 + seed % 2
     kernel = kv.rbf(10.0 ** -(seed // 2)) if seed < 8 else random_kernel(seed, columns, 2, True)
+    kernel = kernel if seed < 40 else with_rarer_block(seed, columns, True)
     X, target = problem(seed, 240, columns)
     points = kernel.read(X)
     found = pivoted_cholesky(kernel, points, len(X))

@@ -86,11 +86,14 @@ def test_a_drop_below_the_cards_acts_on_the_whole_kernel(build, carry):
 def test_every_block_in_the_palette_gives_a_kernel_that_draws(build, carry):
     window = build("rbf()")
     chips = window.kernel.blocks.chips.values()
+    needs = {"Coregion": "column of labels"}
     for title in (chip.kind.title for chip in chips if chip.kind.family != "Other data"):
         carry(window, title, (), "replace")
         assert outline(window).startswith(title)
-        assert window.kernel.tree.cards[()].thumbnail.shading is not None, title
-        assert window.explore_grid.views["gram"].notice.isHidden(), title
+        card, need = window.kernel.tree.cards[()], needs.get(title)
+        assert (card.thumbnail.shading is None) == bool(need), title
+        assert window.explore_grid.views["gram"].notice.isHidden() != bool(need), title
+        assert need is None or need in card.problem.text()
         enter(window.kernel.text, "rbf()")
 
 
@@ -220,7 +223,7 @@ def test_columns_are_picked_and_a_scale_is_typed_in_the_columns_own_units(build)
 def test_a_formula_field_keeps_a_refused_formula_to_be_mended(build):
     window = build("custom()")
     field = window.kernel.tree.cards[()].controls[0]
-    enter(field, "exp(-q)")
+    enter(field, "exp(-q(r))")
     assert field.property("wrong") and "“q”" in window.banner.message.text()
     enter(field, "exp(-r)")
     assert not field.property("wrong") and kernel(window).formula == "exp(-r)"

@@ -181,7 +181,7 @@ def test_a_wide_table_lists_the_likest_rows_and_a_click_chooses_one(explore):
         click(likes, likes.cells()[-1][0].center())
         assert likes.found.chosen == order[-4] == window.session.document.selection.positions[0]
     choose(window.kernel.portrait.along, "x3")
-    assert shown(window)[0].along.ranges == ((X[:, 2].min(), X[:, 2].max()),)
+    assert shown(window)[0].along.ranges[0] == pytest.approx((X[:, 2].min(), X[:, 2].max()))
 
 
 def test_a_hovering_block_is_previewed_and_leaving_puts_the_views_back(explorer):

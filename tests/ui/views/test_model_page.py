@@ -67,6 +67,7 @@ def test_every_view_draws_with_a_selection_and_a_test_set(request, data, models,
     use_model(window, models[0])
     hold_out_last(window, 9)
     pick(window.menuBar().actions()[1].menu(), "Select all")
+    click(window.kernel.compare)
     for section in sections_of("Model"):
         for key, view in go_to(window, section.title).items():
             assert view.result() is not None, key

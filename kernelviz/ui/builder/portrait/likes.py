@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from kernelviz.engine.pictures.portraits import Neighbours
+from kernelviz.ui.overrides import reporting
 from kernelviz.ui.plain_text import number, shortened
 from kernelviz.ui.plots.portraits import items_at
 from kernelviz.ui.plots.row_scatter import row_title
@@ -65,6 +66,7 @@ class Likes(QWidget):
         texts = [item for item in items_at(self.found.data, [place]) if isinstance(item, str)]
         return " · ".join([row_title(self.found.data, place), *(shortened(t, 80) for t in texts)])
 
+    @reporting
     def paintEvent(self, event: QPaintEvent) -> None:
         if (found := self.found) is None:
             return

@@ -4,9 +4,9 @@ from contextlib import suppress
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
 from kernelviz.data.items import feature_kind
 from kernelviz.data.rows import Rows
@@ -44,7 +44,8 @@ class PortraitPanel(QStackedWidget):
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         for page in (self.panes, self.likes, self.message):
             self.addWidget(page)
-        self.setFixedHeight(scaled(116))
+        self.setMinimumHeight(scaled(60))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
         self.subject = Choice("What the portrait shows", self._choose_subject, letters=5)
         self.along = Choice("The columns that it is drawn along", self._choose_along, letters=8)
         self._shows_card = False
@@ -63,6 +64,9 @@ class PortraitPanel(QStackedWidget):
         self._session.changed.connect(self._follow)
         builder.current_changed.connect(self._renew)
         self._follow(self._session.document)
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, scaled(116))
 
     # What it shows
 

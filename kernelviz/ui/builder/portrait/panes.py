@@ -21,6 +21,7 @@ from kernelviz.engine.pictures.portraits import Portrait
 from kernelviz.methods.pictures.plane import Range
 from kernelviz.methods.pictures.shading import levels_of, shaded
 from kernelviz.ui.builder.portrait.handles import Handle
+from kernelviz.ui.overrides import reporting
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.axis import round_ticks
 from kernelviz.ui.plots.colours import CLASS_COLOURS, shading_image
@@ -162,6 +163,7 @@ class Panes(QWidget):
 
     # Painting
 
+    @reporting
     def paintEvent(self, event: QPaintEvent) -> None:
         if (portrait := self.portrait) is None:
             return

@@ -10,7 +10,7 @@ from kernelviz.engine.pictures.gram_pictures import Scatter
 from kernelviz.engine.reports.versus import Matrices, signed, winners
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.pictures.colouring import Colouring
-from kernelviz.methods.pictures.plane import Plane
+from kernelviz.methods.pictures.plane import Plane, extent_of
 from kernelviz.methods.pictures.shading import BLANK, Shading, levels_of
 from kernelviz.methods.pictures.surface import Curve, Surface, pixel_edges
 from kernelviz.methods.spectral.spectrum import Spectrum
@@ -74,14 +74,14 @@ class Drawing:
     ) -> str:
         remark = f"The rows on the components of {self.letter}." * is_fit
         for xy in both[: 1 if is_fit else 2]:
-            self.sketch.include(*np.transpose([xy.min(axis=0), xy.max(axis=0)]))
+            self.sketch.include(*extent_of(xy))
         if self.side == DIFFERENCE and not is_fit:
             step = 1 + (len(rows.xy) - 1) // _MOST_MOVES
             self.sketch.segments(both[PINNED][::step], both[NOW][::step], theme().muted, 0.6)
             some = f"one row in {step:,}" if step > 1 else "each row"
             remark = f"A line leads from where {self.letter} puts {some}."
         self.draw_rows(rows)
-        self.sketch.axes(*titles)
+        self.sketch.axes(*titles, margin=0)
         return remark
 
     def fit(self, both: Sequence[Any], fits: Sequence[Fit], plane: Plane, rows: Scatter) -> str:
