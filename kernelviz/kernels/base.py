@@ -52,6 +52,8 @@ class Kernel:
     """Whether this step's values depend on x − z alone, if its children's do."""
     is_mapped_once: ClassVar[bool] = False
     """Whether it only maps its child's input, at a cost that should not be paid for each tile."""
+    needs_no_tiles: ClassVar[bool] = False
+    """Whether its Gram matrix is always finite, and is quickest to make in one piece."""
     is_evaluated_whole: ClassVar[bool] = False
     """Whether its children meet other points than it does, so that their matrices are no help."""
     chooses_columns: ClassVar[bool] = False

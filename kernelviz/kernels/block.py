@@ -36,7 +36,7 @@ _DEPENDENT = (
     *("why_valid", "flaw", "surely_symmetric", "is_stationary", "remark", "tex", "latex"),
     *("feature_map", "feature_count", "named_features", "sample_frequencies", "frequencies"),
     *("shape_gradients", "source", "numpy_code", "over_columns", "of_squares"),
-    *("sklearn_twin", "gpytorch_twin"),
+    *("sklearn_twin", "gpytorch_twin", "needs_no_tiles"),
 )
 """What is true only of the values for which it was written."""
 

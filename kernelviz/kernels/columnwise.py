@@ -62,6 +62,12 @@ class Laplacian(Block):
             a, b, rates = x[:, is_binary], z[:, is_binary], np.tile(-1 / sigma[is_binary], 2)
             left, right = np.hstack([a, 1 - a]) * rates, np.hstack([1 - b, b])
             np.matmul(left.astype(total.dtype), right.T.astype(total.dtype), out=total)
+        if not (pairs.matched or pairs.single_precision or is_binary.all()):
+            from scipy.spatial.distance import cdist  # One pass, where numpy takes three a column.
+
+            return np.subtract(
+                total, cdist(*((a / sigma)[:, ~is_binary] for a in (x, z)), "cityblock"), total
+            )
         for gap in _gaps(pairs, sigma, ~is_binary):
             total -= gap
         return total

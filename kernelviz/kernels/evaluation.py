@@ -30,6 +30,7 @@ class Node(Evaluable, Protocol):
     """What evaluation needs of a kernel."""
 
     is_mapped_once: ClassVar[bool]
+    needs_no_tiles: ClassVar[bool]
 
     @property
     def children(self) -> Sequence[Node]: ...
@@ -94,6 +95,8 @@ def gram(
     out: np.ndarray | None = None,
 ) -> np.ndarray:
     """The matrix of k(x, z). `known` gives the whole matrices of parts already computed."""
+    if kernel.needs_no_tiles and z is None and out is None:
+        return unchecked(kernel, Pairs(x, x))
     mirrored = z is None and kernel.surely_symmetric
     other = x if z is None else z
     matrix = np.empty((len(x), len(other))) if out is None else out

@@ -22,6 +22,7 @@ class White(Block):
     glyph = "δ"
     tex, tex_frame = r"\delta_{xz}", "{}"
     why_valid = "Its Gram matrix is the identity."
+    needs_no_tiles = True
 
     def seen(self, points: Points) -> Points:
         return points.select(self.on)
@@ -31,8 +32,8 @@ class White(Block):
 
     def values(self, pairs: Pairs) -> np.ndarray:
         x, z = pairs.x.identities, pairs.z.identities
-        if len(x) and len(z) and (x.max() < z.min() or z.max() < x.min()):
-            return np.zeros(pairs.shape)
+        if x is z and not pairs.matched and (np.diff(x) > 0).all():
+            return np.eye(len(x))
         return np.equal(*pairs.spread(x, z)).astype(float)
 
     def numpy_code(self, coder: Coder) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from operator import attrgetter
+from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from kernelviz.kernels.items.collection import Items
 _POSITION = re.compile(r"x([1-9][0-9]{0,6})")
 _ITEMS = attrgetter("items")
 _UNSET: Any = None
+_RANDOM = Random()
 
 
 class Feature(NamedTuple):
@@ -87,7 +89,7 @@ class Points:
 
     def __post_init__(self) -> None:
         if self.identities is _UNSET:
-            first = int.from_bytes(os.urandom(8)) >> 2
+            first = _RANDOM.getrandbits(61) ^ (os.getpid() << 32)  # Forks share a state.
             object.__setattr__(self, "identities", np.arange(first, first + len(self.values)))
 
     def __len__(self) -> int:

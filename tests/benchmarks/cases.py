@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from tests.benchmarks import items, large, launch, peers, tuning, understanding, window
+from tests.benchmarks import blocks, items, large, launch, peers, tuning, understanding, window
 
 
 @dataclass(frozen=True)
@@ -91,6 +91,16 @@ CASES = {
         skipped=tuning.absent(),
     ),
     "exact-100000": Case("Exact ridge: 100,000 × 10", large.exact),
+    **{
+        f"gram-{name}": Case(
+            f"Gram matrix, 2,000 rows: {name}, against {twin}",
+            partial(blocks.ours, name),
+            partial(blocks.peer, name),
+            1,
+            skipped=blocks.absent(name),
+        )
+        for name, (_, _, twin, _) in blocks.TWINS.items()
+    },
     "effects": Case(
         "Effect curves: adult, every column", understanding.curves, skipped=understanding.absent()
     ),

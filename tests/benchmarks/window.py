@@ -106,6 +106,7 @@ def drag(rows, data="moons", aim=30, seconds=3.0):
         QTimer.singleShot(int(1000 * seconds), loop.quit)
         loop.exec()
         mouse.stop()
+        assert explorer.window.kernel.portrait.isVisible()
         rate = min(each.count for each in frames) / (time.perf_counter() - started)
         session.end_gesture()
         explorer.wait()

@@ -6,7 +6,7 @@ import numpy as np
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.engine.pictures.gram_pictures import rows_at
-from kernelviz.engine.plan import Plan
+from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.tree import Path, node_at, points_at, unmuted
@@ -37,7 +37,8 @@ def sliced(
     """Moving the anchor recomputes neither the draws nor the spectrum."""
     kernel = unmuted(node_at(plan.document.kernel, path))
     along = Request(portrait.slice_of, rows_at(plan, path), names, window)
-    prior = Request(portrait.prior_of, kernel, along)
+    is_draft = len(names) == 2 and plan.quality is not Quality.FINAL
+    prior = Request(portrait.prior_of, kernel, along, is_draft)
     values = Request(portrait.section, kernel, along, anchor)
     density = Request(portrait.density_of, kernel, along, prior)
     return Request(Portrait, along, anchor, values, prior, density)

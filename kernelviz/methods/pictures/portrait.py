@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kernelviz.blas import single_threaded
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import diagonal, gram, is_usable, unchecked
@@ -12,7 +13,7 @@ from kernelviz.kernels.points import Feature, Points
 from kernelviz.methods.pictures.plane import Range
 
 LINE_POINTS, PLANE_SIDE = 301, 41
-_DRAWN_POINTS, _DRAWN_SIDE, _DRAWS = 200, 18, 3
+_DRAWN_POINTS, _DRAWN_SIDE, _DRAWS = 200, 23, 3
 _JITTER = 1e-8
 _LAGS, _REACH = 2048, 8
 """The spectrum comes from this many lags, out to this many widths of the picture."""
@@ -84,22 +85,38 @@ class Prior:
     problem: str = ""
 
 
-def prior_of(kernel: Kernel, along: Slice) -> Prior:
-    """A draw is Lu, where LLᵀ = K and u is standard normal."""
+def _coarse_first(is_line: bool) -> np.ndarray:
+    """An order of the nodes that begins, over a plane, with every other one of every other line."""
+    if is_line:
+        return np.arange(_DRAWN_POINTS)
+    is_odd = np.arange(_DRAWN_SIDE) % 2
+    return np.argsort((is_odd[:, None] | is_odd).ravel(), kind="stable")
+
+
+def prior_of(kernel: Kernel, along: Slice, is_draft: bool = False) -> Prior:
+    """A draw is Lu, where LLᵀ = K and u is standard normal.
+
+    L is triangular, so a draft on the first nodes alone has the final draw's values there.
+    """
     is_line = len(along.ranges) == 1
-    count = _DRAWN_POINTS if is_line else _DRAWN_SIDE
-    points = along.at(along.grid(count))
+    count, order = _DRAWN_POINTS if is_line else _DRAWN_SIDE, _coarse_first(is_line)
+    coarse = count if is_line else (count + 1) // 2
+    nodes = along.grid(count)[order]
+    if is_draft and not is_line:
+        count, order = coarse, np.arange(coarse**2)
+    points = along.at(nodes[: len(order)])
     matrix = unchecked(kernel, Pairs(points, points))
     if not is_usable(matrix):
         return Prior(None, False, "None: values are missing")
-    size, first = float(np.abs(matrix).max()) or 1.0, matrix[:count, :count]
+    size, first = float(np.abs(matrix).max()) or 1.0, matrix[:coarse, :coarse]
     shifts = first[1:, 1:] - first[:-1, :-1], first - first.T
     is_stationary = all(np.abs(each).max() <= 1e-8 * size for each in shifts)
     matrix.flat[:: len(matrix) + 1] += _JITTER * size
     try:
         if not kernel.surely_symmetric and np.abs(matrix - matrix.T).max() > _JITTER * size:
             raise np.linalg.LinAlgError
-        draws = (np.linalg.cholesky(matrix) @ _NORMALS[: len(matrix)]).T
+        with single_threaded():
+            draws = (np.linalg.cholesky(matrix) @ _NORMALS[: len(matrix)]).T[:, np.argsort(order)]
     except np.linalg.LinAlgError:
         return Prior(None, is_stationary, "None: it is not valid")
     return Prior(draws if is_line else draws[0].reshape(count, count), is_stationary)

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QMenu, QPushButton, QWidget
 
 from kernelviz.document.document import Document
@@ -21,7 +22,6 @@ from kernelviz.ui.builder.palette import Palette
 from kernelviz.ui.builder.portrait.panel import PortraitPanel
 from kernelviz.ui.builder.text_line import KernelText
 from kernelviz.ui.builder.typeset import FormulaPanel
-from kernelviz.ui.overrides import reporting
 from kernelviz.ui.screen import Watch
 from kernelviz.ui.session import Session
 from kernelviz.ui.theme import scaled, set_state
@@ -44,8 +44,8 @@ _LOOKS = {
     "not-psd": ("✘", "bad"),
     None: ("…", "warning"),
 }
-_ROOM = 470
-"""The height of all but the cards, with both the portrait and a short formula."""
+_HEAD, _CONTROL, _ROOM = 32, 25, 470
+"""The heights of a card's head, of a control, and of all but the cards, with both pictures."""
 
 
 class KernelPanel(QFrame):
@@ -89,16 +89,11 @@ class KernelPanel(QFrame):
         layout.setStretchFactor(self.tree, 1)
         self.setLayout(layout)
         self._watch = session.watch(Watch(lambda plan: (plan.spectrum,), self._receive, priority=2))
-        for widget in filter(None, (self, self.tree.widget())):
-            widget.installEventFilter(self)
         session.changed.connect(self._follow)
         self._follow(session.document)
 
-    @reporting
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
-            self._share_room()
-        return False
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_room()
 
     def _wish(self, box: QCheckBox, is_on: bool) -> None:
         self._wishes[box] = is_on
@@ -106,7 +101,9 @@ class KernelPanel(QFrame):
 
     def _share_room(self) -> None:
         """Until the user chooses, the formula yields to the cards; a low panel has no portrait."""
-        height, cards = self.height(), self.tree.cards[()].sizeHint().height()
+        # Counted, not measured: their true height follows the scroll bar, which follows this.
+        cards = scaled(sum(_HEAD + _CONTROL * len(c.controls) for c in self.tree.cards.values()))
+        height = self.height()
         has_portrait = self._wishes.get(self.shows_portrait, height > scaled(_ROOM))
         is_roomy = not has_portrait or height - cards > scaled(_ROOM)
         is_short = not is_for_table(self._session.document.kernel)

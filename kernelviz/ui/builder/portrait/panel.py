@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
@@ -99,7 +99,8 @@ class PortraitPanel(QStackedWidget):
         if (features := (document.lineage, document.preparation.features)) != self._features:
             self._features, self._chosen_along = features, None
             self._window, self._anchor = _WHOLE_RANGE, _FIRST_ANCHOR
-            self._session.refresh()
+            if self.isVisible():
+                self._session.refresh()
         self.subject.show_choices([("whole", False), ("this card", True)], self._shows_card)
         titles = ((" × ".join(way) or "by rows", way) for way in self._ways(document))
         self.along.show_choices(titles, self._along(document))
@@ -142,7 +143,7 @@ class PortraitPanel(QStackedWidget):
             self.setCurrentWidget(self.message)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._session.refresh()
+        QTimer.singleShot(0, self, self._session.refresh)  # At launch, the views ask first.
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._session.refresh()

@@ -1,5 +1,6 @@
 """A portrait's small plots, side by side: k(x₀, ·), draws from the prior, and the spectrum."""
 
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -13,6 +14,7 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QPen,
+    QPixmap,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QWidget
@@ -29,7 +31,6 @@ from kernelviz.ui.theme import font_pixels, theme
 from kernelviz.ui.widgets.basics import described
 
 _GAP, _GRIP, _KEY_STEP = 8, 7, 0.02
-_LEFT, _RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -69,6 +70,8 @@ class Panes(QWidget):
         self._taken: Handle | Literal["anchor"] | None = None
         font = self.font()
         font.setPixelSize(font_pixels() - 2)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self._kept: tuple[object, QPixmap] = None, QPixmap()
         self._font, self._line = font, font_pixels() + 2
 
     def show_portrait(self, portrait: Portrait, handles: list[Handle]) -> None:
@@ -82,10 +85,9 @@ class Panes(QWidget):
         shares = [0, 0.42, 0.76, 1] if has_density else [0, 0.42, 1]
         if self.portrait is not None and self.portrait.values.ndim == 2:  # Maps stay near square.
             shares = [0, 0.31, 0.62, 1] if has_density else [0.17, 0.51, 0.85]
-        ends = np.array(shares) * (self.width() + _GAP)
+        ends = pairwise(round(share * (self.width() + _GAP)) for share in shares)
         height = self.height() - 2 * self._line
-        spans = zip(ends[:-1], np.diff(ends) - _GAP, strict=True)
-        return [QRectF(left, self._line, width, height) for left, width in spans]
+        return [QRectF(left, self._line, right - left - _GAP, height) for left, right in ends]
 
     def _shares(self, at: QPointF) -> tuple[float, float]:
         area = self.areas()[0]
@@ -93,7 +95,7 @@ class Panes(QWidget):
 
     def _pixel(self, across: float, up: float) -> QPointF:
         area = self.areas()[0]
-        across, up = np.clip([across, up], 0, 1)
+        across, up = (min(max(each, 0), 1) for each in (across, up))
         return QPointF(area.left() + across * area.width(), area.bottom() - up * area.height())
 
     def grips(self) -> list[tuple[Handle, QPointF, QPointF]]:
@@ -166,46 +168,61 @@ class Panes(QWidget):
     @reporting
     def paintEvent(self, event: QPaintEvent) -> None:
         if (portrait := self.portrait) is None:
+            with QPainter(self) as painter:
+                painter.fillRect(self.rect(), QColor(theme().panel))
             return
         areas, is_line = self.areas(), portrait.values.ndim == 1
         with QPainter(self) as painter:
             painter.setFont(self._font)
-            for area in areas:
-                painter.fillRect(area, QColor(theme().raised))
+            painter.drawPixmap(0, 0, self._backdrop(portrait))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             low, high = np.nanmin(portrait.values), np.nanmax(portrait.values)
             low = 0.0 if abs(low) < 1e-3 * abs(high) else low
-            self._caption(painter, areas[0], "k(x₀, ·)", f"{number(low, 2)} to {number(high, 2)}")
+            self._aside(painter, areas[0], f"{number(low, 2)} to {number(high, 2)}")
             self._plot(painter, areas[0], np.atleast_2d(portrait.values), is_line, [theme().accent])
-            self._caption(painter, areas[1], "Prior draws" if is_line else "Prior draw")
             if (draws := portrait.prior.draws) is None:
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.setPen(QColor(theme().muted))
                 painter.drawText(areas[1], flags, portrait.prior.problem)
             else:
                 self._plot(painter, areas[1], draws, is_line, list(CLASS_COLOURS))
-            across, (first, last) = portrait.along.features[0], portrait.along.ranges[0]
-            for area in areas[:2]:
-                own = across.offset + across.spread * first, across.offset + across.spread * last
-                self._ticks(painter, area, own)
             if density := portrait.density:
                 is_negative = density.values.min() < -1e-6 * density.values.max()
                 heights, aside = density.values, "< 0" * bool(is_negative)
                 if not is_negative and _hides_peaks(heights):
                     heights, aside = np.cbrt(heights), "∛"
-                self._caption(painter, areas[2], "Spectrum", aside)
+                self._aside(painter, areas[2], aside)
                 colour = theme().bad if is_negative else theme().accent
                 self._plot(painter, areas[2], heights[None], True, [colour])
                 self._ticks(painter, areas[2], (0.0, float(density.frequencies[-1])))
             self._paint_handles(painter, portrait, QColor(theme().ink if is_line else "white"))
 
-    def _caption(self, painter: QPainter, area: QRectF, title: str, aside: str = "") -> None:
-        line = QRectF(area.left(), 0, area.width(), self._line)
-        painter.setPen(QColor(theme().ink))
-        painter.drawText(line, int(_LEFT), title)
-        painter.setPen(QColor(theme().muted))
-        if painter.fontMetrics().horizontalAdvance(f"{title} {aside}") < area.width():
-            painter.drawText(line, int(_RIGHT), aside)
+    def _backdrop(self, portrait: Portrait) -> QPixmap:
+        """All that stays the same under a slider, which would otherwise cost a frame dearly."""
+        across, areas, ratio = portrait.along.features[0], self.areas(), self.devicePixelRatio()
+        first, last = (across.offset + across.spread * end for end in portrait.along.ranges[0])
+        if (key := (first, last, areas, ratio, self.size())) != self._kept[0]:
+            self._kept = key, QPixmap(self.size() * ratio)
+            self._kept[1].setDevicePixelRatio(ratio)
+            self._kept[1].fill(QColor(theme().panel))
+            titles = "k(x₀, ·)", "Prior draw" + "s" * (portrait.values.ndim == 1), "Spectrum"
+            with QPainter(self._kept[1]) as painter:
+                painter.setFont(self._font)
+                painter.setPen(QColor(theme().ink))
+                for area, title in zip(areas, titles, strict=False):
+                    painter.fillRect(area, QColor(theme().raised))
+                    painter.drawText(QRectF(area.left(), 0, area.width(), self._line), title)
+                for area in areas[:2]:
+                    self._ticks(painter, area, (first, last))
+        return self._kept[1]
+
+    def _aside(self, painter: QPainter, area: QRectF, text: str) -> None:
+        """Beside a plot's title, if there is room."""
+        if text and painter.fontMetrics().horizontalAdvance(f"k(x₀, ·) {text}") < area.width():
+            painter.setPen(QColor(theme().muted))
+            line = QRectF(area.left(), 0, area.width(), self._line)
+            painter.drawText(line, int(Qt.AlignmentFlag.AlignRight), text)
 
     def _ticks(self, painter: QPainter, area: QRectF, span: Range) -> None:
         painter.setPen(QColor(theme().muted))
@@ -242,13 +259,13 @@ class Panes(QWidget):
         if portrait.values.ndim == 1:
             centre.setY(area.bottom() - 3)
             painter.drawLine(centre, QPointF(centre.x(), area.top()))
-        for _, start, end in self.grips():
+        for _, start, end in (grips := self.grips()):
             painter.drawLine(start, end)
         painter.setPen(QColor("white"))
         painter.setBrush(QColor(theme().bad))
         painter.drawEllipse(centre, *[4.5 if self.hasFocus() else 3.5] * 2)
         painter.setBrush(QColor(theme().panel))
-        for handle, _, end in self.grips():
+        for handle, _, end in grips:
             grip = QRectF(end.x() - _GRIP, end.y() - _GRIP, 2 * _GRIP, 2 * _GRIP)
             grip.moveLeft(max(grip.left(), 0.5))
             painter.setPen(QColor(theme().ink))

@@ -82,6 +82,8 @@ class SideView(SketchView):
 
     def _share_zoom(self) -> None:
         """A difference of curves or of eigenvalues has an upright axis of its own."""
+        if not self.has_result:  # Then it is being restored, as each of the others is.
+            return
         is_flat = self.plane is None or len(self.plane.labels) == 2
         has_same_axes = is_flat and _shown(self.session.document) != "spectrum"
         for other in parent.findChildren(SideView) if (parent := self.parent()) else ():
