@@ -170,6 +170,21 @@ def learned():
     explorer.close()
 
 
+def designing():
+    time = np.linspace(0, 12, 90)
+    noise = np.random.default_rng(0).normal(0, 0.15, len(time))
+    height = (
+        np.sin(np.pi * time) * (1 + np.sin(time / 2) / 2) + np.cos(2 * np.pi * time) / 2 + noise
+    )
+    explorer = kv.explore({"time": time, "height": height}, "height", "rbf(sigma=0.6)", block=False)
+    explorer.window.setGeometry(0, 0, 1366, 768)
+    explorer.window.kernel.compare.click()
+    explorer.kernel = "rbf(sigma=4) * periodic(period=2)"
+    settle(explorer.window)
+    explorer.window.grab().save(str(ROOT / "docs" / "designing.png"))
+    explorer.close()
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
@@ -182,3 +197,4 @@ if __name__ == "__main__":
         gallery(explorer.window)
         explorer.close()
         learned()
+        designing()

@@ -294,3 +294,15 @@ def test_a_new_model_shares_no_setting_with_another(monkeypatch):
     huber = changed(model_named("svm", epsilon=0.0), kind="huber")
     assert (huber.epsilon, huber.title) == (1.35, "Huber")
     assert changed(changed(huber, **{"huber.epsilon": 2.0}), kind="svm").epsilon == 0
+
+
+def test_a_block_keeps_a_name_that_we_took_only_later():
+    @register
+    @dataclass(frozen=True)
+    class Mine(Radial):
+        name = "wendland"
+
+        def profile(self, r):
+            return 1 / (1 + r)
+
+    assert kv.parse("wendland()") == Mine() and kv.parse("wendland()")([0, 1])[0, 1] == 0.5

@@ -1,6 +1,7 @@
 """Molecules, written as SMILES. Recognising them needs nothing; all else needs RDKit."""
 
 import re
+import sys
 from collections.abc import Sequence
 from functools import lru_cache
 from importlib.util import find_spec
@@ -16,7 +17,8 @@ from kernelviz.progress import checkpoint
 RADIUS, BITS = 2, 2048
 FINGERPRINTS = f"Morgan fingerprints of radius {RADIUS}, folded to {BITS:,} bits"
 INSTALL_ADVICE = (
-    'Molecules need RDKit. To get it, run this in the folder of kernelviz: pip install ".[chem]"'
+    "Molecules need RDKit, which is the extra kernelviz[chem]. To get it, run this and start again:"
+    f" {sys.executable} -m pip install rdkit"
 )
 SOURCE = f"""\
 from rdkit.Chem import MolFromSmiles, rdFingerprintGenerator
