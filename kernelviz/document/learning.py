@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from kernelviz.data.holdout import Holdout
 from kernelviz.data.preparation import prepare
+from kernelviz.data.roles import apart_from_entries, is_identifier
 from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.document.guessing import hold_out_fifth
@@ -24,6 +25,7 @@ class Learning:
     found: LearnedKernel
     holdout: Holdout
     gaps_apart: tuple[str, ...]
+    features: tuple[str, ...]
 
     def applied(self, document: Document) -> Document:
         """Its kernel was tuned for ridge, which a Gaussian process shares its mean with."""
@@ -33,6 +35,8 @@ class Learning:
         )
         if self.holdout != document.preparation.holdout:
             document = replace(edits.set_holdout(document, self.holdout), refits=True)
+        if self.features != document.preparation.features:
+            document = edits.set_features(document, self.features)
         document = edits.set_preparation(document, gaps_apart=self.gaps_apart)
         if document.preparation.task == "regression":
             document = edits.set_preparation(document, log_target=found.is_log)
@@ -41,6 +45,17 @@ class Learning:
         method = replace(document.method, kind="auto") if is_quick else document.method
         guessed = document.guessed - {"kernel"}
         return replace(document, method=method, guessed=guessed, saw_held_out=False)
+
+
+def _instead_of_items(document: Document) -> tuple[str, ...]:
+    """Where the first guess took molecules or series alone, the guess among the other columns."""
+    table, features = document.table, document.preparation.features
+    if "features" not in document.guessed or not all(table.column(n).item_kind for n in features):
+        return ()
+    plain = [column for column in apart_from_entries(table) if not column.item_kind]
+    target = document.preparation.target
+    found = edits.guessed_features(replace(document, table=table.with_fields(plain)), target)
+    return tuple(name for name in found if not is_identifier(table.column(name)))
 
 
 def learn(
@@ -55,6 +70,10 @@ def learn(
     Only rows that did not choose the kernel can give it an honest score.
     """
     notes, group = [], document.validation.group
+    if plain := _instead_of_items(document):
+        items = quoted_listing(document.preparation.features)
+        notes.append(f"Learn uses the numbers and categories, and not {items}. Suggest uses that.")
+        document = edits.set_features(document, plain)
     if holds_out and not document.preparation.holdout.is_set:
         try:
             if len(document.table) < _LEAST_TO_HOLD_OUT:
@@ -75,6 +94,6 @@ def learn(
 
     def learning(found: LearnedKernel) -> Learning:
         found = replace(found, notes=(*found.notes, *notes))
-        return Learning(found, preparation.holdout, preparation.gaps_apart)
+        return Learning(found, preparation.holdout, preparation.gaps_apart, preparation.features)
 
     return learning(learn_kernel(data, seconds, seed, lambda each: report(learning(each)), group))

@@ -119,3 +119,20 @@ def test_a_column_of_series_gets_the_alignment_kernel(written, capsys):
     assert_allclose(found["eigenvalues"][:3], kv.spectrum(found["kernel"], series).eigenvalues[:3])
     assert cli.main(["export", "s.csv", "--what", "code", "-o", "s.py"]) == 0
     assert list(runpy.run_path("s.py")["predictions"]) == ["up", "down"] * 6
+
+
+def test_a_mistyped_series_is_refused_and_the_column_is_not_taken_for_text(capsys):
+    traces = [f"0.5 {n}.5 2.5 3.5" for n in range(9)] + ["0.5 1.5 oops 3.5"]
+    pd.DataFrame({"trace": traces, "y": np.arange(10) / 3}).to_csv("s.csv", index=False)
+    assert cli.main(["report", "s.csv"]) == 2
+    assert "Item 10: it is not a list of numbers" in capsys.readouterr().err
+
+
+def test_learn_takes_the_numbers_beside_the_molecules(capsys):
+    weights = np.array([len(each) + 0.01 * n for n, each in enumerate(SMILES)])
+    pd.DataFrame({"smiles": SMILES, "weight": weights, "y": weights**0.5}).to_csv(
+        "m.csv", index=False
+    )
+    assert cli.main(["learn", "m.csv", "-o", "m.kviz", "--seconds", "1", "--json"]) == 0
+    assert any("not “smiles”" in note for note in json.loads(capsys.readouterr().out)["notes"])
+    assert report(capsys, "m.kviz")["features"] == ["weight"]

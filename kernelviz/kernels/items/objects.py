@@ -76,12 +76,11 @@ def as_series(value: Any) -> tuple[Any, ...]:
 
 def look_like_series(cells: Sequence[str]) -> bool:
     """Lists of four numbers or more, with decimals. Lists of whole numbers are more often sets."""
-    some = cells[:: 1 + len(cells) // 50]
-    try:
-        lists = [np.ravel(as_series(cell)) for cell in some]
-    except KernelvizError:
-        return False
-    is_long = bool(lists) and np.median(list(map(len, lists))) >= 4
+    some, lists = cells[:: 1 + len(cells) // 50], []
+    for cell in some:
+        with suppress(KernelvizError):  # A few mistyped cells are then refused by their rows.
+            lists.append(np.ravel(as_series(cell)))
+    is_long = len(lists) >= 0.8 * len(some) > 0 and np.median(list(map(len, lists))) >= 4
     return bool(is_long and 2 * sum((each % 1).any() for each in lists) > len(lists))
 
 
