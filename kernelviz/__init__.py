@@ -23,8 +23,7 @@ from kernelviz.kernels.basis_functions import FourierBasis as fourier_basis
 from kernelviz.kernels.basis_functions import PolynomialBasis as poly_basis
 from kernelviz.kernels.basis_functions import RadialBasis as rbf_basis
 from kernelviz.kernels.basis_functions import SigmoidBasis as sigmoid_basis
-from kernelviz.kernels.changing import ChangePoint as changepoint
-from kernelviz.kernels.changing import Gibbs as gibbs
+from kernelviz.kernels.changepoint import ChangePoint as changepoint
 from kernelviz.kernels.columnwise import Additive as additive
 from kernelviz.kernels.columnwise import Laplacian as laplacian
 from kernelviz.kernels.coregion import Coregion as coregion
@@ -35,6 +34,7 @@ from kernelviz.kernels.dot_product import Polynomial as poly
 from kernelviz.kernels.dot_product import Sigmoid as sigmoid
 from kernelviz.kernels.from_sklearn import from_sklearn
 from kernelviz.kernels.functions import from_function
+from kernelviz.kernels.gibbs import Gibbs as gibbs
 from kernelviz.kernels.histograms import ChiSquared as chi2
 from kernelviz.kernels.histograms import Tanimoto as tanimoto
 from kernelviz.kernels.interactions import Interactions as interactions

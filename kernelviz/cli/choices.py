@@ -14,7 +14,7 @@ from kernelviz.data.steps import DATE_UNITS, DERIVATIVES, SCALES
 from kernelviz.data.target import TASKS
 from kernelviz.document.opening import Choices
 from kernelviz.errors import KernelvizError
-from kernelviz.kernels.functions import run_file
+from kernelviz.kernels.function_files import run_file
 from kernelviz.kernels.text import parse
 from kernelviz.methods.models.base import Setting
 from kernelviz.methods.models.registry import models

@@ -9,7 +9,7 @@ from kernelviz.data.roles import apart_from_entries, is_identifier
 from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.document.guessing import hold_out_fifth
-from kernelviz.errors import KernelvizError
+from kernelviz.errors import KernelvizError, quoted_listing
 from kernelviz.methods.learning.gaps import informative_gaps
 from kernelviz.methods.learning.learner import LearnedKernel, learn_kernel
 from kernelviz.methods.models.recipe import Recipe

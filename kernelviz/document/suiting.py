@@ -5,6 +5,7 @@ import numpy as np
 from kernelviz.data import roles
 from kernelviz.data.items import feature_kind
 from kernelviz.document.document import Document
+from kernelviz.kernels.base import Trait
 from kernelviz.kernels.sphere import coordinate_names
 
 _LOOKED_AT, _LEAST_BINS = 500, 5
@@ -19,12 +20,12 @@ def _are_counts(values: np.ndarray) -> bool:
     return bool(is_sparse or np.ptp(totals) < 0.02 * totals.mean())
 
 
-def traits_of(document: Document) -> list[str]:
+def traits_of(document: Document) -> list[Trait]:
     """The most telling first."""
     columns = [document.table.column(name) for name in document.preparation.features]
     numbers = [column for column in columns if feature_kind(column) == "numbers"]
     plain = [column.values[:_LOOKED_AT] for column in numbers[:200] if column.kind == "number"]
-    holds = {
+    holds: dict[Trait, bool] = {
         "molecules": any(map(roles.holds_molecules, columns)),
         "places": coordinate_names([column.name for column in numbers]) is not None,
         "a series": len(columns) == len(numbers) == 1,

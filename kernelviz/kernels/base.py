@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import Field, dataclass, field, fields, replace
 from math import inf
 from numbers import Real
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -22,6 +22,8 @@ from kernelviz.kernels.pairs import Adjoint, Pairs
 from kernelviz.kernels.parameters import Fixed, Parameter, value_text
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.twins import Translation, Twin, sklearn_kernel, twin_source
+
+Trait = Literal["molecules", "places", "a series", "counts", "categories", "many columns"]
 
 MAX_DEPTH = 40
 MAX_NODES = 400
@@ -40,8 +42,8 @@ class Kernel:
     title: ClassVar[str]
     family: ClassVar[str] = "Blocks"
     """Its part of the palette."""
-    made_for: ClassVar[str] = ""
-    """The kind of data, such as "a series", for which the palette puts it first."""
+    made_for: ClassVar[Trait | None] = None
+    """The kind of data for which the palette puts it first."""
     is_offered: ClassVar[bool] = True
     """Whether it is in the palette."""
     glyph: ClassVar[str] = ""

@@ -120,7 +120,10 @@ def _check_gradients(kernel: Kernel, points: Points) -> None:
     weights = np.random.default_rng(0).normal(size=(len(points), len(points)))
     tape, pairs = tape_of(kernel, points), Pairs(points, points)
     found = tape.gradients(weights)
-    for name, expected in kernel.differences(pairs, weights, kernel.parameters()).items():
+    free = [
+        n for n in kernel.parameters() if np.iterable(getattr(kernel, n)) or not kernel.is_locked(n)
+    ]
+    for name, expected in kernel.differences(pairs, weights, free).items():
         _require(((), name) in found, f"it has no gradient for {name}")
         floor = 1e-5 * np.abs(tape.values).max()
         _same(found[(), name], expected, f"its gradient for {name}", 1e-3, floor)

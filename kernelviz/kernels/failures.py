@@ -19,7 +19,8 @@ class FieldError(KernelvizError):
 class EvaluationError(KernelvizError):
     """The node at `path` below `root` has no usable value, or refuses its columns.
 
-    `offer` is a label and a mended kernel that can replace `root`.
+    `offer` is a label and a mended kernel that can replace `root`. `rows` are those of the table
+    on which it can have no value, whatever its parameters.
     """
 
     def __init__(
@@ -28,9 +29,10 @@ class EvaluationError(KernelvizError):
         path: tuple[int, ...] = (),
         offer: tuple[str, Any] | None = None,
         root: object = None,
+        rows: tuple[int, ...] = (),
     ) -> None:
         super().__init__(message)
-        self.path, self.offer, self.root = path, offer, root
+        self.path, self.offer, self.root, self.rows = path, offer, root, rows
 
 
 def located(error: KernelvizError, node: Any) -> KernelvizError:
@@ -45,5 +47,5 @@ def located(error: KernelvizError, node: Any) -> KernelvizError:
             if error.offer:
                 label, parts[place] = error.offer
                 offer = label, node.with_children(parts)
-            return EvaluationError(str(error), (place, *error.path), offer, node)
+            return EvaluationError(str(error), (place, *error.path), offer, node, error.rows)
     return EvaluationError(str(error), root=node)

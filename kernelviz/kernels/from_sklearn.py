@@ -15,7 +15,7 @@ from kernelviz.kernels.dot_product import Constant, Linear, Polynomial, Sigmoid
 from kernelviz.kernels.expression import ParsedText, TextError
 from kernelviz.kernels.histograms import ChiSquared
 from kernelviz.kernels.noise import White
-from kernelviz.kernels.parameters import Fixed, fixed
+from kernelviz.kernels.parameters import Fixed, fixed, rounded
 from kernelviz.kernels.stationary import RBF, Matern, Periodic, RationalQuadratic
 from kernelviz.kernels.user_defined import Custom
 from kernelviz.kernels.wrappers import Normalize
@@ -36,13 +36,19 @@ _SHORT_NAMES = {"C": "ConstantKernel"}
 _MENTION = re.compile(rf"(?<![\w\"'])({'|'.join(_TUNED)})\s*\(")
 _ASSIGNMENT = re.compile(r"\s*\w+\s*[=:](?!=)")
 _PRINTED = (
-    "scikit-learn prints three digits and no brackets, so check that any sum inside a product is"
-    " as you meant it."
+    "scikit-learn prints three digits and no brackets, so check that any sum, product and power is"
+    " grouped as you meant it."
 )
 
 
 def is_sklearn_text(text: str) -> bool:
     return bool(_MENTION.search(text))
+
+
+def _is_ambiguous(text: str) -> bool:
+    """Whether scikit-learn would print the same for a kernel that is grouped otherwise."""
+    has_sum, has_product, has_power = (f" {sign} " in text for sign in ("+", "*", "**"))
+    return has_sum + has_product + has_power > 1
 
 
 def _arguments_of(name: str) -> list[str]:
@@ -65,7 +71,7 @@ class Reading:
     """`columns` is how many the data has, if that is known."""
 
     def __init__(self, columns: int | None = None) -> None:
-        self._columns = columns
+        self._columns, self._is_printed = columns, False
         self.notes: list[str] = []
 
     def of(self, source: Any) -> Kernel:
@@ -88,12 +94,13 @@ class Reading:
 
     def _of_text(self, text: str) -> Kernel:
         # Blanks keep the place of "kernel =", so that a mistake is marked where it stands.
+        self._is_printed = "**2 ** " in text
         start = found.end() if (found := _ASSIGNMENT.match(text)) else 0
         source = ParsedText(" " * start + text[start:])
         kernel = _as_kernel(self._value(source, source.tree, 0))
         if not isinstance(kernel, Kernel):
             raise source.error(source.tree, "This is not a kernel of scikit-learn's.")
-        if "(" not in re.sub(r"\w\(", "", text) and "+" in text and " * " in text:
+        if "(" not in re.sub(r"\w\(", "", text) and _is_ambiguous(text):
             self.notes.append(_PRINTED)
         return kernel
 
@@ -118,12 +125,18 @@ class Reading:
                 return {value(k): value(v) for k, v in zip(keys, values, strict=True) if k}
             case ast.UnaryOp(ast.USub(), operand):
                 return _placed(source, node, _operate, ast.Mult(), -1.0, value(operand))
-            case ast.BinOp(left, ast.Pow(), ast.BinOp(square, ast.Pow(), exponent)):
+            case ast.BinOp(left, ast.Pow(), ast.BinOp(square, ast.Pow(), exponent)) if (
+                self._is_printed
+            ):
                 # A constant to a power prints as 3**2 ** 4, which is meant from the left.
                 base = _placed(source, node, _operate, ast.Pow(), value(left), value(square))
                 return _placed(source, node, _operate, ast.Pow(), base, value(exponent))
-            case ast.BinOp(left, ast.Add() | ast.Mult() | ast.Pow() as operator, right):
+            case ast.BinOp(left, ast.Add() | ast.Mult() | ast.Div() | ast.Pow() as operator, right):
                 return _placed(source, node, _operate, operator, value(left), value(right))
+            case ast.Call(ast.Attribute(ast.Name(), "array"), [inner], []):
+                return value(inner)
+            case ast.Call(ast.Attribute(ast.Name(), "ones"), [inner], []):
+                return _placed(source, node, _operate, ast.Mult(), (1.0,), value(inner))
             case ast.Call(ast.Name(name) | ast.Attribute(ast.Name(), name), values, keywords):
                 if (name := _SHORT_NAMES.get(name, name)) not in _TUNED:
                     hint = suggestion(name, _TUNED, most=10)
@@ -194,10 +207,14 @@ def _as_kernel(value: Any) -> Any:
 
 
 def _operate(operator: ast.operator, left: Any, right: Any) -> Any:
+    if isinstance(operator, ast.Mult) and isinstance(left, tuple) and right in range(1, 5001):
+        return left * int(right) if len(left) == 1 else None
     if not all(isinstance(each, float | Kernel) for each in (left, right)):
         raise KernelvizError("Only kernels and numbers can be combined.")
     if isinstance(operator, ast.Pow):
-        return left**right
+        return rounded(power, 15) if isinstance(power := left**right, float) else power
+    if isinstance(operator, ast.Div):
+        return left / right
     if isinstance(left, float) and isinstance(right, float):
         return left + right if isinstance(operator, ast.Add) else left * right
     left, right = _as_kernel(left), _as_kernel(right)

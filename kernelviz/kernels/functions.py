@@ -1,19 +1,11 @@
-"""Blocks made from the user's own Python functions, and the files that hold them.
-
-A kernel's text only names a file. Only `run_file` runs one, and the user must ask for that.
-"""
+"""The block that a user's own Python function becomes."""
 
 import inspect
-import os
-import runpy
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from numbers import Real
 from pathlib import Path
 from typing import Any
-from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -23,99 +15,18 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.code import Coder
 from kernelviz.kernels.expression_latex import text_latex
 from kernelviz.kernels.formula import Notation
+from kernelviz.kernels.function_files import (
+    GIVEN,
+    RUN_FILES,
+    Definition,
+    cause_of,
+    definition_of,
+    numeric_defaults,
+    place_of,
+)
 from kernelviz.kernels.named_numbers import NamedNumbers
 from kernelviz.kernels.parameters import value_text
 from kernelviz.kernels.registry import register
-
-
-@dataclass(frozen=True)
-class Definition:
-    """One reading of a function. A file that is run again gives new ones, and so new kernels."""
-
-    function: Callable[..., Any] | None
-    problem: str = ""
-
-
-@dataclass(frozen=True)
-class FunctionFile:
-    """What came of running a file."""
-
-    definitions: dict[str, Definition]
-    problem: str = ""
-    otherwise: Definition = Definition(None)
-
-
-RUN_FILES: dict[str, FunctionFile] = {}
-"""By their paths: the files that the user has had run."""
-_GIVEN: WeakValueDictionary[tuple[str, str], Definition] = WeakValueDictionary()
-"""What `from_function` was given, so that its text can be read back while it is in use."""
-
-
-def _cause(error: BaseException, file: str) -> str:
-    lines = [
-        each.lineno for each in traceback.extract_tb(error.__traceback__) if each.filename == file
-    ]
-    if isinstance(error, SyntaxError) and error.filename == file:
-        return f"SyntaxError on line {error.lineno}: {error.msg}"
-    where = f" on line {lines[-1]}" if lines else ""
-    return f"{type(error).__name__}{where}: {str(error)[:300]}"
-
-
-def _defaults(function: Callable[..., Any]) -> dict[str, Any]:
-    """The numbers among its defaults, after X and Z. Those that are absent stand as None."""
-    found: dict[str, Any] = {}
-    with suppress(TypeError, ValueError):  # A compiled function may have no signature.
-        for each in list(inspect.signature(function).parameters.values())[2:]:
-            is_named = each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
-            if is_named and each.default is each.empty:
-                found[each.name] = None
-            elif is_named and isinstance(each.default, Real) and not isinstance(each.default, bool):
-                found[each.name] = each.default
-    return found
-
-
-def _takes_two_arrays(function: Callable[..., Any]) -> bool:
-    try:
-        inspect.signature(function).bind_partial(None, None)
-    except (TypeError, ValueError):
-        return False
-    return True
-
-
-def run_file(path: str | Path) -> FunctionFile:
-    """Run it, and keep its public functions of two arrays. A failure is kept too, for the cards."""
-    file = Path(path).expanduser().absolute()
-    try:
-        names = runpy.run_path(str(file))
-    except (Exception, SystemExit) as error:
-        problem = f"“{file.name}” failed. {_cause(error, str(file))}"
-        found = FunctionFile({}, problem, Definition(None, problem))
-    else:
-        definitions = {
-            name: Definition(each)
-            for name, each in names.items()
-            if inspect.isfunction(each) and each.__module__ == names["__name__"]
-            if name[0] != "_" and _takes_two_arrays(each)
-        }
-        problem = f"“{file.name}” defines no function of two arrays, such as def k(X, Z, a=1)."
-        found = FunctionFile(definitions, "" if definitions else problem)
-    RUN_FILES[str(file)] = found
-    return found
-
-
-def _run_as(file: str) -> str:
-    """A workspace may name a file that has since moved, and was run from its new place."""
-    if file in RUN_FILES or not (file and RUN_FILES) or os.path.isfile(file):
-        return file
-    name = file.replace("\\", "/").rpartition("/")[2]
-    return next((path for path in RUN_FILES if Path(path).name == name), file)
-
-
-def _definition(file: str, entry: str) -> Definition | None:
-    if (given := _GIVEN.get((file, entry))) and file not in RUN_FILES:
-        return given
-    found = RUN_FILES.get(file)
-    return found.definitions.get(entry, given or found.otherwise) if found else None
 
 
 @register
@@ -139,9 +50,9 @@ class Function(NamedNumbers):
         if not isinstance(self.file, str) or not isinstance(self.entry, str):
             raise KernelvizError('function takes a file and a name: function("my.py", "k", a=1).')
         if self.definition is None:
-            if (self.file, self.entry) not in _GIVEN:
-                object.__setattr__(self, "file", _run_as(self.file))
-            object.__setattr__(self, "definition", _definition(self.file, self.entry))
+            if (self.file, self.entry) not in GIVEN:
+                object.__setattr__(self, "file", place_of(self.file))
+            object.__setattr__(self, "definition", definition_of(self.file, self.entry))
 
     def _callable(self) -> Callable[..., Any]:
         name = Path(self.file).name
@@ -161,14 +72,16 @@ class Function(NamedNumbers):
 
     def pairwise(self, X: np.ndarray, Z: np.ndarray) -> np.ndarray:
         function = self._callable()
-        whole = {name for name, value in _defaults(function).items() if isinstance(value, int)}
+        whole = {
+            name for name, value in numeric_defaults(function).items() if isinstance(value, int)
+        }
         numbers = {
             n: int(v) if n in whole and v.is_integer() else v for n, v in self.numbers.items()
         }
         try:
             values = np.asarray(function(X, Z, **numbers))
         except (Exception, SystemExit) as error:
-            raise KernelvizError(f"“{self.entry}” failed. {_cause(error, self.file)}") from error
+            raise KernelvizError(f"“{self.entry}” failed. {cause_of(error, self.file)}") from error
         if values.dtype.kind not in "biuf" or values.shape != (len(X), len(Z)):
             raise KernelvizError(
                 f"“{self.entry}” must give real numbers of shape (len(X), len(Z)), here"
@@ -183,7 +96,7 @@ class Function(NamedNumbers):
             fresh.definition and fresh.definition.function
         ):
             return fresh
-        defaults = _defaults(fresh.definition.function)
+        defaults = numeric_defaults(fresh.definition.function)
         if inspect.getfullargspec(fresh.definition.function).varkw:
             defaults |= self.numbers
         added = {n: v for n, v in defaults.items() if n not in self.numbers and v is not None}
@@ -217,7 +130,9 @@ class Function(NamedNumbers):
 
 def _block(file: str, entry: str, definition: Definition, numbers: dict[str, Any]) -> Function:
     assert definition.function is not None
-    return Function(file, entry, definition=definition, **_defaults(definition.function) | numbers)
+    return Function(
+        file, entry, definition=definition, **numeric_defaults(definition.function) | numbers
+    )
 
 
 def from_function(f: Callable[..., Any], /, **numbers: Any) -> Kernel:
@@ -227,17 +142,17 @@ def from_function(f: Callable[..., Any], /, **numbers: Any) -> Kernel:
     """
     if not callable(f):
         raise KernelvizError(f"from_function takes a function, not {type(f).__name__}.")
-    if absent := [n for n, v in _defaults(f).items() if v is None and n not in numbers]:
+    if absent := [n for n, v in numeric_defaults(f).items() if v is None and n not in numbers]:
         raise KernelvizError(f"Give a number for {absent[0]}: from_function(f, {absent[0]}=1).")
     file = getattr(getattr(f, "__code__", None), "co_filename", "")
     file = str(Path(file).absolute()) if Path(file).is_file() else ""
     stem = entry = getattr(f, "__qualname__", type(f).__name__)
     # Two closures or lambdas can share a name, and their texts must still differ.
-    for count in range(2, len(_GIVEN) + 3):
-        if (known := _GIVEN.get((file, entry))) is None or known.function is f:
+    for count in range(2, len(GIVEN) + 3):
+        if (known := GIVEN.get((file, entry))) is None or known.function is f:
             break
         entry = f"{stem} #{count}"
-    return _block(file, entry, _GIVEN.setdefault((file, entry), Definition(f)), numbers)
+    return _block(file, entry, GIVEN.setdefault((file, entry), Definition(f)), numbers)
 
 
 def blocks_in(file: str) -> dict[str, Function | KernelvizError]:
@@ -245,7 +160,9 @@ def blocks_in(file: str) -> dict[str, Function | KernelvizError]:
     found: dict[str, Function | KernelvizError] = {}
     for entry, each in RUN_FILES[file].definitions.items():
         assert each.function is not None
-        absent = {name: 1.0 for name, value in _defaults(each.function).items() if value is None}
+        absent = {
+            name: 1.0 for name, value in numeric_defaults(each.function).items() if value is None
+        }
         try:
             found[entry] = _block(file, entry, each, absent)
         except KernelvizError as error:
@@ -260,6 +177,6 @@ def functions_in(kernel: Kernel) -> dict[tree.Path, Function]:
 def refreshed(kernel: Kernel) -> Kernel:
     """With the latest readings of the files that have been run."""
     for path, node in functions_in(kernel).items():
-        if _run_as(node.file) in RUN_FILES and (fresh := node.refreshed()) != node:
+        if place_of(node.file) in RUN_FILES and (fresh := node.refreshed()) != node:
             kernel = tree.change(kernel, path, lambda _, fresh=fresh: fresh)  # type: ignore[misc]
     return kernel

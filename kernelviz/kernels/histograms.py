@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from kernelviz.errors import KernelvizError
+from kernelviz.errors import KernelvizError, listing
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.block import VECTORS, Block
 from kernelviz.kernels.code import Coder
+from kernelviz.kernels.failures import EvaluationError
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.items import molecules
 from kernelviz.kernels.items.base import items_in
@@ -148,13 +149,20 @@ class Tanimoto(Block):
         bits, sizes = molecules.fingerprints(max(left, right, key=len))
         return _ratios(pairs, bits.dot(x, z, pairs.matched), sizes[x], sizes[z])
 
-    def failure(self, pair: Pairs) -> str:
-        own = self.seen(pair.x)
+    def explained(self, where: str, pair: Pairs, points: Points) -> EvaluationError:
+        own = self.seen(points)
         for name in own.names if self._is_on_molecules(own) else ():
-            items, (number,) = items_in(own.select((name,)))
-            if problem := molecules.problem_with(items.objects[number]):
-                return f"cannot read the SMILES “{items.objects[number][:60]}”: {problem}"
-        return super().failure(pair)
+            items, numbers = items_in(own.select((name,)))
+            if len(bad := np.flatnonzero(np.isnan(molecules.fingerprints(items)[1][numbers]))):
+                rows, smiles = (
+                    list(map(own.row_number, bad.tolist())),
+                    items.objects[numbers[bad[0]]],
+                )
+                message = f"At row {rows[0]}, tanimoto cannot read the SMILES “{smiles[:60]}”:"
+                message += f" {molecules.problem_with(smiles)}."
+                message += f" Nor can it read these rows: {listing(rows[1:])}." * (len(rows) > 1)
+                return EvaluationError(message, root=self, rows=tuple(row - 1 for row in rows))
+        return super().explained(where, pair, points)
 
     def notes(self, points: Points) -> Iterator[str]:
         if self._is_on_molecules(self.seen(points)):

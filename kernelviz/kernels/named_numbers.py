@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from kernelviz.kernels.block import Block
 from kernelviz.kernels.failures import FieldError
+from kernelviz.kernels.pairs import Adjoint
 from kernelviz.kernels.parameters import Parameter, parameter
 
 MOST_NUMBERS = 20
@@ -33,7 +34,7 @@ def _made(kind: type, given: dict[str, Any]) -> Any:
 
 
 @dataclass(frozen=True)
-class NamedNumbers(Block):
+class NamedNumbers(Block, required="pairwise"):
     """Any keyword that is not one of its fields becomes a parameter, with all that they get."""
 
     takes_any_numbers = True
@@ -57,6 +58,11 @@ class NamedNumbers(Block):
         own = {each.name: getattr(self, each.name) for each in fields(base)}
         numbers = {name: self.numbers.get(name, 1.0) for name in names}
         return base(**own | numbers | changes)
+
+    def gradients(self, at: Adjoint) -> dict[str, Any]:
+        """A locked number is never nudged, since it may have to stay whole."""
+        free = [name for name in self.parameters() if not self.is_locked(name)]
+        return self.differences(at.pairs, at.weights, free)
 
     @property
     def numbers(self) -> dict[str, float]:

@@ -15,7 +15,8 @@ from kernelviz.kernels.expression_latex import text_latex
 from kernelviz.kernels.failures import FieldError
 
 Value = float | tuple[float, ...]
-Unit = Literal["none", "length", "position", "per_square", "per_length"]
+Unit = Literal["none", "length", "position", "place", "per_square", "per_length"]
+"""A position may lie outside the data, and a place may not."""
 
 _LARGEST = 1e150
 _GREEK = {"alpha": "α", "beta": "β", "gamma": "γ", "nu": "ν", "rho": "ρ", "sigma": "σ", "tau": "τ"}
@@ -112,6 +113,11 @@ def number_text(value: float) -> str:
 
 def rounded(value: float, digits: int = 2) -> float:
     return float(f"{value:.{digits}g}") if math.isfinite(value) else value
+
+
+def rounded_within(value: float, span: float) -> float:
+    """A place, to about a thousandth of the span that it lies in."""
+    return round(value, 3 - math.floor(math.log10(span or 1.0))) + 0.0
 
 
 def checked_texts(name: str, value: Any) -> tuple[str, ...]:

@@ -95,7 +95,8 @@ class GreatCircle(Block):
         own = self.seen(points)
         angles = _angles(Pairs(own, own))
         apart = angles[angles > 0]
-        return replace(self, sigma=rounded(float(np.median(apart)))) if len(apart) else self
+        on = tuple(own.names) if len(points.features) > 2 else None
+        return replace(self, sigma=rounded(float(np.median(apart))) if len(apart) else 1.0, on=on)
 
     def remark(self) -> str:
         return f"on Earth {rounded(self.sigma * _EARTH_KM, 3):,g} km"

@@ -133,7 +133,7 @@ class Radial(Block, required="profile"):
 @register
 @dataclass(frozen=True)
 class RBF(Radial):
-    """Very smooth similarity that fades with distance: exp(−r²/2)."""
+    """The Gaussian, or squared exponential: very smooth similarity that fades, exp(−r²/2)."""
 
     name = "rbf"
     title = "RBF"

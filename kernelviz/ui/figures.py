@@ -89,10 +89,11 @@ class Figure:
             problem or _caption(view) for view, problem in zip(self.views, problems, strict=True)
         ]
         document = self._document
+        kernels = max((view.kernels_shown(document) for view in self.views), key=len)
         facts = [shortened(document.table.name, 60), results[-1].get(self._plan.method)]
         facts += omissions(document, results[-1].get(self._plan.all_data))
         facts += ["standardised"] * document.preparation.standardises(document.table)
-        facts += [*document.preparation.summary(), shortened(str(document.kernel), 400)]
+        facts += [*document.preparation.summary(), kernels]
         self.provenance = " · ".join(filter(None, facts))
 
     def close(self) -> None:

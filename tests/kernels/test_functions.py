@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 import kernelviz as kv
 from kernelviz import cli
 from kernelviz.kernels import functions
+from kernelviz.kernels.function_files import RUN_FILES
 
 X = np.random.default_rng(0).normal(size=(30, 2))
 FILE = """\
@@ -33,7 +34,7 @@ def _helper(a, b):
 @pytest.fixture(autouse=True)
 def nothing_run():
     yield
-    functions.RUN_FILES.clear()
+    RUN_FILES.clear()
 
 
 def powered(X, Z, a, p=2.0, metric="euclidean", is_quiet=True):
@@ -93,7 +94,7 @@ def test_a_workspace_runs_its_file_only_with_the_flag(tmp_path, capsys, monkeypa
     )
     assert list(functions.blocks_in(str(tmp_path / "mine.py"))) == ["bump"]
 
-    functions.RUN_FILES.clear()
+    RUN_FILES.clear()
     (tmp_path / "mine.ran").unlink()
     gram = ["export", "w.kviz", "--what", "gram", "-o", "K.npy"]
     assert cli.main(gram) == 2 and not (tmp_path / "mine.ran").exists()
@@ -103,3 +104,15 @@ def test_a_workspace_runs_its_file_only_with_the_flag(tmp_path, capsys, monkeypa
     assert_allclose(np.load("K.npy"), kv.matern(3, 0.5)(X / X.std(axis=0)))
     assert cli.main(["export", "w.kviz", "--what", "code", "-o", "script.py"]) == 0
     assert runpy.run_path("script.py")["predictions"].shape == (30,)
+
+
+def test_a_number_that_must_stay_whole_is_named_and_can_be_locked():
+    def powers(X, Z, n=3, scale=0.5):
+        return sum((scale * X @ Z.T) ** each for each in range(n))
+
+    y = X[:, 0] ** 2 + 0.1 * np.sin(9 * X[:, 1])
+    with pytest.raises(kv.KernelvizError, match="TypeError on line"):
+        kv.fit_gp(kv.from_function(powers), X, y, optimize=True)
+    assert (
+        kv.fit_gp(kv.from_function(powers, n=kv.fixed(3)), X, y, optimize=True).kernel.scale != 0.5
+    )

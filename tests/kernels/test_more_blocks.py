@@ -161,6 +161,12 @@ def test_validity_breaks_as_the_power_passes_two():
         assert kv.spectrum(kv.custom("exp(-a*r**p)", a=1, p=power), x).is_psd == is_valid
     tuned = kv.fit_gp("1 * gamma_exp(power=1.5)", x, np.sin(x), optimize=True).kernel
     assert tuned.valid_by_construction and tuned.kernel.power > 1.9
+    y = np.sin(x) + 0.1 * np.random.default_rng(0).normal(size=40)
+    start = kv.custom("exp(-a*r**p)", a=1, p=2)
+    assert (
+        kv.fit_gp(start, x, y, optimize=True).log_likelihood
+        > kv.fit_gp(start, x, y).log_likelihood + 1
+    )
 
 
 def test_a_formula_keeps_its_parameters_as_it_is_retyped():

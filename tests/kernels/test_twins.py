@@ -72,6 +72,10 @@ def test_source_text_keeps_its_brackets_and_fixed_bounds():
     text = 'kernel = C(2, "fixed") * (kernels.RBF(3, (1e-2, 1e2)) + Matern(1, "fixed", 2.5))'
     ours = kv.from_sklearn(text)
     assert str(ours) == "fixed(2) * (rbf(sigma=3) + matern(sigma=fixed(1), nu=2.5))"
+    typed = "RBF(np.ones(2)) + RBF([1/4] * 2) + RBF(np.array([1, 2**2**3])) + 44.8**2"
+    assert kv.from_sklearn(typed) == kv.parse(
+        "rbf([1, 1]) + rbf([0.25, 0.25]) + rbf([1, 256]) + 2007.04"
+    )
     assert ours.to_sklearn().theta == pytest.approx([np.log(3)])
 
 
@@ -80,6 +84,9 @@ def test_what_holds_on_one_column_or_was_printed_is_said():
         kv.periodic().to_sklearn()
     with pytest.warns(UserWarning, match="no brackets"):
         kv.from_sklearn(MAUNA_LOA, 1)
+    for grouped in ((sk.RBF() + sk.DotProduct()) ** 2, (4 * sk.RBF()) ** 2):
+        with pytest.warns(UserWarning, match="no brackets"):
+            kv.from_sklearn(repr(grouped))
     assert "# ExpSineSquared equals periodic on one column" in kv.periodic().code("sklearn")
     with warnings.catch_warnings(action="error"):
         kv.periodic().to_sklearn(LINE)

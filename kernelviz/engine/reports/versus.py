@@ -1,5 +1,6 @@
 """A pinned kernel against the present one: both on the same rows, axes and colours."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,7 +52,7 @@ def plans(plan: Plan) -> tuple[Plan, Plan]:
     return Plan(document.with_recipe(recipe), plan.quality), plan
 
 
-def stricter(plan: Plan) -> Plan:
+def with_common_rows(plan: Plan) -> Plan:
     """Its rows suit both kernels, since one with no guarantee is given fewer."""
     return min(plans(plan)[::-1], key=lambda each: each.document.kernel.valid_by_construction)
 
@@ -91,7 +92,7 @@ class Matrices:
 
 
 def matrices(plan: Plan, order: gram_pictures.RowOrder) -> Request[Matrices]:
-    base, pixels = stricter(plan), 320 if plan.quality is Quality.FINAL else 160
+    base, pixels = with_common_rows(plan), 320 if plan.quality is Quality.FINAL else 160
     ordering = gram_pictures.row_order(base, order)
     return Request(_matrices, base.data, ordering, pixels, *_kernels(plan))
 
@@ -109,7 +110,7 @@ def spectra(plan: Plan) -> Request[tuple[Spectrum, ...]]:
 
 
 def projections(plan: Plan) -> Request[tuple[np.ndarray, ...]]:
-    base, option = stricter(plan), plan.document.option
+    base, option = with_common_rows(plan), plan.document.option
     fits = (base.kpca(plan.component_count, kernel) for kernel in _kernels(plan))
     return Request(_projections, (option(PC_ACROSS), option(PC_UP)), *fits)
 
@@ -129,24 +130,35 @@ def pictures(plan: Plan) -> Request[tuple[Surface | Curve, ...]]:
     return gathered(fit_pictures.picture(each, window) for each in plans(plan))
 
 
+def on_one_grid(both: Sequence[Surface]) -> list[np.ndarray]:
+    """Their values. Each draft has as many pixels as its own kernel has time for."""
+    side = min(len(each.values) for each in both)
+    nodes = (np.linspace(0, len(each.values) - 1, side).round().astype(int) for each in both)
+    return [each.values[np.ix_(at, at)] for each, at in zip(both, nodes, strict=True)]
+
+
 def winners(fit: Fit, outputs: np.ndarray) -> np.ndarray:
     return fit.coding.present[fit.coding.scores(outputs).argmax(axis=-1)]
 
 
 def predicted_colours(plan: Plan) -> Request[tuple[Colouring, ...]]:
     """For items, which have no plane of their own: the rows by each fit, and by the change."""
-    return Request(_predicted_colours, stricter(plan).data, fits(plan))
+    return Request(_predicted_colours, with_common_rows(plan).data, fits(plan))
 
 
 def _predicted_colours(data: Dataset, both: tuple[Fit, ...]) -> tuple[Colouring, ...]:
-    target, outputs = column_colouring(data, None), [fit.function(data.points) for fit in both]
+    """By leave-one-out where the model has it, since on its own rows any fit looks right."""
+
+    def predictions(fit: Fit) -> np.ndarray:
+        assert fit.points.source_rows is not None
+        if not np.isin(data.rows, fit.points.source_rows).all():
+            return fit.coding.decoded(fit.function(data.points))
+        return fit.own_rows[1][np.searchsorted(fit.points.source_rows, data.rows)]
+
+    target, (a, b) = column_colouring(data, None), map(predictions, both)
     if target.levels is not None:
-        steps, change = (
-            (shaded(y[:, 0], target.levels).steps for y in outputs),
-            outputs[1] - outputs[0],
-        )
-        changes = Colouring("change", signed(change[:, 0]).steps, levels=signed(change).levels)
-        return *(Colouring("fitted", each, levels=target.levels) for each in steps), changes
-    a, b = (winners(fit, y).astype(np.uint8) for fit, y in zip(both, outputs, strict=True))
+        steps, change = (shaded(y, target.levels).steps for y in (a, b)), signed(b - a)
+        changes = Colouring("change", change.steps, levels=change.levels)
+        return *(Colouring("predicted", each, levels=target.levels) for each in steps), changes
     changes = Colouring("", np.where(a != b, 5, 4).astype(np.uint8), ((4, "same"), (5, "differs")))
-    return Colouring("fitted", a, target.classes), Colouring("fitted", b, target.classes), changes
+    return *(Colouring("predicted", y.astype(np.uint8), target.classes) for y in (a, b)), changes

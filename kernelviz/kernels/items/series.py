@@ -18,7 +18,9 @@ MOST_STEPS = 100_000
 """Of all the series together. The work goes with the square of this."""
 _CELLS_AT_ONCE, _MOST_KEPT = 2**15, 3000
 _LOG_OF_ZERO = -1e300
-_SIGMA = Parameter("σ", r"\sigma", "How far apart two values may be and still match", positive=True)
+_SIGMA = Parameter(
+    "σ", r"\sigma", "How far apart two values may be and still match", 1e-2, 1e3, positive=True
+)
 
 
 class _Padded:

@@ -147,6 +147,10 @@ def density_of(kernel: Kernel, along: Slice, prior: Prior) -> Density | None:
     density = (2 * np.fft.rfft(faded, 4 * _LAGS).real - faded[0]) * lags[1]
     sizes = np.abs(density)
     last = np.flatnonzero(sizes > 0.001 * sizes.max())[-1]
+    # A trend's peak at zero can dwarf a cycle's, which should still be in sight.
+    rises = np.flatnonzero((density[1:-1] > density[:-2]) & (density[1:-1] > density[2:])) + 1
+    if len(peaks := rises[density[rises] > 1e-6 * sizes.max()]):
+        last = max(last, 2.1 * peaks[density[peaks].argmax()])
     shown, spread = slice(int(1.1 * last) + 8), along.features[0].spread
     return Density(np.fft.rfftfreq(4 * _LAGS, lags[1] * spread)[shown], density[shown] * spread)
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from kernelviz.data.transform import Axis, dates_of
 from kernelviz.errors import listing
-from kernelviz.kernels.changing import ChangePoint, Gibbs
+from kernelviz.kernels.changepoint import ChangePoint
 from kernelviz.kernels.dot_product import Linear
 from kernelviz.kernels.evaluation import gram
+from kernelviz.kernels.gibbs import Gibbs
 from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import Matern, Periodic, Radial

@@ -7,7 +7,7 @@ from operator import add, mul
 
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.block import Block
-from kernelviz.kernels.changing import ChangePoint
+from kernelviz.kernels.changepoint import ChangePoint
 from kernelviz.kernels.groups import Sum
 from kernelviz.kernels.tree import walk
 from kernelviz.kernels.wrappers import Scale

@@ -92,6 +92,8 @@ class Coordinate:
         """Wide, and always holding the start."""
         if spec.bounded:
             return cls(spec.low, spec.high, (spec.high - spec.low) / 6)
+        if spec.unit == "place":
+            return cls(min(spec.low, start), max(spec.high, start), (spec.high - spec.low) / 3)
         if not spec.log or start <= 0:
             unit = (spec.high - spec.low) / 6
             least = spec.least if not spec.log else 0.0 if start == 0 else -np.inf

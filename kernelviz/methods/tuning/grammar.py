@@ -8,9 +8,10 @@ import numpy as np
 
 from kernelviz.data.sampling import sample_rows
 from kernelviz.kernels.block import Block
-from kernelviz.kernels.changing import ChangePoint, Gibbs, best_split
+from kernelviz.kernels.changepoint import ChangePoint, best_split
 from kernelviz.kernels.dot_product import Constant, Linear
 from kernelviz.kernels.evaluation import diagonal
+from kernelviz.kernels.gibbs import Gibbs
 from kernelviz.kernels.parameters import Fixed
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import RBF, Matern, Periodic, Radial, RationalQuadratic

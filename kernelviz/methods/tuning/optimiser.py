@@ -9,10 +9,12 @@ import numpy as np
 
 from kernelviz.errors import KernelvizError, listing
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.evaluation import diagonal
+from kernelviz.kernels.evaluation import diagonal, gram
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.tree import walk
 from kernelviz.memory import require_memory
+from kernelviz.methods.linalg.cholesky import factorise_lower
+from kernelviz.methods.solvers.solver import EPSILON
 from kernelviz.methods.tuning.criteria import CRITERIA, Criterion
 from kernelviz.methods.tuning.free_parameters import Coordinate, free_parameters, spelled_out
 from kernelviz.methods.tuning.lags import taping
@@ -36,6 +38,12 @@ class Tuned:
     @property
     def notes(self) -> list[str]:
         return [f"Ended on a bound: {listing(self.on_bounds)}."] if self.on_bounds else []
+
+
+def _is_psd(matrix: np.ndarray) -> bool:
+    """Within half the rounding floor by which a spectrum is judged."""
+    floor = 2 * max(len(matrix), 8) * EPSILON * float(np.linalg.norm(matrix))
+    return bool(np.isfinite(floor)) and factorise_lower(matrix + floor * np.eye(len(matrix)))
 
 
 class Objective:
@@ -73,6 +81,15 @@ class Objective:
         self.bounds = np.array(
             [(t.from_value(t.low), t.from_value(t.high)) for t in self.coordinates]
         )
+        self.failure: KernelvizError | None = None
+        """The last refusal by the kernel itself."""
+        self._keeps_valid = not kernel.valid_by_construction and _is_psd(gram(kernel, points))
+
+    def start_at_likelier_noise(self) -> None:
+        """From far too little noise, the first steps would fling the other parameters away."""
+        noises = np.log(np.multiply([0.01, 0.1, 0.5], float(self.y.var()) or 1.0))
+        starts = (np.append(self.start[:-1], each) for each in noises if each > self.start[-1])
+        self.start = max([self.start, *starts], key=lambda start: self(start)[0])
 
     def on(self, points: Points, y: np.ndarray) -> "Objective":
         """The same parameters and bounds, with other rows."""
@@ -88,16 +105,22 @@ class Objective:
         return kernel, noise
 
     def __call__(self, position: np.ndarray) -> tuple[float, np.ndarray]:
-        """The value and its gradient; −∞ where K + noise·I is not positive definite."""
+        """The value and its gradient; −∞ where K + noise·I is not positive definite.
+
+        A kernel with no guarantee that starts out valid on these rows is also kept so.
+        """
         try:
             kernel, noise = self.settings(position)
             tape = self._tape_of(kernel)
+            if self._keeps_valid and not _is_psd(tape.values):
+                raise np.linalg.LinAlgError
             matrix = tape.values.copy()
             matrix.flat[:: len(matrix) + 1] += noise
             with np.errstate(all="ignore"):
                 value, weights = self._criterion(matrix, self.y)
                 gradients = tape.gradients(weights)
-        except (np.linalg.LinAlgError, KernelvizError):
+        except (np.linalg.LinAlgError, KernelvizError) as error:
+            self.failure = error if isinstance(error, KernelvizError) else self.failure
             return -np.inf, np.zeros(len(position))
         raw = [np.ravel(gradients[k.path, k.name])[k.place or 0] for k in self.parameters]
         raw.append(np.trace(weights))  # By the noise.
@@ -147,7 +170,7 @@ def optimise(
         start = origin + _RESTART_SPREAD * rng.normal(size=len(origin)) * (attempt > 0)
         _climb(evaluate, np.clip(start, *objective.bounds.T), objective.bounds, most_steps)
     if not np.isfinite(best[0]):
-        raise KernelvizError(
+        raise objective.failure or KernelvizError(
             "The Gram matrix plus the noise is not positive definite, so there is nothing to"
             " optimise from. Use a valid kernel, or more noise."
         )

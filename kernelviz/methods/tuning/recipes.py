@@ -101,6 +101,7 @@ def tune_recipe(
 
     start, start_noise = (kernel, noise) if is_gp else (Scale(kernel, size), noise * size)
     objective = Objective(start, data.points, y, start_noise, criterion)
+    objective.start_at_likelier_noise()
     best = optimise(objective, restarts, lambda tuned: report(finished(tuned)))
     if len(data) == len(all_data) or not kernel.valid_by_construction or data.points.has_items:
         return finished(best)

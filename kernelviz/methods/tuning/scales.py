@@ -28,6 +28,8 @@ class Scales:
         if spec.unit == "length":
             low = min(self.near_distance / 4, self.median_distance / 30)
             return replace(spec, low=rounded(low, 1), high=rounded(30 * self.median_distance, 1))
+        if spec.unit == "place" and self.low < self.high:
+            return replace(spec, low=self.low, high=self.high)
         if spec.unit == "position":
             span = self.high - self.low or 1.0
             return replace(spec, low=self.low - span, high=self.high + span)

@@ -40,7 +40,7 @@ from kernelviz.ui.builder.map_pictures import Curves, Loadings
 from kernelviz.ui.builder.similarities import Similarities
 from kernelviz.ui.plain_text import menu_text, shortened
 from kernelviz.ui.plots.colours import shading_image
-from kernelviz.ui.theme import font_pixels, set_state, theme
+from kernelviz.ui.theme import font_pixels, scaled, set_state, theme
 from kernelviz.ui.widgets.basics import (
     Line,
     add_action,
@@ -194,6 +194,11 @@ class Card(QFrame):
         yield self
         for card in self.cards:
             yield from card.family()
+
+    def rough_height(self) -> int:
+        """Of its own part. Counted and not measured, so that it does not follow its width."""
+        lines = sum(1 + bool(getattr(each, "has_own_units", False)) for each in self.controls)
+        return scaled(32 + 25 * lines) + (self.picture.sizeHint().height() if self.picture else 0)
 
     def head_area(self) -> QRect:
         """Its own part, without the cards that it holds."""

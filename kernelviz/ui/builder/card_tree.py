@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from PySide6.QtCore import QEvent, QPoint, QRect, Qt, QTimer
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDragLeaveEvent, QDragMoveEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QScrollArea, QWidget
 
@@ -45,6 +45,8 @@ def _shape(node: Kernel) -> tuple:
 
 
 class CardTree(QScrollArea):
+    cards_shown = Signal()
+
     def __init__(self, builder: Builder) -> None:
         super().__init__()
         self._builder = builder
@@ -109,6 +111,10 @@ class CardTree(QScrollArea):
     def _show_nodes(self) -> None:
         for card in self.cards.values():
             card.show_node(self._axes)
+        self.cards_shown.emit()
+
+    def rough_height(self) -> int:
+        return sum(card.rough_height() for card in self.cards.values())
 
     def _show_current(self) -> None:
         current = self._builder.current

@@ -70,8 +70,12 @@ class ParameterRow(QWidget):
         if self._axis:
             self._set(rounded((number - self._own_origin()) / self._axis.spread, 10))
 
+    @property
+    def has_own_units(self) -> bool:
+        return self._axis is not None
+
     def _own_origin(self) -> float:
-        return self._axis.offset if self._axis and self._spec.unit == "position" else 0.0
+        return self._axis.offset if self._axis and self._spec.unit == "place" else 0.0
 
     def show_node(self, node: Kernel, scales: Scales | None, axes: dict[str, Axis]) -> None:
         value = getattr(node, self.name)
@@ -81,9 +85,7 @@ class ParameterRow(QWidget):
             self._is_locked = is_locked
             self.lock.setIcon(icon("locked" if is_locked else "unlocked"))
         self.lock.setChecked(is_locked)
-        is_measured = self._spec.unit == "length" or (
-            self._spec.unit == "position" and node.takes_one_column
-        )
+        is_measured = self._spec.unit in ("length", "place")
         axis = axes.get(self._column or "") if is_measured else None
         self._axis = axis if axis and axis.spread != 1 else None
         if self._axis and self._own_row is None:

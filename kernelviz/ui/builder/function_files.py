@@ -9,8 +9,8 @@ from PySide6.QtCore import QFileSystemWatcher, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from kernelviz.document.document import Document
-from kernelviz.kernels import functions
-from kernelviz.kernels.functions import RUN_FILES, FunctionFile, functions_in, refreshed
+from kernelviz.kernels.function_files import RUN_FILES, FunctionFile, run_file
+from kernelviz.kernels.functions import functions_in, refreshed
 from kernelviz.ui.files import places
 from kernelviz.ui.session import Session
 from kernelviz.ui.widgets.notice import Notice
@@ -54,7 +54,7 @@ class FunctionFiles(Notice):
             self._follow(self._session.document)
             self.ran.emit(file, is_chosen)
 
-        self._session.tasks.run(f"Run {Path(file).name}", partial(functions.run_file, file), adopt)
+        self._session.tasks.run(f"Run {Path(file).name}", partial(run_file, file), adopt)
 
     def _watch_all(self, *_: object, is_first: bool = False) -> None:
         """An editor that saves by replacing the file ends the watch on it; its folder tells."""

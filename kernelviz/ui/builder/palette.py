@@ -12,10 +12,11 @@ from kernelviz.data import roles
 from kernelviz.data.items import feature_kind
 from kernelviz.document.document import Document
 from kernelviz.document.suiting import traits_of
-from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.base import Kernel, Trait
 from kernelviz.kernels.block import VECTORS
 from kernelviz.kernels.evaluation import unchecked
-from kernelviz.kernels.functions import RUN_FILES, Function, blocks_in
+from kernelviz.kernels.function_files import RUN_FILES
+from kernelviz.kernels.functions import Function, blocks_in
 from kernelviz.kernels.inputs import as_points
 from kernelviz.kernels.items.base import ItemBlock
 from kernelviz.kernels.pairs import Pairs
@@ -160,7 +161,7 @@ class Palette(QWidget):
         self.search.textChanged.connect(lambda: self._fill())
         self.search.returnPressed.connect(self.focus_first)
         self._shown: object = None
-        self._family, self._kinds, self._traits = Kernel.family, set[str](), list[str]()
+        self._family, self._kinds, self._traits = Kernel.family, set[str](), list[Trait]()
         self._has_items: bool | None = None
         self._list_functions()
         files.ran.connect(self._on_ran)

@@ -44,8 +44,8 @@ _LOOKS = {
     "not-psd": ("✘", "bad"),
     None: ("…", "warning"),
 }
-_HEAD, _CONTROL, _ROOM = 32, 25, 470
-"""The heights of a card's head, of a control, and of all but the cards, with both pictures."""
+_ROOM = 485
+"""The height of all but the cards, with both the portrait and a short formula."""
 
 
 class KernelPanel(QFrame):
@@ -89,6 +89,8 @@ class KernelPanel(QFrame):
         layout.setStretchFactor(self.tree, 1)
         self.setLayout(layout)
         self._watch = session.watch(Watch(lambda plan: (plan.spectrum,), self._receive, priority=2))
+        self.tree.cards_shown.connect(self._share_room)
+        self._share_room()
         session.changed.connect(self._follow)
         self._follow(session.document)
 
@@ -101,9 +103,7 @@ class KernelPanel(QFrame):
 
     def _share_room(self) -> None:
         """Until the user chooses, the formula yields to the cards; a low panel has no portrait."""
-        # Counted, not measured: their true height follows the scroll bar, which follows this.
-        cards = scaled(sum(_HEAD + _CONTROL * len(c.controls) for c in self.tree.cards.values()))
-        height = self.height()
+        height, cards = self.height(), self.tree.rough_height()
         has_portrait = self._wishes.get(self.shows_portrait, height > scaled(_ROOM))
         is_roomy = not has_portrait or height - cards > scaled(_ROOM)
         is_short = not is_for_table(self._session.document.kernel)
@@ -123,7 +123,6 @@ class KernelPanel(QFrame):
 
     def _follow(self, document: Document) -> None:
         """What the rules say needs no computing, so it shows at once."""
-        self._share_room()
         if document.kernel != self._kernel and self._watch.shown != self._watch.wanted:
             before, self._kernel = self._kernel, document.kernel
             is_alike = before is not None and flaws(before).keys() == flaws(document.kernel).keys()

@@ -43,9 +43,9 @@ class SketchView(View):
         if self.has_rows:
             self.scatter.clear()
 
-    def draw_rows(self, rows: Scatter, in_key: bool = True) -> None:
+    def draw_rows(self, rows: Scatter, in_key: bool = True, on_scale: bool = False) -> None:
         """Whatever is drawn next lies above the rows."""
-        self.scatter.show_rows(rows)
+        self.scatter.show_rows(rows, on_scale)
         self.sketch.include(*rows.extent)
         self.sketch.above_rows()
         if in_key:

@@ -11,15 +11,17 @@ from PySide6.QtCore import QPointF, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QVBoxLayout, QWidget
 
+from kernelviz.data.rows import Rows
 from kernelviz.document import edits
 from kernelviz.document.document import Document, Framing, Option, WindowLayout
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan, Quality, UnsuitedMethod
+from kernelviz.errors import counted
 from kernelviz.kernels.evaluation import EvaluationError
 from kernelviz.kernels.parameters import Parameter
 from kernelviz.methods.solvers.choosing import Method
 from kernelviz.ui.messages import message_of
-from kernelviz.ui.plain_text import sampled
+from kernelviz.ui.plain_text import sampled, shortened
 from kernelviz.ui.plots.plot import Phase, Plot
 from kernelviz.ui.screen import Stopped, Watch
 from kernelviz.ui.session import Session
@@ -161,6 +163,10 @@ class View(QFrame):
     def about(self) -> str:
         """Its explanation, for what it shows now."""
         return self.explanation
+
+    def kernels_shown(self, document: Document) -> str:
+        """For the foot of a figure."""
+        return shortened(str(document.kernel), 400)
 
     def toggle(self, option: Option, text: str, tip: str) -> QCheckBox:
         """A check box that is kept in step with a true-or-false option."""
@@ -332,6 +338,12 @@ class View(QFrame):
         if isinstance(error, UnsuitedMethod):
             automatic = partial(replace, method=Method())
             return "Go back to Automatic", partial(self.session.edit, "Change method", automatic)
+        if isinstance(error, EvaluationError) and error.rows:
+            text, rows = f"Leave out {counted(len(error.rows), 'row')}", Rows(error.rows)
+            return text, lambda: self.session.edit(
+                text,
+                lambda now: edits.exclude_selection(edits.select(now, rows.below(len(now.table)))),
+            )
         if not isinstance(error, EvaluationError) or error.offer is None:
             return None
         text, kernel = error.offer

@@ -9,7 +9,10 @@ from PySide6.QtGui import QDragEnterEvent, QDragLeaveEvent, QDragMoveEvent, QGui
 from PySide6.QtWidgets import QApplication
 
 import kernelviz as kv
-from kernelviz.kernels import functions
+from kernelviz.engine.lanes import results_of
+from kernelviz.engine.plan import Plan, Quality
+from kernelviz.kernels.function_files import RUN_FILES
+from kernelviz.kernels.tree import walk
 from kernelviz.ui.builder.dragging import Cargo, CargoData
 from kernelviz.ui.files import places
 from kernelviz.ui.plots.portraits import Molecule
@@ -45,7 +48,7 @@ def series(explore):
 @pytest.fixture(autouse=True)
 def nothing_run():
     yield
-    functions.RUN_FILES.clear()
+    RUN_FILES.clear()
 
 
 def zone_at(window, zone, path=()):
@@ -235,23 +238,25 @@ def test_waves_start_from_the_periodogram_and_can_be_added(series):
     assert len(series.window.kernel.tree.cards[()].controls) == 3 * (count + 1)
 
 
-def optimised(explorer):
+def optimised(explorer, model="Gaussian process"):
     window = explorer.window
-    pick(window.explore_grid.views["ridge"].more.menu(), "Gaussian process")
+    pick(window.explore_grid.views["ridge"].more.menu(), model)
     click(window.pages.tabs.buttons["Model"])
     click(window.pages.model_bar.optimise)
     click(window.pages.tabs.buttons["Explore"])
-    return explorer.results["ridge"].log_likelihood
+    return getattr(explorer.results["ridge"], "log_likelihood", None)
 
 
-def test_a_change_point_finds_the_niles_drop(explore):
+@pytest.mark.parametrize("model", ["Kernel ridge", "Gaussian process"])
+def test_a_change_point_finds_the_niles_drop(explore, model):
     year, flow = nile()
     explorer = explore({"year": year, "flow": flow}, "flow")
     carry(explorer.window, "Change", "wrap")
     assert explorer.kernel.at == 1898.5
     enter(explorer.window.kernel.tree.cards[()].controls[0].control.field, "1905")
-    optimised(explorer)
-    assert 1897 < explorer.kernel.kernel.at < 1900
+    for _ in range(2):
+        optimised(explorer, model)
+        assert 1897 < next(n.at for _, n in walk(explorer.kernel) if hasattr(n, "at")) < 1900
 
 
 @pytest.mark.skipif(not MCYCLE.exists(), reason="needs the shared data")
@@ -276,6 +281,12 @@ def pasted_and_edited(window):
 
 def test_a_scikit_learn_kernel_is_pasted_and_edited(series):
     source = pasted_and_edited(series.window)
+    density = shown(series.window)[0].density
+    assert np.abs(density.frequencies[peaks(density.values)] - 1).min() < 0.02
+    panes = series.window.kernel.portrait.panes
+    edge = panes.grips()[0][2]  # σ = 20 lies beyond the plot, so it moves in proportion.
+    drag(panes, edge + QPointF(1, 0), edge + QPointF(4, 0))
+    assert 19 < series.kernel.parts[0].kernel.sigma < 20
     assert "lengthscale=20.0" in source and len(series.kernel.parts) == 4
 
 
@@ -333,12 +344,10 @@ def test_a_against_b_in_each_view(explore):
 
 def saved(window, path, text):
     """As an editor does it: by replacing the file."""
-    before = functions.RUN_FILES[str(path)]
+    before = RUN_FILES[str(path)]
     path.with_suffix(".new").write_text(text)
     path.with_suffix(".new").replace(path)
-    wait_until(
-        window.session.activity_changed, lambda: functions.RUN_FILES[str(path)] is not before
-    )
+    wait_until(window.session.activity_changed, lambda: RUN_FILES[str(path)] is not before)
     settle(window)
 
 
@@ -365,7 +374,7 @@ def test_a_file_of_functions_reloads_shows_its_errors_and_is_never_run_unasked(
     settle(window)
 
     series.close()
-    functions.RUN_FILES.clear()
+    RUN_FILES.clear()
     path.with_suffix(".ran").unlink()
     again = explore(tmp_path / "w.kviz")
     notice = again.window.kernel.function_files
@@ -373,3 +382,46 @@ def test_a_file_of_functions_reloads_shows_its_errors_and_is_never_run_unasked(
     assert again.results["ridge"] is None and not path.with_suffix(".ran").exists()
     click(notice.offer_button)
     assert again.results["ridge"] is not None and not notice.isVisible()
+
+
+def test_bad_smiles_are_all_named_and_left_out_by_one_click(explore):
+    table = molecule_table()
+    table.loc[[6, 20], "structure"] = "C1CC", "c1ccc"
+    explorer = explore(table)
+    notice = explorer.window.explore_grid.views["gram"].notice
+    assert "row 7" in notice.message.text() and "rows: 21" in notice.message.text()
+    click(notice.offer_button)
+    assert len(explorer.results["ridge"].points) == 38
+
+
+@pytest.mark.parametrize("is_classes", [False, True])
+def test_a_against_b_in_a_drag_where_the_drafts_differ_in_size(explore, is_classes, tmp_path):
+    X = np.random.default_rng(0).normal(size=(500, 2))
+    y = X[:, 0] * X[:, 1]
+    explorer = explore(X, y > 0 if is_classes else y, "rbf()")
+    window, session = explorer.window, explorer.window.session
+    click(window.kernel.compare)
+    change = window.pages.current.shown_views[2]
+    session.begin_gesture()
+    explorer.kernel = "matern(0.3, 0.5)"
+    plan = Plan(session.document, Quality.DRAFT)
+    change.watch.receive(results_of(change.needs(plan), session.evaluator()), plan)
+    assert len({len(each.values) for each in change.both}) == 2 and not change.notice.isVisible()
+    session.end_gesture()
+    settle(window)
+    window.exporting.write_figure(["compare-pinned"], tmp_path / "a.svg")
+    settle(window)
+    assert "A: rbf() · now: matern(" in (tmp_path / "a.svg").read_text()
+
+
+def test_on_strings_the_difference_marks_the_rows_that_are_scored_differently(explore):
+    rng = np.random.default_rng(0)
+    texts = ["".join(rng.choice(list("acgt"), 20)) for _ in range(30)]
+    labels = np.array(["x", "y"] * 15)
+    window = explore({"s": texts, "class": labels}, "class", "ngram(n=2)").window
+    click(window.kernel.compare)
+    enter(window.kernel.text, "ngram(n=4)")
+    lam = window.session.document.lam
+    a, b = (kv.fit_ridge(kv.ngram(n), texts, labels, lam).loo_predictions for n in (2, 4))
+    marked = window.pages.current.shown_views[2].rows.colours.steps == 5
+    assert marked.any() and np.array_equal(marked, a != b)

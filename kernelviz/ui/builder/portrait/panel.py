@@ -129,10 +129,8 @@ class PortraitPanel(QStackedWidget):
         found = results.get(results.needs[0])
         self.likes.found = None  # It holds a table.
         if isinstance(found, Portrait):
-            handles = []
-            if self._session.proposal is None:
-                path, current = self._path(), self._builder.current
-                handles = handles_of(self._builder.root, path, current, found.along)
+            path, current = self._path(), self._builder.current
+            handles = handles_of(plan.document.kernel, path, current, found.along)
             self.panes.show_portrait(found, handles)
             self.setCurrentWidget(self.panes)
         elif isinstance(found, Neighbours):

@@ -48,7 +48,7 @@ _TIP = (
 def _hides_peaks(density: np.ndarray) -> bool:
     """Whether a trend's peak at zero would leave all the others too low to see."""
     peaks = density[1:-1][(density[1:-1] > density[:-2]) & (density[1:-1] > density[2:])]
-    return bool(1e-4 * density[0] < peaks.max(initial=0) < 0.1 * density[0])
+    return bool(1e-6 * density[0] < peaks.max(initial=0) < 0.1 * density[0])
 
 
 class Panes(QWidget):
@@ -68,6 +68,7 @@ class Panes(QWidget):
         self.portrait: Portrait | None = None
         self.handles: list[Handle] = []
         self._taken: Handle | Literal["anchor"] | None = None
+        self._length_a_share = 1.0
         font = self.font()
         font.setPixelSize(font_pixels() - 2)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -98,6 +99,19 @@ class Panes(QWidget):
         across, up = (min(max(each, 0), 1) for each in (across, up))
         return QPointF(area.left() + across * area.width(), area.bottom() - up * area.height())
 
+    def _true_reach(self, handle: Handle) -> float:
+        assert self.portrait is not None
+        low, high = self.portrait.along.ranges[handle.axis]
+        return handle.length / (high - low)
+
+    def _reach(self, handle: Handle) -> float:
+        """Its share of the plot from x₀: clear of x₀ itself, and within the plot."""
+        assert self.portrait is not None
+        area, at = self.areas()[0], self.portrait.anchor[handle.axis]
+        least = 1.6 * _GRIP / (area.width(), area.height())[handle.axis]
+        is_plane = len(self.portrait.along.ranges) == 2
+        return min(max(self._true_reach(handle), least * is_plane, 0.02), max(at, 1 - at))
+
     def grips(self) -> list[tuple[Handle, QPointF, QPointF]]:
         """Each handle, with the two ends of its ruler. It lies on the side that has more room."""
         assert self.portrait is not None
@@ -105,7 +119,7 @@ class Panes(QWidget):
         for count, handle in enumerate(self.handles):
             start = np.array(anchor if len(ranges) == 2 else (anchor[0], 0.62 - 0.22 * count))
             end, side = start.copy(), 1 if anchor[handle.axis] < 0.5 else -1
-            end[handle.axis] += side * handle.length / np.ptp(ranges[handle.axis])
+            end[handle.axis] += side * self._reach(handle)
             if len(ranges) == 2:  # Rulers along one axis would hide each other.
                 before = sum(other.axis == handle.axis for other in self.handles[:count])
                 start[1 - handle.axis] = end[1 - handle.axis] = end[1 - handle.axis] - 0.2 * before
@@ -125,7 +139,17 @@ class Panes(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and self._taken is None:
             self._taken = self._under(event.position())
-            self.held.emit(True) if isinstance(self._taken, Handle) else self.mouseMoveEvent(event)
+            if isinstance(self._taken, Handle):
+                # In proportion, so that one which is not at its true place does not jump.
+                self._length_a_share = self._taken.length / self._share_from(self._taken, event)
+                self.held.emit(True)
+            else:
+                self.mouseMoveEvent(event)
+
+    def _share_from(self, handle: Handle, event: QMouseEvent) -> float:
+        assert self.portrait is not None
+        shares = self._shares(event.position())
+        return max(abs(shares[handle.axis] - self.portrait.anchor[handle.axis]), 0.003)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         shares, taken = self._shares(event.position()), self._taken
@@ -136,8 +160,7 @@ class Panes(QWidget):
             else:
                 self.setCursor(shapes.CrossCursor if under else shapes.ArrowCursor)
         elif isinstance(taken, Handle):
-            share = max(abs(shares[taken.axis] - self.portrait.anchor[taken.axis]), 0.003)
-            self.handle_moved.emit(taken, share * np.ptp(self.portrait.along.ranges[taken.axis]))
+            self.handle_moved.emit(taken, self._length_a_share * self._share_from(taken, event))
         else:
             self.anchor_moved.emit(shares)
 
@@ -268,7 +291,9 @@ class Panes(QWidget):
         for handle, _, end in grips:
             grip = QRectF(end.x() - _GRIP, end.y() - _GRIP, 2 * _GRIP, 2 * _GRIP)
             grip.moveLeft(max(grip.left(), 0.5))
-            painter.setPen(QColor(theme().ink))
+            is_true = self._reach(handle) == self._true_reach(handle)
+            style = Qt.PenStyle.SolidLine if is_true else Qt.PenStyle.DashLine
+            painter.setPen(QPen(QColor(theme().ink), 1, style))
             painter.drawEllipse(grip)
             painter.drawText(
                 grip.adjusted(0, -2, 0, 0), Qt.AlignmentFlag.AlignCenter, handle.symbol[0]

@@ -16,7 +16,7 @@ from kernelviz.engine.reports.versus import PIN, NothingPinned, pin_place
 from kernelviz.engine.requests import Request, given
 from kernelviz.methods.pictures.plane import Plane
 from kernelviz.methods.scoring.validation import Validated
-from kernelviz.ui.plain_text import SCORE_NAMES, brief, number, sentence
+from kernelviz.ui.plain_text import SCORE_NAMES, brief, number, sentence, shortened
 from kernelviz.ui.plots.sketch import Sketch
 from kernelviz.ui.views.gram import order_of
 from kernelviz.ui.views.model import compare_drawings as drawings
@@ -60,7 +60,11 @@ class SideView(SketchView):
 
     @need
     def rows(self, plan: Plan) -> Request[Scatter | None]:
-        shown, data, zoom = _shown(plan.document), versus.stricter(plan).data, self.plot.zoom
+        shown, data, zoom = (
+            _shown(plan.document),
+            versus.with_common_rows(plan).data,
+            self.plot.zoom,
+        )
         if shown in ("gram", "spectrum") or not plan.document.pins:
             return given(None)
         if plane := _plane(plan):
@@ -97,6 +101,10 @@ class SideView(SketchView):
         self.choice.show_choices(((text, key) for key, text in _SHOWN.items()), _shown(document))
         letter = pin_letter(max(pin_place(document), 0))
         self.retitle((f"{letter}, pinned", "Now", f"Now against {letter}")[self.side])
+
+    def kernels_shown(self, document: Document) -> str:
+        pinned, now = (shortened(str(p.document.kernel), 300) for p in versus.plans(Plan(document)))
+        return f"{pin_letter(max(pin_place(document), 0))}: {pinned} · now: {now}"
 
     def offer_for(self, error: Exception) -> Offer | None:
         if isinstance(error, NothingPinned):
@@ -145,6 +153,8 @@ class ScoredView(SideView):
 class PinnedView(ScoredView):
     key, title, side, priority = "compare-pinned", "A, pinned", PINNED, 3
     explanation = "A pinned kernel, with the model and the penalty that it was pinned with."
+
+    _is_proposing = False  # It follows a proposal's axes, but its kernel stays.
 
     def set_up(self) -> None:
         self.pins = Choice("Which pin is compared", partial(self.session.set_option, PIN))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from kernelviz.engine.pictures.gram_pictures import Scatter
-from kernelviz.engine.reports.versus import Matrices, signed, winners
+from kernelviz.engine.reports.versus import Matrices, on_one_grid, signed, winners
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.pictures.colouring import Colouring
 from kernelviz.methods.pictures.plane import Plane, extent_of
@@ -72,7 +72,9 @@ class Drawing:
     def projection(
         self, both: Sequence[np.ndarray], rows: Scatter, titles: tuple[str, str], is_fit: bool
     ) -> str:
-        remark = f"The rows on the components of {self.letter}." * is_fit
+        remark = (
+            f"The rows on the components of {self.letter}, coloured as they are scored." * is_fit
+        )
         for xy in both[: 1 if is_fit else 2]:
             self.sketch.include(*extent_of(xy))
         if self.side == DIFFERENCE and not is_fit:
@@ -133,13 +135,15 @@ class Drawing:
                 table = region_table(fits[self.side].coding.present, own.shades)
                 picture.show_image(image_of(own.steps, table), *edges)
                 sketch.path(own.boundary, width=1.4, in_sight=False)
-            self.draw_rows(rows)
+            self.draw_rows(rows, on_scale=not own.shades)
             return ""
+        values = on_one_grid(both)
+        edges = pixel_edges(own.window, len(values[NOW]))
         if not own.shades:
-            change = both[NOW].values[..., 0] - both[PINNED].values[..., 0]
+            change = (values[NOW] - values[PINNED])[..., 0]
             sketch.image(signed(change), *edges, f"now − {self.letter}", smooth=True)
             return ""
-        before, after = (winners(fit, each.values) for fit, each in zip(fits, both, strict=True))
+        before, after = map(winners, fits, values)
         steps = np.where(before != after, 170, BLANK).astype(np.uint8)
         table = np.zeros((256, 4), np.uint8)
         table[170] = 235, 45, 35, 90
