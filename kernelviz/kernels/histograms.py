@@ -150,8 +150,8 @@ class Tanimoto(Block):
         return _ratios(pairs, bits.dot(x, z, pairs.matched), sizes[x], sizes[z])
 
     def explained(self, where: str, pair: Pairs, points: Points) -> EvaluationError:
-        own = self.seen(points)
-        for name in own.names if self._is_on_molecules(own) else ():
+        sides = [own for own in map(self.seen, (points, pair.x)) if self._is_on_molecules(own)]
+        for own, name in ((side, name) for side in sides for name in side.names):
             items, numbers = items_in(own.select((name,)))
             if len(bad := np.flatnonzero(np.isnan(molecules.fingerprints(items)[1][numbers]))):
                 rows, smiles = (

@@ -22,6 +22,7 @@ from kernelviz.methods.tuning.scales import Scales
 from kernelviz.ui.builder.actions import Builder
 from kernelviz.ui.builder.card import Card
 from kernelviz.ui.builder.dragging import Cargo, CargoData, DropZones
+from kernelviz.ui.overrides import reporting
 from kernelviz.ui.screen import Watch
 from kernelviz.ui.theme import set_state
 from kernelviz.ui.widgets.basics import STRETCH, column, label
@@ -212,7 +213,11 @@ class CardTree(QScrollArea):
             top = corners[card].y() + card.height() + 4
             area = QRect(0, top, self.viewport().width(), max(self.viewport().height() - top, 30))
         cargo = data.cargo
-        if cargo.kind is None and not tree.can_move(self._builder.root, cargo.source, card.path):
+        # A result that arrives in mid-drag may take the dragged card away.
+        is_there = cargo.source in self.cards
+        if cargo.kind is None and not (
+            is_there and tree.can_move(self._builder.root, cargo.source, card.path)
+        ):
             self.zones.hide()
             return None
         self._target = card.path
@@ -222,6 +227,7 @@ class CardTree(QScrollArea):
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(isinstance(event.mimeData(), CargoData))
 
+    @reporting
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
         y, bar = event.position().y(), self.verticalScrollBar()
         bar.setValue(bar.value() + 8 * ((y > self.height() - _EDGE_PIXELS) - (y < _EDGE_PIXELS)))
@@ -233,6 +239,7 @@ class CardTree(QScrollArea):
         self.zones.hide()
         self._builder.hover(None)
 
+    @reporting
     def dropEvent(self, event: QDropEvent) -> None:
         cargo = self._aim(event)
         self.zones.hide()

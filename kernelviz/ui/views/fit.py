@@ -262,6 +262,7 @@ class FitView(View):
         self.penalty.show_ranges(None, self._series_span())
         if self.plain_rows is None:
             self.slice.show_plane(None, None)
+            self.average.hide()
         else:
             self._draw_rows(None)
             self.plot.show_axes(True)

@@ -425,3 +425,9 @@ def test_on_strings_the_difference_marks_the_rows_that_are_scored_differently(ex
     a, b = (kv.fit_ridge(kv.ngram(n), texts, labels, lam).loo_predictions for n in (2, 4))
     marked = window.pages.current.shown_views[2].rows.colours.steps == 5
     assert marked.any() and np.array_equal(marked, a != b)
+
+
+def test_a_card_that_goes_in_mid_drag_cannot_be_dropped(explorer):
+    assert not drop(
+        explorer.window.kernel.tree.viewport(), CargoData(Cargo(source=(1, 0))), QPointF(20, 20)
+    )

@@ -15,6 +15,7 @@ from kernelviz.document.document import Document
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.pictures.portraits import Neighbours, Portrait, neighbours, sliced
 from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import Request
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels import tree
 from kernelviz.kernels.parameters import rounded
@@ -106,7 +107,6 @@ class PortraitPanel(QStackedWidget):
         self.along.show_choices(titles, self._along(document))
 
     def _renew(self) -> None:
-        self._watch.shown = None  # Its handles may have changed, though its picture has not.
         self._follow(self._session.document)
         self._session.refresh()
 
@@ -122,16 +122,18 @@ class PortraitPanel(QStackedWidget):
         if not self.isVisible():
             return ()
         if along := self._along(plan.document):
-            return (sliced(plan, self._path(), along, self._window, self._anchor),)
+            path, current = self._path(), self._builder.current
+            picture = sliced(plan, path, along, self._window, self._anchor)
+            return picture, Request(
+                handles_of, plan.document.kernel, path, current, picture.part("along")
+            )
         return (neighbours(plan, self._path()),)
 
     def _receive(self, results: Results, plan: Plan) -> None:
         found = results.get(results.needs[0])
         self.likes.found = None  # It holds a table.
         if isinstance(found, Portrait):
-            path, current = self._path(), self._builder.current
-            handles = handles_of(plan.document.kernel, path, current, found.along)
-            self.panes.show_portrait(found, handles)
+            self.panes.show_portrait(found, results.get(results.needs[1]) or [])
             self.setCurrentWidget(self.panes)
         elif isinstance(found, Neighbours):
             self.likes.show_neighbours(found)
