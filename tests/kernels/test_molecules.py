@@ -119,6 +119,8 @@ def test_a_column_of_series_gets_the_alignment_kernel(written, capsys):
     assert_allclose(found["eigenvalues"][:3], kv.spectrum(found["kernel"], series).eigenvalues[:3])
     assert cli.main(["export", "s.csv", "--what", "code", "-o", "s.py"]) == 0
     assert list(runpy.run_path("s.py")["predictions"]) == ["up", "down"] * 6
+    assert cli.main(["export", "s.csv", "--what", "workspace", "-o", "s.kviz"]) == 0
+    assert report(capsys, "s.kviz")["eigenvalues"] == found["eigenvalues"]
 
 
 def test_a_mistyped_series_is_refused_and_the_column_is_not_taken_for_text(capsys):

@@ -1,5 +1,6 @@
 """The blocks beyond the common few, against their definitions and other libraries."""
 
+import runpy
 from itertools import combinations, product
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from scipy.special import expit
 from sklearn.metrics.pairwise import chi2_kernel, haversine_distances
 
 import kernelviz as kv
+from kernelviz import cli
 from kernelviz.extend import check_kernel
 from kernelviz.kernels.code import source_of
 from kernelviz.kernels.gradient import tape_of
@@ -303,3 +305,28 @@ def test_labelled_edges_agree_with_the_plain_script_whatever_the_order_of_nodes(
     exec(source_of(k, points), names)
     assert_array_equal(names["kernel"](points.values, points.values), k(graphs))
     assert as_graph(as_graph(graphs[0]).text()) == as_graph(graphs[0])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cosine(3) + spectral_mixture([1, 0.3], [2, 0.7], [1.5, 3]) + 0.2 * white()",
+        "changepoint(gibbs(1, 0.2), wendland(3), 0.1, 0.3) * gamma_exp(2, 1.5)",
+        'chi2(0.1, on=["lat", "lon"]) + tanimoto() + great_circle(0.3) * coregion()',
+        'interactions(matern(), 2) + custom("a*exp(-r)", a=2)',
+    ],
+)
+def test_they_are_optimised_saved_and_exported_as_a_script(text, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lat, lon = np.random.default_rng(1).uniform(0, 60, (2, 14))
+    table = pd.DataFrame(
+        {"lat": lat, "lon": lon, "g": LABELS["g"], "y": np.sin(lat / 9) + X[:, 0] / 5}
+    )
+    table.to_csv("d.csv", index=False)
+    table.assign(lat=lat + 1).to_csv("new.csv", index=False)
+    chosen = ["--kernel", text, "--features", "lat,lon,g", "--optimise"]
+    assert cli.main(["export", "d.csv", *chosen, "--what", "workspace", "-o", "w.kviz"]) == 0
+    assert cli.main(["predict", "w.kviz", "new.csv", "-o", "out.csv"]) == 0
+    assert cli.main(["export", "w.kviz", "--what", "code", "-o", "s.py"]) == 0
+    predicted = runpy.run_path("s.py")["predict"](pd.read_csv("new.csv"))
+    assert_allclose(predicted, pd.read_csv("out.csv")["prediction"], atol=1e-4)

@@ -104,9 +104,9 @@ class KernelPanel(QFrame):
     def _share_room(self) -> None:
         """Until the user chooses, the formula yields to the cards; a low panel has no portrait."""
         height, cards = self.height(), self.tree.rough_height()
-        has_portrait = self._wishes.get(self.shows_portrait, height > scaled(_ROOM))
+        is_short = not is_for_table(self._session.document.kernel)  # Learned cards need room.
+        has_portrait = self._wishes.get(self.shows_portrait, is_short and height > scaled(_ROOM))
         is_roomy = not has_portrait or height - cards > scaled(_ROOM)
-        is_short = not is_for_table(self._session.document.kernel)
         has_formula = self._wishes.get(self.shows_formula, is_short and is_roomy)
         self.shows_portrait.setChecked(has_portrait)
         self.shows_formula.setChecked(has_formula)

@@ -124,7 +124,10 @@ class FormulaPanel(QWidget):
         self._follow(session.document)
 
     def _release(self) -> None:
-        if self._watch.is_held and not self._session.screen.views_are_waiting:
+        screen = self._session.screen
+        if self._watch.is_held and not screen.views_are_waiting:
+            if not any(watch.is_view and watch.shown for watch in screen.watches):
+                return  # They have yet to ask.
             self._watch.is_held = False
             QTimer.singleShot(_PAINTING_MS, self, self._session.refresh)
 

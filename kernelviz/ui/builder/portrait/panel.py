@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
@@ -143,7 +143,7 @@ class PortraitPanel(QStackedWidget):
             self.setCurrentWidget(self.message)
 
     def showEvent(self, event: QShowEvent) -> None:
-        QTimer.singleShot(0, self, self._session.refresh)  # At launch, the views ask first.
+        self._session.refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._session.refresh()
