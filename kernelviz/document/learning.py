@@ -48,7 +48,7 @@ class Learning:
 
 
 def _instead_of_items(document: Document) -> tuple[str, ...]:
-    """Where the first guess took molecules or series alone, the guess among the other columns."""
+    """Where the first guess took only items, such as molecules, the guess among the rest."""
     table, features = document.table, document.preparation.features
     if "features" not in document.guessed or not all(table.column(n).item_kind for n in features):
         return ()

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from math import inf
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -27,6 +27,8 @@ from kernelviz.kernels.points import Points
 from kernelviz.kernels.registry import register
 from kernelviz.kernels.stationary import LENGTH_SCALE, exp_of_negative
 from kernelviz.kernels.wrappers import Wrapper
+
+T = TypeVar("T")
 
 _PLACE = replace(
     ORIGIN, symbol="c", latex="c", meaning="Where it changes", per_column=False, unit="place"
@@ -90,13 +92,18 @@ class ChangePoint(Wrapper):
             raise KernelvizError("changepoint needs a column of numbers or dates to change along.")
         return points.select((numbers[0],))
 
+    def _of_active(self, before: T, after: T) -> list[T]:
+        """Those of the two whose child is not muted."""
+        both = zip((before, after), self.children, strict=True)
+        return [each for each, child in both if not child.is_muted]
+
+    def _steps(self, points: Points) -> np.ndarray:
+        return (self.seen(points).values[:, 0] - self.at) / self.width
+
     def _shares(self, points: Points) -> list[np.ndarray]:
         """Of each active child: 1 − s before, and s after, where s is the logistic step."""
-        steps = (self.seen(points).values[:, 0] - self.at) / self.width
-        signs = (
-            sign for sign, child in zip((1, -1), self.children, strict=True) if not child.is_muted
-        )
-        return [exp_of_negative(-np.logaddexp(0, sign * steps)) for sign in signs]
+        steps = self._steps(points)
+        return [exp_of_negative(-np.logaddexp(0, t)) for t in self._of_active(steps, -steps)]
 
     def _weights(self, pairs: Pairs) -> list[np.ndarray]:
         sides = zip(self._shares(pairs.x), self._shares(pairs.z), strict=True)
@@ -115,8 +122,7 @@ class ChangePoint(Wrapper):
 
     def gradients(self, at: Adjoint) -> dict[str, Any]:
         """With t = (x − at)/width, ∂ ln s/∂t = 1 − s and ∂ ln(1 − s)/∂t = −s."""
-        steps = (self.seen(at.pairs.x).values[:, 0] - self.at) / self.width
-        signs = [sign for sign, c in zip((-1, 1), self.children, strict=True) if not c.is_muted]
+        steps, signs = self._steps(at.pairs.x), self._of_active(-1, 1)
         by_step = np.zeros(len(steps))
         parts = signs, self._shares(at.pairs.x), self.child_adjoints(at), at.inner
         for sign, shares, adjoint, values in zip(*parts, strict=True):
@@ -128,7 +134,7 @@ class ChangePoint(Wrapper):
         return sum((child.feature_count(points) for child in self.active_children), 0) or inf
 
     def named_features(self, points: Points) -> Features:
-        sides = (n for n, c in zip(("1 − s", "s"), self.children, strict=True) if not c.is_muted)
+        sides = self._of_active("1 − s", "s")
         maps = [
             child.named_features(points).times(Features(shares[:, None], [f"({side})"]))
             for child, shares, side in zip(
@@ -165,8 +171,8 @@ class ChangePoint(Wrapper):
         place, width = (notation.symbol(self, name) for name in self.parameters())
         along = notation.inputs(self.on)[0]
         s = notation.define_map(rf"1/(1+e^{{-({along}-{place})/{width}}})", "s", "s")
-        shares = f"(1-{s}(x))(1-{s}(z))", rf"{s}(x)\,{s}(z)"
-        parts = (each for each in zip(shares, self.children, strict=True) if not each[1].is_muted)
+        shares = self._of_active(f"(1-{s}(x))(1-{s}(z))", rf"{s}(x)\,{s}(z)")
+        parts = zip(shares, self.active_children, strict=True)
         terms = (rf"{share}\,{notation.define_kernel(child)}(x,z)" for share, child in parts)
         return f"[{'+'.join(terms)}]"
 

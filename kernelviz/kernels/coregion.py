@@ -25,9 +25,15 @@ _LOADINGS = Parameter(
     "W", "W", "Each label's part in each pattern", -2, 2, log=False, per_part=True, has_slider=False
 )
 _KAPPA = replace(
-    _LOADINGS, symbol="κ", latex=r"\kappa", meaning="What each label has to itself", log=True
+    _LOADINGS,
+    symbol="κ",
+    latex=r"\kappa",
+    meaning="What each label has to itself",
+    log=True,
+    low=1e-3,
+    high=10,
+    positive=True,
 )
-_KAPPA = replace(_KAPPA, low=1e-3, high=10, positive=True)
 
 
 def _labelled(points: Points) -> tuple[list[str], np.ndarray]:
@@ -118,11 +124,10 @@ class Coregion(Block):
         known = {level: place for place, level in enumerate(self.levels or ())}
         return np.array([*(known.get(label, -1) for label in labels), -1])[places]
 
-    def _with_levels(self, *sides: Points) -> "Coregion":
+    def _with_levels(self, points: Points) -> "Coregion":
         if self.levels is not None:
             return self
-        labels = dict.fromkeys(label for side in sides for label in _labelled(side)[0])
-        return replace(self, levels=tuple(labels))
+        return replace(self, levels=tuple(dict.fromkeys(_labelled(points)[0])))
 
     def values(self, pairs: Pairs) -> np.ndarray:
         if self.levels is None:

@@ -93,8 +93,8 @@ class Reading:
         return self._block(name, {each: getattr(kernel, each) for each in _arguments_of(name)})
 
     def _of_text(self, text: str) -> Kernel:
-        # Blanks keep the place of "kernel =", so that a mistake is marked where it stands.
         self._is_printed = "**2 ** " in text
+        # Blanks keep the place of "kernel =", so that a mistake is marked where it stands.
         start = found.end() if (found := _ASSIGNMENT.match(text)) else 0
         source = ParsedText(" " * start + text[start:])
         kernel = _as_kernel(self._value(source, source.tree, 0))

@@ -14,7 +14,9 @@ from kernelviz.kernels.code import Coder
 from kernelviz.kernels.failures import EvaluationError
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.items import molecules
-from kernelviz.kernels.items.base import items_in
+from kernelviz.kernels.items.base import item_columns, items_in
+from kernelviz.kernels.items.collection import Items
+from kernelviz.kernels.items.counts import shared_fraction
 from kernelviz.kernels.pairs import Adjoint, Pairs
 from kernelviz.kernels.parameters import Parameter, parameter, rounded
 from kernelviz.kernels.points import Feature, Points
@@ -97,9 +99,9 @@ def _holds_molecules(feature: Feature) -> bool:
     return molecules.are_smiles(texts, feature.name)
 
 
-def _ratios(pairs: Pairs, both: np.ndarray, of_x: np.ndarray, of_z: np.ndarray) -> np.ndarray:
-    either = np.add(*pairs.spread(of_x, of_z)) - both
-    return np.divide(both, either, out=np.ones(both.shape), where=either != 0)
+def _of_molecules(items: Items, x: np.ndarray, z: np.ndarray, matched: bool) -> np.ndarray:
+    bits, sizes = molecules.fingerprints(items)
+    return shared_fraction(bits.dot(x, z, matched), sizes[x], sizes[z], matched)
 
 
 @register
@@ -140,14 +142,12 @@ class Tanimoto(Block):
 
     def values(self, pairs: Pairs) -> np.ndarray:
         if self._is_on_molecules(pairs.x):
-            return reduce(np.add, (self._of_molecules(pairs, name) for name in pairs.x.names))
+            return reduce(
+                np.add, (_of_molecules(*each, pairs.matched) for each in item_columns(pairs))
+            )
         own = pairs.mapped(lambda points: Points(points.in_own_units(), ()))
-        return _ratios(pairs, own.dot(), *(np.square(s.values).sum(axis=1) for s in (own.x, own.z)))
-
-    def _of_molecules(self, pairs: Pairs, name: str) -> np.ndarray:
-        (left, x), (right, z) = (items_in(each.select((name,))) for each in (pairs.x, pairs.z))
-        bits, sizes = molecules.fingerprints(max(left, right, key=len))
-        return _ratios(pairs, bits.dot(x, z, pairs.matched), sizes[x], sizes[z])
+        of_x, of_z = (np.square(side.values).sum(axis=1) for side in (own.x, own.z))
+        return shared_fraction(own.dot(), of_x, of_z, pairs.matched)
 
     def explained(self, where: str, pair: Pairs, points: Points) -> EvaluationError:
         sides = [own for own in map(self.seen, (points, pair.x)) if self._is_on_molecules(own)]

@@ -40,7 +40,7 @@ class NamedNumbers(Block, required="pairwise"):
     takes_any_numbers = True
 
     def __new__(cls, *_: Any, **given: Any) -> Self:
-        base = vars(cls).get("plain", cls)
+        base = cls.plain_class()
         names = tuple(sorted(given.keys() - {each.name for each in fields(base)}))
         return object.__new__(_with_fields(base, names) if names else cls)
 

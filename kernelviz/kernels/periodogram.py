@@ -3,9 +3,13 @@
 import numpy as np
 
 
+def unexplained(columns: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The residual of y's least-squares fit by the columns."""
+    return y - columns @ np.linalg.lstsq(columns, y)[0]
+
+
 def _detrended(t: np.ndarray, y: np.ndarray) -> np.ndarray:
-    trend = np.polynomial.legendre.legvander(2 * t - 1, 3)
-    return y - trend @ np.linalg.lstsq(trend, y)[0]
+    return unexplained(np.polynomial.legendre.legvander(2 * t - 1, 3), y)
 
 
 def strongest_period(x: np.ndarray, y: np.ndarray) -> float:
@@ -33,7 +37,7 @@ def peaks(x: np.ndarray, y: np.ndarray, most: int) -> list[tuple[float, float]]:
         period, before = strongest_period(x, left), left.var()
         angles = 2 * np.pi * (x - x.min()) / period
         wave = np.column_stack([np.cos(angles), np.sin(angles)])
-        left = left - wave @ np.linalg.lstsq(wave, left)[0]
+        left = unexplained(wave, left)
         explained = float(before - left.var())
         if explained <= max(before * (2 * np.log(len(x)) + 4) / len(x), 1e-9 * y.var()):
             break

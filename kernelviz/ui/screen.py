@@ -162,6 +162,8 @@ class Screen(QObject):
     def _held_up(self, orders: list[Order]) -> list[Order]:
         """Those that would wait for a slow request of an earlier job, which they do not need."""
         running = [each for each in self.lane.evaluator.under_way[:] if is_slow(each)]
+        if not running:
+            return []
         wanted = with_dependencies(each for order in orders for each in order.needs if each)
         if wanted.isdisjoint(running):
             return []

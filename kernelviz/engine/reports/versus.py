@@ -14,10 +14,11 @@ from kernelviz.engine.requests import Request, gathered
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
+from kernelviz.methods.comparing.validity import centred
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.pictures.colouring import Colouring, column_colouring
 from kernelviz.methods.pictures.heatmap import gram_tile
-from kernelviz.methods.pictures.shading import Shading, levels_of, shaded
+from kernelviz.methods.pictures.shading import Shading, levels_of, shaded, shaded_about_zero
 from kernelviz.methods.pictures.surface import Curve, Surface
 from kernelviz.methods.spectral.kpca import KernelPCAFit
 from kernelviz.methods.spectral.spectrum import Spectrum
@@ -31,18 +32,13 @@ class NothingPinned(KernelvizError):
 
 
 def pin_place(document: Document) -> int:
-    """The chosen pin, or else the last; −1 if there is none."""
-    chosen, last = document.option(PIN), len(document.pins) - 1
+    """The chosen pin, or else the last. With none, it is the place that the first will take."""
+    chosen, last = document.option(PIN), max(len(document.pins) - 1, 0)
     return last if chosen is None else min(chosen, last)
 
 
-def _require_pin(count: int) -> None:
-    if not count:
-        raise NothingPinned("Pin this kernel, and then change it, to see both side by side.")
-
-
-def has_pin(plan: Plan) -> Request[None]:
-    return Request(_require_pin, min(len(plan.document.pins), 1))
+def ask_for_pin() -> None:
+    raise NothingPinned("Pin this kernel, and then change it, to see both side by side.")
 
 
 def plans(plan: Plan) -> tuple[Plan, Plan]:
@@ -68,19 +64,11 @@ def alignment(plan: Plan) -> Request[tuple[float, int]]:
 
 def _alignment(data: Dataset, *kernels: Kernel) -> tuple[float, int]:
     """⟨A, B⟩/(‖A‖ ‖B‖) between the centred Gram matrices; NaN if one of them is zero."""
-    centred = []
-    for matrix in (gram(kernel, data.points) for kernel in kernels):
-        matrix = matrix / (np.abs(matrix).max() or 1.0)
-        matrix -= matrix.mean(axis=0)
-        centred.append(matrix - matrix.mean(axis=1, keepdims=True))
-    sizes = [float(np.linalg.norm(each)) for each in centred]
-    value = np.vdot(*centred) / np.prod(sizes) if min(sizes) > 1e-12 * len(data) else np.nan
+    grams = (gram(kernel, data.points) for kernel in kernels)
+    both = [centred(matrix / (np.abs(matrix).max() or 1.0)) for matrix in grams]
+    sizes = [float(np.linalg.norm(each)) for each in both]
+    value = np.vdot(*both) / np.prod(sizes) if min(sizes) > 1e-12 * len(data) else np.nan
     return float(value), len(data)
-
-
-def signed(values: np.ndarray) -> Shading:
-    reach = float(np.nan_to_num(np.abs(values)).max()) or 1.0
-    return shaded(values, (-reach, reach))
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +89,7 @@ def _matrices(data: Dataset, order: np.ndarray, pixels: int, *kernels: Kernel) -
     whole = (0, len(data)), (0, len(data))
     a, b = (gram_tile(kernel, data.points, order, whole, pixels) for kernel in kernels)
     levels, change = levels_of(np.array([a.shading.levels, b.shading.levels])), b.values - a.values
-    shadings = shaded(a.values, levels), shaded(b.values, levels), signed(change)
+    shadings = shaded(a.values, levels), shaded(b.values, levels), shaded_about_zero(change)
     return Matrices(shadings, len(data), float(np.abs(change).max()))
 
 
@@ -137,10 +125,6 @@ def on_one_grid(both: Sequence[Surface]) -> list[np.ndarray]:
     return [each.values[np.ix_(at, at)] for each, at in zip(both, nodes, strict=True)]
 
 
-def winners(fit: Fit, outputs: np.ndarray) -> np.ndarray:
-    return fit.coding.present[fit.coding.scores(outputs).argmax(axis=-1)]
-
-
 def predicted_colours(plan: Plan) -> Request[tuple[Colouring, ...]]:
     """For items, which have no plane of their own: the rows by each fit, and by the change."""
     return Request(_predicted_colours, with_common_rows(plan).data, fits(plan))
@@ -157,7 +141,7 @@ def _predicted_colours(data: Dataset, both: tuple[Fit, ...]) -> tuple[Colouring,
 
     target, (a, b) = column_colouring(data, None), map(predictions, both)
     if target.levels is not None:
-        steps, change = (shaded(y, target.levels).steps for y in (a, b)), signed(b - a)
+        steps, change = (shaded(y, target.levels).steps for y in (a, b)), shaded_about_zero(b - a)
         changes = Colouring("change", change.steps, levels=change.levels)
         return *(Colouring("predicted", each, levels=target.levels) for each in steps), changes
     changes = Colouring("", np.where(a != b, 5, 4).astype(np.uint8), ((4, "same"), (5, "differs")))

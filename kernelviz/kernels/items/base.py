@@ -43,6 +43,14 @@ def items_in(column: Points) -> tuple[Items, np.ndarray]:
     return feature.items, numbers
 
 
+def item_columns(pairs: Pairs) -> Iterator[tuple[Items, np.ndarray, np.ndarray]]:
+    """For each feature, its items and the numbers among them of both sides' points."""
+    for name in pairs.x.names:
+        (left, x), (right, z) = (items_in(each.select((name,))) for each in (pairs.x, pairs.z))
+        # New rows bring the training rows' items with them.
+        yield max(left, right, key=len), x, z
+
+
 @lru_cache(maxsize=8)
 def _labels_as_items(levels: tuple[str, ...]) -> Items:
     return Items("strings", levels)
@@ -64,14 +72,8 @@ class ItemBlock(Block, required="between"):
         """What makes two items alike, with what each thing adds to their value."""
         return []
 
-    def columns(self, pairs: Pairs) -> Iterator[tuple[Items, np.ndarray, np.ndarray]]:
-        for name in pairs.x.names:
-            (left, x), (right, z) = (items_in(each.select((name,))) for each in (pairs.x, pairs.z))
-            # New rows bring the training rows' items with them.
-            yield max(left, right, key=len), x, z
-
     def values(self, pairs: Pairs) -> np.ndarray:
-        return reduce(np.add, (self.between(*each, pairs.matched) for each in self.columns(pairs)))
+        return reduce(np.add, (self.between(*each, pairs.matched) for each in item_columns(pairs)))
 
     @property
     def settings(self) -> Kernel:

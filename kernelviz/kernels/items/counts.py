@@ -79,3 +79,11 @@ class Counts:
         parts = np.prod(pair if isinstance(pair, np.ndarray) else pair.toarray(), axis=0)
         best = np.argsort(-parts, kind="stable")[:most]
         return [Shared(self.name(int(at)), float(parts[at])) for at in best if parts[at] > 0]
+
+
+def shared_fraction(
+    both: np.ndarray, of_x: np.ndarray, of_z: np.ndarray, matched: bool
+) -> np.ndarray:
+    """What two share over all that either has, both/(of_x + of_z − both); 1 if neither has any."""
+    either = (of_x if matched else of_x[:, None]) + of_z - both
+    return np.divide(both, either, out=np.ones(both.shape), where=either != 0)

@@ -9,7 +9,7 @@ from kernelviz.kernels.code import Coder
 from kernelviz.kernels.formula import Notation
 from kernelviz.kernels.items.base import CountingBlock, ItemBlock
 from kernelviz.kernels.items.collection import Items
-from kernelviz.kernels.items.counts import Counts, Shared, tallied
+from kernelviz.kernels.items.counts import Counts, Shared, shared_fraction, tallied
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.registry import register
@@ -62,8 +62,7 @@ return total"""
     def between(self, items: Items, x: np.ndarray, z: np.ndarray, matched: bool) -> np.ndarray:
         both = Intersection().between(items, x, z, matched)
         sizes = items.kept("sizes", lambda: np.array(list(map(len, items.objects)), float))
-        either = (sizes[x] if matched else sizes[x, None]) + sizes[z] - both
-        return np.divide(both, either, out=np.ones(both.shape), where=either > 0)
+        return shared_fraction(both, sizes[x], sizes[z], matched)
 
     def shared(self, items: Items, first: int, second: int, most: int) -> list[Shared]:
         either = len(items.objects[first] | items.objects[second])

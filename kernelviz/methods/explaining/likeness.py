@@ -8,7 +8,7 @@ from kernelviz.errors import KernelvizError
 from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
-from kernelviz.kernels.items.base import CountingBlock, ItemBlock
+from kernelviz.kernels.items.base import CountingBlock, ItemBlock, item_columns
 from kernelviz.kernels.items.counts import Shared
 from kernelviz.kernels.items.sets import Jaccard
 from kernelviz.kernels.pairs import Pairs
@@ -47,7 +47,7 @@ def likeness(kernel: Kernel, points: Points, places: np.ndarray) -> Likeness:
     for path, node in tree.walk(kernel, muted=False):
         if isinstance(node, CountingBlock | Jaccard):
             pair = Pairs(tree.points_at(kernel, path, first), tree.points_at(kernel, path, second))
-            for items, x, z in node.columns(node.own(pair)):
+            for items, x, z in item_columns(node.own(pair)):
                 own = float(node.between(items, x, z, True)[0])
                 try:
                     reasons.append(Reason(node, own, node.shared(items, x[0], z[0], MOST_SHARED)))

@@ -7,7 +7,7 @@ import numpy as np
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.target import Target
 from kernelviz.data.transform import numbers_of
-from kernelviz.methods.pictures.shading import BLANK, levels_of, shaded
+from kernelviz.methods.pictures.shading import BLANK, levels_of, shaded, shaded_about_zero
 from kernelviz.methods.spectral.spectrum import Eigenvector
 
 
@@ -56,7 +56,6 @@ def column_colouring(data: Dataset, name: str | None) -> Colouring:
 
 
 def eigenvector_colouring(vector: Eigenvector) -> Colouring:
-    reach = float(np.abs(vector.coefficients).max()) or 1.0
-    shading = shaded(vector.coefficients, (-reach, reach))
+    shading = shaded_about_zero(vector.coefficients)
     title = "witness c" if vector.is_witness else f"eigenvector {vector.place + 1}"
     return Colouring(title, shading.steps, levels=shading.levels)

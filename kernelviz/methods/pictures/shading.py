@@ -40,3 +40,9 @@ def shaded(values: np.ndarray, levels: tuple[float, float] | None = None) -> Sha
         steps = np.clip((values - low) * ((STEPS - 1) / (high - low)) + 0.5, 0, STEPS - 1)
     steps[np.isnan(steps)] = BLANK
     return Shading(steps.astype(np.uint8), levels)
+
+
+def shaded_about_zero(values: np.ndarray) -> Shading:
+    """Zero takes the middle step, even where all the values have one sign."""
+    reach = float(np.nan_to_num(np.abs(values)).max()) or 1.0
+    return shaded(values, (-reach, reach))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kernelviz.kernels.periodogram import strongest_period
+from kernelviz.kernels.periodogram import strongest_period, unexplained
 
 _LEAST_VALUES = 10
 _LEAST_REPEATS = 1.5
@@ -27,18 +27,14 @@ def periods_in(x: np.ndarray, y: np.ndarray) -> list[float]:
     if not _is_varied(x):
         return []
     trend = np.polynomial.legendre.legvander(2 * (x - x.min()) / np.ptp(x) - 1, 3)
-    left, found = _unexplained(trend, y[:, 0]), []
+    left, found = unexplained(trend, y[:, 0]), []
     by_chance = min((2 * np.log(len(x)) + 4 * _HARMONICS) / len(x), 0.5)
     for _ in range(2):
         period = strongest_period(x, left)
         angles = np.outer(x - x.min(), np.arange(1, _HARMONICS + 1)) * (2 * np.pi / period)
         before = left.var()
-        left = _unexplained(np.hstack([trend, np.cos(angles), np.sin(angles)]), left)
+        left = unexplained(np.hstack([trend, np.cos(angles), np.sin(angles)]), left)
         if before - left.var() <= by_chance * before:
             break
         found.append(period)
     return found
-
-
-def _unexplained(columns: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return y - columns @ np.linalg.lstsq(columns, y)[0]

@@ -27,8 +27,8 @@ def _refreshed(document: Document) -> Document:
 class FunctionFiles(Notice):
     """As a notice, it asks about a file that the work names and that has not been run."""
 
-    ran = Signal(str, bool)
-    """The file, and whether the user has just chosen it."""
+    ran = Signal(bool)
+    """Whether the user has just chosen the file."""
 
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
@@ -52,7 +52,7 @@ class FunctionFiles(Notice):
             self._watch_all(is_first=True)
             self._session.complained.emit(found.problem)
             self._follow(self._session.document)
-            self.ran.emit(file, is_chosen)
+            self.ran.emit(is_chosen)
 
         self._session.tasks.run(f"Run {Path(file).name}", partial(run_file, file), adopt)
 

@@ -15,7 +15,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.learned_maps import Directions, Stretch
 from kernelviz.kernels.points import Points
 from kernelviz.methods.learning.maps import loadings, reshaped
-from kernelviz.methods.pictures.shading import shaded
+from kernelviz.methods.pictures.shading import shaded_about_zero
 from kernelviz.methods.tuning.scales import Scales
 from kernelviz.ui.builder.actions import Builder
 from kernelviz.ui.builder.card_picture import CardPicture
@@ -131,10 +131,8 @@ class Loadings(CardPicture):
         with suppress(KernelvizError):  # The card says what is wrong.
             if self._points and self._node.matrix:
                 found = loadings(self._node, self._points).T
-                sizes = np.abs(found)
-                order = np.argsort(-sizes.max(axis=1), kind="stable")
-                reach = float(sizes.max()) or 1.0
-                self._steps = shaded(found[order], (-reach, reach)).steps
+                order = np.argsort(-np.abs(found).max(axis=1), kind="stable")
+                self._steps = shaded_about_zero(found[order]).steps
                 self.names = [self._node.on[place] for place in order]
         self.update()
 

@@ -197,7 +197,7 @@ class Palette(QWidget):
         ]
         return [str(each) for _, each in found if not isinstance(each, Kernel)]
 
-    def _on_ran(self, _: str, is_chosen: bool) -> None:
+    def _on_ran(self, is_chosen: bool) -> None:
         if problems := self._list_functions():
             self._builder.session.warned.emit(" ".join(problems))
         self.show_family(Function.family) if is_chosen else self._fill()

@@ -60,8 +60,7 @@ class PortraitPanel(QStackedWidget):
         self.panes.zoomed.connect(self._zoom)
         self.likes.pointed.connect(self._session.set_hover)
         self.likes.chosen.connect(self._select)
-        self._watch = Watch(self._needs, self._receive, priority=9, follows_proposal=True)
-        self._session.watch(self._watch)
+        self._session.watch(Watch(self._needs, self._receive, priority=9, follows_proposal=True))
         self._session.changed.connect(self._follow)
         builder.current_changed.connect(self._renew)
         self._follow(self._session.document)
@@ -92,8 +91,7 @@ class PortraitPanel(QStackedWidget):
         is_plain = len(numbers) <= 2 and set(kinds.values()) <= {"numbers", "categories"}
         return [*plane, *lines, ()] if is_plain else [(), *plane, *lines]
 
-    def _along(self, document: Document) -> Along:
-        ways = self._ways(document)
+    def _along(self, ways: list[Along]) -> Along:
         return self._chosen_along if self._chosen_along in ways else ways[0]
 
     def _follow(self, document: Document) -> None:
@@ -103,8 +101,10 @@ class PortraitPanel(QStackedWidget):
             if self.isVisible():
                 self._session.refresh()
         self.subject.show_choices([("whole", False), ("this card", True)], self._shows_card)
-        titles = ((" × ".join(way) or "by rows", way) for way in self._ways(document))
-        self.along.show_choices(titles, self._along(document))
+        ways = self._ways(document)
+        self.along.show_choices(
+            ((" × ".join(way) or "by rows", way) for way in ways), self._along(ways)
+        )
 
     def _renew(self) -> None:
         self._follow(self._session.document)
@@ -121,7 +121,7 @@ class PortraitPanel(QStackedWidget):
     def _needs(self, plan: Plan) -> Needs:
         if not self.isVisible():
             return ()
-        if along := self._along(plan.document):
+        if along := self._along(self._ways(plan.document)):
             path, current = self._path(), self._builder.current
             picture = sliced(plan, path, along, self._window, self._anchor)
             return picture, Request(

@@ -51,7 +51,7 @@ class SideView(SketchView):
     def both(self, plan: Plan) -> Request[Any]:
         shown = _shown(plan.document)
         if not plan.document.pins:
-            return versus.has_pin(plan)
+            return Request(versus.ask_for_pin)
         if shown == "gram":
             return versus.matrices(plan, order_of(plan.document))
         if shown == "spectrum":
@@ -99,12 +99,12 @@ class SideView(SketchView):
 
     def follow(self, document: Document) -> None:
         self.choice.show_choices(((text, key) for key, text in _SHOWN.items()), _shown(document))
-        letter = pin_letter(max(pin_place(document), 0))
+        letter = pin_letter(pin_place(document))
         self.retitle((f"{letter}, pinned", "Now", f"Now against {letter}")[self.side])
 
     def kernels_shown(self, document: Document) -> str:
         pinned, now = (shortened(str(p.document.kernel), 300) for p in versus.plans(Plan(document)))
-        return f"{pin_letter(max(pin_place(document), 0))}: {pinned} · now: {now}"
+        return f"{pin_letter(pin_place(document))}: {pinned} · now: {now}"
 
     def offer_for(self, error: Exception) -> Offer | None:
         if isinstance(error, NothingPinned):

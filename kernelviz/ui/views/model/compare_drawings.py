@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from kernelviz.engine.pictures.gram_pictures import Scatter
-from kernelviz.engine.reports.versus import Matrices, on_one_grid, signed, winners
+from kernelviz.engine.reports.versus import Matrices, on_one_grid
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.pictures.colouring import Colouring
 from kernelviz.methods.pictures.plane import Plane, extent_of
-from kernelviz.methods.pictures.shading import BLANK, Shading, levels_of
+from kernelviz.methods.pictures.shading import BLANK, Shading, levels_of, shaded_about_zero
 from kernelviz.methods.pictures.surface import Curve, Surface, pixel_edges
 from kernelviz.methods.spectral.spectrum import Spectrum
 from kernelviz.ui.plain_text import number
@@ -141,9 +141,9 @@ class Drawing:
         edges = pixel_edges(own.window, len(values[NOW]))
         if not own.shades:
             change = (values[NOW] - values[PINNED])[..., 0]
-            sketch.image(signed(change), *edges, f"now − {self.letter}", smooth=True)
+            sketch.image(shaded_about_zero(change), *edges, f"now − {self.letter}", smooth=True)
             return ""
-        before, after = map(winners, fits, values)
+        before, after = (fit.coding.decoded(each) for fit, each in zip(fits, values, strict=True))
         steps = np.where(before != after, 170, BLANK).astype(np.uint8)
         table = np.zeros((256, 4), np.uint8)
         table[170] = 235, 45, 35, 90
