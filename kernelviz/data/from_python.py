@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from kernelviz.data.looks import role_by_look
-from kernelviz.data.reading.labels import label_column
-from kernelviz.data.reading.names import distinct_names, numbered_names
+from kernelviz.data.reading.columns.labels import label_column
+from kernelviz.data.reading.columns.names import distinct_names, numbered_names
 from kernelviz.data.table import Column, Kind, Table
 from kernelviz.errors import KernelvizError, counted, listing
 from kernelviz.kernels.items.graph import is_graph, is_node_link

@@ -13,7 +13,7 @@ from kernelviz.data.matching import matched
 from kernelviz.data.origin import NO_OPTIONS, ReadOptions, Source
 from kernelviz.data.preparation import prepare
 from kernelviz.data.reading import file_source, options_like, read_source
-from kernelviz.data.reading.names import numbered_names
+from kernelviz.data.reading.columns.names import numbered_names
 from kernelviz.data.rows import Rows
 from kernelviz.data.samples import SAMPLES, sample_table
 from kernelviz.data.steps import SCALES, Preparation, Scale

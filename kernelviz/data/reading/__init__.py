@@ -10,7 +10,7 @@ import numpy as np
 from kernelviz.data.origin import FORMATS, NO_OPTIONS, Origin, ReadOptions, Source
 from kernelviz.data.reading.context import Reading
 from kernelviz.data.reading.second_file import options_like
-from kernelviz.data.reading.source import kept_content, packed_graphs
+from kernelviz.data.reading.source.files import kept_content, packed_graphs
 from kernelviz.data.table import Table
 from kernelviz.errors import KernelvizError
 
@@ -58,8 +58,8 @@ def read_source(
     source: Source, options: ReadOptions = NO_OPTIONS, preview_rows: int | None = None
 ) -> Table:
     """Read a source. A preview has at most `preview_rows`, and reads only a large file's start."""
-    from kernelviz.data.reading.assembly import assemble
-    from kernelviz.data.reading.formats import read_columns
+    from kernelviz.data.reading.columns.assembly import assemble
+    from kernelviz.data.reading.formats.dispatch import read_columns
 
     reading = Reading(options, preview_rows)
     try:

@@ -76,7 +76,7 @@ def parquet(**columns):
     "pack", [gzip.compress, bz2.compress, lzma.compress, lambda text: archive(a=b"hi", b=text)]
 )
 def test_compressed_text(read, pack, monkeypatch):
-    monkeypatch.setattr("kernelviz.data.reading.unpacking._UNMEASURED_BYTES", 10)
+    monkeypatch.setattr("kernelviz.data.reading.source.unpacking._UNMEASURED_BYTES", 10)
     assert_array_equal(read(pack(CSV))["v"], [1.5, nan, 3])
 
 

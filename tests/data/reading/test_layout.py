@@ -138,7 +138,7 @@ def test_lists_of_different_lengths_stay_whole(read, reverse):
 
 
 def test_pieces_end_between_rows(read, monkeypatch):
-    monkeypatch.setattr("kernelviz.data.reading.grid._PIECE_BYTES", 7)
+    monkeypatch.setattr("kernelviz.data.reading.text.grid._PIECE_BYTES", 7)
     cells = ["one\nline,\nmore", '5" disk', "plain", 'a "b"\n'] * 5
     written = [c if c.startswith("5") else '"' + c.replace('"', '""') + '"' for c in cells]
     table = read("n,s\n" + "".join(f"{n},{cell}\n" for n, cell in enumerate(written)))

@@ -93,7 +93,7 @@ def test_a_large_file_is_read_from_its_path(tmp_path, monkeypatch):
     path = tmp_path / "t.csv"
     path.write_text("a,b\n1,2\n")
     assert file_source(path).content == path.read_bytes()
-    monkeypatch.setattr("kernelviz.data.reading.source.KEPT_BYTES", 4)
+    monkeypatch.setattr("kernelviz.data.reading.source.files.KEPT_BYTES", 4)
     source = file_source(path)
     assert source.content is None
     assert list(read_source(source)["b"]) == [2]
@@ -106,7 +106,7 @@ def test_a_large_file_is_read_from_its_path(tmp_path, monkeypatch):
 @pytest.mark.parametrize("size", range(200, 212))
 def test_a_preview_reads_only_the_start(read, monkeypatch, encoding, size):
     source = read(("n,s\n" + '1,"é\né"\n' * 99).encode(encoding)).origin.source
-    monkeypatch.setattr("kernelviz.data.reading.formats.PREVIEW_BYTES", size)
+    monkeypatch.setattr("kernelviz.data.reading.formats.dispatch.PREVIEW_BYTES", size)
     preview = read_source(replace(source, content=source.content + bytes(8)), preview_rows=3)
     assert (list(preview["s"]), preview.notes) == (["é\né"] * 3, ())
 
@@ -127,9 +127,9 @@ def test_mixed_line_ends_lose_no_row(read):
 
 
 def test_a_large_file_read_in_parts_keeps_its_rows_in_order(tmp_path, monkeypatch):
-    monkeypatch.setattr("kernelviz.data.reading.source.KEPT_BYTES", 0)
-    monkeypatch.setattr("kernelviz.data.reading.source._STEP_BYTES", 100_001)
-    monkeypatch.setattr("kernelviz.data.reading.grid._PIECE_BYTES", 70_001)
+    monkeypatch.setattr("kernelviz.data.reading.source.files.KEPT_BYTES", 0)
+    monkeypatch.setattr("kernelviz.data.reading.source.files._STEP_BYTES", 100_001)
+    monkeypatch.setattr("kernelviz.data.reading.text.grid._PIECE_BYTES", 70_001)
     path, rows = tmp_path / "long.csv", range(60_000)
     path.write_text("a,b\n" + "".join(f"{row}.5,{row if row % 7 else ''}\n" for row in rows))
     table = read_table(path)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from kernelviz.data.reading.columns.spellings import CLOCK_PARTS, DATE_FORMS, MONTHS, is_date
 from kernelviz.data.reading.context import Reading, Remark
-from kernelviz.data.reading.spellings import CLOCK_PARTS, DATE_FORMS, MONTHS, is_date
 
 _PARTS = ("year", "month", "day", "quarter", *"abc", "clock", "sign", "zone", "zone_minute")
 _MONTH_NUMBERS = {name: str(n) for n, names in enumerate(MONTHS, 1) for name in names.split("|")}

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import polars as pl
 
 from kernelviz.data.reading.context import RawColumn, Reading, quoted
-from kernelviz.data.reading.grid import frame_of
 from kernelviz.data.reading.limits import check_shape
+from kernelviz.data.reading.text.grid import frame_of
 from kernelviz.data.table import Kind
 from kernelviz.errors import KernelvizError, counted
 

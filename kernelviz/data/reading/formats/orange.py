@@ -6,10 +6,10 @@ from dataclasses import replace
 import polars as pl
 
 from kernelviz.data.reading.context import RawColumn, Reading
-from kernelviz.data.reading.delimited import read_body
-from kernelviz.data.reading.layout import Layout, tidy_headings
 from kernelviz.data.reading.limits import check_shape
-from kernelviz.data.reading.records import Record, sample_text, split_records
+from kernelviz.data.reading.text.delimited import read_body
+from kernelviz.data.reading.text.layout import Layout, tidy_headings
+from kernelviz.data.reading.text.records import Record, sample_text, split_records
 from kernelviz.data.table import Kind, Role
 from kernelviz.errors import KernelvizError
 

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from kernelviz.data.reading.context import RawColumn, Reading
-from kernelviz.data.reading.layout import Layout
 from kernelviz.data.reading.limits import SHARED_FROM_ROWS
+from kernelviz.data.reading.text.layout import Layout
 from kernelviz.errors import counted
 from kernelviz.parallel import parallel_map
 

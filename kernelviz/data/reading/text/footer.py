@@ -2,11 +2,11 @@
 
 import re
 
+from kernelviz.data.reading.columns.spellings import is_value, is_word
 from kernelviz.data.reading.context import Reading, quoted
-from kernelviz.data.reading.layout import Layout
-from kernelviz.data.reading.records import Record, is_comment
-from kernelviz.data.reading.spellings import is_value, is_word
-from kernelviz.data.reading.titles import cells_at, value_columns
+from kernelviz.data.reading.text.layout import Layout
+from kernelviz.data.reading.text.records import Record, is_comment
+from kernelviz.data.reading.text.titles import cells_at, value_columns
 from kernelviz.errors import KernelvizError, counted
 
 MOST_FOOTER_ROWS = 50

@@ -12,7 +12,7 @@ import polars as pl
 
 from kernelviz.data.reading import limits
 from kernelviz.data.reading.context import Reading
-from kernelviz.data.reading.unpacking import refusing_damage
+from kernelviz.data.reading.source.unpacking import refusing_damage
 from kernelviz.errors import KernelvizError
 
 _MEMORY_BYTES = 8_000_000_000

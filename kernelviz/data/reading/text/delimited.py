@@ -5,21 +5,21 @@ from dataclasses import replace
 import polars as pl
 
 from kernelviz.data.origin import ONE_COLUMN, WHITESPACE
-from kernelviz.data.reading.aligned import choose_splitter, separate
 from kernelviz.data.reading.context import RawColumn, Reading
-from kernelviz.data.reading.dialect import (
+from kernelviz.data.reading.limits import check_shape
+from kernelviz.data.reading.text.aligned import choose_splitter, separate
+from kernelviz.data.reading.text.dialect import (
     DECLARATION,
     detect_decimal,
     detect_separator,
     is_ragged_list,
     sample_lines,
 )
-from kernelviz.data.reading.footer import MOST_FOOTER_ROWS, count_footer
-from kernelviz.data.reading.grid import Grid, count_byte
-from kernelviz.data.reading.layout import Layout, detect_layout
-from kernelviz.data.reading.limits import check_shape
-from kernelviz.data.reading.plain import lost_nothing, plain_columns
-from kernelviz.data.reading.records import (
+from kernelviz.data.reading.text.footer import MOST_FOOTER_ROWS, count_footer
+from kernelviz.data.reading.text.grid import Grid, count_byte
+from kernelviz.data.reading.text.layout import Layout, detect_layout
+from kernelviz.data.reading.text.plain import lost_nothing, plain_columns
+from kernelviz.data.reading.text.records import (
     BLANKS,
     UNIT_SEPARATOR,
     Record,
@@ -27,7 +27,7 @@ from kernelviz.data.reading.records import (
     skip_lines,
     split_records,
 )
-from kernelviz.data.reading.rows import grid_columns
+from kernelviz.data.reading.text.rows import grid_columns
 from kernelviz.errors import counted
 from kernelviz.kernels.items.objects import members_of, set_text
 

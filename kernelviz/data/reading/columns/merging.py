@@ -5,8 +5,8 @@ from collections import defaultdict
 import numpy as np
 import polars as pl
 
+from kernelviz.data.reading.columns.labels import label_column
 from kernelviz.data.reading.context import Remark, quoted
-from kernelviz.data.reading.labels import label_column
 from kernelviz.data.table import Column
 from kernelviz.errors import listing
 

@@ -10,7 +10,7 @@ from itertools import groupby
 import numpy as np
 
 from kernelviz.data.reading.context import Reading
-from kernelviz.data.reading.records import UNIT_SEPARATOR, is_comment, lines_from
+from kernelviz.data.reading.text.records import UNIT_SEPARATOR, is_comment, lines_from
 
 Splitter = Callable[[str], list[str]]
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from kernelviz.data.looks import role_by_look
 from kernelviz.data.origin import ByColumn, ReadOptions
-from kernelviz.data.reading.bulk import plain_numbers
-from kernelviz.data.reading.codes import apply_codes
-from kernelviz.data.reading.columns import DATE_NAME, Typed, type_column
+from kernelviz.data.reading.columns.bulk import plain_numbers
+from kernelviz.data.reading.columns.codes import apply_codes
+from kernelviz.data.reading.columns.kinds import DATE_NAME, Typed, type_column
+from kernelviz.data.reading.columns.merging import merge_labels, offer_merge
+from kernelviz.data.reading.columns.names import distinct_names, numbered_names
 from kernelviz.data.reading.context import RawColumn, Reading, Remark
-from kernelviz.data.reading.merging import merge_labels, offer_merge
-from kernelviz.data.reading.names import distinct_names, numbered_names
 from kernelviz.data.table import Column, Kind, Role
 from kernelviz.errors import KernelvizError, quoted_listing, suggestion
 

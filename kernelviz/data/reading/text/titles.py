@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from kernelviz.data.reading.header import judge_header
-from kernelviz.data.reading.records import Record, is_comment, usual_width
-from kernelviz.data.reading.spellings import is_missing, is_value, is_word
+from kernelviz.data.reading.columns.spellings import is_missing, is_value, is_word
+from kernelviz.data.reading.text.header import judge_header
+from kernelviz.data.reading.text.records import Record, is_comment, usual_width
 
 _MOST_TITLE_ROWS = 200
 _MOST_UNIT_ROWS = 3

@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 
 from kernelviz.data.reading.context import Reading
-from kernelviz.data.reading.layout import Layout
 from kernelviz.data.reading.limits import check_shape
-from kernelviz.data.reading.records import BLANKS, is_comment, lines_from, split_records
+from kernelviz.data.reading.text.layout import Layout
+from kernelviz.data.reading.text.records import BLANKS, is_comment, lines_from, split_records
 from kernelviz.errors import KernelvizError, counted, listing
 from kernelviz.parallel import parallel_map, spans
 

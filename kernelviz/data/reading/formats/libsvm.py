@@ -9,7 +9,7 @@ import polars as pl
 
 from kernelviz.data.reading.context import RawColumn, Reading, quoted
 from kernelviz.data.reading.limits import check_shape
-from kernelviz.data.reading.records import lines_from
+from kernelviz.data.reading.text.records import lines_from
 from kernelviz.errors import KernelvizError
 
 _LABEL = "label"

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from kernelviz.data.reading.spellings import is_missing
+from kernelviz.data.reading.columns.spellings import is_missing
 from kernelviz.errors import KernelvizError
 
 # Stripped from both ends of a cell. Files joined end to end leave byte-order marks inside.

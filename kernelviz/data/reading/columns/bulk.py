@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from kernelviz.data.reading.columns import Typed, missing_remark
+from kernelviz.data.reading.columns.kinds import Typed, missing_remark
+from kernelviz.data.reading.columns.numbers import EXACT_DIGITS
+from kernelviz.data.reading.columns.spellings import MISSING_VALUES
 from kernelviz.data.reading.context import RawColumn, Reading
-from kernelviz.data.reading.numbers import EXACT_DIGITS
-from kernelviz.data.reading.spellings import MISSING_VALUES
 from kernelviz.data.table import Column
 from kernelviz.parallel import spans
 

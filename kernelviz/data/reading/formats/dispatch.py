@@ -3,10 +3,10 @@
 import re
 
 from kernelviz.data.origin import Source
-from kernelviz.data.reading import (
+from kernelviz.data.reading.context import RawColumn, Reading
+from kernelviz.data.reading.formats import (
     arff,
     arrays,
-    delimited,
     fasta,
     graphs,
     libsvm,
@@ -14,11 +14,16 @@ from kernelviz.data.reading import (
     parquet,
     workbook,
 )
-from kernelviz.data.reading.context import RawColumn, Reading
-from kernelviz.data.reading.encoding import to_utf8
-from kernelviz.data.reading.records import sample_text
-from kernelviz.data.reading.source import open_source, whole_content
-from kernelviz.data.reading.unpacking import chosen_member, decompress, is_compressed, open_archive
+from kernelviz.data.reading.source.decoding import to_utf8
+from kernelviz.data.reading.source.files import open_source, whole_content
+from kernelviz.data.reading.source.unpacking import (
+    chosen_member,
+    decompress,
+    is_compressed,
+    open_archive,
+)
+from kernelviz.data.reading.text import delimited
+from kernelviz.data.reading.text.records import sample_text
 from kernelviz.errors import KernelvizError
 
 PREVIEW_BYTES = 1 << 22

@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 
+from kernelviz.data.reading.columns.spellings import is_value
 from kernelviz.data.reading.context import Reading, quoted
-from kernelviz.data.reading.header import judge_header
 from kernelviz.data.reading.limits import check_shape
-from kernelviz.data.reading.records import Record, usual_width
-from kernelviz.data.reading.spellings import is_value
-from kernelviz.data.reading.titles import count_titles, count_unit_rows, uncommented
+from kernelviz.data.reading.text.header import judge_header
+from kernelviz.data.reading.text.records import Record, usual_width
+from kernelviz.data.reading.text.titles import count_titles, count_unit_rows, uncommented
 from kernelviz.errors import KernelvizError, counted
 
 _LINE_BREAK = re.compile(r" *[\t\r\n]\s*")

@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from kernelviz.data.reading.columns.spellings import CURRENCY, SPACE_MARKS, number_pattern
 from kernelviz.data.reading.context import Reading, Remark, quoted
-from kernelviz.data.reading.spellings import CURRENCY, SPACE_MARKS, number_pattern
 from kernelviz.errors import listing
 
 EXACT_DIGITS = 15

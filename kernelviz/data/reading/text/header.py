@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from kernelviz.data.reading.spellings import is_missing, is_value, is_word
+from kernelviz.data.reading.columns.spellings import is_missing, is_value, is_word
 
 _ROWS_TO_JUDGE = 100
 _CELLS_TO_JUDGE = 20_000

@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
+from kernelviz.data.reading.columns.numbers import EXACT_DIGITS
+from kernelviz.data.reading.columns.spellings import is_number
 from kernelviz.data.reading.context import RawColumn
-from kernelviz.data.reading.grid import Grid
-from kernelviz.data.reading.numbers import EXACT_DIGITS
-from kernelviz.data.reading.spellings import is_number
+from kernelviz.data.reading.text.grid import Grid
 from kernelviz.parallel import parallel_map, spans
 
 _STEP_BYTES = 1 << 20

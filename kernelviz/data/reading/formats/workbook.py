@@ -6,14 +6,14 @@ import polars as pl
 
 from kernelviz.data.reading import limits
 from kernelviz.data.reading.context import RawColumn, Reading
-from kernelviz.data.reading.dialect import detect_decimal
-from kernelviz.data.reading.footer import MOST_FOOTER_ROWS, count_footer
-from kernelviz.data.reading.isolation import decode
-from kernelviz.data.reading.layout import detect_layout
-from kernelviz.data.reading.records import BLANKS, Record
-from kernelviz.data.reading.rows import grid_columns
-from kernelviz.data.reading.titles import cells_at
-from kernelviz.data.reading.unpacking import member_pieces, open_archive
+from kernelviz.data.reading.source.isolation import decode
+from kernelviz.data.reading.source.unpacking import member_pieces, open_archive
+from kernelviz.data.reading.text.dialect import detect_decimal
+from kernelviz.data.reading.text.footer import MOST_FOOTER_ROWS, count_footer
+from kernelviz.data.reading.text.layout import detect_layout
+from kernelviz.data.reading.text.records import BLANKS, Record
+from kernelviz.data.reading.text.rows import grid_columns
+from kernelviz.data.reading.text.titles import cells_at
 from kernelviz.errors import KernelvizError
 
 _SAMPLE_CELLS = 50_000

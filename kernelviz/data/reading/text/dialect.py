@@ -5,10 +5,16 @@ from collections import Counter
 from itertools import islice
 
 from kernelviz.data.origin import ONE_COLUMN, WHITESPACE
-from kernelviz.data.reading.aligned import choose_splitter
+from kernelviz.data.reading.columns.spellings import (
+    is_date,
+    is_missing,
+    is_number,
+    is_value,
+    is_word,
+)
 from kernelviz.data.reading.context import Reading
-from kernelviz.data.reading.records import Record, is_comment, split_records
-from kernelviz.data.reading.spellings import is_date, is_missing, is_number, is_value, is_word
+from kernelviz.data.reading.text.aligned import choose_splitter
+from kernelviz.data.reading.text.records import Record, is_comment, split_records
 
 # A tie goes to the earlier one: commas turn up inside cells far more than the others do.
 _SEPARATORS = "\t;|,"

@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 
 from kernelviz.data.reading import limits
+from kernelviz.data.reading.columns.numbers import EXACT_DIGITS
 from kernelviz.data.reading.context import RawColumn, Reading
-from kernelviz.data.reading.isolation import decode
-from kernelviz.data.reading.numbers import EXACT_DIGITS
-from kernelviz.data.reading.records import BLANKS
-from kernelviz.data.reading.unpacking import refusing_damage
+from kernelviz.data.reading.source.isolation import decode
+from kernelviz.data.reading.source.unpacking import refusing_damage
+from kernelviz.data.reading.text.records import BLANKS
 from kernelviz.data.table import Role
 from kernelviz.errors import listing
 from kernelviz.kernels.items.objects import set_text

@@ -11,8 +11,8 @@ import polars as pl
 
 from kernelviz.data.reading.context import RawColumn, Reading
 from kernelviz.data.reading.limits import check_shape, check_unpacked_size
-from kernelviz.data.reading.records import BLANKS
-from kernelviz.data.reading.unpacking import member_pieces, open_archive, refusing_damage
+from kernelviz.data.reading.source.unpacking import member_pieces, open_archive, refusing_damage
+from kernelviz.data.reading.text.records import BLANKS
 from kernelviz.errors import KernelvizError, quoted_listing
 
 _SPARSE_PARTS = {"format", "shape", "data"}

@@ -12,8 +12,8 @@ import numpy as np
 import polars as pl
 
 from kernelviz.data.reading.context import RawColumn, Reading
-from kernelviz.data.reading.encoding import to_utf8
-from kernelviz.data.reading.unpacking import member_pieces, open_archive
+from kernelviz.data.reading.source.decoding import to_utf8
+from kernelviz.data.reading.source.unpacking import member_pieces, open_archive
 from kernelviz.errors import KernelvizError, counted, listing
 from kernelviz.kernels.items.graph import Graph, as_graph, is_node_link
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from kernelviz.data.reading.columns.dates import could_be_dates, counted_dates, parse_dates
+from kernelviz.data.reading.columns.labels import label_column
+from kernelviz.data.reading.columns.numbers import code_reason, parse_numbers, without_unit
+from kernelviz.data.reading.columns.spellings import MISSING_LABELS, MISSING_VALUES, REAL_LABELS
 from kernelviz.data.reading.context import RawColumn, Reading, Remark, quoted
-from kernelviz.data.reading.dates import could_be_dates, counted_dates, parse_dates
-from kernelviz.data.reading.labels import label_column
-from kernelviz.data.reading.numbers import code_reason, parse_numbers, without_unit
-from kernelviz.data.reading.spellings import MISSING_LABELS, MISSING_VALUES, REAL_LABELS
 from kernelviz.data.table import Column, Kind
 from kernelviz.errors import listing
 

@@ -1,0 +1,1 @@
+"""The last stage: from raw columns to named and typed ones."""

@@ -1,0 +1,1 @@
+"""The first stage: from a path to bytes, unpacked and decoded."""

@@ -1,0 +1,1 @@
+"""The layout of text and sheets: separators, titles, headings, rows and footers."""
