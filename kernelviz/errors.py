@@ -1,11 +1,27 @@
 """The one error that bad input raises, and helpers for wording it."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+_LONGEST = 2000
 
 
 class KernelvizError(ValueError):
     """Bad input. The message names the cause and is fit to show to a person."""
+
+    def __str__(self) -> str:
+        return elided(super().__str__())
+
+
+def elided(text: str) -> str:
+    """A message with the middle left out of any very long name, and of itself."""
+    text = re.sub(r"(?<=“)[^“”]{200,}(?=”)|\S{300,}", lambda found: shorten(found[0]), text)
+    return text if len(text) <= _LONGEST else f"{text[: _LONGEST // 2]} … {text[-_LONGEST // 4 :]}"
+
+
+def shorten(name: str) -> str:
+    return name if len(name) <= 100 else f"{name[:79]}…{name[-20:]}"
 
 
 def listing(items: Iterable[object], most: int = 6) -> str:

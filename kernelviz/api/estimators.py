@@ -1,6 +1,7 @@
 """The estimators, each a thin cover over the function of the same method."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -42,6 +43,14 @@ class _Estimator(BaseEstimator):
                 as_kernel(self.kernel), name.removeprefix(_OF_KERNEL), value
             )
         return self
+
+    def __sklearn_tags__(self) -> Any:
+        """For a given matrix, cross-validation must choose columns as well as rows."""
+        tags = super().__sklearn_tags__()
+        with suppress(KernelvizError):  # Fitting reports a kernel that is wrong.
+            wanted = as_kernel(self.kernel).kinds_wanted()
+            tags.input_tags.pairwise = any(kind == "a matrix" for _, kind in wanted)
+        return tags
 
     def _is_numeric(self, X: Any) -> bool:
         """Whether scikit-learn can check it. Labels, strings, sets and graphs are ours to check."""

@@ -40,6 +40,8 @@ from kernelviz.methods.models.ridge import RidgeFit
 from kernelviz.methods.scoring.intervals import LEVEL
 from kernelviz.methods.scoring.thresholds import Cutoff, Decision, Rule, decision_of
 from kernelviz.methods.scoring.validation import left_out
+from kernelviz.methods.solvers.choosing import DENSE_ROWS
+from kernelviz.methods.solvers.soundness import can_approximate
 
 if TYPE_CHECKING:
     from kernelviz.methods.experiments.improvement import Experiments
@@ -80,7 +82,8 @@ class TableFit:
     def fit(self) -> Fit:
         """It is made when it is first needed."""
         document, data = self._document, self._data
-        data = data.sample(document.method.row_limit(len(data), self.kernel.valid_by_construction))
+        is_sound = len(data) <= DENSE_ROWS or can_approximate(self.kernel, data.points)
+        data = data.sample(document.method.row_limit(len(data), is_sound))
         with single_threaded():
             return document.recipe.fit(data.points, data.required_target(), method=document.method)
 

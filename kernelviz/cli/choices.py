@@ -89,12 +89,15 @@ def _model_flags() -> dict[str, tuple[str, Setting]]:
 def add_reading(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("reading (worked out where not given)").add_argument
     add("--format", choices=FORMATS)
-    add("--sheet", metavar="NAME")
+    add("--sheet", metavar="NAME", help="or a variable, a layer, or a file of an archive")
     add("--encoding", metavar="NAME", help="such as utf-16 or cp1252")
     add("--separator", metavar="CHARACTER", help="or tab, whitespace or none")
     add("--decimal", metavar="MARK", help='"." or ","')
     add("--skip-rows", type=int, metavar="N", help="lines above the header")
     add("--header", action=BooleanOptionalAction)
+    add("--header-rows", type=int, metavar="N", help="rows of headings, which are joined")
+    add("--transpose", action=BooleanOptionalAction, help="the samples are in the columns")
+    add("--mirror", action=BooleanOptionalAction, help="complete a triangular matrix")
     add("--unit-rows", type=int, metavar="N", help="lines between the header and the data")
     add("--skip-footer", type=int, metavar="N")
     add("--skip-comments", action=BooleanOptionalAction)
@@ -105,7 +108,7 @@ def add_reading(parser: ArgumentParser) -> None:
     add("--missing", action="append", metavar="CODE", help="read it as missing: --missing=-200")
     add("--keep", action="append", metavar="CODE", help="do not read it as missing")
     add("--kind", action="append", metavar="COLUMN=KIND", help=", ".join(KINDS))
-    add("--merge-labels", action="append", metavar="COLUMN", help="ignore case and spaces")
+    add("--merge-labels", action="append", metavar="COLUMN", help="those that nearly match")
 
 
 def reading_from(arguments: Namespace) -> ReadOptions:

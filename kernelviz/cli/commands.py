@@ -16,7 +16,7 @@ from kernelviz.cli.printing import (
     search_lines,
 )
 from kernelviz.cli.searching import search_facts
-from kernelviz.data.origin import NO_OPTIONS
+from kernelviz.data.origin import ReadOptions
 from kernelviz.document.document import COMPONENT_COUNT, Document
 from kernelviz.document.opening import open_path, open_sample, table_at, with_new_rows
 from kernelviz.document.workspace import is_workspace
@@ -89,7 +89,8 @@ def _export_drawn(document: Document, arguments: Namespace) -> list[str]:
 
 def _predict(arguments: Namespace) -> None:
     choices = choices_from(arguments)
-    document = open_path(arguments.file, replace(choices, reading=NO_OPTIONS))
+    first = ReadOptions(transpose=None if is_workspace(arguments.file) else arguments.transpose)
+    document = open_path(arguments.file, replace(choices, reading=first))
     document = with_new_rows(document, arguments.new_file, choices.reading)
     _refuse_inputs(
         arguments.output, [arguments.file, arguments.new_file, arguments.labels_file or ""]

@@ -5,10 +5,10 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from kernelviz.errors import counted, listing
+from kernelviz.errors import counted, elided, listing, shorten
 from kernelviz.methods.models.registry import models
 
-_PRINTED_KERNELS = 10
+_PRINTED_KERNELS, _PRINTED_CLASSES = 10, 20
 _VALIDITY = {
     "by-construction": "valid by construction",
     "on-this-sample": "PSD on this sample",
@@ -28,7 +28,7 @@ def print_facts(
 
 def print_notes(notes: Iterable[str]) -> None:
     for note in dict.fromkeys(notes):
-        print(f"note: {printable(note)}", file=sys.stderr)
+        print(f"note: {printable(elided(note))}", file=sys.stderr)
 
 
 def printable(text: str) -> str:
@@ -38,11 +38,17 @@ def printable(text: str) -> str:
 
 def inspection_lines(facts: dict[str, Any]) -> Iterable[str]:
     yield f"{counted(facts['rows'], 'row')}, {counted(len(facts['columns']), 'column')}"
-    width = max(6, *(len(column["name"]) for column in facts["columns"]))
-    yield f"{'column':{width}}  {'kind':8}  {'count':>9}  mean"
-    for column in facts["columns"]:
-        mean = "" if column["mean"] is None else f"{column['mean']:.6g}"
-        yield f"{column['name']:{width}}  {column['kind']:8}  {column['count']:9,}  {mean}".rstrip()
+    names = [shorten(column["name"]) for column in facts["columns"]]
+    width = max(6, *map(len, names))
+    yield f"{'column':{width}}  {'kind':8}  {'count':>9}  mean, or classes"
+    for name, column in zip(names, facts["columns"], strict=True):
+        about = _classes(column) if column["mean"] is None else f"{column['mean']:.6g}"
+        yield f"{name:{width}}  {column['kind']:8}  {column['count']:9,}  {about}".rstrip()
+
+
+def _classes(facts: dict[str, Any]) -> str:
+    counts = facts.get("classes", {}).items()
+    return listing((f"“{shorten(label)}” ({count:,})" for label, count in counts), _PRINTED_CLASSES)
 
 
 def report_lines(facts: dict[str, Any]) -> Iterable[str]:
@@ -50,7 +56,9 @@ def report_lines(facts: dict[str, Any]) -> Iterable[str]:
     leading = ", ".join(f"{value:.6g}" for value in values[:5])
     shares = (f"PC{n} {share:.1%}" for n, share in enumerate(facts["kpca"]["explained"], 1))
     yield f"rows         {facts['rows']:,}"
-    yield f"features     {listing(facts['features'])}"
+    yield f"features     {listing(map(shorten, facts['features']))}"
+    if "classes" in facts:
+        yield f"classes      {_classes(facts)}"
     yield f"kernel       {facts['kernel']}"
     yield f"validity     {_VALIDITY[facts['validity']]}"
     yield f"eigenvalues  {leading}" + (f", …, {values[-1]:.3g}" if len(values) > 5 else "")
@@ -61,7 +69,7 @@ def report_lines(facts: dict[str, Any]) -> Iterable[str]:
         scores = {name.split("_", 1)[-1]: value for name, value in ridge.items()}
         model = models()[ridge.get("model", "ridge")]
         penalty = "" if model.penalty_setting else f", {model.penalty.symbol} = {ridge['lambda']:g}"
-        yield f"{model.kind:13}{facts['target']}{penalty}: {how} {score_line(scores)}"
+        yield f"{model.kind:13}{shorten(facts['target'])}{penalty}: {how} {score_line(scores)}"
         if "log_likelihood" in ridge:
             yield f"likelihood   ln p(y) = {ridge['log_likelihood']:.3f}"
         if found := ridge.get("validation"):

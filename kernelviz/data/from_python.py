@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from kernelviz.data.labels import label_column, near_matches
 from kernelviz.data.looks import role_by_look
-from kernelviz.data.reading.columns.labels import label_column
-from kernelviz.data.reading.columns.names import distinct_names, numbered_names
+from kernelviz.data.names import distinct_names, numbered_names
 from kernelviz.data.table import Column, Kind, Table
 from kernelviz.errors import KernelvizError, counted, listing
 from kernelviz.kernels.items.graph import is_graph, is_node_link
@@ -38,6 +38,10 @@ def as_table(data: Any, name: str = "data") -> Table:
     _check_lengths(columns)
     if infinite := [f"“{column.name}”" for column in columns if np.isinf(column.values).any()]:
         notes.append(f"{listing(infinite)}: infinite values count as missing.")
+    plain = (column for column in columns if column.kind == "category" and column.role is None)
+    notes += [
+        f"“{each.name}”: there are {alike}." for each in plain if (alike := near_matches(each))
+    ]
     return Table(name, tuple(map(_without_infinities, columns)), tuple(notes))
 
 
@@ -102,6 +106,8 @@ def _check_lengths(columns: list[Column]) -> None:
 def _as_array(values: Any) -> np.ndarray:
     if hasattr(values, "toarray"):  # a sparse matrix
         return values.toarray()
+    if getattr(getattr(values, "dtype", None), "tz", None):  # pandas gives the instants in UTC
+        return values.to_numpy("datetime64[ms]")
     if np.ma.is_masked(values):
         return np.array(values.tolist(), dtype=object)
     if isinstance(values, list | tuple) and any(map(is_graph, values[:5])):

@@ -11,6 +11,9 @@ from kernelviz.data.target import classes_of
 from kernelviz.errors import KernelvizError
 
 _TEST = re.compile(r"(?i)test\w*|hold.?out|held.?out|val(id\w*)?|eval\w*")
+_TRAIN = re.compile(r"(?i)train\w*|learn\w*|cal(ibration)?")
+_FLAG = re.compile(r"(?i)(?:is|in)?[ _.-]?(?:(train)(?:ing)?|test|hold.?out)[ _.-]?(set|flag)?")
+_YES, _NO = re.compile(r"(?i)1|t(rue)?|y(es)?"), re.compile(r"(?i)0|f(alse)?|no?")
 _MOST_PARTS = 3
 
 
@@ -47,16 +50,39 @@ def can_split(column: Column) -> bool:
     return column.kind == "number" and set(np.unique(column.values[:50_000])) == {0, 1}
 
 
+def marks_split(column: Column) -> bool:
+    """Its labels are train and test, or it is a yes or no under such a name."""
+    if column.role not in (None, "category"):
+        return False
+    levels = column.levels if len(column.levels) <= _MOST_PARTS else ()
+    if any(map(_TRAIN.fullmatch, levels)) and any(map(_TEST.fullmatch, levels)):
+        return True
+    # A column called just “test” is as often the result of one.
+    is_named = _FLAG.fullmatch(column.name) and column.name.lower() != "test"
+    return bool(is_named and can_split(column) and _flagged(column) is not None)
+
+
+def _label_names(column: Column) -> list[str]:
+    return [f"{each:g}" if isinstance(each, float) else each for each in classes_of(column)[1]]
+
+
+def _flagged(column: Column) -> str | None:
+    """The label of the test rows, in a yes or no such as “train” or “is_test”."""
+    names, flag = _label_names(column), _FLAG.fullmatch(column.name)
+    yes, no = (list(filter(answer.fullmatch, names)) for answer in (_YES, _NO))
+    return (no if flag[1] else yes)[0] if flag and len(yes) == len(no) == len(names) / 2 else None
+
+
 def held_part(column: Column) -> tuple[np.ndarray, str]:
-    """The rows whose label says "test", or else those with the rarest label; and that label."""
+    """The rows marked as for testing, or else those with the rarest label; and that label."""
     if not can_split(column):
         raise KernelvizError(
             f"“{column.name}” cannot split the rows: it needs two or three labels, such as train"
             " and test, or 0 and 1."
         )
-    codes, labels = classes_of(column)
-    names = [f"{label:g}" if isinstance(label, float) else label for label in labels]
+    codes, names = classes_of(column)[0], _label_names(column)
     named = sorted((n for n in names if _TEST.fullmatch(n)), key=lambda n: "test" not in n.lower())
+    named = named or list(filter(None, [_flagged(column)]))
     counts = np.bincount(codes[codes >= 0], minlength=len(names))
     place = names.index(named[0]) if named else len(names) - 1 - int(counts[::-1].argmin())
     return codes == place, names[place]

@@ -36,7 +36,8 @@ def has_heading(table: Table, rows: Table) -> bool | None:
         return 0 not in found[1] and not _recurs(rows)
     if len(rows) == len(table) + 1:
         return not _recurs(rows)
-    return False if _recurs(rows) else None
+    is_one_name_each = len(rows) == len(table) and [c.kind for c in rows.fields] == ["text"]
+    return False if is_one_name_each or _recurs(rows) else None
 
 
 def _recurs(rows: Table) -> bool:

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from kernelviz.data.holdout import marks_split
 from kernelviz.data.table import Column, Table
 from kernelviz.data.target import MAX_CLASSES, Task
 from kernelviz.kernels.items.molecules import are_smiles
@@ -20,7 +21,10 @@ _CLASS_WORDS = re.compile(
     r"|range|tier|risk|quality).*"
 )
 _CODE = re.compile(r"(?=.*\d)(?!-?\d+\.\d+$)[\w.:/#-]{1,40}|\S+@\S+")
-_SERIAL_NAME = re.compile(r"(?i).*(id|key|code|number|num|[ _.-]n[or]\.?)")
+_SERIAL_NAME = re.compile(r"(?i).*(id|key|code|number|num|[ _.-]n[or]\.?|sample|subject|patient)")
+_YEAR_NAME = re.compile(r"(?i)year|yr|jahr|ann[ée]e|año")
+_REMARK_NAME = re.compile(r"(?i)year|yr|notes?|remarks?|comments?|source|operator|file ?name")
+_EMBEDDINGS = ("vectors", "projector", "anndata")
 _LEAST_SERIAL, _ROWS_A_CODE = 10_000, 3
 _ID_NAME = re.compile(
     r"(?i:id|idx|index|#|no\.?|nr|uuid|row|row[ _.]?(names?|n[or]|num(ber)?)|unnamed: ?\d+"
@@ -109,7 +113,9 @@ def guess_target(table: Table) -> str | None:
     for column in table.fields:
         if column.role == "target":
             return column.name
-    usable = [c for c in apart_from_entries(table) if c.count and not is_identifier(c)]
+    if table.origin and table.origin.found.format in _EMBEDDINGS:
+        return None
+    usable = [c for c in apart_from_entries(table) if c.count and not _is_aside(c)]
     candidates = [column for column in usable if column.kind != "text" and can_be_target(column)]
     if any(column.kind in ("number", "date") for column in usable):
         # Prose counts only where it has a class to predict.
@@ -126,7 +132,9 @@ def guess_target(table: Table) -> str | None:
         by_name.pop("y", None)  # Beside x and more columns, y is a coordinate.
     if named := [by_name[name] for name in _TARGET_NAMES if name in by_name]:
         return named[0].name
-    last = candidates[-1]
+    likely = (column for column in candidates[::-1] if not _only_describes(column))
+    if (last := next(likely, None)) is None:
+        return None
     if len(last.levels) > 2 and not _CLASS_WORDS.fullmatch(last.name):
         # A category in last place may only describe the row, as a region does.
         outcomes = [
@@ -136,6 +144,23 @@ def guess_target(table: Table) -> str | None:
     if last in numbered_run(usable) and guess_task(last) == "regression":
         return None
     return last.name
+
+
+def _is_aside(column: Column) -> bool:
+    return is_identifier(column) or marks_split(column)
+
+
+def _only_describes(column: Column) -> bool:
+    """A year, an id, a remark or a constant, which a table often has in last place."""
+    values = column.values[~column.missing]
+    if len(values) > 1 and (values == values[0]).all():
+        return True
+    if column.kind == "number" and _is_whole(column):
+        low, high = (1000, 2200) if _YEAR_NAME.search(column.name) else (1900, 2040)
+        is_serial = _SERIAL_NAME.fullmatch(column.name) and len(np.unique(values)) == len(values)
+        if is_serial or low <= values.min() <= values.max() <= high:
+            return True
+    return bool(_REMARK_NAME.fullmatch(column.name)) or names_rows(column)
 
 
 def guess_task(column: Column) -> Task:
@@ -152,7 +177,7 @@ def guess_task(column: Column) -> Task:
 def guess_features(table: Table, target: str | None) -> tuple[str, ...]:
     """Declared items; or else numbers, dates, sequences, categories, text or the row count."""
     others = [c for c in table.fields if c.name != target and can_be_feature(c)]
-    measured = [column for column in others if not is_identifier(column)]
+    measured = [column for column in others if not _is_aside(column)]
     numbers = [column for column in measured if column.kind == "number"]
     items = sorted((each for each in measured if each.item_kind), key=typical_length)[::-1]
     choices = (
@@ -192,6 +217,11 @@ def _is_smooth(run: list[Column]) -> bool:
 
 def unused_reason(column: Column, of_whole_table: bool = False) -> str:
     """Why a first guess leaves this column out of the features, where that is not plain."""
+    if marks_split(column):
+        return "it marks the training and test rows"
+    is_fractional = column.kind == "number" and not _is_whole(column)
+    if column.role == "id" and (column.kind == "category" or is_fractional):
+        return "the file has it only to describe the rows"
     if names_rows(column) if of_whole_table else is_identifier(column):
         return "row numbers or ids"
     if of_whole_table:

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from kernelviz.blas import single_threaded
 from kernelviz.data import roles
-from kernelviz.data.holdout import Holdout
+from kernelviz.data.holdout import Holdout, held_part, marks_split
 from kernelviz.data.preparation import prepare
 from kernelviz.data.splitting import random_fifth
 from kernelviz.document import edits
 from kernelviz.document.document import Document
-from kernelviz.errors import KernelvizError, listing, quoted_listing
+from kernelviz.errors import KernelvizError, counted, listing, quoted_listing
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.items.molecules import INSTALL_ADVICE, has_rdkit
 from kernelviz.methods.tuning.guesses import guessed_recipe, sized_as_prior, sized_to_one
@@ -64,6 +64,18 @@ def with_whole_table(document: Document) -> Document:
     return with_guesses(edits.set_preparation(document, **steps))
 
 
+def offered_holdout(document: Document) -> tuple[str, Holdout] | None:
+    """A note, and the hold-out that it offers, where a column marks the test rows."""
+    preparation = document.preparation
+    marking = (c for c in document.table.fields if c.name != preparation.target and marks_split(c))
+    if preparation.holdout.is_set or (column := next(marking, None)) is None:
+        return None
+    is_held, label = held_part(column)
+    rows = f"{counted(int(is_held.sum()), 'row')} where it is “{label}”"
+    text = f"“{column.name}” seems to mark a test set. The {rows} can be held out"
+    return f"{text} (--hold-out {column.name}).", Holdout(column=column.name)
+
+
 def guess_notes(document: Document) -> list[str]:
     """What the first guess left out, so that nothing is dropped in silence."""
     preparation, table = document.preparation, document.table
@@ -72,10 +84,12 @@ def guess_notes(document: Document) -> list[str]:
     if "features" not in document.guessed:
         advice = "A fit cannot carry that over to new rows; untick it in Features."
         return [f"{quoted_listing(ids)}: only names the rows. {advice}"] if ids else []
+    used = {*preparation.features, preparation.target, preparation.holdout.column}
     by_reason: dict[str, list[str]] = {}
     for column in table.fields:
-        is_used = column.name in preparation.features or column.name == preparation.target
-        if not is_used and (reason := roles.unused_reason(column, document.guesses_whole_table)):
+        if column.name not in used and (
+            reason := roles.unused_reason(column, document.guesses_whole_table)
+        ):
             by_reason.setdefault(reason, []).append(f"“{column.name}”")
     notes = [
         f"Not used as a feature: {listing(names)} ({why})." for why, names in by_reason.items()

@@ -10,10 +10,11 @@ from kernelviz.data.holdout import Holdout
 from kernelviz.data.items import as_matrix, looks_like_matrix
 from kernelviz.data.joining import has_heading, joined
 from kernelviz.data.matching import matched
+from kernelviz.data.names import numbered_names
 from kernelviz.data.origin import NO_OPTIONS, ReadOptions, Source
 from kernelviz.data.preparation import prepare
 from kernelviz.data.reading import file_source, options_like, read_source
-from kernelviz.data.reading.columns.names import numbered_names
+from kernelviz.data.reading.source.companions import is_opened_with
 from kernelviz.data.rows import Rows
 from kernelviz.data.samples import SAMPLES, sample_table
 from kernelviz.data.steps import SCALES, Preparation, Scale
@@ -77,6 +78,8 @@ NO_CHOICES, WHOLE_TABLE = Choices(), Choices(whole_table=True)
 def open_path(path: str | PathLike[str], choices: Choices = NO_CHOICES) -> Document:
     """A saved workspace, or a file of data."""
     if not is_workspace(path):
+        if choices.labels and is_opened_with(choices.labels, path):
+            choices = replace(choices, labels=None)
         return open_table(table_at(path, choices.reading), choices)
     saved = read_workspace(path)
     document = saved if choices.reading == NO_OPTIONS else read_again(saved, choices.reading)
@@ -133,7 +136,11 @@ def with_new_rows(
 ) -> Document:
     """The file is read as the first one was, where it leaves that open."""
     like = options if is_workspace(path) else options_like(document.table, options)
-    table = matched(table_at(path, like), document.table, document.preparation.features)
+    table, features = table_at(path, like), document.preparation.features
+    was_turned = document.table.origin and document.table.origin.options.transpose
+    if was_turned and options.transpose is None and not all(name in table for name in features):
+        table = table_at(path, replace(like, transpose=True))
+    table = matched(table, document.table, features)
     explained = ExplainedRow() if document.explained.source == "new" else document.explained
     return replace(document, new_rows=table, explained=explained)
 

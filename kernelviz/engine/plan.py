@@ -45,6 +45,7 @@ from kernelviz.methods.solvers.choosing import (
 from kernelviz.methods.solvers.factor import Factor
 from kernelviz.methods.solvers.local import LocalSolver
 from kernelviz.methods.solvers.solver import Solver
+from kernelviz.methods.solvers.soundness import can_approximate
 from kernelviz.methods.spectral.kpca import KernelPCAFit, kpca_of
 from kernelviz.methods.spectral.spectrum import Eigenvector, Spectrum, eigenvector_of, spectrum_of
 
@@ -88,7 +89,11 @@ class Plan:
         if self.quality is Quality.PREVIEW:
             limit = PREVIEW_ROWS if is_valid else DENSE_PREVIEW_ROWS
             return Request(Dataset.sample, self.all_data, limit)
-        return Request(_in_use, self.all_data, self.document.method.quickened, is_valid)
+        method = self.document.method.quickened
+        if self.has_items and not is_valid and len(self.document.table) > DENSE_ROWS:
+            is_sound = Request(can_approximate, self.document.kernel, self.all_data.part("points"))
+            return Request(_in_use, self.all_data, method, is_sound)
+        return Request(_in_use, self.all_data, method, is_valid)
 
     @cached_property
     def factor(self) -> Request[Factor]:

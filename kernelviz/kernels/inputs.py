@@ -183,6 +183,8 @@ def _cells(column: Any) -> np.ndarray:
     """Numbers that a frame declares to be a category become labels."""
     if type(getattr(column, "dtype", None)).__name__ == "CategoricalDtype":
         return np.array([None if cell != cell else str(cell) for cell in column], dtype=object)
+    if getattr(getattr(column, "dtype", None), "tz", None):  # pandas would give objects
+        return column.to_numpy("datetime64[ms]")
     is_list = isinstance(column, list | tuple)
     if is_list and not all(isinstance(cell, Real | np.datetime64) for cell in column):
         return np.fromiter(column, object, len(column))

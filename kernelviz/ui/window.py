@@ -123,13 +123,13 @@ class MainWindow(QMainWindow):
             control.setEnabled(label is not None)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _dropped_file(event.mimeData()):
+        if _dropped_files(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if path := _dropped_file(event.mimeData()):
+        if paths := _dropped_files(event.mimeData()):
             event.acceptProposedAction()
-            self.files.open_file(path)
+            self.files.open_files(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         """The user is asked about unsaved changes; a program that closes the window is not."""
@@ -145,5 +145,5 @@ class MainWindow(QMainWindow):
         self.closed.emit()
 
 
-def _dropped_file(data: QMimeData) -> Path | None:
-    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)
+def _dropped_files(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

@@ -27,7 +27,7 @@ _ALLOWED_GROWTH = {
 Resident memory includes what the allocators keep for reuse, so the others are the finer checks."""
 
 _LATE_LIBRARIES = (
-    *("polars", "fastexcel", "charset_normalizer", "huggingface_hub", "scipy.signal"),
+    *("polars", "chardet", "dateutil.parser", "huggingface_hub", "scipy.signal"),
     *("scipy.cluster.hierarchy", "sklearn.svm", "sklearn.neighbors", "sklearn.model_selection"),
     "sklearn.feature_extraction.text",
 )

@@ -1,4 +1,4 @@
-"""Reads a file into a table: bytes, then format, dialect, layout, cells and typed columns."""
+"""Reads a file into a table, in the stages that its folders are named for."""
 
 import os
 from dataclasses import replace
@@ -7,34 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from kernelviz.data.origin import FORMATS, NO_OPTIONS, Origin, ReadOptions, Source
+from kernelviz.data.origin import NO_OPTIONS, Origin, ReadOptions, Source
 from kernelviz.data.reading.context import Reading
-from kernelviz.data.reading.second_file import options_like
-from kernelviz.data.reading.source.files import kept_content, packed_graphs
+from kernelviz.data.reading.second_file import options_like as options_like
+from kernelviz.data.reading.source.companions import companions
+from kernelviz.data.reading.source.files import kept_content, packed
 from kernelviz.data.table import Table
 from kernelviz.errors import KernelvizError
 
-__all__ = [
-    "FILE_PATTERNS",
-    "FORMATS",
-    "file_source",
-    "options_like",
-    "pasted_source",
-    "read_source",
-    "read_table",
-]
-
 _ENDINGS = (
     "csv tsv txt dat data tab gz bz2 xz zip xlsx xlsm xlsb xls ods parquet npy npz arff libsvm svm"
-    " fasta fa fna faa json jsonl"
+    " fasta fa fna faa json jsonl ndjson mat h5ad vec phy dist"
 )
 FILE_PATTERNS = tuple(f"*.{ending}" for ending in _ENDINGS.split())
 
 
 def read_table(path: str | os.PathLike[str], **options: Any) -> Table:
     """Read a file. Whatever had to be guessed is in the table's notes."""
-    checked = ReadOptions.from_json(options)
-    return read_source(file_source(path), checked)
+    return read_source(file_source(path), ReadOptions.from_json(options))
 
 
 def file_source(path: str | os.PathLike[str]) -> Source:
@@ -43,10 +33,10 @@ def file_source(path: str | os.PathLike[str]) -> Source:
     file = Path(os.path.expanduser(path))
     name = file.name or str(file)
     try:
-        if graphs := packed_graphs(file):
-            return Source(*graphs, file.absolute())
+        if found := companions(file):
+            return Source(found[0], packed(found[1]), file.absolute())
         return Source(name, kept_content(file), file.absolute())
-    except KernelvizError as error:
+    except (KernelvizError, OSError) as error:
         raise KernelvizError(f"Cannot read “{name}”: {error}") from None
 
 

@@ -8,15 +8,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from kernelviz.data.origin import Note, ReadOptions
+from kernelviz.data.origin import RENAMING_OPTIONS, Note, ReadOptions
 from kernelviz.data.table import Kind, Role
-from kernelviz.errors import KernelvizError, quoted_listing, suggestion
+from kernelviz.errors import KernelvizError, elided, quoted_listing, suggestion
 from kernelviz.progress import checkpoint
 
 if TYPE_CHECKING:
     import polars as pl
-
-_RENAMING_OPTIONS = {"sheet", "encoding", "separator", "skip_rows", "header", "row_names"}
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,19 @@ class RawColumn:
     cells: pl.Series | np.ndarray
     kind: Kind | None = None  # where the file declares one
     role: Role | None = None
-    date_order: str | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        cells = self.cells
+        return bool(np.isnan(cells).all()) if isinstance(cells, np.ndarray) else not cells.count()
+
+    def text(self) -> pl.Series:
+        import polars as pl
+
+        if isinstance(self.cells, pl.Series):
+            return self.cells
+        text = pl.Series(self.cells, nan_to_null=True).cast(pl.String)
+        return text.str.replace(r"(?: 00:00:00)?\.0+$", "")
 
 
 class Remark(NamedTuple):
@@ -57,9 +67,9 @@ class Reading:
     def note(self, text: str, action: str = "", **changes: Any) -> None:
         options = self.options
         names_columns = options.kinds or options.merge_labels or options.column_missing
-        if names_columns and _RENAMING_OPTIONS.intersection(changes):
+        if names_columns and RENAMING_OPTIONS.intersection(changes):
             changes["ignore_absent"] = True
-        self.notes.append(Note(text, action, replace(options, **changes) if changes else options))
+        self.notes.append(Note(elided(text), action, replace(options, **changes)))
 
     def progress(self, activity: str, fraction: float) -> None:
         self._done = max(self._done, fraction)
@@ -75,11 +85,8 @@ class Reading:
         self.found["sheet"] = sheet
         others = [other for other in self.sheets if other != sheet and other not in empty]
         if others and not self.options.sheet:
-            self.note(
-                f"Read “{sheet}”. The file also holds {quoted_listing(others)}.",
-                f"Read “{others[0]}”",
-                sheet=others[0],
-            )
+            text = f"Read “{sheet}”. The file also holds {quoted_listing(others)}."
+            self.note(text, f"Read “{others[0]}”", sheet=others[0])
 
 
 def quoted(cell: str) -> str:

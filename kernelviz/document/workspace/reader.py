@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 
 from kernelviz.data.origin import Note, Origin, ReadOptions, Source
+from kernelviz.data.reading.source.json_text import check_nesting
 from kernelviz.data.rows import Rows
 from kernelviz.data.samples import SAMPLES
 from kernelviz.data.table import Column, Table
@@ -98,11 +99,9 @@ def _require(holds: object, problem: str) -> None:
 
 
 def _manifest(archive: ZipFile) -> dict[str, Any]:
-    if sum(member.file_size for member in archive.infolist()) > schema.MAX_UNPACKED_BYTES:
-        raise KernelvizError(f"it unpacks to more than {schema.MAX_UNPACKED_BYTES >> 30} GB.")
+    schema.check_sizes(archive)
     _require(MANIFEST in archive.namelist(), f"it has no {MANIFEST}")
-    _require(archive.getinfo(MANIFEST).file_size <= schema.MAX_MANIFEST_BYTES, "too much JSON")
-    values = json.loads(_content(archive, MANIFEST))
+    values = _json(archive, MANIFEST)
     _require(isinstance(values, dict) and values.get("format") == schema.FORMAT, "another format")
     version = values.get("version")
     _require(type(version) is int and version >= 1, "it has no version")
@@ -119,6 +118,11 @@ def _manifest(archive: ZipFile) -> dict[str, Any]:
 def _content(archive: ZipFile, name: str) -> bytes:
     with archive.open(name) as stream:  # Asking for a size stops a member that lies about it.
         return stream.read(archive.getinfo(name).file_size)
+
+
+def _json(archive: ZipFile, name: str) -> Any:
+    check_nesting(content := _content(archive, name))
+    return json.loads(content)
 
 
 def _rows(kind: type, value: Any) -> Rows:
@@ -155,7 +159,7 @@ def _column(saved: schema.SavedColumn, rows: int, stem: str, archive: ZipFile) -
     if saved.kind in ("number", "date"):
         _require(not np.isinf(values).any(), problem)
         return Column(saved.name, saved.kind, values, role=saved.role)
-    levels = msgspec.convert(json.loads(_content(archive, f"{stem}.json")), tuple[str, ...])
+    levels = msgspec.convert(_json(archive, f"{stem}.json"), tuple[str, ...])
     _require(-1 <= values.min(initial=-1) <= values.max(initial=-1) < len(levels), problem)
     return Column(saved.name, saved.kind, values, levels, saved.role)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from kernelviz.data.rows import Rows
 from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Kind, Role
 from kernelviz.document.document import ExplainedRow, Generated, Guess, Setting, Texts, WindowLayout
+from kernelviz.errors import KernelvizError
 from kernelviz.methods.scoring.thresholds import Cutoff
 from kernelviz.methods.scoring.validation import Validation
 from kernelviz.methods.solvers.choosing import Method
@@ -17,7 +19,8 @@ from kernelviz.methods.solvers.choosing import Method
 FORMAT = "kernelviz workspace"
 VERSION = 3
 MAX_UNPACKED_BYTES = 8 * 2**30
-MAX_MANIFEST_BYTES = 256 * 2**20
+MAX_MEMBER_BYTES = 256 * 2**20
+"""Of any member but a column's cells."""
 _ALWAYS_EXACT_ROWS = 1500
 
 
@@ -122,3 +125,13 @@ class Saved:
     ranges: Texts = ()
     plugins: dict[str, str] = field(default_factory=dict)
     """For each block or model from a plug-in, its package. It is named, and never imported."""
+
+
+def check_sizes(archive: ZipFile) -> None:
+    members = archive.infolist()
+    if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
+        raise KernelvizError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GB.")
+    for member in members:
+        if member.file_size > MAX_MEMBER_BYTES and not member.filename.endswith(".npy"):
+            limit = f"the limit of {MAX_MEMBER_BYTES >> 20} MB"
+            raise KernelvizError(f"its member “{member.filename}” is larger than {limit}.")

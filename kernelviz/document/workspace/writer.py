@@ -61,8 +61,10 @@ def write_document(document: Document, archive: ZipFile) -> None:
     _write_table(document.table, "table", archive)
     if document.new_rows is not None:
         _write_table(document.new_rows, "new_rows", archive)
-    if sum(member.file_size for member in archive.infolist()) > schema.MAX_UNPACKED_BYTES:
-        raise KernelvizError(f"A workspace may hold {schema.MAX_UNPACKED_BYTES >> 30} GB of data.")
+    try:
+        schema.check_sizes(archive)
+    except KernelvizError as error:
+        raise KernelvizError(f"The workspace cannot be saved: {error}") from None
 
 
 def _plugins(document: Document) -> dict[str, str]:
@@ -84,6 +86,11 @@ def _member(name: str, compressed: bool = True) -> ZipInfo:
     return member
 
 
+def _kept_source(table: Table) -> bytes | None:
+    content = table.origin.source.content if table.origin else None
+    return None if content is None or len(content) > schema.MAX_MEMBER_BYTES else content
+
+
 def _described(table: Table) -> schema.SavedTable:
     notes = [
         schema.SavedNote(
@@ -95,7 +102,7 @@ def _described(table: Table) -> schema.SavedTable:
     saved = schema.SavedTable(table.name, len(table), columns, notes)
     if origin := table.origin:
         asked, found = origin.options.to_json(), origin.found.to_json()
-        has_content = origin.source.content is not None
+        has_content = _kept_source(table) is not None
         saved.origin = schema.SavedOrigin(
             origin.source.name, has_content, asked, found, origin.sheets
         )
@@ -111,5 +118,5 @@ def _write_table(table: Table, folder: str, archive: ZipFile) -> None:
             np.save(out, cells, allow_pickle=False)
         if column.is_labels:
             archive.writestr(_member(f"{folder}/{place}.json"), json.dumps(column.levels))
-    if table.origin and (content := table.origin.source.content) is not None:
+    if (content := _kept_source(table)) is not None:
         archive.writestr(_member(f"{folder}/source"), content, compresslevel=1)

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from kernelviz.data.table import Column, Table
+from kernelviz.data.target import classes_of
 from kernelviz.document.document import SAW_HELD_OUT, Document
-from kernelviz.document.guessing import guess_notes
+from kernelviz.document.guessing import guess_notes, offered_holdout
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports import evidence
@@ -19,9 +20,17 @@ from kernelviz.methods.models.registry import model_named
 def inspection(table: Table) -> dict[str, Any]:
     columns = [
         {"name": column.name, "kind": column.kind, "count": column.count, "mean": _mean(column)}
+        | ({"classes": _class_counts(column)} if column.kind == "category" else {})
         for column in table.fields
     ]
     return {"rows": len(table), "columns": columns, "notes": list(table.notes)}
+
+
+def _class_counts(column: Column) -> dict[str, int]:
+    codes, labels = classes_of(column)
+    counts = np.bincount(codes[codes >= 0], minlength=len(labels)).tolist()
+    names = (f"{label:.15g}" if isinstance(label, float) else str(label) for label in labels)
+    return {name: count for name, count in zip(names, counts, strict=True) if count}
 
 
 def _mean(column: Column) -> float | None:
@@ -33,6 +42,8 @@ def _mean(column: Column) -> float | None:
 def choice_notes(document: Document) -> list[str]:
     """What was guessed about the file and its columns."""
     notes = [*document.table.notes, *guess_notes(document)]
+    if offer := offered_holdout(document):
+        notes.append(offer[0])
     if document.preparation.standardises(document.table):
         notes.append("The features are standardised; --scale none leaves them as they are.")
     return notes
@@ -65,6 +76,14 @@ def _evidence(plan: Plan, evaluator: Evaluator) -> dict[str, Any]:
     return facts
 
 
+def _classes_used(plan: Plan, evaluator: Evaluator) -> dict[str, Any]:
+    preparation = plan.document.preparation
+    if preparation.target is None or preparation.task != "classification":
+        return {}
+    column = plan.document.table.column(preparation.target)
+    return {"classes": _class_counts(column.take(evaluator.get(plan.all_data).rows))}
+
+
 def report(document: Document) -> dict[str, Any]:
     plan, evaluator = Plan(document), Evaluator()
     spectrum, kpca = evaluator.get(plan.spectrum), evaluator.get(plan.kpca())
@@ -87,6 +106,7 @@ def report(document: Document) -> dict[str, Any]:
         "rows": spectrum.rows,
         "features": list(document.preparation.features),
         "target": document.preparation.target,
+        **_classes_used(plan, evaluator),
         "kernel": str(document.kernel),
         "validity": spectrum.validity,
         "method": evaluator.get(plan.method),

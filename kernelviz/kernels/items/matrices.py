@@ -11,6 +11,7 @@ from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.code import Coder
 from kernelviz.kernels.items.base import ItemBlock
 from kernelviz.kernels.items.collection import Items
+from kernelviz.kernels.items.precision import Precision, precision_of
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.parameters import Parameter, parameter
 from kernelviz.kernels.points import Points
@@ -48,10 +49,10 @@ class Standing(NamedTuple):
     note: str = ""
 
 
-def standing_of(matrix: np.ndarray) -> Standing:
+def standing_of(matrix: np.ndarray, precision: Precision) -> Standing:
     """Distances are Euclidean if their double-centred squares are PSD: Schoenberg's test."""
     gap = np.abs(matrix - matrix.T).max()
-    is_symmetric = gap <= 1e-12 * np.abs(matrix).max()
+    is_symmetric = gap <= max(1e-12, 2 * precision.error) * np.abs(matrix).max()
     if not are_distances(matrix):
         return Standing(f"The matrix is {'' if is_symmetric else 'not '}symmetric.")
     if not is_symmetric:
@@ -59,6 +60,7 @@ def standing_of(matrix: np.ndarray) -> Standing:
         return Standing("Distances: not symmetric, not Euclidean.", note)
     values = np.linalg.eigvalsh(_centred(matrix))
     floor = 4 * max(len(values), 8) * np.finfo(float).eps * max(values[-1], matrix.max() ** 2)
+    floor = max(floor, precision.of_eigenvalues(len(values)) * matrix.max() ** 2)
     if values[0] >= -floor:
         dimensions = counted(int(np.sum(values > floor)), "dimension")
         note = f"The distances are Euclidean, in {dimensions}."
@@ -71,11 +73,27 @@ def standing_of(matrix: np.ndarray) -> Standing:
     )
 
 
+def _precision(items: Items) -> Precision:
+    matrix = items.matrix
+    assert matrix is not None
+    return items.kept("precision", lambda: precision_of(matrix[: matrix.shape[1]]))
+
+
+def given_precision(points: Points) -> Precision:
+    """Of the coarsest given matrix. Squaring or scaling distances magnifies their error."""
+    found = [Precision()]
+    for items in (feature.items for feature in points.features):
+        if items and items.matrix is not None:
+            error, name = _precision(items)
+            found.append(Precision(error * (1 if items.matrix.diagonal().any() else 4), name))
+    return max(found)
+
+
 def standings(points: Points) -> Iterator[Standing]:
     for items in (feature.items for feature in points.features):
         if items and items.matrix is not None:
             square = items.matrix[: items.matrix.shape[1]]
-            yield items.kept("standing", partial(standing_of, square))
+            yield items.kept("standing", partial(standing_of, square, _precision(items)))
 
 
 @dataclass(frozen=True)
@@ -109,6 +127,25 @@ class MatrixBlock(ItemBlock):
         if (np.minimum(x, z) >= whole.shape[1]).any():
             raise KernelvizError("This needs k(z, z) for the new rows, which the matrix lacks.")
         return whole[np.maximum(x, z), np.minimum(x, z)]
+
+    def is_psd_on(self, points: Points) -> bool:
+        """Whether the whole matrix is, at its precision: a Cholesky factor exists only then."""
+        items = self.seen(points).features[0].items
+        assert items is not None
+
+        def has_factor() -> bool:
+            whole = items.kept(self.settings, lambda: self._whole(items))[: len(items) - items.new]
+            size, precision = np.abs(whole).max(), given_precision(points)
+            if np.abs(whole - whole.T).max() > max(2 * precision.error, 1e-12) * size:
+                return False
+            share = max(precision.of_eigenvalues(len(whole)), 1e-12 * len(whole))
+            try:
+                np.linalg.cholesky(whole + share * size * np.eye(len(whole)))
+            except np.linalg.LinAlgError:
+                return False
+            return True
+
+        return self.repair != "none" or items.kept(("psd", self.settings), has_factor)
 
     @property
     def surely_symmetric(self) -> bool:

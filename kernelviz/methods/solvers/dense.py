@@ -9,6 +9,7 @@ import numpy as np
 
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
+from kernelviz.kernels.items.matrices import given_precision
 from kernelviz.kernels.pairs import Lookup, Pairs
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.wrappers import Wrapper
@@ -38,7 +39,9 @@ class DenseFactor(Factor):
         matrix = gram(kernel, points, known=known, out=work[1:, 1:])
         sizes = _sizes_before_subtracting(kernel, points)
         if not kernel.surely_symmetric:
-            self._symmetrise(matrix, max(np.abs(matrix).max(), sizes.max()))
+            entry_size, precision = max(np.abs(matrix).max(), sizes.max()), given_precision(points)
+            self.given_rounding = precision.of_eigenvalues(len(points)) * entry_size
+            self._symmetrise(matrix, max(1e4 * EPSILON, 2 * precision.error) * entry_size)
         self._row_means = matrix.mean(axis=1)
         self.trace = float(np.trace(matrix))
         diagonal = matrix.diagonal().copy()
@@ -53,9 +56,9 @@ class DenseFactor(Factor):
         entries = np.concatenate([self._whole.diagonal, *[self._whole.off_diagonal] * 2])
         self.size = max(_norm(entries), _norm(sizes) * len(points) / len(sizes))
 
-    def _symmetrise(self, matrix: np.ndarray, entry_size: float) -> None:
+    def _symmetrise(self, matrix: np.ndarray, rounding: float) -> None:
         difference = matrix - matrix.T
-        if (largest := float(difference.max())) > 1e4 * EPSILON * entry_size:
+        if (largest := float(difference.max())) > rounding:
             self.asymmetry, self._evaluated = largest, _SymmetricPart(self.kernel)
         matrix -= difference / 2
 
@@ -94,7 +97,7 @@ class DenseFactor(Factor):
         return self._centred if intercept else self._whole
 
     def gap(self, lam: float, intercept: bool) -> float:
-        if self.is_indefinite:
+        if self.is_indefinite or lam < self.given_rounding:
             return float(np.abs(self._system(intercept).eigenvalues + lam).min())
         return super().gap(lam, intercept)
 

@@ -44,9 +44,13 @@ class Factor(Solver, Eigensystem):
         """How many eigenvalues it has."""
         return len(self)
 
+    given_rounding = 0.0
+    """How far the rounding of a given matrix, as it was saved, may have moved an eigenvalue."""
+
     @property
     def is_indefinite(self) -> bool:
-        return not self.kernel.valid_by_construction and self.eigenvalues[-1] < -self.floor
+        floor = max(self.floor, self.given_rounding)
+        return not self.kernel.valid_by_construction and self.eigenvalues[-1] < -floor
 
     def landmark_rows(self) -> np.ndarray | None:
         """The rows whose kernel values give its features; None where it has the whole matrix."""

@@ -6,14 +6,15 @@ from functools import cached_property, partial
 import numpy as np
 
 from kernelviz.data.sampling import sample_rows
-from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import diagonal, gram
+from kernelviz.kernels.items.matrices import given_precision
 from kernelviz.kernels.points import Points
 from kernelviz.methods.linalg import lapack
 from kernelviz.methods.solvers.feature_factor import BLOCK_ROWS, FeatureFactor, Some
 from kernelviz.methods.solvers.pivoting import pivoted_cholesky
 from kernelviz.methods.solvers.solver import Expansion
+from kernelviz.methods.solvers.soundness import require_approximable
 from kernelviz.parallel import parallel_sum, spans
 from kernelviz.progress import checkpoint
 
@@ -37,14 +38,12 @@ class NystromFactor(FeatureFactor):
         self, kernel: Kernel, points: Points, rank: int = DEFAULT_RANK, y: np.ndarray | None = None
     ) -> None:
         """`y` holds columns that will be fitted, so that their pass over the rows can be shared."""
-        if not kernel.valid_by_construction:
-            raise KernelvizError(
-                "A low-rank approximation is sound only for a kernel that is valid by construction."
-            )
+        require_approximable(kernel, points)
         self.kernel, self.points = kernel, points
         self.trace = float(diagonal(kernel, points).sum())
         pool = sample_rows(points.values, _POOL_PER_LANDMARK * rank)
-        found = pivoted_cholesky(kernel, points.take(pool), min(rank, len(pool)), _TOLERANCE)
+        tolerance = max(_TOLERANCE, given_precision(points).of_eigenvalues(rank))
+        found = pivoted_cholesky(kernel, points.take(pool), min(rank, len(pool)), tolerance)
         self.pivots = pool[found.pivots]
         self._lower = np.tril(found.features[:, found.pivots].T)
         if not len(self.pivots):  # The kernel is zero on the whole pool.

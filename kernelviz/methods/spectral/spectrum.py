@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from kernelviz.kernels.evaluation import apply
-from kernelviz.kernels.items.matrices import standings
+from kernelviz.kernels.items.matrices import given_precision, standings
 from kernelviz.methods.solvers.factor import Factor
 from kernelviz.methods.spectral.signs import data_signs
 
@@ -89,9 +89,15 @@ def spectrum_of(factor: Factor) -> Spectrum:
         validity = "by-construction"
     elif witness or factor.asymmetry:
         validity = "not-psd"
+    given, floor = [each.brief for each in standings(factor.points)], factor.floor
+    if floor < -factor.eigenvalues[-1] <= factor.given_rounding:
+        floor, precision = factor.given_rounding, given_precision(factor.points).name
+        given.append(f"Its negative eigenvalues are within its rounding, to {precision}.")
+    elif given and not factor.is_exact:
+        given.append("It was checked whole before it was approximated.")
     return Spectrum(
         factor.eigenvalues,
-        factor.floor,
+        floor,
         validity,
         witness.coefficients if witness else None,
         witness.value if witness else None,
@@ -99,7 +105,7 @@ def spectrum_of(factor: Factor) -> Spectrum:
         len(factor),
         factor.trace,
         factor.is_exact,
-        " ".join(each.brief for each in standings(factor.points)),
+        " ".join(given),
         is_refuted,
     )
 

@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QToolButton, QWidget
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.document.document import Document
-from kernelviz.errors import counted
+from kernelviz.errors import counted, elided
 from kernelviz.ui.plain_text import menu_text
 from kernelviz.ui.widgets.basics import STRETCH, Line, button, column, described, label, row
 from kernelviz.ui.widgets.column_picker import show_below
 
-_WIDTH = 460
+_WIDTH, _LONGEST_ACTION = 460, 24
+_FLAG = re.compile(r" \(--[^()]*\)(?=\.$)")
+"""The command line's way to do it. Here there is a button."""
 _COLUMNS_FIRST = re.compile(r"(?=[^:]{24})(“.*?(?:”| more)): (.*)\.")
 
 
@@ -48,13 +50,20 @@ class NotesLine(QWidget):
         self.opener = described(QToolButton(), "Read all the notes")
         self.opener.setObjectName("link")
         self.opener.clicked.connect(lambda: self.open_list())
-        layout = row(self.first, self.opener)
+        self.remedy = described(QToolButton(), "Do what the first note offers")
+        self.remedy.setObjectName("link")
+        self.remedy.clicked.connect(lambda: next(iter(self._remarks)).act())
+        layout = row(self.first, self.remedy, self.opener)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.hide()
 
     def show_notes(self, remarks: Sequence[ReversibleNote]) -> None:
+        remarks = [replace(each, text=_FLAG.sub("", elided(each.text))) for each in remarks]
         self._remarks, notes = remarks, [remark.text for remark in remarks]
+        action = remarks[0].action if remarks else ""
+        self.remedy.setText(menu_text(action, _LONGEST_ACTION))
+        self.remedy.setVisible(0 < len(action) <= _LONGEST_ACTION)
         if notes != self.notes:
             self.notes = notes
             self.first.setText(_gist_first(notes[0]) if notes else "", "\n".join(notes[:8]))

@@ -1,7 +1,9 @@
 """The open table: its features, its target and how it is prepared."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -20,7 +22,7 @@ from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Column, Table
 from kernelviz.document import edits
 from kernelviz.document.document import Document
-from kernelviz.document.guessing import guess_notes
+from kernelviz.document.guessing import guess_notes, offered_holdout
 from kernelviz.document.opening import can_read_again
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
@@ -53,6 +55,8 @@ from kernelviz.ui.widgets.number_slider import NumberSlider
 _SIZE = Parameter("Size", "", "How many points", 20, 20_000, whole=True)
 _NOISE = Parameter("Noise", "", "The scatter added to the points", 0, MAX_NOISE, log=False)
 _QUICK_SIZE = 20_000
+
+Found = TypeVar("Found")
 
 
 class DataPanel(QFrame):
@@ -189,9 +193,14 @@ class DataPanel(QFrame):
             remarks.append(
                 ReversibleNote(f"{counted(excluded, 'row')} excluded.", "Restore", restore)
             )
+        if offer := results.get(_guesses(plan.document, offered_holdout)):
+            hold = partial(edits.set_holdout, holdout=offer[1])
+            remarks.append(
+                ReversibleNote(offer[0], "Hold out", partial(self._session.edit, "Hold out", hold))
+            )
         remarks += map(self._reversible, table.notes)
         remarks += map(ReversibleNote, data.notes if data else ())
-        remarks += map(ReversibleNote, results.get(_guesses(plan.document)) or ())
+        remarks += map(ReversibleNote, results.get(_guesses(plan.document, guess_notes)) or ())
         self.notes.show_notes(remarks)
 
     def _reversible(self, note: str) -> ReversibleNote:
@@ -207,9 +216,10 @@ def _remark_on(column: Column) -> str:
 
 
 def _needs(plan: Plan) -> Needs:
-    return plan.all_data, _guesses(plan.document), plan.kernel_notes
+    guesses = _guesses(plan.document, guess_notes), _guesses(plan.document, offered_holdout)
+    return plan.all_data, *guesses, plan.kernel_notes
 
 
-def _guesses(document: Document) -> Request[list[str]]:
+def _guesses(document: Document, about: Callable[[Document], Found]) -> Request[Found]:
     bare = Document(document.table, document.preparation, Constant(), guessed=document.guessed)
-    return Request(guess_notes, bare)
+    return Request(about, bare)

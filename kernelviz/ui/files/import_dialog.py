@@ -17,7 +17,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from kernelviz.data.origin import FORMATS, KINDS, NO_OPTIONS, ReadOptions, Source
+from kernelviz.data.origin import (
+    ENCODINGS,
+    FORMATS,
+    KINDS,
+    NO_OPTIONS,
+    RENAMING_OPTIONS,
+    ReadOptions,
+    Source,
+)
 from kernelviz.data.reading import read_source
 from kernelviz.data.rows import Rows
 from kernelviz.data.table import Table
@@ -33,7 +41,7 @@ from kernelviz.ui.widgets.notice import Notice
 PREVIEW_ROWS = 100
 _MOST_NOTES, _MOST_FITTED = 6, 120
 
-_ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp932", "gbk")
+_ENCODINGS = (*ENCODINGS, "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "cp850", "mac-roman")
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", ":": "colon"}
 _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "format": ("Format", {name: name for name in FORMATS}),
@@ -44,11 +52,17 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "date_order": ("Dates", {"dmy": "day first", "mdy": "month first", "ymd": "year first"}),
     "header": ("Header", {True: "yes", False: "no"}),
     "row_names": ("Row names", {True: "yes", False: "no"}),
+    "transpose": ("Samples are in", {False: "rows", True: "columns"}),
+    "mirror": ("A triangle is", {True: "mirrored", False: "left as it is"}),
     "skip_long_rows": ("Over-long rows", {True: "leave out", False: "refuse"}),
     "percent_as_fraction": ("12% is", {True: "0.12", False: "12"}),
 }
-_COUNTS = {"skip_rows": "Lines to skip", "unit_rows": "Unit rows", "skip_footer": "Footer rows"}
-_RENAMING = ("format", "sheet", "encoding", "separator", "header", "skip_rows")
+_COUNTS = {
+    "skip_rows": ("Lines to skip", "Lines above the header, to leave out", 0),
+    "header_rows": ("Header rows", "Rows of headings, to join into names", 1),
+    "unit_rows": ("Unit rows", "Rows below the header, to leave out", 0),
+    "skip_footer": ("Footer rows", "Rows at the end, to leave out", 0),
+}
 _CODES = {
     "missing": ("Also missing", "Cells to read as missing, such as -999; n/a"),
     "keep": ("Not missing", "Cells to keep, although they look like a code for missing"),
@@ -135,9 +149,11 @@ class ImportDialog(QDialog):
         return grid
 
     def _count_field(self, name: str) -> QSpinBox:
-        field = described(QSpinBox(minimum=-1, maximum=10**6), _COUNTS[name], "Lines to leave out")
+        title, meaning, least = _COUNTS[name]
+        box = QSpinBox(minimum=least - 1, maximum=10 if name == "header_rows" else 10**6)
+        field = described(box, title, meaning)
         field.valueChanged.connect(
-            lambda count: self.set_option(name, None if count < 0 else count)
+            lambda count: self.set_option(name, None if count < least else count)
         )
         return field
 
@@ -150,7 +166,8 @@ class ImportDialog(QDialog):
 
     def set_option(self, name: str, value: Any) -> None:
         # Choices about single columns would name columns that are no longer there.
-        forgotten: dict[str, Any] = {"kinds": (), "merge_labels": ()} if name in _RENAMING else {}
+        renames = name in RENAMING_OPTIONS
+        forgotten: dict[str, Any] = {"kinds": (), "merge_labels": ()} if renames else {}
         self._use(replace(self.options, **forgotten, **{name: value}))
 
     def _offer_kinds(self, place: int) -> None:
@@ -199,7 +216,7 @@ class ImportDialog(QDialog):
             field.setSpecialValueText(
                 "auto" + (f" ({found})" if asked is None and found is not None else "")
             )
-            field.setValue(-1 if asked is None else asked)
+            field.setValue(field.minimum() if asked is None else asked)
             field.blockSignals(False)
         for name, line in self.codes.items():
             if not line.hasFocus():

@@ -1,5 +1,6 @@
 """Opening files and samples, in the background. A failure leaves the open work untouched."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -43,12 +44,20 @@ class Files(QObject):
         if path := places.ask_to_open(self._window, "Open", _KINDS):
             self.open_file(path)
 
-    def open_file(self, path: Path) -> None:
+    def open_files(self, paths: list[Path]) -> None:
+        """The first; or of two, such as vectors and their metadata, one with the other's labels."""
+        labels = [path for path in paths if re.search("(?i)meta|label", path.stem)]
+        if len(paths) == 2 and len(labels) == 1:
+            self.open_file(next(path for path in paths if path not in labels), labels[0])
+        else:
+            self.open_file(paths[0])
+
+    def open_file(self, path: Path, labels: Path | None = None) -> None:
         def done(document: Document) -> None:
             places.remember(path)
             self._saving.opened(document, path.absolute() if is_workspace(path) else None)
 
-        work = partial(opening.open_path, path, opening.WHOLE_TABLE)
+        work = partial(opening.open_path, path, replace(opening.WHOLE_TABLE, labels=labels))
         source = Source(path.name, path=path)
         failed = self._offering_settings(source, NO_OPTIONS, partial(self.open_source, source))
         self._replace_work(f"Open {path.name}", work, done, failed)

@@ -76,7 +76,7 @@ def parquet(**columns):
     "pack", [gzip.compress, bz2.compress, lzma.compress, lambda text: archive(a=b"hi", b=text)]
 )
 def test_compressed_text(read, pack, monkeypatch):
-    monkeypatch.setattr("kernelviz.data.reading.source.unpacking._UNMEASURED_BYTES", 10)
+    monkeypatch.setattr("kernelviz.data.reading.source.unpacking._UNMEASURED_STEPS", 0)
     assert_array_equal(read(pack(CSV))["v"], [1.5, nan, 3])
 
 
@@ -208,7 +208,7 @@ def test_libsvm_classes_and_a_second_file(read):
         (b"1," * 100_001 + b"1\n", "columns; the limit"),
         (npy(np.ones((1, 1))).replace(b"(1, 1), }" + b" " * 9, b"(1000000000, 9), }"), "limit"),
         (workbook(S=[{"A": 1}, *[[]] * 5000, {"XFD": 2}]), "limit of 50,000,000 cells"),
-        (b'[{"a": 1}, {"a": 2}]', "JSON"),
+        (b'[{"a": 1}, {"a": 2', "not whole JSON"),
         (b"<html><table>", "web page"),
     ],
     ids=range(7),

@@ -156,3 +156,12 @@ def test_a_second_file_may_show_that_it_differs(read):
     second = read_source(pasted_source("d,v\n01/15/2024,1.25\n"), options_like(first))
     assert (second["d"][0], second["v"][0]) == (np.datetime64("2024-01-15"), 1.25)
     assert options_like(first, ReadOptions(kinds=(("v", "text"),))).kinds[1] == ("v", "text")
+
+
+@pytest.mark.parametrize(
+    "odd", ["chêne.", "che\u0302ne", "ｃｈêｎｅ", "CHÊNE", "chene", "chê\u00adne"]
+)
+def test_labels_that_nearly_match(read, reverse, odd):
+    table = read(column_of("chêne", odd, "chêne", "A+", "A-", "A", "1.5", "15"))
+    assert table.notes[0].count(" / ") == 1
+    assert texts(reverse(table, "differ only"))[:3] == ["chêne"] * 3

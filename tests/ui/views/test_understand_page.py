@@ -129,7 +129,7 @@ def test_concrete_its_effects_and_five_mixes_at_28_days(explore, shared_data, tm
 def test_penguins_their_groups_in_words_and_as_a_column(explore, tmp_path, monkeypatch):
     birds = pd.read_csv("resources/samples/penguins.csv")
     birds.drop(columns="species").to_csv(tmp_path / "birds.csv", index=False)
-    window = explore(tmp_path / "birds.csv").window
+    window = explore(tmp_path / "birds.csv", "year").window
     views = ask(window, "Groups")
     view, is_gentoo = views["group-traits"], birds.species == "Gentoo"
     assert view.clusters.count == 2 and np.mean(view.clusters.labels == is_gentoo) > 0.99

@@ -3,41 +3,40 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
+from kernelviz.data.labels import merged_labels, near_matches
 from kernelviz.data.looks import role_by_look
-from kernelviz.data.origin import ByColumn, ReadOptions
+from kernelviz.data.names import distinct_names, numbered_names
+from kernelviz.data.origin import ReadOptions
 from kernelviz.data.reading.columns.bulk import plain_numbers
 from kernelviz.data.reading.columns.codes import apply_codes
 from kernelviz.data.reading.columns.kinds import DATE_NAME, Typed, type_column
-from kernelviz.data.reading.columns.merging import merge_labels, offer_merge
-from kernelviz.data.reading.columns.names import distinct_names, numbered_names
+from kernelviz.data.reading.columns.mirroring import mirrored
+from kernelviz.data.reading.columns.transposing import offer_transposing, transposed
 from kernelviz.data.reading.context import RawColumn, Reading, Remark
-from kernelviz.data.table import Column, Kind, Role
+from kernelviz.data.table import Column, Role
 from kernelviz.errors import KernelvizError, quoted_listing, suggestion
 
-_ROW_NAMES = "rownames"
-_ROLES: dict[str | None, Role] = {
-    "set": "set",
-    "series": "series",
-    "text": "string",
-    "category": "category",
-}
+_ROLES: dict[str | None, Role] = {"set": "set", "series": "series", "text": "string"}
+_ROLES |= {"category": "category"}
 
 
 def assemble(raws: list[RawColumn], reading: Reading) -> tuple[Column, ...]:
     options = reading.options
+    # Spare separators make columns with neither heading nor cells.
+    raws = [raw for raw in raws if raw.heading or not raw.is_empty]
     if not raws or not len(raws[0].cells):
-        raise KernelvizError("it has no rows.")
+        raise KernelvizError("it has no rows." if raws else "it is empty.")
+    if options.transpose and "transpose" not in reading.found:
+        raws = transposed(raws, reading)
     raws = _named(raws, reading)
     _check_names([raw.heading for raw in raws], options)
-    missing = _by_column(options.column_missing)
-    spellings = _by_column(options.labels)
+    missing, spellings = _by_column(options.column_missing), _by_column(options.labels)
     typed = _type_columns(raws, missing, reading)
-    kinds, to_merge = dict(options.kinds), set(options.merge_labels)
-    columns = []
+    kinds, columns = dict(options.kinds), []
     # One note per remark, however many columns share it.
     remarked: dict[Remark, list[str]] = defaultdict(list)
     coded = list(apply_codes([each.column for each in typed], missing, reading))
@@ -46,65 +45,48 @@ def assemble(raws: list[RawColumn], reading: Reading) -> tuple[Column, ...]:
             if raw.role is None and column.name not in kinds:
                 raw = replace(raw, role=role_by_look(column.name, column.levels))
             reading.progress("Checking the labels", 0.95)
-            if column.name in to_merge:
-                is_fixed = bool(raw.kind or column.name in kinds)
-                column, remarks = merge_labels(column, spellings.get(column.name, []), is_fixed)
-            elif raw.role in (None, "target"):
-                remarks = offer_merge(column)
+            is_merged = column.name in options.merge_labels
+            if (is_merged or raw.role in (None, "target")) and (alike := near_matches(column)):
+                said = ("merged", "Keep them apart") if is_merged else ("there are", "Merge them")
+                remarks = [Remark(f"{said[0]} {alike}", said[1], "merge_labels", not is_merged)]
+            if is_merged:
+                kind = column.kind if raw.kind or column.name in kinds else None
+                column = merged_labels(column, spellings.get(column.name, []), kind)
         asked = _ROLES.get(kinds.get(column.name))
-        is_open = raw.role in (None, "set")
-        role = (
-            asked if asked in ("set", "series") or (is_open and column.name in kinds) else raw.role
-        )
+        is_open = raw.role in (None, "set") and column.name in kinds
+        role = asked if is_open or asked in ("set", "series") else raw.role
         columns.append(replace(column, role=role) if role else column)
         for remark in (*each.remarks, *remarks):
             remarked[remark].append(column.name)
     for remark, names in remarked.items():
         text = f"{quoted_listing(names)}: {remark.text}."
         reading.note(text, remark.action, **_reversal(remark, names, options))
-    return tuple(columns)
+    offer_transposing(columns, reading)
+    return tuple(mirrored(columns, reading))
 
 
 def _named(raws: list[RawColumn], reading: Reading) -> list[RawColumn]:
-    # Spare separators make columns with neither heading nor cells.
-    raws = [raw for raw in raws if raw.heading or _is_filled(raw)]
-    if not raws:
-        raise KernelvizError("it is empty.")
     headings = [raw.heading for raw in raws]
     has_headings = any(headings)
     has_row_names = reading.options.row_names
     if has_row_names is None:
         has_row_names = has_headings and not headings[0] and _could_name_rows(raws[0])
         if has_row_names:
-            reading.note(
-                "The first column has no heading, so it was read as row names.",
-                "Read it as data",
-                row_names=False,
-            )
+            text = "The first column has no heading, so it was read as row names."
+            reading.note(text, "Read it as data", row_names=False)
     reading.found["row_names"] = has_row_names
     if has_row_names:
         raws[0] = replace(raws[0], role="id")
-        headings[0] = headings[0] or _ROW_NAMES
+        headings[0] = headings[0] or "rownames"
     names = distinct_names(headings, reading.note) if has_headings else numbered_names(len(raws))
     return [replace(raw, heading=name) for raw, name in zip(raws, names, strict=True)]
 
 
-def _is_filled(raw: RawColumn) -> bool:
-    return (
-        not np.isnan(raw.cells).all()
-        if isinstance(raw.cells, np.ndarray)
-        else raw.cells.count() > 0
-    )
-
-
 def _could_name_rows(raw: RawColumn) -> bool:
     """Distinct labels or whole numbers. Dates and fractions are data."""
-    column = type_column(raw, None, [], Reading(ReadOptions())).column
-    if column.is_labels:
-        return len(column.levels) == len(column.values)
-    values = column.values
-    is_whole = column.kind == "number" and bool((values == np.trunc(values)).all())
-    return is_whole and len(np.unique(values)) == len(values)
+    column = type_column(raw, None, [], Reading(ReadOptions()), None).column
+    is_whole = column.kind != "date" and (column.values == np.trunc(column.values)).all()
+    return bool(is_whole) and len(np.unique(column.values)) == column.count == len(raw.cells)
 
 
 def _check_names(names: list[str], options: ReadOptions) -> None:
@@ -125,16 +107,9 @@ def _by_column(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
 def _type_columns(
     raws: list[RawColumn], missing: dict[str, list[str]], reading: Reading
 ) -> list[Typed]:
-    kinds = cast(
-        dict[str, Kind], {n: "text" if k == "set" else k for n, k in reading.options.kinds}
-    )
-
-    ordinary = [
-        raw
-        for raw in raws
-        if kinds.get(raw.heading, raw.kind) in (None, "number")
-        and not DATE_NAME.fullmatch(raw.heading)
-    ]
+    kinds: dict[str, Any] = {n: "text" if k == "set" else k for n, k in reading.options.kinds}
+    numeric = (raw for raw in raws if kinds.get(raw.heading, raw.kind) in (None, "number"))
+    ordinary = [raw for raw in numeric if not DATE_NAME.fullmatch(raw.heading)]
     ready = {each.column.name: each for each in plain_numbers(ordinary, reading)}
 
     def type_one(position: int, order: str | None = None) -> Typed:
@@ -142,10 +117,8 @@ def _type_columns(
         raw = raws[position]
         if raw.heading in ready:
             return ready[raw.heading]
-        spellings = [*reading.options.missing, *missing.get(raw.heading, [])]
-        return type_column(
-            raw, kinds.get(raw.heading), list(filter(None, spellings)), reading, order
-        )
+        spellings = list(filter(None, [*reading.options.missing, *missing.get(raw.heading, [])]))
+        return type_column(raw, kinds.get(raw.heading), spellings, reading, order)
 
     typed = [type_one(position) for position in range(len(raws))]
     # One column that shows the order of day and month settles it for the others.
@@ -161,22 +134,15 @@ def _type_columns(
 def _reversal(remark: Remark, names: list[str], options: ReadOptions) -> dict[str, Any]:
     """The changes to the options that undo a remark in these columns."""
     option, value = remark.option, remark.value
-    if option == "kinds":
-        return {option: (*options.kinds, *((name, value) for name in names))}
-    if option == "column_missing":
-        added: ByColumn = tuple((name, code) for name in names for code in value)
-        return {option: (*options.column_missing, *added)}
+    if option in ("kinds", "column_missing"):
+        return {option: (*getattr(options, option), *((name, value) for name in names))}
     if option == "merge_labels":
         others = [name for name in options.merge_labels if name not in names]
         return {option: others + names if value else others}
     if option == "keep":
-        return {
-            option: (*options.keep, *value),
-            "missing": [each for each in options.missing if not _is_among(each, value)],
-            "column_missing": [
-                pair for pair in options.column_missing if not _is_among(pair[1], value)
-            ],
-        }
+        missing = [each for each in options.missing if not _is_among(each, value)]
+        by_column = [pair for pair in options.column_missing if not _is_among(pair[1], value)]
+        return {option: (*options.keep, *value), "missing": missing, "column_missing": by_column}
     return {option: value} if option else {}
 
 

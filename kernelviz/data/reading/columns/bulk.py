@@ -33,13 +33,9 @@ def plain_numbers(raws: list[RawColumn], reading: Reading) -> Iterator[Typed]:
         spellings = words.set(is_odd.fill_null(False), None)
         levels = spellings.drop_nulls().unique().sort().to_list()
         codes = spellings.cast(pl.Enum(levels)).to_physical().cast(pl.Int32).fill_null(-1)
-        arrays = (
-            each.to_numpy().reshape(len(names), -1)
-            for each in (numbers, is_odd.fill_null(False), codes)
-        )
+        parts = numbers, is_odd.fill_null(False), codes
+        arrays = (each.to_numpy().reshape(len(names), -1) for each in parts)
         for name, values, odd, used in zip(names, *arrays, strict=True):
             if not odd.any() and not np.isnan(values).all():
                 found = tuple(levels[code] for code in np.unique(used[used >= 0]))
-                yield Typed(
-                    Column(name, "number", values), [missing_remark(found)] if found else []
-                )
+                yield Typed(Column(name, "number", values), [missing_remark(found)] * bool(found))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from kernelviz.data.labels import label_column
 from kernelviz.data.reading.columns.dates import could_be_dates, counted_dates, parse_dates
-from kernelviz.data.reading.columns.labels import label_column
 from kernelviz.data.reading.columns.numbers import code_reason, parse_numbers, without_unit
 from kernelviz.data.reading.columns.spellings import MISSING_LABELS, MISSING_VALUES, REAL_LABELS
 from kernelviz.data.reading.context import RawColumn, Reading, Remark, quoted
@@ -27,11 +27,7 @@ class Typed(NamedTuple):
 
 
 def type_column(
-    raw: RawColumn,
-    kind: Kind | None,
-    missing: list[str],
-    reading: Reading,
-    order: str | None = None,
+    raw: RawColumn, kind: Kind | None, missing: list[str], reading: Reading, order: str | None
 ) -> Typed:
     """`kind` is the one asked for, and `missing` has the spellings that were."""
     name, cells = raw.heading, raw.cells
@@ -41,7 +37,7 @@ def type_column(
         is_named_date = kind is None and own == "number" and DATE_NAME.fullmatch(name)
         if kind in (own, None) and not is_named_date:
             return Typed(Column(name, own, cells), [])
-        cells = _as_text(cells)
+        cells = raw.text()
     if missing:
         cells = _without(cells, _is_in(cells, {spelling.lower() for spelling in missing}))
     if kind in ("category", "text"):
@@ -58,7 +54,7 @@ def type_column(
         if unit:
             numbers, remarks = parse_numbers(bare, reading)
             remarks.append(Remark(f"the unit {quoted(unit)} was left off"))
-        return _values(name, "number", numbers, cells, present, remarks)
+        return _values(name, numbers, cells, present, remarks)
     if kind is None and not present.count() and _label_cells(cells, reading).count():
         return _labels(raw, cells, None, reading, [])
 
@@ -67,50 +63,38 @@ def type_column(
     times = None
     is_named_or_asked = kind == "date" or (are_numbers and may_be_dates)
     if is_named_or_asked and (counted := counted_dates(numbers, is_asked=kind == "date")):
-        return _values(name, "date", counted.times, cells, present, counted.remarks)
+        return _values(name, counted.times, cells, present, counted.remarks)
     if kind == "date" or (may_be_dates and could_be_dates(present)):
-        dates = parse_dates(present, reading, raw.date_order or order)
+        dates = parse_dates(present, reading, order)
         times = dates.times
         if kind == "date" or _nearly_all(times, present):
             if are_numbers:
                 text = "eight digits were read as year, month and day"
                 dates.remarks.append(Remark(text, "Read as numbers", "kinds", "number"))
-            typed = _values(name, "date", times, cells, present, dates.remarks)
+            typed = _values(name, times, cells, present, dates.remarks)
             return typed._replace(date_order=dates.order, order_is_guess=dates.is_guess)
     if not are_numbers:
         return _labels(raw, cells, None, reading, _doubts(present, numbers, times))
     if reason := code_reason(present.filter(numbers.is_not_null()).drop_nulls()):
         remarks = [Remark(reason, "Read as numbers", "kinds", "number")]
         return _labels(raw, cells, None, reading, remarks)
-    return _values(name, "number", numbers, cells, present, remarks)
+    return _values(name, numbers, cells, present, remarks)
 
 
 def missing_remark(spellings: tuple[str, ...]) -> Remark:
     return Remark(f"read {listing(map(quoted, spellings))} as missing")
 
 
-def _as_text(values: np.ndarray) -> pl.Series:
-    text = pl.Series(values, nan_to_null=True).cast(pl.String)
-    return text.str.replace(r"(?: 00:00:00)?\.0+$", "")
-
-
 def _values(
-    name: str,
-    kind: Kind,
-    parsed: pl.Series,
-    cells: pl.Series,
-    present: pl.Series,
-    remarks: list[Remark],
+    name: str, parsed: pl.Series, cells: pl.Series, present: pl.Series, remarks: list[Remark]
 ) -> Typed:
+    kind: Kind = "date" if parsed.dtype.is_temporal() else "number"
     if spellings := _dropped(cells, present):
         remarks.append(missing_remark(spellings))
     if strays := _strays(parsed, present):
         text = f"cells that are not a {kind} count as missing: {strays}"
         remarks.append(Remark(text, "Read as labels", "kinds", "category"))
-    values = parsed.to_numpy().astype(
-        "datetime64[ms]" if kind == "date" else np.float64, copy=False
-    )
-    return Typed(Column(name, kind, values), remarks)
+    return Typed(Column(name, kind, parsed.to_numpy()), remarks)
 
 
 def _is_in(cells: pl.Series, lower_case: frozenset[str] | set[str]) -> pl.Series:

@@ -13,6 +13,12 @@ _BRACKETS = r"^\(\s*([0-9.,][^()]*?)\s*\)$"
 _TRAILING_MINUS = r"^([0-9.,][0-9., ]*)-$"
 _DASH = r"^[-–—−]$"
 _UNIT = r"^([^\pL]*[0-9])\s*([\pL°][\pL°/²³]{0,9})$"
+# By the sign in the cells, and the decimal mark.
+_AMBIGUITIES = {
+    ",,": ("commas were read as decimal marks, so 1,234 is a little over 1", "Read 1,234 as 1234"),
+    ",.": ("commas were read as thousands marks, so 1,234 is 1234", "Read 1,234 as 1.234"),
+    ".,": ("points were read as thousands marks, so 1.234 is 1234", "Read points as decimal marks"),
+}
 
 
 def parse_numbers(cells: pl.Series, reading: Reading) -> tuple[pl.Series, list[Remark]]:
@@ -82,27 +88,12 @@ def _parse_either_way(cells: pl.Series, reading: Reading, remarks: list[Remark])
             remarks.append(Remark(f"these numbers could only be read with “{other}” for decimals"))
         return alternative
     if alternative.null_count() == numbers.null_count():
-        read = cells.filter(numbers.is_not_null())
-        if remark := _ambiguity(read, mark):
-            remarks.append(Remark(*remark, "decimal", other))
+        sign = "," if cells.filter(numbers.is_not_null()).str.contains(",").any() else "."
+        if "," in (sign, mark) and marked.str.contains(number_pattern(mark)).any():
+            text, action = _AMBIGUITIES[sign + mark]
+            remarks.append(Remark(text, action, "decimal", other))
             reading.found.setdefault("decimal", mark)
     return numbers
-
-
-def _ambiguity(cells: pl.Series, mark: str) -> tuple[str, str] | None:
-    if cells.str.contains(",", literal=True).any():
-        if mark == ",":
-            return (
-                "commas were read as decimal marks, so 1,234 is a little over 1",
-                "Read 1,234 as 1234",
-            )
-        return "commas were read as thousands marks, so 1,234 is 1234", "Read 1,234 as 1.234"
-    if mark == "," and cells.str.contains(".", literal=True).any():
-        return (
-            "points were read as thousands marks, so 1.234 is 1234",
-            "Read points as decimal marks",
-        )
-    return None
 
 
 def _parse(cells: pl.Series, decimal: str) -> pl.Series:
@@ -138,7 +129,5 @@ def code_reason(cells: pl.Series) -> str | None:
     if (lengths > 2).any() and cells.str.contains(_ZERO_PADDED).any():
         return "leading zeros mark these as codes, so they were not read as numbers"
     if (lengths > EXACT_DIGITS).any():
-        return (
-            f"more than {EXACT_DIGITS} digits mark these as ids, so they were not read as numbers"
-        )
+        return f"over {EXACT_DIGITS} digits mark these as ids, so they were not read as numbers"
     return None

@@ -2,9 +2,8 @@
 
 import re
 
-import polars as pl
-
 from kernelviz.data.reading.context import RawColumn, Reading
+from kernelviz.data.reading.formats.cells import text_cells
 from kernelviz.errors import KernelvizError, counted
 
 _STATED_CLASS = re.compile(r"(?i)\b(?:class|label|target)[=:] ?([^\s,;|\]]+)")
@@ -19,35 +18,28 @@ def read_fasta(data: bytes, reading: Reading) -> list[RawColumn]:
     before, *records = re.split(r"\n[ \t\ufeff]*>", re.sub(r"(?m)^;.*", "", f"\n{data.decode()}"))
     if before.strip() or not records:
         raise KernelvizError("a FASTA file starts with a line such as “>name”.")
-    titles, names, descriptions, sequences = [], [], [], []
-    for place, record in enumerate(records):
-        if place % 5000 == 0:
-            reading.progress("Reading sequences", 0.6 * place / len(records))
-        title, _, lines = record.partition("\n")
-        name, description = [*title.strip().split(None, 1), "", ""][:2]
-        titles.append(title)
-        names.append(name or None)
-        descriptions.append(description or None)
-        sequences.append("".join(lines.split()) or None)
-        if ">" in lines:
-            raise KernelvizError(
-                f"the sequence “{name[:40]}” holds a “>”, which must start a line."
-            )
-    if empty := [name for name, each in zip(names, sequences, strict=True) if each is None]:
+    titles, _, bodies = zip(*(record.partition("\n") for record in records), strict=True)
+    parts = ([*title.split(None, 1), "", ""][:2] for title in titles)
+    names, descriptions = zip(*parts, strict=True)
+    reading.progress("Reading sequences", 0.4)
+    sequences = ["".join(lines.split()) for lines in bodies]
+    if broken := [name for name, each in zip(names, sequences, strict=True) if ">" in each]:
+        raise KernelvizError(f"the sequence “{broken[0]}” holds a “>”, which must start a line.")
+    if empty := [name for name, each in zip(names, sequences, strict=True) if not each]:
         reading.note(f"No letters follow {counted(len(empty), 'name')}, first “{empty[0]}”.")
-    letters = set().union(*map(set, filter(None, sequences)))
+    letters = set().union(*sequences)
     if any(each.islower() and each.upper() in letters for each in letters):
         reading.note("The sequences mix small and capital letters, which count as different.")
-    columns = [RawColumn("name", pl.Series(names, dtype=pl.String), "text", "id")]
+    columns = [RawColumn("name", text_cells(names), "text", "id")]
     if any(descriptions):
-        columns.append(RawColumn("description", pl.Series(descriptions, dtype=pl.String)))
-    columns.append(RawColumn("sequence", pl.Series(sequences, dtype=pl.String), "text", "string"))
+        columns.append(RawColumn("description", text_cells(descriptions)))
+    columns.append(RawColumn("sequence", text_cells(sequences), "text", "string"))
     if any(classes := _classes(titles, reading)):
-        columns.append(RawColumn("class", pl.Series(classes, dtype=pl.String), role="target"))
+        columns.append(RawColumn("class", text_cells(classes), role="target"))
     return columns
 
 
-def _classes(titles: list[str], reading: Reading) -> list[str | None]:
+def _classes(titles: tuple[str, ...], reading: Reading) -> list[str | None]:
     """From titles such as “>s1 class=a” or “>s1|a”."""
     stated = [found[1] if (found := _STATED_CLASS.search(each)) else None for each in titles]
     if any(stated) or not all("|" in title for title in titles):

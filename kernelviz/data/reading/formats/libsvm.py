@@ -1,108 +1,103 @@
-"""Reads LIBSVM's sparse text: a label, then index:value pairs."""
+"""Reads LIBSVM's sparse text: any labels, then index:value pairs."""
 
+import io
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import pairwise
 
 import numpy as np
-import polars as pl
 
-from kernelviz.data.reading.context import RawColumn, Reading, quoted
-from kernelviz.data.reading.limits import check_shape
-from kernelviz.data.reading.text.records import lines_from
+from kernelviz.data.reading.context import RawColumn, Reading
+from kernelviz.data.reading.formats.cells import text_cells
+from kernelviz.data.reading.limits import MAX_COLUMNS, check_shape
 from kernelviz.errors import KernelvizError
+from kernelviz.kernels.parameters import number_text
+from kernelviz.progress import checkpoint
 
-_LABEL = "label"
-_LINE = re.compile(r"[-+0-9.,eE]+(?:\s+qid:[0-9]+)?((?:\s+[0-9]+:[^\s:]+)*)")
-_PIECE_BYTES = 1 << 22
+_LABEL, _ITEM = "label", "item"
+_LINE = re.compile(r"((?:[-+\d.,eE]+(?:\s+|$))*)(?:qid:\d+\s*)?((?:\d+:[^\s:,;]+(?:\s+|$))*)")
+_LABELS = re.compile(rb"^[^:#]*[^\s:#](?=\s+[^\s:]+:)")
 _MOST_CLASSES = 30
 
 
-class _Piece(NamedTuple):
-    labels: pl.Series
-    queries: pl.Series
-    rows: np.ndarray
-    indices: np.ndarray
-    values: np.ndarray
+class _Lines(io.BytesIO):
+    """As scikit-learn wants them: labels joined by commas, and no “0:?” before a kernel's row."""
+
+    number = 0
+
+    def __iter__(self) -> Iterator[bytes]:
+        while line := self.readline():
+            self.number += 1
+            checkpoint()
+            if not (self.number == 1 and re.fullmatch(rb"(?:[0-9]+\s+){3}", line)):  # the sizes
+                line = _LABELS.sub(lambda found: re.sub(rb"[ ,]+", b",", found[0].strip()), line)
+                yield line.replace(b" 0:? ", b" ")
 
 
 def is_libsvm(sample: str) -> bool:
     lines = [text for line in sample.split("\n") if (text := line.partition("#")[0].strip())][:20]
-    matches = [match for line in lines if (match := _LINE.fullmatch(line))]
-    pairs = [pair for match in matches for pair in match[1].split()]
-    # "3 10:30" is a number and a time of day.
-    are_times = all(re.fullmatch(r"[0-9]{1,2}:[0-5][0-9]", pair) for pair in pairs)
-    return len(matches) > 0.8 * len(lines) and not are_times
+    found = [match for line in lines if (match := _LINE.fullmatch(line))]
+    rows = [[pair.split(":") for pair in match[2].split()] for match in found]
+    pairs, longest = [pair for row in rows for pair in row], max(map(len, rows), default=0)
+    if len(found) <= 0.8 * len(lines) or not pairs:
+        return False
+    if not all(int(index[:9]) < 60 and re.fullmatch("[0-5][0-9]", value) for index, value in pairs):
+        return longest > 1 or all(match[1] for match in found)
+    # "3 10:30" is a number and a time of day, but indices rise, from the start.
+    rise = all(int(a[0]) < int(b[0]) for row in rows for a, b in pairwise(row))
+    repeat = 0 < 2 * len({match[1] for match in found} - {""}) <= len(found)
+    return rise and min(int(index) for index, _ in pairs) <= 1 and (longest > 1 or repeat)
 
 
 def read_libsvm(data: bytes, reading: Reading) -> list[RawColumn]:
-    reading.found["decimal"] = "."
-    pieces = list(_pieces(data, reading))
-    if not any(len(piece.indices) for piece in pieces):
+    from sklearn.datasets import load_svmlight_file as load
+
+    reading.found["decimal"], lines = ".", _Lines(data)
+    try:
+        matrix, labels, queries = load(lines, multilabel=True, zero_based=True, query_id=True)
+    except (ValueError, OverflowError) as error:
+        too_large = f"an index asks for too many columns; the limit is {MAX_COLUMNS:,}."
+        reason = too_large if isinstance(error, OverflowError) else str(error)[:100]
+        raise KernelvizError(f"on line {lines.number:,}: {reason}") from None
+    if not matrix.nnz:
         raise KernelvizError("it has no index:value pairs.")
-    labels = pl.concat([piece.labels for piece in pieces])
     # A second file may happen to leave out the last columns of the first.
-    named = [re.fullmatch(r"x([0-9]{1,9})", name) for name, _ in reading.options.kinds]
-    expected = [int(name[1]) for name in named if name and reading.options.ignore_absent]
-    first = min(1, *(int(piece.indices.min(initial=1)) for piece in pieces), *expected)
-    last = max(0, *(int(piece.indices.max(initial=0)) for piece in pieces), *expected)
+    known = dict(reading.options.kinds) if reading.options.ignore_absent else {}
+    expected = [int(name[1:]) for name in known if re.fullmatch(r"x[0-9]{1,9}", name)]
+    first, last = min(1, matrix.indices.min(), *expected), max([matrix.shape[1] - 1, *expected])
     check_shape(len(labels), last + 1 - first)
-    matrix = np.zeros((last + 1 - first, len(labels)))
-    for piece in pieces:
-        reading.progress("Reading rows", 0.6)
-        matrix[piece.indices - first, piece.rows] = piece.values
-    columns = [RawColumn(f"x{index}", values) for index, values in enumerate(matrix, first)]
-    if (queries := pl.concat([piece.queries for piece in pieces])).count():
-        columns.append(RawColumn("qid", queries, role="id"))
-    return [*columns, _label_column(labels, reading)]
+    matrix.resize((len(labels), last + 1))
+    values = matrix.T.toarray()
+    columns = [RawColumn(f"x{index}", values[index]) for index in range(first, last + 1)]
+    if first == 0 and _ITEM in known:
+        del columns[0]
+    elif first == 0 and _is_precomputed(values):
+        reading.note("This is a precomputed kernel: “0:” is the row's number, and the rest is K.")
+        columns[0] = RawColumn(_ITEM, text_cells(f"x{n:.0f}" for n in values[0]), "text", "id")
+    if len(queries) == len(labels):
+        columns.append(RawColumn("qid", queries.astype(float), role="id"))
+    return [*columns, _label_column(labels, reading)] if any(labels) else columns
 
 
-def _pieces(data: bytes, reading: Reading) -> Iterator[_Piece]:
-    stream, first_line, first_row = lines_from(data), 1, 0
-    while lines := stream.readlines(_PIECE_BYTES):
-        reading.progress("Reading rows", 0.2 + 0.4 * stream.tell() / len(data))
-        text = pl.Series("text", lines).cast(pl.String).str.replace(r"#.*", "").str.strip_chars()
-        frame = text.to_frame().with_row_index("line", first_line).filter(pl.col("text") != "")
-        frame = frame.with_row_index("row", first_row)
-        pairs = (
-            frame.select(
-                "row",
-                "line",
-                pair=pl.col("text")
-                .str.replace(r"^[^\s:]+(\s+|$)(qid:\S+)?", "")
-                .str.extract_all(r"\S+"),
-            )
-            .explode("pair")
-            .drop_nulls()
-        )
-        halves = pairs["pair"].str.splitn(":", 2).struct.unnest()
-        indices = halves[:, 0].cast(pl.Int64, strict=False)
-        values = halves[:, 1].cast(pl.Float64, strict=False)
-        if (is_bad := indices.is_null() | values.is_null() | (indices < 0)).any():
-            _, line, pair = pairs.filter(is_bad).row(0)
-            raise KernelvizError(f"line {line:,} has {quoted(pair)} where index:value should be.")
-        first_line, first_row = first_line + len(lines), first_row + frame.height
-        check_shape(first_row, int(indices.to_numpy().max(initial=0)))
-        yield _Piece(
-            frame["text"].str.extract(r"^([^\s:]+)(?:\s|$)"),
-            frame["text"].str.extract(r"\sqid:(\S+)"),
-            pairs["row"].to_numpy(),
-            indices.to_numpy(),
-            values.to_numpy(),
-        )
+def _is_precomputed(values: np.ndarray) -> bool:
+    """Each row has a number of its own, and the entries at those numbers are symmetric."""
+    serials = values[0]
+    if not 1 < len(set(serials) & set(range(1, len(values)))) == len(serials):
+        return False
+    square = values[serials.astype(int)]
+    return np.allclose(square, square.T, atol=1e-3 * np.abs(square).max())
 
 
-def _label_column(labels: pl.Series, reading: Reading) -> RawColumn:
-    numbers = labels.cast(pl.Float64, strict=False)
-    if numbers.count() < labels.count():  # several labels to a row, as in 1,4
-        return RawColumn(_LABEL, labels, "category", "target")
-    distinct = numbers.n_unique()
+def _label_column(labels: list[tuple[float, ...]], reading: Reading) -> RawColumn:
+    if max(map(len, labels)) > 1:
+        reading.note("Some rows have several labels. Each combination counts as one class.")
+        cells = text_cells(",".join(map(number_text, each)) for each in labels)
+        return RawColumn(_LABEL, cells, "category", "target")
+    numbers = np.array([each[0] if each else np.nan for each in labels])
+    distinct = np.unique(numbers[np.isfinite(numbers)])
     most = min(_MOST_CLASSES, max(2, len(labels) / 2))
-    are_classes = (numbers % 1 == 0).all() and distinct <= most
-    if are_classes and distinct > 2 and _LABEL not in dict(reading.options.kinds):
-        reading.note(
-            f"The labels are {distinct} whole numbers, so they were read as classes.",
-            "Read as numbers",
-            kinds=(*reading.options.kinds, (_LABEL, "number")),
-        )
-    return RawColumn(_LABEL, numbers.to_numpy(), "category" if are_classes else "number", "target")
+    are_classes = not (distinct % 1).any() and len(distinct) <= most
+    if are_classes and len(distinct) > 2 and _LABEL not in dict(reading.options.kinds):
+        text = f"The labels are {len(distinct)} whole numbers, so they were read as classes."
+        reading.note(text, "Read as numbers", kinds=(*reading.options.kinds, (_LABEL, "number")))
+    return RawColumn(_LABEL, numbers, "category" if are_classes else "number", "target")

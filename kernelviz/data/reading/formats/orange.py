@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import islice
 
 import polars as pl
 
@@ -13,27 +14,20 @@ from kernelviz.data.reading.text.records import Record, sample_text, split_recor
 from kernelviz.data.table import Kind, Role
 from kernelviz.errors import KernelvizError
 
-_KINDS: dict[str, Kind] = {
-    **dict.fromkeys(("c", "continuous"), "number"),
-    **dict.fromkeys(("d", "discrete"), "category"),
-    **dict.fromkeys(("s", "string", "text"), "text"),
-    **dict.fromkeys(("t", "time"), "date"),
-}
+_KINDS: dict[str, Kind] = {"c": "number", "d": "category", "s": "text", "t": "date"}
+_KINDS |= {word: _KINDS[word[0]] for word in ("continuous", "discrete", "string", "time")}
+_KINDS["text"] = "text"
 # Columns that are no features are marked like ids.
-_ROLES: dict[str, Role] = {
-    **dict.fromkeys(("c", "class"), "target"),
-    **dict.fromkeys(("m", "meta", "i", "ignore", "w", "weight"), "id"),
-}
-_PREFIXED = re.compile(r"([cmi]?)([CDST]?)#(.+)")
+_ROLES: dict[str, Role] = {"c": "target", "m": "id", "i": "id", "w": "id"}
+_ROLES |= {word: _ROLES[word[0]] for word in ("class", "meta", "ignore", "weight")}
+_PREFIXED = re.compile(r"([cmiw][CDST]?|[CDST][cmiw]?)#(\S.*)")
+_FLAG = re.compile(r"(?:\\.|\S)+")  # A backslash keeps a space inside a flag.
 
 
 def is_orange(sample: str) -> bool:
     _, records = _first_records(sample, 3)
-    if not records:
-        return False
-    prefixes = [_PREFIXED.fullmatch(cell) for cell in records[0].cells]
-    is_prefixed = 2 * sum(bool(match and match[2]) for match in prefixes) > len(prefixes) > 1
-    return is_prefixed or _has_three_rows(records)
+    headings = records[0].cells if records else []
+    return any(map(_PREFIXED.fullmatch, headings)) or _has_three_rows(records)
 
 
 def read_orange(data: bytes, reading: Reading) -> list[RawColumn]:
@@ -47,9 +41,12 @@ def read_orange(data: bytes, reading: Reading) -> list[RawColumn]:
         body = records[3:]
     else:
         matches = [_PREFIXED.fullmatch(name) for name in names]
-        flags = [match[1] if match else "" for match in matches]
-        types = [match[2].lower() if match else "" for match in matches]
-        names = [match[3] if match else name for match, name in zip(matches, names, strict=True)]
+        flags = [re.sub("[A-Z]", "", match[1]) if match else "" for match in matches]
+        types = [re.sub("[a-z]", "", match[1]).lower() if match else "" for match in matches]
+        names = [match[2] if match else name for match, name in zip(matches, names, strict=True)]
+        if not reading.options.format and not all(matches):
+            text = "Prefixes such as “C#” were read as Orange's types and roles."
+            reading.note(text, "Keep them in the names", format="text")
         body = records[1:]
     if not (body := [record for record in body if record.filled]):
         raise KernelvizError("it has a line of headings but no rows.")
@@ -60,21 +57,16 @@ def read_orange(data: bytes, reading: Reading) -> list[RawColumn]:
 
 
 def _first_records(sample: str, most: int | None) -> tuple[str, list[Record]]:
-    separator = "\t" if "\t" in sample.partition("\n")[0] else ","
-    records = []
-    for record in split_records(sample, separator):
-        records.append(record)
-        if len(records) == most:
-            break
-    return separator, records
+    separator = next((mark for mark in "\t;" if mark in sample.partition("\n")[0]), ",")
+    return separator, list(islice(split_records(sample, separator), most))
 
 
 def _has_three_rows(records: list[Record]) -> bool:
     if len(records) < 3:
         return False
-    types, flags = records[1].cells, " ".join(records[2].cells).split()
+    types, flags = records[1].cells, _FLAG.findall(" ".join(records[2].cells))
     return (
-        any(cell in _KINDS for cell in types)
+        (any(cell in _KINDS for cell in types) or "class" in flags)
         and all(not cell or cell in _KINDS or " " in cell for cell in types)
         and all(flag in _ROLES or "=" in flag for flag in flags)
         # Otherwise these could be two rows of one-letter labels.
@@ -83,9 +75,8 @@ def _has_three_rows(records: list[Record]) -> bool:
 
 
 def _declared(raw: RawColumn, declared_type: str, flags: str) -> RawColumn:
-    assert isinstance(raw.cells, pl.Series)
     kind = _KINDS.get(declared_type, "category" if declared_type else None)
-    if kind == "date" and raw.cells.cast(pl.Float64, strict=False).count():
+    if kind == "date" and raw.text().cast(pl.Float64, strict=False).count():
         kind = "number"  # Orange's times may be plain seconds or years
-    role = next((_ROLES[flag] for flag in flags.split() if flag in _ROLES), None)
-    return replace(raw, cells=raw.cells.replace(["?", "~"], None), kind=kind, role=role)
+    role = next((_ROLES[flag] for flag in _FLAG.findall(flags) if flag in _ROLES), None)
+    return replace(raw, cells=raw.text().replace(["?", "~"], None), kind=kind, role=role)

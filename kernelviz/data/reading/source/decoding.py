@@ -2,115 +2,50 @@
 
 import codecs
 import re
-from collections import deque
-from collections.abc import Iterator
 
-import numpy as np
+import chardet
 
+from kernelviz.data.origin import ENCODINGS
 from kernelviz.data.reading.context import Reading
 from kernelviz.errors import KernelvizError
 from kernelviz.parallel import spans
 
 _SAMPLE_BYTES = 1 << 16
-_STEP_BYTES = 1 << 20
-# UTF-32 comes first: its little-endian mark starts with that of UTF-16.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_CODE_PAGES = ["cp1250", "cp1251", "cp1252", "cp1253", "cp932", "cp949", "cp950", "gb18030"]
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
-_NOT_ASCII = re.compile(rb"[\x80-\xff]+")
-# ą, ł and their like, which in the Western code page would be signs inside a word.
-_CENTRAL_EUROPEAN = re.compile(rb"[a-z][\xb3\xb9\xbe\xbf\x9d\x9f][a-z]")
-_BINARY = "it holds binary data, not text."
 
 
 def to_utf8(data: bytes, reading: Reading) -> bytes:
     """UTF-8 without a byte-order mark, whose lines end in LF or CRLF."""
-    encoding = reading.options.encoding or _wide_encoding(data)
-    if encoding:
+    sample = _lines_beyond_ascii(data)
+    guess = chardet.detect(sample, include_encodings=ENCODINGS, compat_names=False)["encoding"]
+    encoding = reading.options.encoding or guess
+    if not encoding:
+        raise KernelvizError("it holds binary data, not text. If it is text, name its encoding.")
+    reading.found["encoding"] = encoding
+    if not (reading.options.encoding or encoding.startswith("utf")):
+        other = "cp1250" if encoding == "cp1252" else "cp1252"
+        text = f"The file is not UTF-8; it was read as {encoding}. Check accented letters."
+        reading.note(text, f"Read as {other}", encoding=other)
+    if sample or encoding != "utf-8":
+        decoder = codecs.getincrementaldecoder(encoding)()
         try:
-            data = b"".join(text.encode() for text in _decoded(data, encoding, reading))
+            data = decoder.decode(data, not reading.is_partial).encode()
         except UnicodeError:
-            raise KernelvizError(
-                f"it is damaged {encoding.upper()} text, or in another encoding."
-            ) from None
-    sample = data[:_SAMPLE_BYTES]
-    if len(_CONTROL.findall(sample.rstrip(b"\0") or sample)) > len(sample) / 100:
-        raise KernelvizError(_BINARY)
-    # Loggers that lose power leave these behind.
-    if (null := data.find(b"\0")) >= 0:
+            cause = f"it is damaged {encoding.upper()} text, or in another encoding."
+            raise KernelvizError(f"{cause} Name its encoding.") from None
+    if (null := data.find(b"\0")) >= 0:  # Loggers that lose power leave these behind.
         line = data.count(b"\n", 0, null) + 1
         reading.note(f"Null characters were left out, the first on line {line:,}.")
         data = data.replace(b"\0", b"")
-    data = data.removeprefix(codecs.BOM_UTF8)
-    if not encoding and not _is_utf8(data, reading):
-        encoding = _code_page(data)
-        other = "cp1250" if encoding == "cp1252" else "cp1252"
-        reading.note(
-            f"The file is not UTF-8; it was read as {encoding}. Check accented letters.",
-            f"Read as {other}",
-            encoding=other,
-        )
-        data = b"".join(text.encode() for text in _decoded(data, encoding, reading))
-    reading.found["encoding"] = encoding or "utf-8"
-    if b"\r" in data and _has_lone_returns(data):
-        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    # DOS programs end a file with Ctrl-Z.
-    return data.removesuffix(b"\x1a")
+    if b"\r" in data and re.search(rb"\r(?!\n)", data):
+        data = re.sub(rb"\r\r\n|\r\n?", b"\n", data)
+    return data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")  # DOS ends a file with Ctrl-Z.
 
 
-def _decoded(data: bytes, encoding: str, reading: Reading) -> Iterator[str]:
-    # Code pages leave a few bytes undefined, which is no reason to refuse a file.
-    is_unicode = codecs.lookup(encoding).name.startswith("utf")
-    decoder = codecs.getincrementaldecoder(encoding)("strict" if is_unicode else "replace")
-    for span in spans(len(data), _STEP_BYTES):
-        reading.progress("Decoding the text", 0.1)
-        yield decoder.decode(data[span], span.stop == len(data) and not reading.is_partial)
-
-
-def _has_lone_returns(data: bytes) -> bool:
-    codes = np.frombuffer(data, np.uint8)
-    return data.endswith(b"\r") or any(
-        ((codes[span] == ord("\r")) & (codes[1:][span] != ord("\n"))).any()
-        for span in spans(len(codes) - 1, _STEP_BYTES)
-    )
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows as a zero beside every digit and separator.
-    sample = data[:_SAMPLE_BYTES]
-    even, odd = sample[::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > len(sample) / 4 and min(even, odd) < len(sample) / 50:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
-
-
-def _is_utf8(data: bytes, reading: Reading) -> bool:
-    if data.isascii():
-        return True
-    try:
-        deque(_decoded(data, "utf-8", reading), maxlen=0)
-    except UnicodeDecodeError:
-        return False
-    return True
-
-
-def _code_page(data: bytes) -> str:
-    first = _NOT_ASCII.search(data)
-    start = data.rfind(b"\n", 0, first.start() if first else 0) + 1
-    sample = b"".join(data[start : start + _SAMPLE_BYTES].splitlines(keepends=True)[:500])
-    runs = _NOT_ASCII.findall(sample)
-    # Lone accents are too little for a detector to go on, and are mostly Western.
-    if sum(map(len, runs)) <= 2 * len(runs):
-        return "cp1250" if _CENTRAL_EUROPEAN.search(sample) else "cp1252"
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(sample, cp_isolation=_CODE_PAGES).best()
-    return match.encoding if match else "cp1252"
+def _lines_beyond_ascii(data: bytes) -> bytes:
+    """The first few. Plain lines are the same in every code page, and would drown them."""
+    head = data[:_SAMPLE_BYTES]
+    if 4 * head.rstrip(b"\0").count(0) >= len(head.rstrip(b"\0")):  # wide characters, or no text
+        return head
+    start = next((at.start for at in spans(len(data), _SAMPLE_BYTES) if not data[at].isascii()), 0)
+    lines = data[start : start + 2 * _SAMPLE_BYTES].rstrip(b"\0").splitlines(keepends=True)
+    return b"".join(line for line in lines if not line.isascii())

@@ -8,19 +8,21 @@ import re
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 from kernelviz.data.reading.context import Reading
 from kernelviz.data.reading.limits import check_unpacked_size
+from kernelviz.data.reading.source.companions import HIDDEN
 from kernelviz.errors import KernelvizError
+from kernelviz.progress import checkpoint
 
 _CODECS: dict[bytes, tuple[str, Callable[..., Any]]] = {
     rb"\x1f\x8b": ("gzip", gzip.open),
     rb"BZh[1-9]1AY&SY": ("bzip2", bz2.open),
     rb"\xfd7zXZ\x00": ("xz", lzma.open),
 }
-_STEP_BYTES = 1 << 22
-_UNMEASURED_BYTES = 1 << 28
+_STEP_BYTES, _UNMEASURED_STEPS = 1 << 22, 64
 
 
 @contextmanager
@@ -35,36 +37,22 @@ def refusing_damage(what: str) -> Iterator[None]:
         raise KernelvizError(f"it is a damaged or incomplete {what} ({reason}).") from None
 
 
-def is_compressed(data: bytes) -> bool:
-    return any(re.match(signature, data) for signature in _CODECS)
-
-
 def decompress(data: bytes, reading: Reading) -> bytes:
-    name, opener = next(codec for start, codec in _CODECS.items() if re.match(start, data))
+    """The data itself, where it is not compressed."""
+    codec = next((codec for start, codec in _CODECS.items() if re.match(start, data)), None)
+    if codec is None:
+        return data
 
     def pieces() -> Iterator[bytes]:
-        packed, size = io.BytesIO(data), 0
-        with opener(packed) as stream:
+        with refusing_damage(f"{codec[0]} file"), codec[1](packed := io.BytesIO(data)) as stream:
             while piece := stream.read(_STEP_BYTES):
-                size += len(piece)
-                check_unpacked_size(size)
+                check_unpacked_size(stream.tell())
                 reading.progress("Unpacking", 0.1 * packed.tell() / len(data))
                 yield piece
 
-    with refusing_damage(f"{name} file"):
-        unpacked, stream = io.BytesIO(), pieces()
-        for piece in stream:
-            unpacked.write(piece)
-            if unpacked.tell() > _UNMEASURED_BYTES:
-                break
-        else:
-            return unpacked.getvalue()
-        # These formats state no size to trust, so a large one is measured before it is kept.
-        unpacked = io.BytesIO()
-        for _ in stream:
-            pass
-        unpacked.writelines(pieces())
-        return unpacked.getvalue()
+    # These formats state no size to trust, so a large one is measured before it is kept.
+    kept = list(islice(rest := pieces(), _UNMEASURED_STEPS))
+    return b"".join(pieces() if sum(1 for _ in rest) else kept)
 
 
 def open_archive(data: bytes) -> zipfile.ZipFile:
@@ -76,19 +64,20 @@ def open_archive(data: bytes) -> zipfile.ZipFile:
     return archive
 
 
-def member_pieces(archive: zipfile.ZipFile, name: str, reading: Reading) -> Iterator[bytes]:
+def member_bytes(archive: zipfile.ZipFile, name: str) -> bytes:
     with refusing_damage("workbook or zip archive"), archive.open(name) as stream:
-        while piece := stream.read(_STEP_BYTES):
-            reading.progress("Unpacking", 0.05)
-            yield piece
+        content = io.BytesIO()
+        while content.write(stream.read(_STEP_BYTES)):
+            checkpoint()
+        return content.getvalue()
 
 
 def chosen_member(archive: zipfile.ZipFile, reading: Reading) -> bytes:
     """The file that the `sheet` option names, or else the largest."""
     members = sorted(archive.infolist(), key=lambda member: -member.file_size)
-    names = [m.filename for m in members if m.file_size and not m.filename.startswith("__MACOSX")]
+    names = [m.filename for m in members if m.file_size and not HIDDEN.search(m.filename)]
     if not names:
         raise KernelvizError("it is an empty zip archive.")
     reading.check_sheet(names)
     reading.chose_sheet(name := reading.options.sheet or names[0])
-    return b"".join(member_pieces(archive, name, reading))
+    return member_bytes(archive, name)

@@ -10,10 +10,12 @@ from itertools import groupby
 import numpy as np
 
 from kernelviz.data.reading.context import Reading
-from kernelviz.data.reading.text.records import UNIT_SEPARATOR, is_comment, lines_from
+from kernelviz.data.reading.text.records import is_comment, lines_from
 
 Splitter = Callable[[str], list[str]]
 
+# Stands between aligned columns once they are split, and nowhere in a file of one column.
+UNIT_SEPARATOR = "\x1f"
 _TOKEN = re.compile(r'"[^"]*(?:""[^"]*)*"(?![^ \t])|[^ \t]+')
 _WIDE_GAP = re.compile(r"[ \t]{2,}|\t")
 _TWO_NUMBERS = re.compile(r"[-+0-9.,eE]+(?: +[-+0-9.,eE]+)+")
@@ -25,9 +27,8 @@ def choose_splitter(lines: list[str]) -> Splitter:
     """At every space; else at wide gaps; else by position, which allows for empty cells."""
     blocks = groupby((line for line in lines if not is_comment(line)), lambda x: bool(x.strip()))
     table = max((list(block) for filled, block in blocks if filled), key=len, default=[])
-    scores: dict[Splitter, float] = {
-        each: _agreement(each, table) for each in (_at_spaces, _at_wide_gaps)
-    }
+    splitters: list[Splitter] = [_at_spaces, _at_wide_gaps]
+    scores = {each: float(_agreement(each, table)) for each in splitters}
     # R leaves the heading above row names out.
     if len(table) > 1 and len(_at_spaces(table[0])) == len(_at_spaces(table[1])) - 1:
         scores[_at_spaces] += 0.9

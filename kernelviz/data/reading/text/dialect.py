@@ -5,25 +5,18 @@ from collections import Counter
 from itertools import islice
 
 from kernelviz.data.origin import ONE_COLUMN, WHITESPACE
-from kernelviz.data.reading.columns.spellings import (
-    is_date,
-    is_missing,
-    is_number,
-    is_value,
-    is_word,
-)
+from kernelviz.data.reading.columns import spellings
+from kernelviz.data.reading.columns.spellings import is_date, is_missing, is_value, is_word
 from kernelviz.data.reading.context import Reading
 from kernelviz.data.reading.text.aligned import choose_splitter
 from kernelviz.data.reading.text.records import Record, is_comment, split_records
 
 # A tie goes to the earlier one: commas turn up inside cells far more than the others do.
 _SEPARATORS = "\t;|,"
-_ROWS_TO_JUDGE = 200
-_CELLS_TO_JUDGE = 5000
+_ROWS_TO_JUDGE, _CELLS_TO_JUDGE = 200, 5000
 _CLOCK = re.compile(r"[0-9]:[0-9]{2}\b")
 # Excel's way to name the separator, on the first line.
 DECLARATION = re.compile(r'"?sep=([\t;|,:])"?\r?\n', re.IGNORECASE)
-_ONLY_BY_POINT = re.compile(r"-?[0-9]+\.[0-9]{4}")
 _UNBEATABLE = 1.45
 """Spaces must score 0.05 more than a separator, and no score is over 1.5."""
 
@@ -43,11 +36,8 @@ def detect_separator(sample: str) -> str:
     if not lines or _is_one_column_of_values(lines):
         return ONE_COLUMN
     text = "\n".join(lines)
-    splits = {
-        separator: [record.cells for record in _judged(list(split_records(text, separator)))]
-        for separator in _SEPARATORS
-        if separator in text
-    }
+    marks = [mark for mark in _SEPARATORS if mark in text]
+    splits = {mark: [row.cells for row in _judged([*split_records(text, mark)])] for mark in marks}
     scores = {separator: _score(rows) for separator, rows in splits.items()}
     best = max(scores, key=scores.__getitem__, default="")
     score = scores.get(best, 0.0)
@@ -69,14 +59,11 @@ def detect_separator(sample: str) -> str:
 
 def is_ragged_list(sample: str, separator: str) -> bool:
     """Whether each line lists words, as many as it likes: baskets or tags, with no columns."""
-    rows = [record.cells for record in split_records(sample, separator) if record.filled]
+    records = split_records(sample, separator) if len(separator) == 1 else ()
+    rows = [record.cells for record in records if record.filled]
     widths = Counter(map(len, rows))
-    return (
-        len(widths) > 2
-        and 3 * max(widths.values()) < 2 * len(rows)
-        and max(widths) > len(rows[0])
-        and _value_share(rows) < 0.05
-    )
+    is_ragged = len(widths) > 2 and 3 * max(widths.values()) < 2 * len(rows)
+    return is_ragged and max(widths) > len(rows[0]) and _value_share(rows) < 0.05
 
 
 def _judged(items: list) -> list:
@@ -135,12 +122,10 @@ def _is_wordy(row: list[str]) -> bool:
 
 def detect_decimal(records: list[Record], separator: str, reading: Reading) -> None:
     """Record the file's decimal mark. A column that only the other mark fits still gets that."""
-    every_cell = (cell for record in records for cell in record.cells)
-    cells = set(
-        islice((cell for cell in every_cell if "." in cell or "," in cell), _CELLS_TO_JUDGE)
-    )
-    by_point = {cell for cell in cells if is_number(cell, ".")}
-    by_comma = {cell for cell in cells if not _ONLY_BY_POINT.match(cell) and is_number(cell, ",")}
+    marked = (cell for record in records for cell in record.cells if "." in cell or "," in cell)
+    cells = set(islice(marked, _CELLS_TO_JUDGE))
+    by_point = {cell for cell in cells if spellings.is_number(cell, ".")}
+    by_comma = {cell for cell in cells if spellings.is_number(cell, ",")}
     either_way = "".join(by_point & by_comma)
     options = reading.options
     if len(by_point) != len(by_comma):
@@ -149,10 +134,7 @@ def detect_decimal(records: list[Record], separator: str, reading: Reading) -> N
         # Nothing but the likes of 1,234 to go on: semicolons come with decimal commas.
         guess = options.usual_decimal or ("," if separator == ";" and "," in either_way else ".")
         if (options.decimal or guess) == "." and "." in either_way and separator != ",":
-            reading.note(
-                "Points were read as decimal marks, so 1.234 is a little over 1.",
-                "Read 1.234 as 1234",
-                decimal=",",
-            )
+            text = "Points were read as decimal marks, so 1.234 is a little over 1."
+            reading.note(text, "Read 1.234 as 1234", decimal=",")
     if by_point or by_comma:
         reading.found["decimal"] = options.decimal or guess

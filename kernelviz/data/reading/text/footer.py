@@ -4,9 +4,9 @@ import re
 
 from kernelviz.data.reading.columns.spellings import is_value, is_word
 from kernelviz.data.reading.context import Reading, quoted
+from kernelviz.data.reading.text.header import value_columns
 from kernelviz.data.reading.text.layout import Layout
-from kernelviz.data.reading.text.records import Record, is_comment
-from kernelviz.data.reading.text.titles import cells_at, value_columns
+from kernelviz.data.reading.text.records import Record, cells_at, is_comment
 from kernelviz.errors import KernelvizError, counted
 
 MOST_FOOTER_ROWS = 50
@@ -22,12 +22,9 @@ def count_footer(tail: list[Record], layout: Layout, reading: Reading) -> int:
     count = reading.options.skip_footer
     count = _guess(tail, layout) if count is None else count
     if count and reading.options.skip_footer is None:
-        reading.note(
-            f"Left out {counted(count, 'row')} of notes or totals below the table, "
-            f"from {quoted(' '.join(tail[-count].cells))}.",
-            "Read as data",
-            skip_footer=0,
-        )
+        text = f"Left out {counted(count, 'row')} of notes or totals below the table"
+        first = quoted(" ".join(tail[-count].cells))
+        reading.note(f"{text}, from {first}.", "Read as data", skip_footer=0)
     if count and count >= len(tail):
         raise KernelvizError(f"no rows are left once the last {count:,} are skipped.")
     reading.found["skip_footer"] = count
@@ -74,9 +71,5 @@ def _could_be_note(record: Record, layout: Layout, positions: list[int]) -> bool
 
 def _is_total(record: Record, above: list[Record], positions: list[int]) -> bool:
     """A last row called Total, where no row above is called anything of the kind."""
-    return (
-        bool(positions and _TOTAL.fullmatch(record.opening))
-        and len(above) > 1
-        and not any(_TOTAL.fullmatch(row.opening) for row in above)
-        and not any(row.opening.lower() in ("min", "max", "median") for row in above)
-    )
+    is_alone = not any(re.fullmatch(f"{_TOTAL.pattern}|min|max|median", r.opening) for r in above)
+    return bool(positions and _TOTAL.fullmatch(record.opening)) and len(above) > 1 and is_alone

@@ -8,21 +8,19 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
+from kernelviz.data.reading.columns.numbers import EXACT_DIGITS
 from kernelviz.data.reading.context import Reading
 from kernelviz.data.reading.limits import check_shape
 from kernelviz.data.reading.text.layout import Layout
+from kernelviz.data.reading.text.plain import plain_columns
 from kernelviz.data.reading.text.records import BLANKS, is_comment, lines_from, split_records
 from kernelviz.errors import KernelvizError, counted, listing
 from kernelviz.parallel import parallel_map, spans
+from kernelviz.progress import checkpoint
 
 _BLANK_LINE = re.compile(rb"\n(?=\r?\n)")
 _PIECE_BYTES = 1 << 23
 _CACHE_BYTES = 1 << 18
-_BATCH_CELLS = 200_000
-
-
-class _NotNumbers(Exception):
-    """A column that began with plain numbers holds something else further down."""
 
 
 def count_byte(data: bytes, character: str, start: int, end: int) -> int:
@@ -47,61 +45,39 @@ class Grid:
     _long_lines: list[int] = field(default_factory=list)
     comments: int = 0
 
-    def read(self, plain: set[int]) -> pl.DataFrame:
-        """Stripped strings, null where a cell is empty; floats in the `plain` columns if it can."""
+    def read(self, as_text: bool) -> pl.DataFrame:
+        """Stripped strings, null where a cell is empty; or floats, where they lose nothing."""
         # A line break inside quotes counts as a row here, which errs on the safe side.
         if (self.end - self.start) * self.layout.width > 1 << 20:
             check_shape(count_byte(self.data, "\n", self.start, self.end), self.layout.width)
-        try:
-            pieces = self._plain_pieces(plain) if plain else list(self._text_pieces())
-        except _NotNumbers:
-            pieces = list(self._text_pieces())
+        if not as_text and (grid := self._with_floats()) is not None:
+            return grid
+        pieces, start = [], self.start
+        while start < self.end:
+            piece = self._read_regular(start, stop := self._piece_end(start), [])
+            piece, start = self._read_irregular(start, stop) if piece is None else (piece, stop)
+            pieces.append(piece)
         if lines := self._short_lines:
-            self.reading.note(
-                f"Too few cells on {'line' if len(lines) == 1 else 'lines'} "
-                f"{listing(lines)}: the last columns count as missing there."
-            )
+            where = f"{'line' if len(lines) == 1 else 'lines'} {listing(lines)}"
+            self.reading.note(f"Too few cells on {where}: the last columns count as missing there.")
         if lines := self._long_lines:
-            self.reading.note(
-                f"Left out {counted(len(lines), 'line')} with too many cells: {listing(lines)}."
-            )
+            count = counted(len(lines), "line")
+            self.reading.note(f"Left out {count} with too many cells: {listing(lines)}.")
         check_shape(sum(piece.height for piece in pieces), max(piece.width for piece in pieces))
         return pl.concat(pieces, how="diagonal", rechunk=False)
 
-    def _schema(self, plain: set[int]) -> dict:
-        return {
-            str(at): pl.Float64 if at in plain else pl.String for at in range(self.layout.width)
-        }
-
-    def _report(self, place: int) -> None:
-        done = (place - self.start) / (self.end - self.start)
-        self.reading.progress("Reading rows", 0.2 + 0.4 * done)
-
-    def _plain_pieces(self, plain: set[int]) -> list[pl.DataFrame]:
-        """Several at once, so that polars is never left waiting for the next."""
-        schema, edges = self._schema(plain), [self.start]
-        while edges[-1] < self.end:
+    def _with_floats(self) -> pl.DataFrame | None:
+        """Several pieces at once, so that polars is never left waiting for the next."""
+        data, edges = self.data, [self.start]
+        plain, whole = plain_columns(data, self.start, self.separator, self.layout, self.reading)
+        while (plain or whole) and edges[-1] < self.end:
             edges.append(self._piece_end(edges[-1]))
-
-        def piece(ends: tuple[int, int]) -> pl.DataFrame:
-            self._report(ends[0])
-            if (found := self._read_regular(*ends, schema)) is None:
-                raise _NotNumbers
-            return found
-
-        return parallel_map(piece, list(pairwise(edges)))
-
-    def _text_pieces(self) -> Iterator[pl.DataFrame]:
-        schema, start = self._schema(set()), self.start
-        while start < self.end:
-            self._report(start)
-            stop = self._piece_end(start)
-            if (piece := self._read_regular(start, stop, schema)) is not None:
-                yield piece
-            else:
-                pieces, stop = self._read_irregular(start, stop)
-                yield from pieces
-            start = stop
+        read = parallel_map(lambda at: self._read_regular(*at, plain + whole), [*pairwise(edges)])
+        if len(pieces := [each for each in read if each is not None]) < max(len(read), 1):
+            return None
+        grid = pl.concat(pieces, rechunk=False)
+        too_long = (pl.col(whole).abs() >= 10.0**EXACT_DIGITS).any()
+        return None if whole and any(grid.select(too_long).row(0)) else grid
 
     def _piece_end(self, start: int) -> int:
         """The end of a line some way on, outside quotes if they pair up."""
@@ -114,42 +90,35 @@ class Grid:
                     break
         return min(stop, self.end)
 
-    def _read_regular(self, start: int, stop: int, schema: dict) -> pl.DataFrame | None:
+    def _read_regular(self, start: int, stop: int, floats: list[str]) -> pl.DataFrame | None:
         """Let polars read, or give None where the text is not strict CSV of one width."""
-        separator = self.separator
+        self.reading.progress("Reading rows", 0.2 + 0.4 * start / self.end)
+        separator, schema = self.separator, {str(at): pl.String for at in range(self.layout.width)}
+        schema |= dict.fromkeys(floats, pl.Float64)  # type: ignore[arg-type]
         # Under our own header, a first cell such as "x^2" is not taken for a compressed stream.
         header = separator.join(f'"{name}"' for name in schema).encode() + b"\n"
         text = b"".join([header, memoryview(self.data)[start:stop]])
         has_quotes = text.find(b'"', len(header)) >= 0
         if has_quotes and _has_loose_quotes(text, separator):
             return None
+        has_comma = self.reading.decimal == "," != separator
         try:
-            grid = pl.read_csv(
-                text,
-                separator=separator,
-                schema=schema,
-                decimal_comma=self.reading.decimal == "," and separator != ",",
-            )
+            grid = pl.read_csv(text, separator=separator, schema=schema, decimal_comma=has_comma)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
             return None
         strings = pl.col(pl.String)
-        has_strings = pl.String in schema.values()
         # polars pads short rows without a word, so check that the separators add up.
         if has_quotes or grid[:, -1].null_count():
             separators = count_byte(text, separator, len(header), len(text))
-            if has_quotes and has_strings:
+            if has_quotes and len(floats) < grid.width:
                 in_cells = strings.str.count_matches(separator, literal=True).sum()
                 separators -= sum(grid.select(in_cells).row(0))
-            rows = grid.height
-            if separators != rows * (grid.width - 1):
-                rows -= len(_BLANK_LINE.findall(text))
-            if separators != rows * (grid.width - 1):
+            lacking = grid.height * (grid.width - 1) - separators
+            if lacking and lacking != len(_BLANK_LINE.findall(text)) * (grid.width - 1):
                 return None
-        if has_strings:
-            return grid.with_columns(strings.str.strip_chars(BLANKS).replace("", None))
-        return grid
+        return grid.with_columns(strings.str.strip_chars(BLANKS).replace("", None))
 
-    def _read_irregular(self, start: int, stop: int) -> tuple[list[pl.DataFrame], int]:
+    def _read_irregular(self, start: int, stop: int) -> tuple[pl.DataFrame, int]:
         """Read on to the end of the row that reaches `stop`, and say where that is."""
         stream, options = lines_from(self.data, start), self.reading.options
         width = self.layout.width
@@ -157,15 +126,12 @@ class Grid:
 
         def lines() -> Iterator[str]:
             while stream.tell() < self.end:
+                checkpoint()
                 yield stream.readline().decode()
 
-        pieces, rows = [], []
+        rows = []
         # Whoever turns a guess off gets every cell, in as many columns as that takes.
-        may_widen = options.header is False or 0 in (
-            options.skip_footer,
-            options.skip_comments,
-            options.skip_rows,
-        )
+        guesses = options.header, options.skip_footer, options.skip_comments, options.skip_rows
         whole = not self.reading.is_partial
         for line, cells in split_records(lines(), self.separator, first_line, whole=whole):
             if len(cells) == width or not any(cells):
@@ -177,7 +143,7 @@ class Grid:
                 rows.append(cells)
             elif options.skip_long_rows and any(cells[width:]):
                 self._long_lines.append(line)
-            elif may_widen or not any(cells[width:]):
+            elif 0 in guesses or not any(cells[width:]):
                 rows.append(cells if any(cells[width:]) else cells[:width])
             else:
                 raise KernelvizError(
@@ -186,13 +152,9 @@ class Grid:
                     " To go on, skip long rows (--skip-long-rows), or if each line is a set,"
                     " choose the format “baskets”."
                 )
-            if len(rows) * width > _BATCH_CELLS:
-                self.reading.progress("Reading rows", 0.2 + 0.4 * stream.tell() / self.end)
-                pieces.append(frame_of(rows, width))
-                rows = []
             if stream.tell() >= stop:
                 break
-        return [*pieces, frame_of(rows, width)], stream.tell()
+        return frame_of(rows, width), stream.tell()
 
 
 def frame_of(rows: list[list[str]], width: int) -> pl.DataFrame:

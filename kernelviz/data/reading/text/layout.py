@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 
 from kernelviz.data.reading.columns.spellings import is_value
-from kernelviz.data.reading.context import Reading, quoted
+from kernelviz.data.reading.context import Reading
 from kernelviz.data.reading.limits import check_shape
-from kernelviz.data.reading.text.header import judge_header
+from kernelviz.data.reading.text.header import in_order, judge_header, whole_header
 from kernelviz.data.reading.text.records import Record, usual_width
-from kernelviz.data.reading.text.titles import count_titles, count_unit_rows, uncommented
+from kernelviz.data.reading.text.titles import count_titles, uncommented
 from kernelviz.errors import KernelvizError, counted
 
 _LINE_BREAK = re.compile(r" *[\t\r\n]\s*")
@@ -34,27 +34,22 @@ def detect_layout(records: list[Record], reading: Reading, *, is_spaced: bool = 
         raise KernelvizError(f"it is empty{below}.")
     check_shape(1, max(len(record.cells) for record in records))
     if options.skip_rows is None and (titles := count_titles(records, is_spaced)):
-        reading.note(
-            f"Skipped {counted(titles, 'line')} of titles or comments above the table, "
-            f"which starts on line {records[titles].line:,}.",
-            "Start at the first line",
-            skip_rows=0,
-            unit_rows=0,
-        )
+        text = f"Skipped {counted(titles, 'line')} of titles or comments above the table"
+        text += f", which starts on line {records[titles].line:,}."
+        reading.note(text, "Start at the first line", skip_rows=0, unit_rows=0, header_rows=1)
         records = records[titles:]
     first, *body = records
     reading.found["skip_rows"] = first.line - 1
     width = usual_width(body or [first])
     headings = uncommented(first.cells, width)
     if _lacks_row_name_heading(headings, body) and options.header is not False:
-        headings = ["", *headings]
-        has_header = True
+        headings, has_header = ["", *headings], True
     else:
-        has_header = _has_header(headings, body, reading)
+        has_header = (options.header_rows or 0) > 1 or _has_header(headings, body, reading)
     reading.found["header"] = has_header
     if not has_header:
         return Layout(max(width, len(first.cells)), None, records, is_spaced)
-    body = _without_units(body, reading) if body else body
+    headings, body = whole_header([Record(first.line, headings), *body], reading)
     if not body:
         raise KernelvizError("it has a line of headings but no rows.")
     # Columns at the right may lack headings. So may all of them, once a title is taken for one.
@@ -74,43 +69,17 @@ def _has_header(first: list[str], body: list[Record], reading: Reading) -> bool:
     is_header, is_clear = judge_header(first, [record.cells for record in body])
     if not is_clear and options.usual_header is not None:
         # Headings that are numbers, and rows that are words, are easily mistaken in a short file.
-        values = sum(map(is_value, first))
-        could_be_either = _is_axis_like(first) if options.usual_header else not values
+        values = list(filter(is_value, first))
+        is_axis = len(values) > max(2, len(first) / 2) and in_order(values)
+        could_be_either = is_axis if options.usual_header else not values
         is_header = options.usual_header if could_be_either else is_header
     if not is_header:
-        reading.note(
-            "The first row looks like data, so the columns are named x1, x2, …",
-            "Use it as headings",
-            header=True,
-        )
+        text = "The first row looks like data, so the columns are named x1, x2, …"
+        reading.note(text, "Use it as headings", header=True)
     elif not is_clear:
-        reading.note(
-            "The first row was taken for headings, though it could be data.",
-            "Read it as data",
-            header=False,
-        )
+        text = "The first row was taken for headings, though it could be data."
+        reading.note(text, "Read it as data", header=False)
     return is_header
-
-
-def _is_axis_like(cells: list[str]) -> bool:
-    numbers = [float(cell) for cell in cells if re.fullmatch(r"[0-9]+(\.[0-9]+)?", cell)]
-    ordered = sorted(set(numbers))
-    return (
-        len(numbers) > 2 and numbers in (ordered, ordered[::-1]) and len(numbers) > len(cells) / 2
-    )
-
-
-def _without_units(body: list[Record], reading: Reading) -> list[Record]:
-    count = reading.options.unit_rows
-    if count is None and (count := count_unit_rows(body)):
-        reading.note(
-            f"Left out {counted(count, 'row')} of units below the headings: "
-            f"{quoted(', '.join(filter(None, body[0].cells)))}.",
-            "Read as data",
-            unit_rows=0,
-        )
-    reading.found["unit_rows"] = count
-    return body[count:]
 
 
 def _lacks_row_name_heading(headings: list[str], body: list[Record]) -> bool:

@@ -12,12 +12,8 @@ from kernelviz.errors import KernelvizError
 
 # Stripped from both ends of a cell. Files joined end to end leave byte-order marks inside.
 BLANKS = " \t\r\n\v\f\u00a0\u2009\u200b\u202f\u3000\ufeff"
-# Stands between aligned columns once they are split, and nowhere in a file of one column.
-UNIT_SEPARATOR = "\x1f"
-_COMMENT_MARKS = ("#", "%", "//", "!")
-_SAMPLE_BYTES = 1 << 17
-_SAMPLE_LINES = 1000
-_FEWEST_LINES = 8
+_COMMENT_MARKS = ("#", "%", "//", "!", "```")
+_SAMPLE_BYTES, _SAMPLE_LINES, _FEWEST_LINES = 1 << 17, 1000, 8
 _MOST_COMMENTS = 20_000
 
 # The default refuses cells of more than 128 KiB, such as a long sequence.
@@ -43,6 +39,10 @@ def is_comment(text: str) -> bool:
 
 def usual_width(records: Iterable[Record]) -> int:
     return Counter(len(record.cells) for record in records).most_common(1)[0][0]
+
+
+def cells_at(record: Record, positions: list[int]) -> list[str]:
+    return [record.cells[at] for at in positions if at < len(record.cells)]
 
 
 def sample_text(data: bytes, start: int = 0) -> str:

@@ -1,32 +1,19 @@
-"""Counts the comments and titles above a table, and the rows of units below its header."""
+"""Counts the comments and titles above a table."""
 
 import re
 from collections import Counter
 
-from kernelviz.data.reading.columns.spellings import is_missing, is_value, is_word
-from kernelviz.data.reading.text.header import judge_header
-from kernelviz.data.reading.text.records import Record, is_comment, usual_width
+from kernelviz.data.reading.columns.spellings import is_value, is_word
+from kernelviz.data.reading.text.header import (
+    groups_columns,
+    has_units,
+    is_rule,
+    judge_header,
+    value_columns,
+)
+from kernelviz.data.reading.text.records import Record, cells_at, is_comment, usual_width
 
 _MOST_TITLE_ROWS = 200
-_MOST_UNIT_ROWS = 3
-_ROWS_TO_JUDGE = 30
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|\S{0,8}[/%°²³µμ^$€£]\S{0,8}|[kcmnMG]?(?:m|g|s|[lL]|V|A|W|J|N|Hz|Pa|mol)[23]?"
-    r"|(?i:units?|sec|min|hr?|days?|years?|deg ?[cf]?|pp[mb]|hpa|bar|psi|rpm|db|kwh|usd|eur|lbs?)"
-)
-
-
-def value_columns(records: list[Record]) -> list[int]:
-    """The positions that mostly hold numbers or dates, well below the top."""
-    rows = [record.cells for record in records[len(records) // 2 :]]
-    rows = rows[:: len(rows) // _ROWS_TO_JUDGE + 1]
-    values = Counter(at for row in rows for at, cell in enumerate(row) if is_value(cell))
-    words = Counter(at for row in rows for at, cell in enumerate(row) if is_word(cell))
-    return sorted(at for at, count in values.items() if count > words[at])
-
-
-def cells_at(record: Record, positions: list[int]) -> list[str]:
-    return [record.cells[at] for at in positions if at < len(record.cells)]
 
 
 def count_titles(records: list[Record], is_spaced: bool) -> int:
@@ -43,6 +30,8 @@ def count_titles(records: list[Record], is_spaced: bool) -> int:
             or (is_spaced and _is_prose(rest[titles], width))
         ):
             titles += 1
+    while titles and groups_columns(rest[titles - 1], rest[titles]):
+        titles -= 1
     # A line such as "#,name" or "# x,y" is the header itself, unless another follows.
     if comments and not titles and _is_commented_header(records[comments - 1], rest):
         return comments - 1
@@ -54,30 +43,6 @@ def uncommented(cells: list[str], width: int) -> list[str]:
     if len(cells) == width + 1 and cells[0] in ("#", "%", "//"):
         return cells[1:]
     return [re.sub(r"^# +(?=\w)(?!of )", "", cells[0]), *cells[1:]]
-
-
-def count_unit_rows(body: list[Record]) -> int:
-    positions = value_columns(body)
-    count = 0
-    while count < min(_MOST_UNIT_ROWS, len(body) - 1) and _is_unit_row(body[count], positions):
-        count += 1
-    # A longer run of words is data.
-    return 0 if _is_unit_row(body[count], positions) else count
-
-
-def _is_unit_row(record: Record, positions: list[int]) -> bool:
-    if all(re.fullmatch(r"[-=:+]{3,}", cell) for cell in record.cells if cell):
-        return True
-    cells = cells_at(record, positions)
-    words = list(filter(is_word, cells))
-    if not words or any(map(is_value, cells)):
-        return False
-    return len(set(words)) > 1 or _has_units(words)
-
-
-def _has_units(cells: list[str]) -> bool:
-    filled = [cell for cell in cells if not is_missing(cell)]
-    return 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in filled) >= max(len(filled), 1)
 
 
 def _header_above_values(records: list[Record], is_spaced: bool) -> int | None:
@@ -105,10 +70,10 @@ def _header_above_values(records: list[Record], is_spaced: bool) -> int | None:
     while candidates and candidates[-1] == header - 1:
         cells = cells_at(records[header], positions)
         is_adjacent = records[header].line == records[header - 1].line + 1
-        is_filler = len(set(cells)) == 1 or _is_unit_row(records[header], [])
+        is_filler = len(set(cells)) == 1 or is_rule(records[header])
         # A title seldom fills every column, unless it was split at its spaces.
         is_below_headings = records[header - 1].filled == width > 2 and not is_spaced
-        is_lesser = is_below_headings or _has_units(cells) or any(map(is_value, cells))
+        is_lesser = is_below_headings or has_units(cells) or any(map(is_value, cells))
         if not (is_filler or (is_adjacent and is_lesser)):
             break
         header = candidates.pop()
@@ -139,7 +104,7 @@ def _is_title(records: list[Record], usual_filled: int, width: int) -> bool:
         and records[2].line == second.line + 1
         and judge_header(second.cells, [record.cells for record in records[2:]]).is_clear
     )
-    if stands_apart and not _has_units(second.cells):
+    if stands_apart and not has_units(second.cells):
         return True
     if not (first.filled == 1 < usual_filled or 2 * first.filled < usual_filled):
         return False
