@@ -16,9 +16,10 @@ _COUNT = re.compile(r"\s*[0-9]{1,6}\s*\n(?=[^\n]*[^-+.,\d\s])")
 
 
 def is_triangle(sample: str) -> bool:
-    headings, names, rows = _parts(sample)
+    is_phylip = _COUNT.match(sample)
+    headings, names, rows = _parts(sample if is_phylip else "\n".join(sample.split("\n")[:40]))
     steps = set(np.diff(lengths := list(map(len, rows))))
-    if _COUNT.match(sample):  # The sample may end inside a row.
+    if is_phylip:  # The sample may end inside a row.
         return len(rows) > 2 and set(np.diff(lengths[:-1])) in ({1}, {-1}, {0}) and lengths[1] > 0
     is_whole = steps in ({1}, {-1}) and (min(lengths) == 1 or (steps == {-1} and len(rows) > 7))
     return len(rows) > 2 and is_whole and (not headings or set(names[1:-1]) <= {"", *headings})

@@ -13,7 +13,7 @@ from kernelviz.data.reading.text.records import Record, is_comment, split_record
 
 # A tie goes to the earlier one: commas turn up inside cells far more than the others do.
 _SEPARATORS = "\t;|,"
-_ROWS_TO_JUDGE, _CELLS_TO_JUDGE = 200, 5000
+_ROWS_TO_JUDGE, _CELLS_TO_JUDGE = 200, 2000
 _CLOCK = re.compile(r"[0-9]:[0-9]{2}\b")
 # Excel's way to name the separator, on the first line.
 DECLARATION = re.compile(r'"?sep=([\t;|,:])"?\r?\n', re.IGNORECASE)
