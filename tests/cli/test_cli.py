@@ -114,3 +114,12 @@ def test_every_option_is_in_the_manual(command, capsys):
     described = set(re.findall(r"--[a-z-]+", manual))
     described |= {f"--no-{name}" for name in re.findall(r"`--([a-z-]+)`†", manual)}
     assert "--format" in offered and offered <= described
+
+
+def test_classes_are_listed_and_a_file_can_be_transposed(run):
+    text = "gene,s1,s2,s3,s4\nkind,oak,elm,oak,oak.\ng1,1,2,3,4.5\ng2,4,1,0,2\n"
+    counts = {"elm": 1, "oak": 2, "oak.": 1}
+    inspected = json.loads(run(text, "inspect", "--transpose", "--json")[1])
+    assert inspected["columns"][1]["classes"] == counts
+    _, out, err = run(text, "report", "--transpose", "--target", "kind")
+    assert "“elm” (1), “oak” (2) and “oak.” (1)" in out and "“oak” / “oak.”" in err

@@ -153,3 +153,19 @@ def test_new_rows_are_drawn_predicted_and_flagged(explore, path, monkeypatch):
     window.files.close_new_rows()
     settle(window)
     assert window.new_rows.isHidden() and not len(window.explore_grid.views["kpca"].new_rows.xy)
+
+
+def test_one_click_transposes_and_one_holds_out_the_marked_rows(window, path, monkeypatch):
+    cells = np.random.default_rng(0).normal(size=(12, 8)).round(2)
+    lines = ["gene," + ",".join(f"P{n}" for n in range(8)), "class" + ",ill,well" * 4]
+    lines += ["set" + ",train" * 6 + ",test" * 2]
+    lines += [f"g{n}," + ",".join(map(str, row)) for n, row in enumerate(cells)]
+    path.write_text("\n".join(lines))
+    open_file(window, monkeypatch, path)
+    for action in ("Transpose", "Hold out"):
+        assert window.data.notes.remedy.text() == action
+        assert "--" not in window.data.notes.notes[0]
+        click(window.data.notes.remedy)
+    preparation = window.session.document.preparation
+    assert (preparation.target, len(preparation.features)) == ("class", 12)
+    assert window.data.count.text() == "6 rows · 2 held out"
