@@ -5,6 +5,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# OpenBLAS's idle threads spin, which starves the tests that run beside them.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "8")
 
 settings.register_profile(
     "seeded",

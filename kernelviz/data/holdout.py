@@ -10,9 +10,11 @@ from kernelviz.data.table import Column, Table
 from kernelviz.data.target import classes_of
 from kernelviz.errors import KernelvizError
 
-_TEST = re.compile(r"(?i)test\w*|hold.?out|held.?out|val(id\w*)?|eval\w*")
+_TEST = re.compile(r"(?i)test\w*|hold.?out|held.?out|val(id\w*)?|eval\w*|dev")
 _TRAIN = re.compile(r"(?i)train\w*|learn\w*|cal(ibration)?")
-_FLAG = re.compile(r"(?i)(?:is|in)?[ _.-]?(?:(train)(?:ing)?|test|hold.?out)[ _.-]?(set|flag)?")
+_FLAG = re.compile(
+    r"(?i)(?:is|in)?[ _.-]?(?:train(?:ing)?|test|valid(?:ation)?|hold.?out)[ _.-]?(set|flag)?"
+)
 _YES, _NO = re.compile(r"(?i)1|t(rue)?|y(es)?"), re.compile(r"(?i)0|f(alse)?|no?")
 _MOST_PARTS = 3
 
@@ -58,7 +60,7 @@ def marks_split(column: Column) -> bool:
     if any(map(_TRAIN.fullmatch, levels)) and any(map(_TEST.fullmatch, levels)):
         return True
     # A column called just “test” is as often the result of one.
-    is_named = _FLAG.fullmatch(column.name) and column.name.lower() != "test"
+    is_named = _FLAG.fullmatch(column.name) and column.name.lower() not in ("test", "valid")
     return bool(is_named and can_split(column) and _flagged(column) is not None)
 
 
@@ -70,7 +72,9 @@ def _flagged(column: Column) -> str | None:
     """The label of the test rows, in a yes or no such as “train” or “is_test”."""
     names, flag = _label_names(column), _FLAG.fullmatch(column.name)
     yes, no = (list(filter(answer.fullmatch, names)) for answer in (_YES, _NO))
-    return (no if flag[1] else yes)[0] if flag and len(yes) == len(no) == len(names) / 2 else None
+    if not flag or not len(yes) == len(no) == len(names) / 2:
+        return None
+    return no[0] if "train" in flag[0].lower() else yes[0]
 
 
 def held_part(column: Column) -> tuple[np.ndarray, str]:

@@ -20,7 +20,7 @@ DecimalMark = Literal[".", ","]
 FORMATS, KINDS, DATE_ORDERS = get_args(Format), get_args(AskedKind), get_args(DateOrder)
 ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp932", "cp949", "big5hkscs", "gb18030"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp932", "cp949", "gb18030"),
 )
 """Those that are told apart unasked. Any other can be named."""
 RENAMING_OPTIONS = {"format", "sheet", "encoding", "separator", "skip_rows", "transpose"}

@@ -21,9 +21,12 @@ _CLASS_WORDS = re.compile(
     r"|range|tier|risk|quality).*"
 )
 _CODE = re.compile(r"(?=.*\d)(?!-?\d+\.\d+$)[\w.:/#-]{1,40}|\S+@\S+")
-_SERIAL_NAME = re.compile(r"(?i).*(id|key|code|number|num|[ _.-]n[or]\.?|sample|subject|patient)")
-_YEAR_NAME = re.compile(r"(?i)year|yr|jahr|ann[ée]e|año")
-_REMARK_NAME = re.compile(r"(?i)year|yr|notes?|remarks?|comments?|source|operator|file ?name")
+_SERIAL_NAME = re.compile(r"(?i).*(id|key|code|number|num|[ _.-]n[or]\.?)")
+_YEAR_NAME = re.compile(r"(?i)(?:.*[ _.-])?(?:year|yr|jahr|ann[ée]e|año)(?:[ _.-].*)?")
+_SUBJECT_NAME = re.compile(
+    r"(?i)(?:sample|subject|patient|case|record|serial|fold)[ _.-]?(?:n\w*)?"
+)
+_REMARK_NAME = re.compile(r"(?i)notes?|remarks?|comments?|file ?name")
 _EMBEDDINGS = ("vectors", "projector", "anndata")
 _LEAST_SERIAL, _ROWS_A_CODE = 10_000, 3
 _ID_NAME = re.compile(
@@ -132,6 +135,9 @@ def guess_target(table: Table) -> str | None:
         by_name.pop("y", None)  # Beside x and more columns, y is a coordinate.
     if named := [by_name[name] for name in _TARGET_NAMES if name in by_name]:
         return named[0].name
+    if table.origin and table.origin.options.transpose:  # One gene is no outcome of the others.
+        labels = [column for column in candidates if column.is_labels]
+        return labels[0].name if labels else None
     likely = (column for column in candidates[::-1] if not _only_describes(column))
     if (last := next(likely, None)) is None:
         return None
@@ -155,12 +161,24 @@ def _only_describes(column: Column) -> bool:
     values = column.values[~column.missing]
     if len(values) > 1 and (values == values[0]).all():
         return True
-    if column.kind == "number" and _is_whole(column):
-        low, high = (1000, 2200) if _YEAR_NAME.search(column.name) else (1900, 2040)
-        is_serial = _SERIAL_NAME.fullmatch(column.name) and len(np.unique(values)) == len(values)
-        if is_serial or low <= values.min() <= values.max() <= high:
-            return True
-    return bool(_REMARK_NAME.fullmatch(column.name)) or names_rows(column)
+    if column.is_labels:
+        return bool(_REMARK_NAME.fullmatch(column.name)) or names_rows(column)
+    low, high = (1000, 2200) if _YEAR_NAME.fullmatch(column.name) else (1900, 2040)
+    is_year = column.name.lower() in ("year", "yr") or low <= values.min() <= values.max() <= high
+    is_run = np.ptp(values) + 1 == len(np.unique(values)) == len(values)
+    is_id = _SUBJECT_NAME.fullmatch(column.name) or (is_run and values.min() >= _LEAST_SERIAL)
+    return _is_whole(column) and bool(is_year or is_id)
+
+
+def passed_over(table: Table, target: str | None) -> str:
+    """A note, where the last column might have been taken for the target."""
+    last = table.fields[-1]
+    is_open = last.name != target and last.role is None and can_be_target(last)
+    if not (is_open and _only_describes(last) and _varies(last)):
+        return ""
+    if not target or target.lower() in _TARGET_NAMES or target != guess_target(table):
+        return ""
+    return f"“{target}” is the target, as “{last.name}” seems to be a year, an id or a remark."
 
 
 def guess_task(column: Column) -> Task:

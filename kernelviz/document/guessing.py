@@ -94,6 +94,7 @@ def guess_notes(document: Document) -> list[str]:
     notes = [
         f"Not used as a feature: {listing(names)} ({why})." for why, names in by_reason.items()
     ]
+    notes += filter(None, [roles.passed_over(table, preparation.target)])
     kinds = {column.item_kind or column.kind for column in columns}
     for name in (column.name for column in columns if roles.holds_molecules(column)):
         if not has_rdkit():

@@ -13,10 +13,11 @@ from kernelviz.data.matching import matched
 from kernelviz.data.names import numbered_names
 from kernelviz.data.origin import NO_OPTIONS, ReadOptions, Source
 from kernelviz.data.preparation import prepare
-from kernelviz.data.reading import file_source, options_like, read_source
+from kernelviz.data.reading import file_source, read_source
 from kernelviz.data.reading.source.companions import is_opened_with
 from kernelviz.data.rows import Rows
 from kernelviz.data.samples import SAMPLES, sample_table
+from kernelviz.data.second_file import options_like
 from kernelviz.data.steps import SCALES, Preparation, Scale
 from kernelviz.data.table import Table
 from kernelviz.data.target import Task, target_from_column

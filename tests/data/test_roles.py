@@ -63,3 +63,9 @@ def test_a_column_that_marks_the_test_rows_is_offered_as_the_hold_out(name, cell
 
 def test_the_result_of_a_test_is_no_such_column():
     assert roles.guess_target(as_table({"a": A, "test": [0, 1] * 4})) == "test"
+
+
+@pytest.mark.parametrize("name", ["pyruvate", "yearly_cost", "uric_acid", "cell number", "note"])
+def test_a_name_that_only_holds_such_letters_is_still_the_target(name):
+    cells = {"a": np.sin(np.arange(30)), name: 1000 + 37 * np.arange(30)}
+    assert roles.guess_target(as_table(cells)) == name

@@ -9,7 +9,6 @@ import numpy as np
 
 from kernelviz.data.origin import NO_OPTIONS, Origin, ReadOptions, Source
 from kernelviz.data.reading.context import Reading
-from kernelviz.data.reading.second_file import options_like as options_like
 from kernelviz.data.reading.source.companions import companions
 from kernelviz.data.reading.source.files import kept_content, packed
 from kernelviz.data.table import Table

@@ -57,6 +57,7 @@ class Reading:
     found: dict[str, Any] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
     is_partial: bool = False  # a preview that has only the file's start
+    has_class_row: bool = False
     _done: float = 0.0
 
     @property

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 _SAMPLE = 20_000
+_SINGLE = 2.0**-22
+"""Sums in single precision lose a little more than their last bit."""
 _COARSEST = 1e-3
 """Of the largest entry. A matrix that is written more coarsely was typed, and is meant exactly."""
 
@@ -39,10 +41,9 @@ def precision_of(matrix: np.ndarray) -> Precision:
                 return Precision()
             name = f"{digits - first - 1} decimals" if is_fixed else f"{digits} digits"
             # Single precision is coarser than its eight or nine digits.
-            return Precision(max(step / 2 / largest, 2.0**-22 * (digits in (8, 9))), name)
-    # Sums in single precision lose a little more than their last bit.
+            return Precision(max(step / 2 / largest, _SINGLE if digits in (8, 9) else 0.0), name)
     is_single = largest < 1e38 and (some.astype(np.float32) == some).all()
-    return Precision(2.0**-22, "single precision") if is_single else Precision()
+    return Precision(_SINGLE, "single precision") if is_single else Precision()
 
 
 def _are_multiples(values: np.ndarray, step: float | np.ndarray) -> bool:

@@ -148,3 +148,10 @@ def test_unread_values_stay_as_written_with_a_note(read_cells, cells):
     column, notes = read_cells(cells)
     assert list(column.cells()) == cells
     assert "read as labels" in notes
+
+
+@pytest.mark.parametrize(
+    "cell", ["3-5 May 2024", "AUG1234", "MAR-101", "2024-01-15-01", "1.2.3", "May 5", "10-20"]
+)
+def test_labels_that_only_resemble_dates(read_cells, cell):
+    assert read_cells([cell, cell])[0].levels == (cell,)

@@ -14,7 +14,8 @@ from numpy import nan
 from numpy.testing import assert_array_equal
 from sklearn.datasets import dump_svmlight_file
 
-from kernelviz.data.reading import limits, options_like, pasted_source, read_source, read_table
+from kernelviz.data.reading import limits, pasted_source, read_source, read_table
+from kernelviz.data.second_file import options_like
 from kernelviz.errors import KernelvizError
 from kernelviz.progress import Cancelled, watched
 

@@ -4,7 +4,8 @@ from numpy import nan
 from numpy.testing import assert_array_equal
 
 from kernelviz.data.origin import ReadOptions
-from kernelviz.data.reading import options_like, pasted_source, read_source
+from kernelviz.data.reading import pasted_source, read_source
+from kernelviz.data.second_file import options_like
 from kernelviz.errors import KernelvizError
 
 

@@ -107,9 +107,9 @@ def mat(**variables):
 
 def test_matlab_takes_the_largest_matrix_with_its_own_vector(read, reverse):
     y, names = np.arange(8.0), np.array(["u", "v", "w"], object)
-    content = mat(Xtrain=X, ytrain=y, Xtest=X[:, :2], ytest=-y, names=names, z=1j * y, seed=1)
+    content = mat(Xtr=X, ytr=y, Xte=X[:, :2], yte=-y, names=names, z=1j * y, seed=1)
     table = read(content)
-    assert table.columns == ["u", "v", "w", "ytrain"]
+    assert table.columns == ["u", "v", "w", "ytr"]
     assert_array_equal(numbers(table), np.column_stack([X, y]))
     assert "“z”" in table.notes[-1]
     assert_array_equal(numbers(reverse(table, "also holds")), np.column_stack([X[:, :2], -y]))
@@ -266,6 +266,7 @@ def test_arff_as_wekas_tokenizer_reads_it(read):
         ("", "2001-04-03T12:12:12", "2001-04-03T12:12:12"),
         ("yyyy-MM-dd'T'HH:mm:ss.SSSZ", "2001-04-03T12:12:12.250+0200", "2001-04-03T10:12:12.250"),
         ("yyyyddMM", "20010403", "2001-03-04"),
+        ("yyyy-MM-dd hh:mm:ss", "2001-04-03 10:12:12", "2001-04-03T10:12:12"),
         ("yyyy", "1999", "1999"),
         ("d/M/yy h:mm a", "4/3/01 1:05 PM", "2001-03-04T13:05"),
         ("EEE, MMM d, yyyy 'at' HH", "Wed, Jul 4, 2001 at 13", "2001-07-04T13"),

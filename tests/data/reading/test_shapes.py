@@ -21,13 +21,13 @@ def offers(table):
 
 @pytest.mark.parametrize(("corner", "as_sheet"), [("gene", False), ("", False), ("Name", True)])
 def test_samples_in_columns_under_a_row_of_classes(read, reverse, corner, as_sheet):
-    rows = [[corner, *GENES], ["class", *CLASSES], *GENES.reset_index().values.tolist()]
+    rows = [[corner, *GENES], ["tissue", *CLASSES], *GENES.reset_index().values.tolist()]
     text = "".join("\t".join(map(str, row)) + "\n" for row in rows)
     table = read(workbook(S=rows) if as_sheet else text)
     assert "units" not in " ".join(table.notes) and offers(table).count("Transpose") == 1
     table = reverse(table, "transpose")
-    assert table.columns == ["sample", "class", *GENES.index]
-    assert (list(table["class"]), guess_target(table)) == (CLASSES, "class")
+    assert table.columns == ["sample", "tissue", *GENES.index]
+    assert (list(table["tissue"]), guess_target(table)) == (CLASSES, "tissue")
     assert_array_equal([table[name] for name in GENES.index], VALUES)
 
 
@@ -78,6 +78,7 @@ NAMES = ["site", "soil ph", "soil wet", "air warm", "air wet"]
         (",May,,June,\n,soil,,air,\nsite,ph,wet,ph,wet\n", ["site", "May soil ph", "May soil wet"]),
         ("site,t,t,p,p\n,°C,°F,bar,psi\n", ["site", "t °C", "t °F", "p bar", "p psi"]),
         ("site,in,in,out,out\n,2019,2020,2019,2020\n", ["site", "in 2019", "in 2020", "out 2019"]),
+        ("site,in,,out,\n,1,2,1,2\n", ["site", "in 1", "in 2", "out 1", "out 2"]),
         ("site,a,b,c,d\n,mm,mm,g,g\n", ["site", *"abcd"]),
         ("Operator,Kim,,,\nsite,a,b,c,d\n", ["site", *"abcd"]),
     ],
@@ -112,11 +113,12 @@ D = np.array([[0, 1.5, 4, 2.25], [1.5, 0, 3, 7], [4, 3, 0, 5], [2.25, 7, 5, 0]])
         "    4\nA\nB         1.5\nC         4 3\nD         2.25 7 5\n",
         "4\nA 1.5 4 2.25\nB 3 7\nC 5\nD\n",
         "  4\nA  0 1.5\n  4 2.25\nB  1.5 0\n  3 7\nC  4 3\n  0 5\nD  2.25 7\n  5 0\n",
+        "4\nA\nB 1.5\nC 4 3\nD 2.25 7 5\n".replace("4\nA", "4\r\nA"),
         "0\n1.5 0\n4 3 0\n2.25 7 5 0\n",
         "1.5\n4,3\n2.25,7,5\n",
         npy(np.triu(D)),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_triangle_is_the_whole_matrix(tmp_path, text):
     (path := tmp_path / "d").write_bytes(text if isinstance(text, bytes) else text.encode())
@@ -131,3 +133,39 @@ def test_a_triangle_of_correlations_has_ones_on_its_diagonal_and_can_be_left(rea
     table = read(",a,b,c\na,,,\nb,-0.5,,\nc,0.25,0.1,\n")
     assert list(table["b"]) == [-0.5, 1, 0.1] and "taken to be 1" in table.notes[-1]
     assert reverse(table, "mirrored").column("b").count == 1
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        list("ABCD"),
+        [f"Strain {n}" for n in range(1, 5)],
+        [str(n) for n in range(101, 105)],
+        [f"Aardvark_{n}" for n in range(4)],
+    ],
+)
+@pytest.mark.parametrize("is_square", [False, True])
+def test_phylip_goes_by_its_count(read, names, is_square):
+    distances = np.array([[0, 9.5, 1, 4], [9.5, 0, 8, 7], [1, 8, 0, 4.5], [4, 7, 4.5, 0]])
+    rows = (row if is_square else row[:at] for at, row in enumerate(distances))
+    lines = (
+        f"{name:10}{' '.join(f'{d:.2f}' for d in row)}\n"
+        for name, row in zip(names, rows, strict=True)
+    )
+    table = read("  4\n" + "".join(lines))
+    assert_array_equal([table[name] for name in names], distances)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4\nx y\n1.0 2.0\n2.0 3.5\n3.1 2.2\n4.0 1.1\n",
+        "a,b,c\n1,2,3\n4,5,\n6,,\n",
+        ",a,b,c,d\na,9,0,0,0\nb,1,7,0,0\nc,2,1,8,0\nd,1,3,1,5\n",
+        "1 01:30\n1 02:45\n2 03:15\n2 04:10\n",
+        "S#1,T#2,x\n1,2,3\n",
+    ],
+)
+def test_plain_tables_are_not_taken_for_something_else(read, text):
+    table = read(text)
+    assert table.origin.found.format == "text" and "mirror" not in " ".join(table.notes)

@@ -135,3 +135,8 @@ def test_a_large_file_read_in_parts_keeps_its_rows_in_order(tmp_path, monkeypatc
     table = read_table(path)
     assert table["a"].tolist() == [row + 0.5 for row in rows]
     assert np.array_equal(table["b"], [row if row % 7 else np.nan for row in rows], equal_nan=True)
+
+
+@pytest.mark.parametrize("word", ["25°C", "5 µm", "£5", "naïve", "µg/m³", "5 ± 1", "m²"])
+def test_one_western_sign_is_not_taken_for_another_script(read, word):
+    assert read(f"name,v\n{word},1\nplain,2\n".encode("cp1252"))["name"][0] == word

@@ -11,11 +11,9 @@ from kernelviz.data.labels import merged_labels, near_matches
 from kernelviz.data.looks import role_by_look
 from kernelviz.data.names import distinct_names, numbered_names
 from kernelviz.data.origin import ReadOptions
-from kernelviz.data.reading.columns.bulk import plain_numbers
-from kernelviz.data.reading.columns.codes import apply_codes
-from kernelviz.data.reading.columns.kinds import DATE_NAME, Typed, type_column
-from kernelviz.data.reading.columns.mirroring import mirrored
-from kernelviz.data.reading.columns.transposing import offer_transposing, transposed
+from kernelviz.data.reading.columns.codes import apply_codes, numbers_among
+from kernelviz.data.reading.columns.kinds import DATE_NAME, Typed, plain_numbers, type_column
+from kernelviz.data.reading.columns.transposing import mirrored, offer_transposing, transposed
 from kernelviz.data.reading.context import RawColumn, Reading, Remark
 from kernelviz.data.table import Column, Role
 from kernelviz.errors import KernelvizError, quoted_listing, suggestion
@@ -60,7 +58,7 @@ def assemble(raws: list[RawColumn], reading: Reading) -> tuple[Column, ...]:
             remarked[remark].append(column.name)
     for remark, names in remarked.items():
         text = f"{quoted_listing(names)}: {remark.text}."
-        reading.note(text, remark.action, **_reversal(remark, names, options))
+        reading.note(text, remark.action, **_reversal(remark, names, reading))
     offer_transposing(columns, reading)
     return tuple(mirrored(columns, reading))
 
@@ -131,23 +129,18 @@ def _type_columns(
     return typed
 
 
-def _reversal(remark: Remark, names: list[str], options: ReadOptions) -> dict[str, Any]:
+def _reversal(remark: Remark, names: list[str], reading: Reading) -> dict[str, Any]:
     """The changes to the options that undo a remark in these columns."""
-    option, value = remark.option, remark.value
+    option, value, options = remark.option, remark.value, reading.options
     if option in ("kinds", "column_missing"):
         return {option: (*getattr(options, option), *((name, value) for name in names))}
     if option == "merge_labels":
         others = [name for name in options.merge_labels if name not in names]
         return {option: others + names if value else others}
     if option == "keep":
-        missing = [each for each in options.missing if not _is_among(each, value)]
-        by_column = [pair for pair in options.column_missing if not _is_among(pair[1], value)]
+        given = {*options.missing, *(spelling for _, spelling in options.column_missing)}
+        same = {each for each in given if {each, *numbers_among([each], reading)} & set(value)}
+        by_column = [pair for pair in options.column_missing if pair[1] not in same]
+        missing = [each for each in options.missing if each not in same]
         return {option: (*options.keep, *value), "missing": missing, "column_missing": by_column}
     return {option: value} if option else {}
-
-
-def _is_among(spelling: str, codes: tuple[str, ...]) -> bool:
-    try:
-        return float(spelling.replace(",", ".").replace("−", "-")) in map(float, codes)
-    except ValueError:
-        return spelling in codes

@@ -26,6 +26,7 @@ _RESPELLINGS = (
     (r"^([^\W\d]+)\.?[-/ ](\d\d)$", r"1 \1 \2"),
     (r"(?<=\d)[ :_](\d\d?)[:.](\d\d)[:.](\d\d)", r" \1:\2:\3"),
 )
+_TIMED = re.compile(r"\d:\d\d|\dt\d\d|\d ?[ap]\.?m")
 # dateutil would also read a version, a range or a lone number.
 _NUMERIC = re.compile(
     r"\d{4}[-/.] ?\d\d?[-/.] ?\d|\d[-/.] ?\d\d?[-/.] ?\d{4}|\d[-/]\d\d?[-/]\d\d|\d\d\.\d\d\.\d\d"
@@ -59,7 +60,8 @@ def date_of(text: str, order: str | None = None) -> datetime | None:
         leading = {"d": time.day, "m": time.month, "y": time.year % 100}
         # Where the order asked for is impossible, dateutil takes another.
         is_swapped = first and order and leading[order[0]] != int(first[1])
-        if is_swapped or (time.year == 1 and "0001" not in text):
+        is_invented = (time.hour or time.minute or time.tzinfo) and not _TIMED.search(text)
+        if is_swapped or is_invented or time.year < 1500:
             return None
         return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
     except (ValueError, ArithmeticError):

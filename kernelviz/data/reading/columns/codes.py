@@ -30,14 +30,14 @@ def apply_codes(
     reading.progress("Checking the numbers", 0.9)
     suspects = parallel_map(_suspects, columns, is_small=len(columns[0].values) < SHARED_FROM_ROWS)
     sure = {code for found in suspects for code in found if found[code] == "sure"}
-    guessed = sure - set(_numbers(options.keep, reading))
+    guessed = sure - set(numbers_among(options.keep, reading))
     for column, found in zip(columns, suspects, strict=True):
         values, remarks = column.values, []
         if found.pop("inf", None):
             values = np.where(np.isinf(values), np.nan, values)
             remarks.append(Remark("infinite values count as missing"))
         own = asked.get(column.name, [code for code in found if code in guessed])
-        codes = list(dict.fromkeys(_numbers([*options.missing, *own], reading)))
+        codes = list(dict.fromkeys(numbers_among([*options.missing, *own], reading)))
         for code in codes if column.kind == "number" else ():
             if (is_code := values == float(code)).any():
                 values, action = np.where(is_code, np.nan, values), f"Keep {code} as a number"
@@ -51,7 +51,7 @@ def apply_codes(
     reading.found["column_missing"] = (*options.column_missing, *used)
 
 
-def _numbers(spellings: Iterable[str], reading: Reading) -> Iterator[str]:
+def numbers_among(spellings: Iterable[str], reading: Reading) -> Iterator[str]:
     """Those that are numbers, each in one spelling: -200,0 and -200 are the same code."""
     for spelling in spellings:
         with suppress(ValueError):

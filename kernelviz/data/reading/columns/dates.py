@@ -50,19 +50,20 @@ def parse_dates(cells: pl.Series, reading: Reading, likely_order: str | None) ->
         if times.count() == cells.count():
             return Dates(times, [])
     days, clocks = _without_clocks(cells.str.to_lowercase())
-    distinct = days.drop_nulls().unique()
+    distinct = days.drop_nulls().unique(maintain_order=True)
     is_open = distinct.str.contains(ANY_ORDER).any()
 
-    def read(order: str) -> pl.Series:
+    def read(texts: pl.Series, order: str) -> pl.Series:
         times = []
-        for text in distinct:
+        for text in texts:
             reading.progress("Reading dates", 0.6)
             times.append(date_of(text, order))
         return pl.Series(times, dtype=pl.Datetime("ms"))
 
-    readings = {order: read(order) for order in (_ORDER_NAMES if is_open else ["ymd"])}
+    readings = {each: read(distinct[:500], each) for each in (_ORDER_NAMES if is_open else ["ymd"])}
     order, rival = _choose_order(readings, distinct, reading, likely_order)
-    read_cells, remarks = distinct.filter(readings[order].is_not_null()), []
+    times = read(distinct, order)
+    read_cells, remarks = distinct.filter(times.is_not_null()), []
     if read_cells.str.contains(r":[0-9]{2}[a-z ]*[+-][0-9]{2}").any():
         remarks.append(Remark("times were converted to UTC"))
     if not read_cells.str.contains("[0-9]{4}").all():
@@ -73,7 +74,7 @@ def parse_dates(cells: pl.Series, reading: Reading, likely_order: str | None) ->
         remarks.append(Remark(text, f"Read {_ORDER_NAMES[rival]}", "date_order", rival))
     elif is_open and reading.options.date_order not in (None, order):
         remarks.append(Remark(f"these dates could only be read {_ORDER_NAMES[order]}"))
-    times = readings[order].gather(days.cast(pl.Enum(distinct)).to_physical()) + clocks
+    times = times.gather(days.cast(pl.Enum(distinct)).to_physical()) + clocks
     return Dates(times, remarks, order if is_open else None, rival is not None)
 
 

@@ -1,6 +1,7 @@
 """Decides what a column holds: numbers, dates or labels."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,14 +9,15 @@ import polars as pl
 
 from kernelviz.data.labels import label_column
 from kernelviz.data.reading.columns.dates import could_be_dates, counted_dates, parse_dates
-from kernelviz.data.reading.columns.numbers import code_reason, parse_numbers, without_unit
+from kernelviz.data.reading.columns.numbers import CODE, code_reason, parse_numbers, without_unit
 from kernelviz.data.reading.columns.spellings import MISSING_LABELS, MISSING_VALUES, REAL_LABELS
 from kernelviz.data.reading.context import RawColumn, Reading, Remark, quoted
 from kernelviz.data.table import Column, Kind
 from kernelviz.errors import listing
+from kernelviz.parallel import spans
 
-_STRAY_SHARE = 0.05
-_FEWEST_CELLS_FOR_A_STRAY = 4
+_STRAY_SHARE, _FEWEST_CELLS_FOR_A_STRAY = 0.05, 4
+_FEWEST_COLUMNS, _BATCH_CELLS = 50, 500_000
 DATE_NAME = re.compile(r"(?i)(?:.*[ _.-])?(?:date|datum|datetime|yyyymmdd)(?:[ _.-].*)?")
 
 
@@ -157,3 +159,27 @@ def _labels(
     levels = kept.drop_nulls().unique().sort()
     codes = kept.cast(pl.Enum(levels)).to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
     return Typed(label_column(raw.heading, levels.to_list(), codes, kind), remarks)
+
+
+def plain_numbers(raws: list[RawColumn], reading: Reading) -> Iterator[Typed]:
+    """What `type_column` gives, for a wide table's plain numbers, many columns at once."""
+    texts = [(raw.heading, raw.cells) for raw in raws if isinstance(raw.cells, pl.Series)]
+    if len(texts) < _FEWEST_COLUMNS or reading.decimal != ".":
+        return
+    for span in spans(len(texts), _BATCH_CELLS // len(texts[0][1]) + 1):
+        reading.progress("Reading columns", 0.6)
+        names, columns = zip(*texts[span], strict=True)
+        cells = pl.concat([column.alias("") for column in columns], rechunk=True)
+        numbers = cells.cast(pl.Float64, strict=False).fill_nan(None)
+        words = cells.set(numbers.is_not_null(), None)
+        is_odd = ~words.str.to_lowercase().is_in(list(MISSING_VALUES)) & words.is_not_null()
+        is_odd |= cells.str.contains(CODE)
+        spellings = words.set(is_odd.fill_null(False), None)
+        levels = spellings.drop_nulls().unique().sort().to_list()
+        codes = spellings.cast(pl.Enum(levels)).to_physical().cast(pl.Int32).fill_null(-1)
+        parts = numbers, is_odd.fill_null(False), codes
+        arrays = (each.to_numpy().reshape(len(names), -1) for each in parts)
+        for name, values, odd, used in zip(names, *arrays, strict=True):
+            if not odd.any() and not np.isnan(values).all():
+                found = tuple(levels[code] for code in np.unique(used[used >= 0]))
+                yield Typed(Column(name, "number", values), [missing_remark(found)] * bool(found))

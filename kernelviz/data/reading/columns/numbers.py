@@ -7,6 +7,7 @@ from kernelviz.data.reading.context import Reading, Remark, quoted
 from kernelviz.errors import listing
 
 EXACT_DIGITS = 15
+CODE = rf"^(?:0[0-9]+|[+-]?[0-9]{{{EXACT_DIGITS + 1},}})$"
 _ZERO_PADDED = r"^0[0-9]+$"
 _DIGITS = r"^[+-]?[0-9]+$"
 _BRACKETS = r"^\(\s*([0-9.,][^()]*?)\s*\)$"

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import polars as pl
@@ -25,7 +26,8 @@ _KINDS |= dict.fromkeys(("numeric", "real", "integer"), "number")
 # Java's SimpleDateFormat, by a run of letters or else by its letter.
 _DATE_FIELDS = {"yy": "%y", "y": "%Y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d", "D": "%j"}
 _DATE_FIELDS |= {"H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%3f", "a": "%p", "EEEE": "%A"}
-_DATE_FIELDS |= {"E": "%a", "Z": "%#z", "X": "%#z", "z": "%Z"}
+_DATE_FIELDS |= {"E": "%a", "Z": "%#z", "X": "%#z"}
+# Fields that polars needs, and their values where a pattern has none of these letters.
 _UNSAID = {"Yy": 1970, "mbBj": 1, "dj": 1, "HI": 0, "M": 0}
 _BATCH_CELLS = 200_000
 
@@ -119,14 +121,15 @@ def _unquoted(cell: str) -> str:
 def _column(attribute: _Attribute, cells: pl.Series, reading: Reading) -> RawColumn:
     name, kind, _, pattern = attribute
     if kind == "date" and pattern:
+        pattern = pattern if re.search(r"h.*a", pattern) else pattern.replace("hh", "HH")
         form, rest = re.sub(r"'([^']*)'|([A-Za-z])\2*|%", _date_field, pattern), ""
         for field, start in _UNSAID.items():
             if not re.search(f"%[{field}]", form):
                 form, rest = f"{form} %{field[0]}", f"{rest} {start}"
-        times = (cells + rest).str.to_datetime(form, time_unit="ms", strict=False)
-        if times.count() == cells.count():
+        with suppress(pl.exceptions.PolarsError):
+            times = (cells + rest).str.to_datetime(form, time_unit="ms")
             return RawColumn(name, times.dt.epoch("ms").cast(pl.Datetime("ms")).to_numpy())
-        reading.note(f"“{name}”: the dates do not all follow the pattern {quoted(pattern)}.")
+        reading.note(f"“{name}”: the pattern {quoted(pattern)} could not be followed.")
     return RawColumn(name, cells, kind)
 
 

@@ -19,7 +19,7 @@ from kernelviz.errors import KernelvizError
 from kernelviz.kernels.items.objects import set_text
 
 _EXACT = 10**EXACT_DIGITS
-_TARGET_NAME = re.compile(r"(?i)target|y|class|labels?|cell[ _.]?types?|louvain|leiden|clusters?")
+_TARGET_NAME = re.compile(r"(?i)target|y|class|labels?|cell[ _.]?types?|condition|louvain|leiden")
 
 
 def text_cells(cells: Iterable[str | None]) -> pl.Series:

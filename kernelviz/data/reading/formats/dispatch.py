@@ -40,13 +40,13 @@ _FORMATS: dict[str, tuple[Reader, bytes | Callable[[str], bool] | None]] = {
     "matlab": (partial(isolated, matlab.read_matlab, "MATLAB file"), rb"MATLAB \d\.\d MAT"),
     "anndata": (partial(isolated, annotated.read_anndata, "HDF5 file"), b"\x89HDF"),
     "numpy": (arrays.read_arrays, b"\x93NUMPY"),
-    "projector": (vectors.read_projector, rb"(?!)"),  # only ever in an archive
+    "projector": (vectors.read_projector, None),
     "fasta": (fasta.read_fasta, fasta.is_fasta),
     "arff": (arff.read_arff, arff.is_arff),
     "libsvm": (libsvm.read_libsvm, libsvm.is_libsvm),
     "orange": (orange.read_orange, orange.is_orange),
     "vectors": (vectors.read_vectors, vectors.is_vectors),
-    "triangle": (triangles.read_triangle, triangles.is_triangle),
+    "triangle": (triangles.read_triangle, None),
     "json": (json_tables.read_json, None),
     "graphs": (graphs.read_graphs, None),
     "baskets": (delimited.read_baskets, None),
@@ -75,13 +75,15 @@ def read_columns(source: Source, reading: Reading) -> list[RawColumn]:
             raise KernelvizError("it is an archive that holds a workbook or archive. Unpack it.")
         found = _binary_format(data)
     wanted = reading.options.format
-    if wanted and wanted != found and (found or wanted in _BINARY):
+    if wanted and wanted != found and (found or wanted in (*_BINARY, "projector")):
         raise KernelvizError(f"its format is {found or 'text or unknown'}, not {wanted}.")
     if found is None:
         data = _text(data, reading)
         found = wanted or _text_format(data, reading)
-    reading.found["format"] = found
     columns = _FORMATS[found][0](data, reading)
+    if not columns and found == "triangle" and not wanted:
+        columns = _FORMATS[found := "text"][0](data, reading)
+    reading.found["format"] = found
     if reading.options.sheet and not reading.sheets:
         raise KernelvizError(f"it has no sheets, so “{reading.options.sheet}” cannot be chosen.")
     return columns
@@ -115,7 +117,7 @@ def _text_format(data: bytes, reading: Reading) -> str:
         return "graphs" if re.search(rb'"nodes"\s*:\s*\[', data[:100_000]) else "json"
     sample, options = sample_text(data), reading.options
     tests = ((name, fits) for name, (_, fits) in _FORMATS.items())
-    found = next((name for name, fits in tests if callable(fits) and fits(sample)), "text")
+    found = next((name for name, fits in tests if callable(fits) and fits(sample)), "triangle")
     # Whoever describes a table's layout wants it read as one.
     is_described = options.separator or options.header is not None or options.mirror is False
     return "text" if is_described and found in ("vectors", "triangle") else found

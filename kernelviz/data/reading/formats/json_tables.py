@@ -57,7 +57,7 @@ def _of_object(whole: dict[str, Any], reading: Reading) -> Iterator[RawColumn]:
         reading.check_sheet(list(records))
         reading.chose_sheet(name := reading.options.sheet or next(iter(records)))
         yield from _of_rows(records[name])
-    elif lists:
+    elif 2 * len(lists) > len(whole):
         rows = len(max(lists.values(), key=lambda each: (isinstance(each[0], list), len(each))))
         chosen = [name for name, values in lists.items() if len(values) == rows]
         if others := [name for name in whole if name not in chosen]:
@@ -67,12 +67,11 @@ def _of_object(whole: dict[str, Any], reading: Reading) -> Iterator[RawColumn]:
     elif whole and all(isinstance(value, dict) for value in whole.values()):
         inner = list(dict.fromkeys(key for value in whole.values() for key in value))
         check_shape(max(len(whole), len(inner)), min(len(whole), len(inner)))
-        is_numbered = [all(map(str.isdecimal, keys)) for keys in (whole, inner)]
-        if (is_numbered[1], len(inner)) > (is_numbered[0], len(whole)):
+        # The rows are whichever keys are numbers, or else the more numerous.
+        if max(whole, inner, key=lambda keys: (all(map(str.isdecimal, keys)), len(keys))) is inner:
             whole = {row: {name: cells.get(row) for name, cells in whole.items()} for row in inner}
-        if not any(is_numbered) and not reading.options.transpose:
-            text = f"The rows were taken to be {quoted_listing(whole)}."
-            reading.note(text, "Transpose", transpose=True)
+        if not all(map(str.isdecimal, whole)) and not reading.options.transpose:
+            reading.note(f"The rows are {quoted_listing(whole)}.", "Transpose", transpose=True)
         yield from _row_names(list(whole))
         yield from _of_rows(list(whole.values()))
     else:

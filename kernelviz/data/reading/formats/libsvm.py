@@ -43,10 +43,13 @@ def is_libsvm(sample: str) -> bool:
         return False
     if not all(int(index[:9]) < 60 and re.fullmatch("[0-5][0-9]", value) for index, value in pairs):
         return longest > 1 or all(match[1] for match in found)
-    # "3 10:30" is a number and a time of day, but indices rise, from the start.
+    # "3 10:30" is a number and a time of day. Indices rise, and have no leading zeros.
     rise = all(int(a[0]) < int(b[0]) for row in rows for a, b in pairwise(row))
-    repeat = 0 < 2 * len({match[1] for match in found} - {""}) <= len(found)
-    return rise and min(int(index) for index, _ in pairs) <= 1 and (longest > 1 or repeat)
+    is_early = longest > 1 and (
+        min(int(at) for at, _ in pairs) <= 1 or len(set(map(len, rows))) > 1
+    )
+    is_signed = any(match[1].startswith(("-1", "+1")) for match in found)
+    return rise and (is_early or is_signed) and not any(re.match("0.", at) for at, _ in pairs)
 
 
 def read_libsvm(data: bytes, reading: Reading) -> list[RawColumn]:

@@ -15,7 +15,7 @@ from kernelviz.data.reading.formats.cells import array_columns
 from kernelviz.data.reading.limits import check_depth, check_shape
 from kernelviz.errors import KernelvizError, quoted_listing
 
-_PART = re.compile(r"(?i)train|test|val")
+_ROLE = re.compile(r"(?i)^([xy]|data|labels?)_?(?=t[re]|val|\d|$)|_?([xy]|data|labels?)$")
 
 
 def read_matlab(data: bytes, reading: Reading) -> list[RawColumn]:
@@ -25,9 +25,11 @@ def read_matlab(data: bytes, reading: Reading) -> list[RawColumn]:
         raise KernelvizError("it holds no matrix of real numbers. For a table, use writetable.")
     reading.check_sheet(sorted(arrays, key=lambda name: -math.prod(arrays[name].shape)))
     name = reading.options.sheet or reading.sheets[0]
-    matrix, part = arrays[name], _PART.findall(name.lower())
-    apart = {key for key in arrays if _PART.findall(key.lower()) not in (part, [])} | {name}
-    vectors = {key: each for key, each in arrays.items() if each.ndim == 1 and key not in apart}
+    matrix, part = arrays[name], _ROLE.sub("", name)
+    vectors = {key: each for key, each in arrays.items() if each.ndim == 1 and key != name}
+    # Xtr takes ytr, and not yte.
+    parts = {key: _ROLE.sub("", key) for key in vectors if _ROLE.search(key)}
+    vectors = {key: each for key, each in vectors.items() if parts.get(key, part) in (part, "")}
     lengths = {len(each) for each in vectors.values() if each.dtype != object}
     is_turned, fit = reading.options.transpose, [matrix.shape[at] in lengths for at in (0, -1)]
     if is_turned is None and (is_turned := fit == [False, True]):
@@ -68,6 +70,10 @@ def _variables(group: Mapping[str, Any], path: str = "") -> Iterator[tuple[str, 
             check_shape(value.size, 1)
             is_text = value.attrs.get("MATLAB_class") in (b"char", b"string", b"cell")
             value = None if is_text else np.squeeze(value[()].T)
+        if name in ("y", "Y") and getattr(value, "ndim", 0) == 2:  # It may be sparse, or one-hot.
+            dense = np.squeeze(value.toarray() if hasattr(value, "toarray") else value)
+            is_one_hot = dense.ndim == 2 and (np.sort(dense) == np.eye(dense.shape[1])[-1]).all()
+            value = (dense.argmax(axis=1) + 1).astype(str) if is_one_hot else dense
         is_array = getattr(value, "ndim", 0) > 0 and 0 not in value.shape
         kind = value.dtype.kind if is_array else ""
         if kind in ("U", "O") and all(isinstance(cell, str) for cell in value.flat):

@@ -20,7 +20,7 @@ _KINDS["text"] = "text"
 # Columns that are no features are marked like ids.
 _ROLES: dict[str, Role] = {"c": "target", "m": "id", "i": "id", "w": "id"}
 _ROLES |= {word: _ROLES[word[0]] for word in ("class", "meta", "ignore", "weight")}
-_PREFIXED = re.compile(r"([cmiw][CDST]?|[CDST][cmiw]?)#(\S.*)")
+_PREFIXED = re.compile(r"([cmiw][CDST]?|[CDST][cmiw]?)#([^\d\s].*)")
 _FLAG = re.compile(r"(?:\\.|\S)+")  # A backslash keeps a space inside a flag.
 
 

@@ -1,6 +1,7 @@
 """Reads a Parquet file."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -15,6 +16,7 @@ from kernelviz.data.reading.limits import check_depth, check_shape, check_unpack
 from kernelviz.errors import quoted_listing
 from kernelviz.kernels.items.objects import set_text
 
+_TOO_PRECISE = re.compile(r"precision=(39|[4-7]\d)")  # for polars
 # A pandas period counts from 1970, as numpy does in these units.
 _PERIODS = {"Y": "Y", "A": "Y", "Q": "3M", "M": "M", "D": "D", "h": "h", "min": "m", "s": "s"}
 
@@ -24,7 +26,7 @@ def read_parquet(data: bytes, reading: Reading) -> list[RawColumn]:
     schema, height = scan.collect_schema(), scan.select(pl.len()).collect().item()
     check_shape(height, len(schema))
     check_depth(max(map(_depth, schema.dtypes()), default=0))
-    readable = [name for name, dtype in schema.items() if getattr(dtype, "precision", 0) <= 38]
+    readable = [name for name, dtype in schema.items() if not _TOO_PRECISE.search(str(dtype))]
     rows = max(reading.preview_rows, 1000) if reading.preview_rows else height
     frame = scan.select(pl.selectors.by_name(readable)).head(rows).collect()
     check_unpacked_size(int(frame.estimated_size()))

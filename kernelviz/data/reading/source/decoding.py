@@ -11,6 +11,7 @@ from kernelviz.errors import KernelvizError
 from kernelviz.parallel import spans
 
 _SAMPLE_BYTES = 1 << 16
+_ENGLISH = b"the name of the value in this table is\n"  # A lone ° or µ is then taken as Western.
 
 
 def to_utf8(data: bytes, reading: Reading) -> bytes:
@@ -44,8 +45,10 @@ def to_utf8(data: bytes, reading: Reading) -> bytes:
 def _lines_beyond_ascii(data: bytes) -> bytes:
     """The first few. Plain lines are the same in every code page, and would drown them."""
     head = data[:_SAMPLE_BYTES]
-    if 4 * head.rstrip(b"\0").count(0) >= len(head.rstrip(b"\0")):  # wide characters, or no text
+    filled = head.rstrip(b"\0")
+    if 4 * filled.count(0) >= len(filled) or head[:2] in (codecs.BOM_LE, codecs.BOM_BE):  # wide
         return head
     start = next((at.start for at in spans(len(data), _SAMPLE_BYTES) if not data[at].isascii()), 0)
     lines = data[start : start + 2 * _SAMPLE_BYTES].rstrip(b"\0").splitlines(keepends=True)
-    return b"".join(line for line in lines if not line.isascii())
+    sample = b"".join(line for line in lines if not line.isascii())
+    return sample and _ENGLISH + sample

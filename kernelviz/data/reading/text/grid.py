@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 
 from kernelviz.data.reading.columns.numbers import EXACT_DIGITS
+from kernelviz.data.reading.columns.spellings import is_number
 from kernelviz.data.reading.context import Reading
 from kernelviz.data.reading.limits import check_shape
 from kernelviz.data.reading.text.layout import Layout
-from kernelviz.data.reading.text.plain import plain_columns
 from kernelviz.data.reading.text.records import BLANKS, is_comment, lines_from, split_records
 from kernelviz.errors import KernelvizError, counted, listing
 from kernelviz.parallel import parallel_map, spans
@@ -68,8 +68,7 @@ class Grid:
 
     def _with_floats(self) -> pl.DataFrame | None:
         """Several pieces at once, so that polars is never left waiting for the next."""
-        data, edges = self.data, [self.start]
-        plain, whole = plain_columns(data, self.start, self.separator, self.layout, self.reading)
+        (plain, whole), edges = self._plain_columns(), [self.start]
         while (plain or whole) and edges[-1] < self.end:
             edges.append(self._piece_end(edges[-1]))
         read = parallel_map(lambda at: self._read_regular(*at, plain + whole), [*pairwise(edges)])
@@ -78,6 +77,27 @@ class Grid:
         grid = pl.concat(pieces, rechunk=False)
         too_long = (pl.col(whole).abs() >= 10.0**EXACT_DIGITS).any()
         return None if whole and any(grid.select(too_long).row(0)) else grid
+
+    def _plain_columns(self) -> tuple[list[str], list[str]]:
+        """Those of fractions, and those of whole numbers, whose text could add nothing."""
+        data, start, separator = self.data, self.start, self.separator
+        layout, reading = self.layout, self.reading
+        decimal, headings = reading.decimal, layout.headings or ()
+        as_written = {name for name, kind in reading.options.kinds if kind != "number"}
+        # With decimal commas, polars would take a point between thousands for a decimal mark too.
+        has_points = decimal == "," and (separator == "," or data.find(b".", start) >= 0)
+        if has_points or not as_written <= set(headings):
+            return [], []
+        number = re.compile(rf"(?:-?[0-9]+(?:[{decimal}][0-9]+)?(?:[eE][+-]?[0-9]+)?)?")
+        rows = [record.cells for record in layout.body if len(record.cells) >= layout.width]
+        plain, whole = [], []
+        for at, cells in zip(range(layout.width), zip(*rows, strict=False), strict=False):
+            if all(map(number.fullmatch, cells)) and not (headings and headings[at] in as_written):
+                if not (fractions := [cell for cell in cells if decimal in cell]):
+                    whole.append(str(at))
+                elif decimal == "." or not all(is_number(cell, ".") for cell in fractions):
+                    plain.append(str(at))
+        return plain, whole if whole and not _has_padded_cells(data, start, ord(separator)) else []
 
     def _piece_end(self, start: int) -> int:
         """The end of a line some way on, outside quotes if they pair up."""
@@ -178,3 +198,20 @@ def _has_loose_quotes(text: bytes, separator: str) -> bool:
     before = quotes[2::2] - 1
     after = np.minimum(quotes[1::2] + 1, len(codes) - 1)
     return not (edges[codes[before]].all() and edges[codes[after]].all())
+
+
+def _has_padded_cells(data: bytes, start: int, separator: int) -> bool:
+    """Whether any cell starts like 007, which as a float would lose its zeros."""
+    codes = np.frombuffer(data, np.uint8)[start:]
+
+    def is_padded(span: slice) -> bool:
+        found = codes[1:][span] == ord("0")
+        found &= codes[span] <= max(separator, ord('"'))
+        found &= codes[2:][span] >= ord("0")
+        at = np.flatnonzero(found) + span.start
+        return (
+            ((codes[at] == separator) | (codes[at] <= ord('"'))) & (codes[at + 2] <= ord("9"))
+        ).any()
+
+    is_first = re.match(rb"0[0-9]", data[start : start + 2])
+    return bool(is_first) or any(parallel_map(is_padded, spans(len(codes) - 2, 1 << 20)))

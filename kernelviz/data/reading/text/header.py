@@ -113,9 +113,7 @@ def whole_header(records: list[Record], reading: Reading) -> tuple[list[str], li
     headings = _joined_headings(header) if count > 1 else header[0].cells
     if count > 1 and not options.header_rows:
         joined = f"{count} rows of headings were joined into names such as {quoted(headings[-1])}."
-        if options.transpose is None and _holds_classes(header[1], header[0]):
-            text = "The samples seem to be in the columns, with their classes in the second row."
-            reading.note(f"{text} If so, transpose (--transpose).", "Transpose", transpose=True)
+        reading.has_class_row = _holds_classes(header[1], header[0])
         reading.note(joined, "Use only the first", header_rows=1)
     units = _count_word_rows(body) if guesses else options.unit_rows or 0
     if units and guesses:
@@ -173,6 +171,7 @@ def _count_header_rows(records: list[Record]) -> int:
         row, is_grouped = records[at], groups_columns(records[at - 1], records[at])
         if at <= words:
             is_needed = is_grouped if at == 1 else _repeats(_joined_headings(records[:at]))
+            is_needed |= at > 1 and _holds_classes(records[1], records[0])
             return not is_rule(row) and (is_needed or not has_units(row.cells[1:] or row.cells))
         names_index = at > 1 and row.filled == 1 and is_word(row.cells[0])  # as pandas does
         return names_index or (is_grouped and _stands_apart(row, records[at + 1 : at + 100]))
@@ -182,12 +181,13 @@ def _count_header_rows(records: list[Record]) -> int:
 
 
 def _stands_apart(row: Record, below: list[Record]) -> bool:
-    """Years above other numbers, or words above labels that recur without them."""
+    """Years or replicate numbers above other numbers, or words above labels that recur."""
     columns = list(zip(row.cells, *(each.cells for each in below), strict=False))
     if pairs := [cells[:2] for cells in columns if is_value(cells[0])]:
-        return len(pairs) > 1 and all(_is_year(top) and not _is_year(cell) for top, cell in pairs)
-    recur = any(3 * len(set(cells)) <= len(cells) for _, *cells in columns)
-    return recur and not any(top and top in cells for top, *cells in columns)
+        are_years = all(_is_year(top) and not _is_year(cell) for top, cell in pairs)
+        are_repeats = not row.cells[0] and all(top.isdigit() for top, _ in pairs)
+        return len(pairs) > 1 and (are_years or (are_repeats and bool(columns[0][1])))
+    return all(3 * len(set(cells)) <= len(cells) and top not in cells for top, *cells in columns)
 
 
 def _holds_classes(row: Record, above: Record) -> bool:
