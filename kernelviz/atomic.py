@@ -1,6 +1,7 @@
 """Writes a file so that a kill or a full disk leaves the old one whole."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -31,7 +32,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 def _swapped_in(file: Path) -> Iterator[BinaryIO]:
     if file.exists() and not os.access(file, os.W_OK):
         raise PermissionError(0, "it is read-only")
-    draft = file.with_name(f".{file.name[:40]}.{secrets.token_hex(4)}.part")
+    _remove_abandoned(file.parent)
+    draft = file.with_name(f".{file.name[:40]}.kernelviz-{os.getpid()}-{secrets.token_hex(4)}.part")
     try:
         with draft.open("xb") as stream:
             with suppress(OSError):
@@ -43,3 +45,14 @@ def _swapped_in(file: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _remove_abandoned(folder: Path) -> None:
+    """The drafts of processes that were killed before they could clear up."""
+    for draft in folder.glob(".*.kernelviz-*.part"):
+        import psutil
+
+        owner = re.search(r"-([0-9]{1,9})-[0-9a-f]{8}\.part$", draft.name)
+        if owner and not psutil.pid_exists(int(owner[1])):
+            with suppress(OSError):
+                draft.unlink()

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+import warnings
 from concurrent.futures import Executor
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from kernelviz.data.origin import ReadOptions
 from kernelviz.data.preparation import prepare
 from kernelviz.data.steps import Scale
 from kernelviz.data.table import Table
-from kernelviz.data.target import Task, target_from_values
+from kernelviz.data.target import Task, constant_target, target_from_values
 from kernelviz.document.document import Document
 from kernelviz.document.guessing import guess_notes, with_whole_table
 from kernelviz.document.opening import Choices, open_path, open_sample, open_table, table_at
@@ -34,16 +35,20 @@ from kernelviz.methods.models.gp import GaussianProcessFit, gp_of
 from kernelviz.methods.models.logistic import LogisticFit, logistic_of
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.models.registry import model_named
-from kernelviz.methods.models.svm import SupportVectorFit, svm_of
+from kernelviz.methods.models.svm import SupportVectorFit, svm_of, unit_of_costs
+from kernelviz.methods.scoring.cautions import TUNED, of_copies, of_leaks
 from kernelviz.methods.solvers.choosing import EXACT, Method, factor_for, solver_of
 from kernelviz.methods.spectral.kpca import KernelPCAFit, kpca_of
 from kernelviz.methods.spectral.spectrum import Spectrum, spectrum_of
-from kernelviz.methods.tuning.optimiser import Objective, optimise
+from kernelviz.methods.tuning.optimiser import Objective
 from kernelviz.methods.tuning.search import Candidate
 from kernelviz.methods.tuning.search import search as search_points
+from kernelviz.methods.tuning.starts import optimise_in_any_units, with_weights
 
 if TYPE_CHECKING:
     from kernelviz.api.explorer import Explorer
+
+AnyFit = TypeVar("AnyFit", bound=Fit)
 
 
 def read_table(path: str | os.PathLike[str], **options: Any) -> Table:
@@ -63,6 +68,15 @@ def spectrum(k: Kernel | str, X: Any) -> Spectrum:
 
 def _method(rank: int | None) -> Method:
     return EXACT if rank is None else Method("approximate", rank)
+
+
+def _cautioned(fit: AnyFit) -> AnyFit:
+    """With a note on what would make its scores look better than they are."""
+    if problem := constant_target(fit.target):
+        warnings.warn(problem, stacklevel=3)
+    found = of_copies(fit.points, fit.target), of_leaks(fit.points, fit.target)
+    notes = problem, *(each.text for each in found if each)
+    return replace(fit, notes=(*fit.notes, *filter(None, notes)))
 
 
 def fit_ridge(
@@ -86,7 +100,8 @@ def fit_ridge(
     target = target_from_values(y, task, len(points))
     recipe = Recipe(k, lam, bool(intercept), model_named(balanced=bool(balanced)))
     with single_threaded():
-        return recipe.fit(points, target, lambda: solver_of(k, points, _method(rank), target))
+        fit = recipe.fit(points, target, lambda: solver_of(k, points, _method(rank), target))
+    return _cautioned(fit)
 
 
 def fit_gp(
@@ -94,7 +109,8 @@ def fit_gp(
 ) -> GaussianProcessFit:
     """Gaussian process regression. `noise` is a variance, and is estimated when None.
 
-    `optimize` maximises the marginal likelihood over the unlocked parameters and the noise.
+    `optimize` maximises the marginal likelihood over the unlocked parameters and the noise. Each
+    term that has no weight gets one, as the target's units call for it.
     """
     k = as_kernel(k)
     points, tunes_noise = k.read(X), not isinstance(noise, Fixed)
@@ -103,27 +119,34 @@ def fit_gp(
     with single_threaded():
         fit = gp_of(factor_for(k, points, EXACT), target, noise)
         if not optimize:
-            return fit
+            return _cautioned(fit)
         y = target.values[:, None]
-        tuned = optimise(Objective(k, points, y, fit.noise, tunes_noise=tunes_noise))
+        objective = Objective(with_weights(k), points, y, fit.noise, tunes_noise=tunes_noise)
+        tuned = optimise_in_any_units(objective)
         fit = gp_of(factor_for(tuned.kernel, points, EXACT), target, tuned.noise)
-    return replace(fit, notes=(*fit.notes, *tuned.notes))
+    return _cautioned(replace(fit, notes=(*fit.notes, *tuned.notes, TUNED)))
 
 
 def fit_svm(
     k: Kernel | str,
     X: Any,
     y: Any,
-    c: float = 1.0,
+    c: float | None = None,
     *,
-    epsilon: float = 0.1,
+    epsilon: float | None = None,
     balanced: bool = False,
     task: Task | None = None,
 ) -> SupportVectorFit:
-    """A support vector machine, with scikit-learn's C and ε. Numbers in y mean regression."""
+    """A support vector machine, with scikit-learn's C and ε. Numbers in y mean regression.
+
+    Left unset, they are 1 and 0.1; for regression, times the target's standard deviation.
+    """
     k = as_kernel(k)
-    points, costs = k.read(X), (checked_lambda(c, "C"), checked_lambda(epsilon, "ε"))
-    return svm_of(k, points, target_from_values(y, task, len(points)), *costs, balanced)
+    points = k.read(X)
+    target = target_from_values(y, task, len(points))
+    c = unit_of_costs(target) if c is None else checked_lambda(c, "C")
+    epsilon = 0.1 * unit_of_costs(target) if epsilon is None else checked_lambda(epsilon, "ε")
+    return _cautioned(svm_of(k, points, target, c, epsilon, balanced))
 
 
 def fit_logistic(

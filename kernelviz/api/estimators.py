@@ -187,8 +187,8 @@ class KernelSVC(_Classifier):
 class KernelSVR(RegressorMixin, _Supervised):
     """`kv.fit_svm` for numbers."""
 
-    c: float = 1.0
-    epsilon: float = 0.1
+    c: float | None = None
+    epsilon: float | None = None
 
     def _fitted(self, points: Points, y: np.ndarray) -> Any:
         return api.fit_svm(self.kernel, points, y, self.c, epsilon=self.epsilon, task="regression")

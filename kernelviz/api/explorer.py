@@ -11,6 +11,7 @@ from kernelviz.api.table_fit import TableFit
 from kernelviz.document import edits
 from kernelviz.engine.lanes import results_of
 from kernelviz.engine.plan import Plan
+from kernelviz.engine.reports import cautions
 from kernelviz.export import export
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.text import as_kernel
@@ -61,6 +62,15 @@ class Explorer:
             results = view.results if view.results.needs else results_of(needs, evaluator)
             found[key] = results.get(needs[0])
         return found
+
+    @property
+    def notes(self) -> list[str]:
+        """What flatters the score that the window shows."""
+        self.wait()
+        session = self.window.session
+        return [
+            each.text for each in cautions.found_in(Plan(session.document), session.evaluator())
+        ]
 
     def wait(self) -> None:
         """Run the event loop until every visible view has drawn its final result."""

@@ -1,5 +1,6 @@
 """`kv.learn`, and the model that it gives."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,12 @@ from kernelviz.data.from_python import as_column
 from kernelviz.data.table import Column, Table
 from kernelviz.data.target import Task, target_from_values
 from kernelviz.document.opening import Choices, open_table
+from kernelviz.engine.evaluator import Evaluator
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.reports import cautions
 from kernelviz.errors import KernelvizError, quoted_listing
+from kernelviz.methods.scoring.cautions import Caution
+from kernelviz.methods.scoring.validation import Validation
 
 
 class Learned(TableFit):
@@ -18,11 +24,18 @@ class Learned(TableFit):
 
 
 def learn(
-    X: Any, y: Any, task: Task | None = None, seconds: float | None = None, seed: int = 0
+    X: Any,
+    y: Any,
+    task: Task | None = None,
+    seconds: float | None = None,
+    seed: int = 0,
+    *,
+    group: str | Sequence[str] | None = None,
 ) -> Learned:
     """Learn a kernel from a table, which may hold categories, dates and missing cells.
 
-    Labels in y, or just two whole numbers, mean classes. `seconds` limits the search.
+    Labels in y, or just two whole numbers, mean classes. `seconds` limits the search. Rows that
+    are equal in the column or columns of `group` are judged together.
     """
     from kernelviz.document import learning
 
@@ -44,11 +57,13 @@ def learn(
     if not (features := [name for name in reasons if not reasons[name]] or counting):
         causes = "; ".join(f"“{name}”: {why}" for name, why in list(reasons.items())[:5])
         raise KernelvizError(f"No column can be a feature. {causes}.")
+    names = group if group is None or isinstance(group, str) else tuple(group)
     choices = Choices(
         features=tuple(features),
         target=column.name,
         task="regression" if labels is None else "classification",
         lam=1.0,
+        validation=None if group is None else Validation("grouped", group=names),
         steps=(("fill", True), ("keeps_label_gaps", True)),
     )
     document = open_table(table.with_fields([*table.fields, column]), choices)
@@ -60,7 +75,13 @@ def learn(
     ]
     learned = Learned(found.applied(document), labels, notes)
     learned.notes += [*table.notes, *learned._data.notes, *found.found.notes]
+    learned.notes += map(_in_python, cautions.found_in(Plan(document), Evaluator(), False))
     return learned
+
+
+def _in_python(caution: Caution) -> str:
+    group = caution.validation and caution.validation.group
+    return f"{caution.text} Pass group={group!r}." if group else caution.text
 
 
 def _target_column(table: Table, y: Any, task: Task | None) -> tuple[Column, np.ndarray | None]:

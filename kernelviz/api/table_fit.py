@@ -17,13 +17,13 @@ import numpy as np
 
 from kernelviz.blas import in_single_thread, single_threaded
 from kernelviz.data.from_python import as_table
-from kernelviz.data.matching import new_points
+from kernelviz.data.matching import Doubt, new_points
 from kernelviz.data.preparation import Dataset, prepare
 from kernelviz.data.table import Column, Table
 from kernelviz.data.target import native_labels
 from kernelviz.data.variables import variable_of
 from kernelviz.document.document import Document
-from kernelviz.document.opening import table_at
+from kernelviz.document.opening import new_rows_at, table_at
 from kernelviz.document.questions import set_cutoff
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
@@ -97,13 +97,18 @@ class TableFit:
         new = new_points(self._data, table := self._named(Z))
         if len(new.points) < len(table):
             raise KernelvizError(" ".join(["Some of the new rows cannot be used.", *new.notes]))
+        for note in (note for note in new.notes if isinstance(note, Doubt)):
+            warnings.warn(note, stacklevel=3)
         if count := int(new.has_new_label.sum()):
             message = f"A label that no training row has is in {counted(count, 'new row')}."
             warnings.warn(message, stacklevel=3)
         return new.points
 
     def _named(self, Z: Any) -> Table:
-        table, preparation = table_of(Z), self._document.preparation
+        preparation = self._document.preparation
+        if isinstance(Z, str | os.PathLike):
+            return new_rows_at(Z, self._document.table, preparation.features)
+        table = table_of(Z)
         if all(name in table for name in preparation.features) or _has_names(Z):
             return table
         known = [name for name in self._document.table.columns if name != preparation.target]

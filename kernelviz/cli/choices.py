@@ -54,7 +54,7 @@ def add_choices(parser: ArgumentParser) -> None:
     add("--log-target", action=BooleanOptionalAction)
     add("--validation", choices=SCHEMES)
     add("--folds", type=int, metavar="N")
-    add("--group", metavar="COLUMN", help="its equal cells stay in one fold")
+    add("--group", metavar="A[,B]", help="rows that are equal in these columns stay in one fold")
     add(
         "--hold-out", metavar="N|COLUMN", help=f"the last N rows, a train/test column, or {_FIFTH}%"
     )

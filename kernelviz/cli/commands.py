@@ -61,7 +61,7 @@ def _export(arguments: Namespace) -> None:
         raise KernelvizError("--view goes with --what figure.")
     document = open_path(arguments.file, choices_from(arguments))
     _refuse_inputs(arguments.output, [] if arguments.what == "workspace" else [arguments.file])
-    _refuse_inputs(arguments.output, [arguments.labels_file or ""])
+    _refuse_inputs(arguments.output, [arguments.labels_file or "", *(arguments.functions or ())])
     if (count := arguments.components) is not None:
         if not COMPONENT_COUNT.allows(count):
             raise KernelvizError("--components must be from 1 to 100.")
@@ -122,9 +122,8 @@ def _search(arguments: Namespace) -> None:
 
 
 def _refuse_inputs(output: str, inputs: list[str]) -> None:
-    if os.path.isfile(output) and any(
-        os.path.realpath(output) == os.path.realpath(i) for i in inputs
-    ):
+    file, given = Path(output).expanduser(), [Path(each).expanduser() for each in inputs if each]
+    if file.is_file() and any(each.exists() and file.samefile(each) for each in given):
         raise KernelvizError(f"“{output}” is an input of this command. Choose another name.")
 
 

@@ -6,18 +6,21 @@ from argparse import Namespace
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from kernelviz.cli.choices import choices_from
 from kernelviz.cli.printing import printable, score_line
 from kernelviz.document.learning import Learning, learn
 from kernelviz.document.opening import open_path
+from kernelviz.document.workspace import SUFFIX
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
-from kernelviz.engine.reports import comparison, evidence
+from kernelviz.engine.reports import cautions, comparison, evidence
 from kernelviz.engine.reports.report import choice_notes
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.export import export
+from kernelviz.export.guards import require_replaceable
 from kernelviz.kernels.parameters import rounded
 from kernelviz.methods.learning.description import description_of
 from kernelviz.methods.scoring.baselines import verdict_on_trees
@@ -66,6 +69,9 @@ def learn_facts(arguments: Namespace) -> dict[str, Any]:
     """Ctrl+C during the search keeps the best so far."""
     _refuse_what_learn_chooses(arguments)
     document, found = open_path(arguments.file, choices_from(arguments)), list[Learning]()
+    require_replaceable(
+        document, Path(arguments.output).expanduser(), (SUFFIX,)
+    )  # Before the wait.
     with watched(_Progress()):
         try:
             holds_out = arguments.hold_out is None
@@ -82,6 +88,7 @@ def learn_facts(arguments: Namespace) -> dict[str, Any]:
         plan, evaluator = Plan(document), Evaluator()
         data = evaluator.get(plan.all_data)
         scores, remarks = _scores(plan, evaluator) if data.held_out else ({}, [_UNSCORED])
+        remarks += map(str, cautions.found_in(plan, evaluator, with_fit=bool(data.held_out)))
     return {
         "rows": len(data) + len(data.held_out or ()),
         "target": document.preparation.target,

@@ -1,9 +1,10 @@
 """`kernelviz search`: its facts, and the cluster that it may run on."""
 
+import logging
 from argparse import Namespace
 from collections.abc import Iterator
-from concurrent.futures import Executor
-from contextlib import contextmanager, nullcontext
+from concurrent.futures import CancelledError, Executor
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 from kernelviz.cli.choices import choices_from
@@ -58,15 +59,26 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise KernelvizError(f"Cannot reach a Dask scheduler at “{address}”: {error}") from None
-    with client:
+    # Dask logs a traceback for each attempt to reconnect.
+    log = logging.getLogger("distributed.client")
+    was_disabled, log.disabled = log.disabled, True
+    try:
         if not (threads := sum(client.nthreads().values())):
             raise KernelvizError(f"The Dask scheduler at “{address}” has no workers.")
-        try:
-            yield client.get_executor(pure=False), threads
-        except KernelvizError:
-            raise
-        except Exception as error:
+        yield client.get_executor(pure=False), threads
+    except Exception as error:
+        if client.status != "running" or isinstance(error, CancelledError | OSError):
             raise KernelvizError(
-                f"The search failed on the cluster ({type(error).__name__}: {error}). Every worker"
-                " and the scheduler need the same version of kernelviz."
-            ) from error
+                f"The Dask scheduler at “{address}” went away during the search. Start it again,"
+                " or search without --scheduler."
+            ) from None
+        if isinstance(error, KernelvizError):
+            raise
+        raise KernelvizError(
+            f"The search failed on the cluster ({type(error).__name__}: {error}). Every worker"
+            " and the scheduler need the same version of kernelviz."
+        ) from error
+    finally:
+        with suppress(OSError):
+            client.close()
+        log.disabled = was_disabled

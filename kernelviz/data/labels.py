@@ -1,7 +1,6 @@
 """Builds columns of labels: the order of their levels, their kind, and those nearly alike."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -9,11 +8,10 @@ import numpy as np
 
 from kernelviz.data.table import Column, Kind
 from kernelviz.errors import listing
+from kernelviz.kernels.labels import loose_key
 
 _NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
 _DIGITS = re.compile(r"([0-9]+)")
-# Spaces, accents, unseen characters, and punctuation at either end. A sign, as in A+ or −1, counts.
-_IGNORED = re.compile(r"""[\s\u0300-\u036f\u00ad\u200b-\u200f\ufeff]|[.,;:!'"。]+$|^['"]+""")
 _MANY_LEVELS = 50
 # No legend lists more, and sorting them would hold up every other thread.
 _MOST_TO_SORT = 50_000
@@ -46,11 +44,6 @@ def _natural_key(label: str) -> tuple[float, list[str], str]:
     parts = _DIGITS.split(label.casefold())
     parts[1::2] = [digits.zfill(20) for digits in parts[1::2]]
     return np.inf, parts, label
-
-
-def loose_key(label: str) -> str:
-    """The same for labels that differ only in how they are written."""
-    return _IGNORED.sub("", unicodedata.normalize("NFKD", label).casefold()) or label
 
 
 def near_matches(column: Column) -> str:

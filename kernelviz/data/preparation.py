@@ -10,7 +10,7 @@ from kernelviz.data.holdout import held_part
 from kernelviz.data.sampling import sample_rows
 from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Column, Table
-from kernelviz.data.target import Target, target_from_column
+from kernelviz.data.target import Target, constant_target, is_constant, target_from_column
 from kernelviz.data.transform import Axis, Transform, fit_transform, is_filled
 from kernelviz.errors import KernelvizError, counted, listing, quoted_listing
 from kernelviz.kernels.points import Points
@@ -88,6 +88,8 @@ def prepare(table: Table, preparation: Preparation) -> Dataset:
         )
     transform, points = fit_transform(table, preparation, rows)
     notes += [*filling_notes(transform, table, rows), *_constant_notes(columns, rows)]
+    if target is not None and (problem := constant_target(target.take(rows))):
+        target, target_problem = None, f"{problem} Choose another target."
     if target is not None and preparation.log_target and target.classes is None:
         target, target_problem = _in_logs(target, np.concatenate([rows, test_rows]))
 
@@ -160,11 +162,12 @@ def _gaps(columns: list[Column], rows: np.ndarray) -> str:
 
 
 def _constant_notes(columns: list[Column], rows: np.ndarray) -> list[str]:
-    def is_constant(column: Column) -> bool:
-        first = column.values[rows[0]]
-        return all((column.values[some] == first).all() for some in (rows[:50], rows))
+    def is_flat(column: Column) -> bool:
+        is_same = all(is_constant(column.values[some]) for some in (rows[:50], rows))
+        return is_same and not column.missing[rows].any()
 
-    if not (names := [column.name for column in columns if is_constant(column)]):
+    if not (names := [column.name for column in columns if is_flat(column)]):
         return []
     verb = "is" if len(names) == 1 else "are"
-    return [f"{quoted_listing(names)} {verb} the same in every row, so cannot tell rows apart."]
+    flat = f"{quoted_listing(names)} {verb} constant, the same in every row"
+    return [f"{flat}, so cannot tell rows apart."]

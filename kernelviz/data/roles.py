@@ -7,7 +7,7 @@ import numpy as np
 
 from kernelviz.data.holdout import marks_split
 from kernelviz.data.table import Column, Table
-from kernelviz.data.target import MAX_CLASSES, Task
+from kernelviz.data.target import MAX_CLASSES, Task, is_constant
 from kernelviz.kernels.items.molecules import are_smiles
 
 _CLASS_NAMES = ("target", "class", "label", "labels", "species", "outcome", "diagnosis")
@@ -37,6 +37,7 @@ _TIME_NAME = re.compile(r"(?i)t|x|time|step|day|week|month|year|period")
 _NUMBERED = re.compile(r"(\D*)\d+(?:[.,]\d+)?(\D*)")
 _STRUCTURES = ("set", "graph", "series", "matrix")
 _LETTERS = re.compile(r"[A-Za-z*-]+")
+_CONSTANT = "constant, the same in every row"
 _LONG_TEXT = 15
 _RUN_LENGTH = 20
 _MOST_MISSING = 0.3
@@ -159,7 +160,7 @@ def _is_aside(column: Column) -> bool:
 def _only_describes(column: Column) -> bool:
     """A year, an id, a remark or a constant, which a table often has in last place."""
     values = column.values[~column.missing]
-    if len(values) > 1 and (values == values[0]).all():
+    if len(values) > 1 and is_constant(values):
         return True
     if column.is_labels:
         return bool(_REMARK_NAME.fullmatch(column.name)) or names_rows(column)
@@ -249,12 +250,12 @@ def unused_reason(column: Column, of_whole_table: bool = False) -> str:
         if not len(present):
             return "empty"
         has_gaps = column.is_labels and len(present) < len(column.values)
-        return "" if has_gaps or (present != present[0]).any() else "the same in every row"
+        return "" if has_gaps or not is_constant(present) else _CONSTANT
     if column.kind != "number":
         return ""
     if _is_sparse(column):
         return f"more than {_MOST_MISSING:.0%} missing"
-    return "" if _varies(column) else "the same in every row"
+    return "" if _varies(column) else _CONSTANT
 
 
 def numbered_run(columns: list[Column]) -> list[Column]:
@@ -276,7 +277,7 @@ def _is_sparse(column: Column) -> bool:
 
 
 def _varies(column: Column) -> bool:
-    return column.count > 0 and bool(np.nanmin(column.values) < np.nanmax(column.values))
+    return column.count > 0 and not is_constant(column.values)
 
 
 def counts_rows(column: Column) -> bool:

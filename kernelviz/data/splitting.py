@@ -9,10 +9,13 @@ from kernelviz.data.rows import Rows
 from kernelviz.data.sampling import holding_keys, strata_of
 from kernelviz.errors import KernelvizError
 
+Group = str | tuple[str, ...]
+"""A column, or several, whose equal cells mark rows that belong together."""
+
 _SHARE = 0.2
 
 
-def random_fifth(data: Dataset, group: str | None = None) -> Holdout:
+def random_fifth(data: Dataset, group: Group | None = None) -> Holdout:
     """Stratified by the target, and the same however the file is sorted.
 
     Copies of a row stay on one side, as do rows with equal cells in `group`.
@@ -44,15 +47,25 @@ def random_fifth(data: Dataset, group: str | None = None) -> Holdout:
     return Holdout(rows=Rows(data.rows[is_held[units]]), is_random=True)
 
 
-def groups_of(data: Dataset, name: str) -> np.ndarray:
+def group_names(group: Group | None) -> tuple[str, ...]:
+    return (group,) if isinstance(group, str) else group or ()
+
+
+def groups_of(data: Dataset, group: Group, rows: np.ndarray | None = None) -> np.ndarray:
     """A number from zero for each row's group. A row with no cell there is a group of its own."""
-    column = data.table.column(name).take(data.rows)
-    groups = np.unique(column.values, return_inverse=True)[1]
-    groups[column.missing] = len(groups) + np.flatnonzero(column.missing)
+    rows = data.rows if rows is None else rows
+    groups, is_empty = np.zeros(len(rows), int), np.ones(len(rows), bool)
+    for column in (data.table.column(name).take(rows) for name in group_names(group)):
+        codes = np.unique(column.values, return_inverse=True)[1]
+        groups = np.unique(groups * len(rows) + codes, return_inverse=True)[1]
+        is_empty &= column.missing
+    if not is_empty.any():
+        return groups
+    groups[is_empty] = len(groups) + np.flatnonzero(is_empty)
     return np.unique(groups, return_inverse=True)[1]
 
 
-def _merged(units: np.ndarray, data: Dataset, group: str) -> np.ndarray:
+def _merged(units: np.ndarray, data: Dataset, group: Group) -> np.ndarray:
     """Units that share a group become one, and so on along any chain of them."""
     from scipy.sparse import coo_array, csgraph
 

@@ -13,6 +13,7 @@ from kernelviz.errors import KernelvizError, counted
 Task = Literal["regression", "classification"]
 TASKS: tuple[Task, ...] = ("regression", "classification")
 MAX_CLASSES = 100
+_ROUNDING = 16 * np.finfo(float).eps
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +84,24 @@ def target_from_column(column: Column, task: Task) -> Target:
 def require_squarable(name: str, values: np.ndarray) -> None:
     if (np.abs(values) > 1e150).any():
         raise KernelvizError(f"“{name}” holds numbers beyond 1e150, too large to square.")
+
+
+def is_constant(values: np.ndarray) -> bool:
+    """But for rounding, as 0.1 + 0.2 and 0.3 are. Whole numbers are exact, however large."""
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    if values.dtype.kind != "f" or (low == np.trunc(low) and high == np.trunc(high)):
+        return bool(low == high)
+    return bool(high - low <= _ROUNDING * max(abs(low), abs(high)))
+
+
+def constant_target(target: Target) -> str:
+    """Why no score of this target means anything; empty if it varies."""
+    if target.classes is not None or len(target.values) < 2 or not is_constant(target.values):
+        return ""
+    return (
+        f"“{target.name}” is constant, the same in every row, so there is nothing to predict and"
+        " any fit would seem perfect."
+    )
 
 
 def number_target(name: str, values: np.ndarray) -> Target:

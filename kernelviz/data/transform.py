@@ -10,7 +10,7 @@ from kernelviz.data.items import items_among, items_of
 from kernelviz.data.roles import numbered_run
 from kernelviz.data.steps import DateUnit, Preparation
 from kernelviz.data.table import Column, Table
-from kernelviz.data.target import require_squarable
+from kernelviz.data.target import is_constant, require_squarable
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.points import Feature, Points
 
@@ -114,6 +114,9 @@ def fit_transform(
     fills = {column.name: _typical(column.take(rows), preparation) for column in filled}
     transform = Transform(table, preparation, features, axes, fills, spectrum)
     points = transform._unscaled(table, rows)
+    for own in (points.values[:, axis.column] for axis in axes.values()):
+        if is_constant(own[:50]) and is_constant(own):
+            own[:] = np.median(own)  # Or scaling would blow its rounding up into noise.
     if preparation.standardises(table):
         axes = {name: _scaled(axis, points.values[:, axis.column]) for name, axis in axes.items()}
         features = tuple(

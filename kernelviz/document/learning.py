@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from kernelviz.data.holdout import Holdout
 from kernelviz.data.preparation import prepare
 from kernelviz.data.roles import apart_from_entries, is_identifier
+from kernelviz.data.splitting import group_names
 from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.document.guessing import hold_out_fifth
@@ -84,7 +85,7 @@ def learn(
     if group is not None:
         notes.append(
             "Intervals and probabilities hold for further rows of these same groups. For a new"
-            f" “{group}” they can be far too confident."
+            f" {quoted_listing(group_names(group))} they can be far too confident."
         )
     preparation = replace(document.preparation, gaps_apart=())
     data = prepare(document.table, preparation)

@@ -1,5 +1,6 @@
 """Makes a document whose first picture already means something."""
 
+import csv
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -9,7 +10,7 @@ from kernelviz.data import roles
 from kernelviz.data.holdout import Holdout
 from kernelviz.data.items import as_matrix, looks_like_matrix
 from kernelviz.data.joining import has_heading, joined
-from kernelviz.data.matching import matched
+from kernelviz.data.matching import aligned
 from kernelviz.data.names import numbered_names
 from kernelviz.data.origin import NO_OPTIONS, ReadOptions, Source
 from kernelviz.data.preparation import prepare
@@ -17,7 +18,8 @@ from kernelviz.data.reading import file_source, read_source
 from kernelviz.data.reading.source.companions import is_opened_with
 from kernelviz.data.rows import Rows
 from kernelviz.data.samples import SAMPLES, sample_table
-from kernelviz.data.second_file import options_like
+from kernelviz.data.second_file import read_like
+from kernelviz.data.splitting import group_names
 from kernelviz.data.steps import SCALES, Preparation, Scale
 from kernelviz.data.table import Table
 from kernelviz.data.target import Task, target_from_column
@@ -111,7 +113,7 @@ def read_again(document: Document, options: ReadOptions) -> Document:
     with suppress(KernelvizError):
         was_matrix = any(column.role == "matrix" for column in before.fields)
         table = as_matrix(table, preparation.target) if was_matrix else table
-    named = preparation.target, preparation.holdout.column, document.validation.group
+    named = preparation.target, preparation.holdout.column, *group_names(document.validation.group)
     used = [*preparation.features, *filter(None, named)]
     is_alike = all(n in table and table.column(n).kind == before.column(n).kind for n in used)
     if not is_alike or ("features" in document.guessed and table.columns != before.columns):
@@ -132,16 +134,23 @@ def read_again(document: Document, options: ReadOptions) -> Document:
     return with_guesses(document)
 
 
+def new_rows_at(
+    path: str | PathLike[str],
+    first: Table,
+    features: tuple[str, ...],
+    options: ReadOptions = NO_OPTIONS,
+) -> Table:
+    if is_workspace(path):
+        return table_at(path, options)
+    return read_like(file_source(path), first, features, options)
+
+
 def with_new_rows(
     document: Document, path: str | PathLike[str], options: ReadOptions = NO_OPTIONS
 ) -> Document:
     """The file is read as the first one was, where it leaves that open."""
-    like = options if is_workspace(path) else options_like(document.table, options)
-    table, features = table_at(path, like), document.preparation.features
-    was_turned = document.table.origin and document.table.origin.options.transpose
-    if was_turned and options.transpose is None and not all(name in table for name in features):
-        table = table_at(path, replace(like, transpose=True))
-    table = matched(table, document.table, features)
+    features = document.preparation.features
+    table = aligned(new_rows_at(path, document.table, features, options), document.table, features)
     explained = ExplainedRow() if document.explained.source == "new" else document.explained
     return replace(document, new_rows=table, explained=explained)
 
@@ -262,9 +271,7 @@ def _chosen(document: Document, choices: Choices) -> Document:
     if choices.horizon is not None:
         document = edits.set_horizon(document, choices.horizon)
     if choices.validation is not None:
-        if choices.validation.group is not None:
-            document.table.column(choices.validation.group)  # An unknown name is refused here.
-        document = replace(document, validation=choices.validation)
+        document = replace(document, validation=_resolved(choices.validation, document.table))
     if choices.holds_out_fifth:
         document = hold_out_fifth(document)
     if choices.refits is not None:
@@ -274,6 +281,19 @@ def _chosen(document: Document, choices: Choices) -> Document:
     if choices.method is not None:
         document = replace(document, method=choices.method)
     return document if choices.intercept is None else replace(document, intercept=choices.intercept)
+
+
+def _resolved(validation: Validation, table: Table) -> Validation:
+    """A group that names no one column may list several. An unknown name is refused here."""
+    group = validation.group
+    if group is None or group in table:
+        return validation
+    if isinstance(group, str):
+        group = tuple(
+            next(csv.reader([" ".join(group.splitlines())], skipinitialspace=True), [group])
+        )
+    names = tuple(table.column(name).name for name in group or [""])
+    return replace(validation, group=names if names[1:] else names[0])
 
 
 def _check_steps(document: Document, steps: dict[str, object]) -> None:

@@ -11,7 +11,8 @@ from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
 from kernelviz.errors import KernelvizError, suggestion
 from kernelviz.export import forecast, script, tables
-from kernelviz.export.cells import TABLE_SUFFIXES, refuse_source
+from kernelviz.export.cells import TABLE_SUFFIXES
+from kernelviz.export.guards import require_replaceable
 from kernelviz.kernels.twins import LIBRARIES
 
 Writer = Callable[[Plan, Evaluator, Path], list[str]]
@@ -82,5 +83,5 @@ def export(
     if what not in EXPORTS:
         raise KernelvizError(f"There is no export “{what}”. {suggestion(what, EXPORTS, 12)}")
     file = Path(path).expanduser()
-    refuse_source(document, file)
+    require_replaceable(document, file, EXPORTS[what].suffixes)
     return EXPORTS[what].write(Plan(document), evaluator or Evaluator(), file)

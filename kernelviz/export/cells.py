@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +12,6 @@ import numpy as np
 
 from kernelviz.atomic import replacing
 from kernelviz.data.table import Column, unused_name
-from kernelviz.document.document import Document
 from kernelviz.errors import KernelvizError
 from kernelviz.parallel import spans
 from kernelviz.progress import checkpoint
@@ -23,7 +23,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".parquet")
 
 _OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".json", ".npy", ".npz", ".kviz", ".png", ".svg", ".pdf")
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
-_NUMBER = re.compile(r"[+-]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_NUMBER = re.compile(r"-{1,3}|[+-][$€£]?[.,]?[0-9][0-9.,]*([eE][+-]?[0-9]+)? ?[%€]?")
 _CELLS_AT_ONCE = 2_000_000
 
 
@@ -32,7 +32,7 @@ def as_text(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def write_columns(columns: Sequence[Column], path: Path) -> None:
+def write_columns(columns: Sequence[Column | pl.Series], path: Path) -> None:
     import polars as pl
 
     suffix = path.suffix.lower()
@@ -45,7 +45,9 @@ def write_columns(columns: Sequence[Column], path: Path) -> None:
     )
     with replacing(path) as stream:
         if not is_text:
-            frame.write_parquet(stream)
+            # polars would turn a full disk into an error of its own.
+            frame.write_parquet(content := io.BytesIO())
+            stream.write(content.getbuffer())
             return
         separator = "\t" if suffix == ".tsv" else ","
         for rows in spans(max(len(frame), 1), 1 + _CELLS_AT_ONCE // len(columns)):
@@ -61,9 +63,13 @@ def _distinct(names: list[str]) -> list[str]:
     return list(taken)
 
 
-def _series(column: Column, is_text: bool) -> pl.Series:
+def _series(column: Column | pl.Series, is_text: bool) -> pl.Series:
     import polars as pl
 
+    if isinstance(column, pl.Series):
+        is_formula = column.str.contains(f"^(?:{_FORMULA.pattern})")
+        is_formula &= ~column.str.contains(f"^(?:{_NUMBER.pattern})$")
+        return ("'" + column).zip_with(is_formula.fill_null(False), column) if is_text else column
     values = column.values
     if column.is_labels:
         levels = [as_text(level) if is_text else level for level in column.levels]
@@ -76,10 +82,3 @@ def _series(column: Column, is_text: bool) -> pl.Series:
     series = pl.Series(values, nan_to_null=True)
     is_whole = (column.missing | ((np.rint(values) == values) & (np.abs(values) < 2**53))).all()
     return series.cast(pl.Int64) if is_whole else series
-
-
-def refuse_source(document: Document, path: Path) -> None:
-    for table in (document.table, document.new_rows):
-        source = table.origin.source.path if table is not None and table.origin else None
-        if source and source.is_file() and path.is_file() and path.samefile(source):
-            raise KernelvizError(f"“{path.name}” is the data itself. Choose another name.")

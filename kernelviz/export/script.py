@@ -17,8 +17,9 @@ from kernelviz.engine.reports.new_rows import fit_note
 from kernelviz.engine.reports.report import data_notes
 from kernelviz.errors import KernelvizError
 from kernelviz.export import script_data, script_spectrum
-from kernelviz.export.cells import refuse_source, write_columns
+from kernelviz.export.cells import write_columns
 from kernelviz.export.forecast import forecast_code, future_times, is_series
+from kernelviz.export.guards import beside, require_replaceable
 from kernelviz.export.script_items import numbering
 from kernelviz.export.script_ridge import ridge_sections
 from kernelviz.export.tables import NO_THRESHOLD
@@ -57,8 +58,8 @@ def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
     document, notes = plan.document, list[str]()
     all_data = evaluator.get(plan.all_data)
     data = evaluator.get(plan.data)
-    data_path = path.with_name(f"{path.stem}.data.csv")
-    refuse_source(document, data_path)
+    data_path, matrix_path = beside(path, "data", ".csv"), beside(path, "matrix", ".npy")
+    require_replaceable(document, data_path, (".csv",))
     columns = script_data.columns_of(all_data)
     flag = script_data.unused_among("in_sample", columns) if len(data) < len(all_data) else None
     if flag:
@@ -70,7 +71,7 @@ def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
         columns.append(Column(numbered, "number", places))
     sections = []
     if all_data.points.has_items or item_blocks(document.kernel):
-        sections.append(numbering(all_data, path))
+        sections.append(numbering(all_data, matrix_path))
     sections += [
         script_data.preparing(all_data, flag),
         source_of(document.kernel, data.points),
@@ -97,7 +98,7 @@ def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
         *notes,
         f"The script reads its rows from “{data_path.name}”, which was written beside it.",
         *(
-            f"It reads the matrix from “{path.stem}.matrix.npy”."
+            f"It reads the matrix from “{matrix_path.name}”."
             for feature in data.points.features
             if feature.kind == "a matrix"
         ),

@@ -62,15 +62,14 @@ def numbering_steps(features: Iterable[Feature]) -> Iterator[str]:
             yield f"{cells} = numbered({cells})"
 
 
-def numbering(data: Dataset, script: Path) -> str:
-    """Defines `numbered(cells)`. A matrix is written beside the script."""
+def numbering(data: Dataset, path: Path) -> str:
+    """Defines `numbered(cells)`. A matrix is written to `path`."""
     matrices = [f.items for f in data.points.features if f.items and f.items.matrix is not None]
     sets = _AS_JSON if any(feature.kind == "sets" for feature in data.points.features) else ""
     if not matrices:
         return _NUMBERING.format(start="[]") + sets
     if len(matrices) > 1:
         raise KernelvizError("A script can hold one matrix.")
-    path = script.with_name(f"{script.stem}.matrix.npy")
     with replacing(path) as stream:
         np.save(stream, np.asarray(matrices[0].matrix))
     loading = f"MATRIX = np.load(Path(__file__).with_name({path.name!r}))\n"

@@ -1,12 +1,17 @@
 """Results as tables. Each row comes with its number and its own columns."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from kernelviz.atomic import replacing
 from kernelviz.data import roles
+from kernelviz.data.as_written import written_cells
+from kernelviz.data.matching import ORIGINAL
 from kernelviz.data.table import Column, Table
 from kernelviz.data.target import Target
 from kernelviz.engine.evaluator import Evaluator
@@ -19,6 +24,9 @@ from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.points import Points
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.solvers.iterative import IterativeSolver
+
+if TYPE_CHECKING:
+    import polars as pl
 
 MAX_GRAM_ROWS = 10_000
 NO_THRESHOLD = "This gives the likeliest class. The chosen threshold applies only to new rows."
@@ -116,7 +124,7 @@ def write_selection(plan: Plan, _: Evaluator, path: Path) -> list[str]:
 
 
 def write_new_rows(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
-    """Every row of the second table; one that cannot be prepared has empty results."""
+    """Every row of the second table. One that cannot be prepared has no results, but a reason."""
     if plan.document.new_rows is None:
         raise KernelvizError("There are no new rows. Open a second file first.")
     new = evaluator.get(new_rows.prepared(plan))
@@ -130,10 +138,9 @@ def write_new_rows(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
         notes += evaluator.get(new_rows.notes(plan))
     results += _components(evaluator.get(new_rows.scores(plan, plan.shown_kpca)))
     results.append(flags("far_from_training", far))
-    everything = np.arange(len(new.table))
-    write_beside(
-        new.table, everything, [spread(c, new.rows, len(new.table)) for c in results], path
-    )
+    results = [spread(each, new.rows, len(new.table)) for each in results]
+    results += [new_rows.warnings_of(new, far)] if any(new.reasons) else []
+    write_beside(plan.document.new_rows, np.arange(len(new.table)), results, path)
     flagged = f"{counted(int(far.sum()), 'new row')} far from the training data: trust them less."
     return [*notes, flagged] if far.any() else notes
 
@@ -180,9 +187,15 @@ def write_beside(
     `source_rows` numbers the rows of a table that was taken from another.
     """
     ours = {"row", *(column.name for column in results)}
-    own = [
-        replace(column, name=f"{column.name} (original)") if column.name in ours else column
-        for column in table.take(rows).fields
-    ]
+    written = written_cells(table, only_lossy=path.suffix.lower() == ".parquet")
+    own: list[Column | pl.Series] = []
+    for column in table.fields:
+        name = ORIGINAL.format(column.name) if column.name in ours else column.name
+        cells = written.get(column.name)
+        own.append(
+            replace(column.take(rows), name=name)
+            if cells is None
+            else cells.gather(rows).alias(name)
+        )
     numbers = rows if source_rows is None else source_rows
     write_columns([Column("row", "number", numbers + 1), *own, *results], path)

@@ -1,5 +1,6 @@
 """Turns what a Python caller passes (array, table or data frame) into points."""
 
+import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
@@ -12,6 +13,7 @@ from kernelviz.kernels.items.graph import is_graph
 from kernelviz.kernels.items.inputs import items_from, kind_among, matrix_points, matrix_points_like
 from kernelviz.kernels.items.molecules import are_smiles
 from kernelviz.kernels.items.objects import look_like_lists, look_like_series, objects_of
+from kernelviz.kernels.labels import respelling_note, respellings
 from kernelviz.kernels.points import Feature, Points, find_feature, numbered_features
 
 MAX_LEVELS = 200
@@ -236,7 +238,11 @@ def _is_label(cell: Any) -> bool:
 
 def _numbers(feature: Feature, cells: np.ndarray) -> np.ndarray:
     if feature.levels:
-        indicators = (cells.astype(str)[:, None] == np.array(feature.levels)).astype(float)
+        labels = cells.astype(str)
+        if taken := respellings(np.unique(labels).tolist(), feature.levels):
+            warnings.warn(respelling_note(feature.name, taken), stacklevel=2)
+            labels = np.array([taken.get(label, label) for label in labels.tolist()])
+        indicators = (labels[:, None] == np.array(feature.levels)).astype(float)
         indicators[[not _is_label(cell) for cell in cells]] = np.nan
         return indicators
     if cells.dtype.kind == "M":

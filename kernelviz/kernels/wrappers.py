@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import inf
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -102,6 +102,15 @@ class Scale(Wrapper, operator="scale"):
     binding = Binding.PRODUCT
 
     weight: float = parameter(1.0, Parameter("w", "w", "Weight: multiplies the kernel", 1e-3, 1e3))
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            """An optimiser adds a weight, and `tuned.sigma` should work as `rbf().sigma` did."""
+            kernel = vars(self).get("kernel")
+            if kernel is None or name not in (field.name for field in kernel.arguments()):
+                raise AttributeError(f"A scaled kernel has no attribute {name!r}.")
+            return getattr(kernel, name)
 
     def evaluate(self, pairs: Pairs) -> np.ndarray:
         values = pairs.of(self.kernel)

@@ -58,19 +58,20 @@ def _run_until(window: MainWindow, news: SignalInstance, is_done: Callable[[], b
 
 
 def _run_until_closed(window: MainWindow) -> None:
-    """Ctrl+C in the terminal closes it too."""
+    """Ctrl+C in the terminal closes it too, as does the signal that a logout sends."""
 
     def interrupt(*_: object) -> None:
         window.files.autosave.stop(keep=True)
         window.close()
 
     is_main = threading.current_thread() is threading.main_thread()
-    before = signal.signal(signal.SIGINT, interrupt) if is_main else None
+    endings = (signal.SIGINT, signal.SIGTERM) if is_main else ()
+    before = {ending: signal.signal(ending, interrupt) for ending in endings}
     try:
         _run_until(window, window.closed, lambda: False)
     finally:
-        if before is not None:
-            signal.signal(signal.SIGINT, before)
+        for ending, handler in before.items():
+            signal.signal(ending, handler)
 
 
 def _ipython() -> Any:

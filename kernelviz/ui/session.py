@@ -31,6 +31,7 @@ class Session(QObject):
     """Good news, such as that a file was written."""
     warned = Signal(str)
     new_rows_asked = Signal()
+    learn_asked = Signal()
     activity_changed = Signal()
     explaining_changed = Signal()
 

@@ -44,6 +44,9 @@ class MainWindow(QMainWindow):
         self.recovery = RecoveryNotice(self, self.files)
         self.faults = Faults(session, self.banner, self.files.autosave.write_if_modified)
         self._lineage: object = None
+        self._may_close = False
+        if isinstance(application := QApplication.instance(), QApplication):
+            application.commitDataRequest.connect(self._keep_copy)
         self._furnish()
         self._fit_screen()
         self.appearance.restore_place(self.workbench)
@@ -131,10 +134,18 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
             self.files.open_files(paths)
 
+    def close(self) -> bool:
+        """Without asking. The title bar, the Dock and a logout do not come this way."""
+        self._may_close = True
+        return super().close()
+
+    def _keep_copy(self, *_: object) -> None:
+        self.files.autosave.write_now()
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        """The user is asked about unsaved changes; a program that closes the window is not."""
-        if event.spontaneous() and self.saving.is_modified:
+        if not self._may_close and self.saving.is_modified:
             event.ignore()
+            self._keep_copy()  # A logout may not wait for the answer.
             self.saving.once_safe(self.close)
             return
         self.appearance.remember_place(self.workbench)

@@ -45,7 +45,8 @@ def test_held_out_rows_stay_unseen(path, capsys):
     assert "The search did not see the 20 rows held out." in found["notes"]
 
 
-def test_a_cluster_gives_the_same_list(path, capsys):
+@pytest.fixture
+def cluster(tmp_path):
     distributed = pytest.importorskip("distributed")
     with distributed.LocalCluster(
         n_workers=1,
@@ -55,10 +56,23 @@ def test_a_cluster_gives_the_same_list(path, capsys):
         host="127.0.0.1",
         dashboard_address=None,
         scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        local_directory=str(path.parent),
+        local_directory=str(tmp_path),
     ) as cluster:
-        assert facts(capsys, path, "--scheduler", cluster.scheduler_address) == facts(capsys, path)
-        assert cluster.workers[0].state.executed_count == 8
+        yield cluster
+
+
+def test_a_cluster_gives_the_same_list(path, capsys, cluster):
+    assert facts(capsys, path, "--scheduler", cluster.scheduler_address) == facts(capsys, path)
+    assert cluster.workers[0].state.executed_count == 8
+
+
+def test_a_scheduler_that_goes_away_is_named_as_the_cause(path, capsys, monkeypatch, cluster):
+    leaving = partial(searching.search, most_candidates=400, report=lambda _: cluster.close())
+    monkeypatch.setattr(searching, "search", leaving)
+    address = cluster.scheduler_address
+    assert main(["search", str(path), "--seconds", "60", "--scheduler", address]) == 2
+    said = capsys.readouterr().err
+    assert f"“{address}” went away" in said and "Traceback" not in said
 
 
 def test_a_scheduler_that_does_not_answer(path, capsys, monkeypatch):

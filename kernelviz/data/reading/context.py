@@ -58,6 +58,7 @@ class Reading:
     sheets: tuple[str, ...] = ()
     is_partial: bool = False  # a preview that has only the file's start
     has_class_row: bool = False
+    keeps_zones: bool = False
     _done: float = 0.0
 
     @property

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernelviz.data.preparation import Dataset
+from kernelviz.data.splitting import Group, groups_of
 from kernelviz.document.document import PC_ACROSS, PC_UP, Document, Option
 from kernelviz.engine.answers.effort import method_of, rows_for
 from kernelviz.engine.plan import Plan
@@ -64,11 +65,16 @@ def _principal(data: Dataset, fit: KernelPCAFit, shown: tuple[int, int]) -> Proj
 
 
 def _supervised(
-    kernel: Kernel, data: Dataset, group: str | None, is_tuned: bool, saw_all: bool, method: Method
+    kernel: Kernel,
+    data: Dataset,
+    group: Group | None,
+    is_tuned: bool,
+    saw_all: bool,
+    method: Method,
 ) -> Projection:
     """A kernel that was tuned on the rows has seen their target, whichever fold they are in."""
     target = data.required_target()
-    groups = None if group is None else data.table.column(group).values[data.rows]
+    groups = None if group is None else groups_of(data, group)
     found = discriminant_of(
         kernel, data.points, target, groups, rows_for(FITTED_ROWS, method, data)
     )

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from kernelviz.data.preparation import Dataset
+from kernelviz.data.splitting import Group
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports import evidence
 from kernelviz.engine.requests import Request
@@ -28,7 +29,7 @@ def rival(plan: Plan, name: str) -> Request[Rival]:
     return Request(_rival, evidence.judged(plan), theirs, plan.document.validation.group)
 
 
-def _rival(ours: Validated, theirs: Validated, group: str | None) -> Rival:
+def _rival(ours: Validated, theirs: Validated, group: Group | None) -> Rival:
     with suppress(KernelvizError):
         return Rival(theirs, difference(ours, theirs, group))
     return Rival(theirs, None)

@@ -33,7 +33,16 @@ def far(plan: Plan) -> Request[np.ndarray]:
 
 
 def _far(data: Dataset, new: NewPoints) -> np.ndarray:
-    return far_rows(data.points, new.points) | new.has_new_label
+    return far_rows(data.points, new.points) | new.has_new_label | new.is_outside
+
+
+def warnings_of(new: NewPoints, far: np.ndarray) -> Column:
+    """For every row of the table, why it has no result or a doubtful one."""
+    reasons, rows = new.reasons.copy(), new.rows[far]
+    reasons[rows[reasons[rows] == ""]] = "far from the data"
+    places = {reason: at for at, reason in enumerate(dict.fromkeys(filter(None, reasons)))}
+    codes = np.array([places.get(reason, -1) for reason in reasons], np.int32)
+    return Column("warning", "category", codes, tuple(places))
 
 
 def scores(plan: Plan, kpca: Request[KernelPCAFit]) -> Request[np.ndarray]:

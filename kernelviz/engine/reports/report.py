@@ -1,5 +1,6 @@
 """A table, and the four views, in plain numbers."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,13 @@ from kernelviz.document.document import SAW_HELD_OUT, Document
 from kernelviz.document.guessing import guess_notes, offered_holdout
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
-from kernelviz.engine.reports import evidence
+from kernelviz.engine.reports import cautions, evidence
 from kernelviz.engine.reports.verdict import verdict_of
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.methods.models.gp import GaussianProcessFit
 from kernelviz.methods.models.registry import model_named
+from kernelviz.methods.scoring.cautions import TUNED, Caution
+from kernelviz.methods.solvers.choosing import DENSE_ROWS
 
 
 def inspection(table: Table) -> dict[str, Any]:
@@ -76,6 +79,16 @@ def _evidence(plan: Plan, evaluator: Evaluator) -> dict[str, Any]:
     return facts
 
 
+def _with_honest_score(document: Document, caution: Caution) -> str:
+    if caution.validation in (None, document.validation) or len(document.table) > DENSE_ROWS:
+        return str(caution)
+    with suppress(KernelvizError):
+        found = Evaluator().get(evidence.validated(Plan(cautions.mended(document, caution))))
+        name, value = next(iter(found.scores.items()))
+        return f"{caution} That gives {'RMSE' if name == 'rmse' else name} {value:.4g}."
+    return str(caution)
+
+
 def _classes_used(plan: Plan, evaluator: Evaluator) -> dict[str, Any]:
     preparation = plan.document.preparation
     if preparation.target is None or preparation.task != "classification":
@@ -100,6 +113,8 @@ def report(document: Document) -> dict[str, Any]:
         ridge |= _evidence(plan, evaluator)
         if "lambda" in document.guessed and model.has_loo and not model.is_generative:
             notes.append("λ was chosen by leave-one-out, so that score is a little optimistic.")
+        notes += [TUNED] if document.is_tuned else []
+        notes += (_with_honest_score(document, each) for each in cautions.found_in(plan, evaluator))
     except KernelvizError as error:
         notes.append(f"No {model.kind} fit. {error}")
     return {

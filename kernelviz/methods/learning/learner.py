@@ -9,7 +9,7 @@ import numpy as np
 from kernelviz.blas import strictly_single_threaded
 from kernelviz.data.copies import originals
 from kernelviz.data.preparation import Dataset
-from kernelviz.data.splitting import groups_of
+from kernelviz.data.splitting import Group, group_names, groups_of
 from kernelviz.errors import KernelvizError, counted, quoted_listing
 from kernelviz.kernels.base import Kernel
 from kernelviz.methods.learning.assembly import assembled
@@ -35,7 +35,7 @@ def learn_kernel(
     seconds: float | None = None,
     seed: int = 0,
     report: Callable[[LearnedKernel], object] = lambda _: None,
-    group: str | None = None,
+    group: Group | None = None,
 ) -> LearnedKernel:
     """On the training rows alone. `report` gets each kernel that is better than all before it."""
     if seconds is not None and not (isinstance(seconds, Real) and seconds > 0):
@@ -54,7 +54,7 @@ def learn_kernel(
     return learned(best, *(["The time limit cut Learn short."] if procedure.was_cut_short else []))
 
 
-def _examples(data: Dataset, group: str | None) -> tuple[Examples, list[str]]:
+def _examples(data: Dataset, group: Group | None) -> tuple[Examples, list[str]]:
     target, notes = data.required_target(), []
     if len(data) < LEAST_ROWS:
         raise KernelvizError(f"Learn needs {LEAST_ROWS} rows or more; this has {len(data)}.")
@@ -94,6 +94,7 @@ def _examples(data: Dataset, group: str | None) -> tuple[Examples, list[str]]:
     allows_logs = target.classes is None and bool(np.nanmin(cells) > 0)
     groups = None if group is None else groups_of(some, group)
     if groups is not None and groups.max() + 1 < LEAST_ROWS:
-        notes.append(f"“{group}” has too few groups to judge by, so Learn judges by single rows.")
+        names = quoted_listing(group_names(group))
+        notes.append(f"{names} has too few groups to judge by, so Learn judges by single rows.")
         groups = None
     return Examples.of(points, some.required_target(), allows_logs, groups), notes

@@ -22,13 +22,13 @@ from kernelviz.methods.models.coding import Coding, OneVsOneCoding
 from kernelviz.methods.models.fit import Fit, require_valid
 from kernelviz.methods.models.primal import minimised
 from kernelviz.methods.solvers.dense import DenseFactor
-from kernelviz.methods.solvers.solver import Expansion
+from kernelviz.methods.solvers.solver import EPSILON, Expansion
 
 MOST_CLASSES = 20
 SVM_ROWS = 4000
 _WORK = 2_000_000_000
 """Steps times rows. libsvm cannot be cancelled, so it must end by itself within seconds."""
-_CORNER = 0.1
+_CORNER, _DWARFED = 0.1, 1e4
 _TUBE = "Errors within this many deviations of the target cost nothing"
 _SVM = """
 y, fitted = data[target].to_numpy(), {fitted}
@@ -49,7 +49,7 @@ class SupportVectorFit(Fit):
     epsilon: float
     """For regression, the half-width of the tube in which errors cost nothing."""
     steps: int = field(repr=False)
-    """The most that libsvm was allowed, or zero if it was not used."""
+    """The most that libsvm was allowed, or zero if a script could not repeat the fit with it."""
 
 
 @register_model
@@ -70,7 +70,7 @@ class SupportVectorModel(Model):
 
     def fit(self, problem: Problem) -> SupportVectorFit:
         target = problem.target
-        unit = 1.0 if target.classes is not None else float(target.values.std()) or 1.0
+        unit = unit_of_costs(target)
         costs = self.c * unit, self.epsilon * unit
         is_large = len(problem.points) > SVM_ROWS and problem.kernel.valid_by_construction
         if is_large and problem.method.kind == "auto":
@@ -83,7 +83,8 @@ class SupportVectorModel(Model):
         if not fit.steps:
             return [script.coefficients()]
         start = f"SVC(class_weight={'balanced' if self.balanced else None!r}"
-        start = f"SVR(epsilon={fit.epsilon!r}" if fit.target.classes is None else start
+        if fit.target.classes is None:
+            start = f"SVR(epsilon={fit.epsilon!r}, tol={_tolerance(fit.target)!r}"
         text = _SVM.format(
             fitted=script.fitted_rows(),
             model=f'{start}, C={fit.c!r}, kernel="precomputed", max_iter={fit.steps})',
@@ -91,6 +92,36 @@ class SupportVectorModel(Model):
             back=script.back("model.predict(kernel(prepare(rows), X[fitted]))"),
         )
         return [text]
+
+
+def unit_of_costs(target: Target) -> float:
+    return 1.0 if target.classes is not None else float(target.values.std()) or 1.0
+
+
+def _tolerance(target: Target) -> float:
+    """libsvm's own is in the target's units, and suits one whose spread is near one."""
+    unit = unit_of_costs(target)
+    return 1e-3 if 0.5 < unit < 2 else 1e-3 * unit
+
+
+def _centre(matrix: np.ndarray) -> np.ndarray | None:
+    """Turns K into HKH where a constant dwarfs the rest, and then returns its rows' means.
+
+    The coefficients sum to zero, so this is the same problem. libsvm keeps K in single precision,
+    in which a column far from zero would leave nothing of the others.
+    """
+    means = matrix.mean(axis=1)
+    spread = float((matrix.diagonal() - 2 * means).mean() + means.mean())
+    if not _DWARFED * spread < matrix.diagonal().mean():
+        return None
+    if np.ptp(matrix) > 0 and spread < 1e3 * EPSILON * matrix.diagonal().mean():
+        raise KernelvizError(
+            "What tells the rows apart is lost in the rounding of this Gram matrix. Standardise the"
+            " data, or subtract each column's mean."
+        )
+    matrix -= means[:, None]
+    matrix -= means - means.mean()
+    return means
 
 
 def svm_of(
@@ -120,7 +151,8 @@ def svm_of(
     matrix, steps = gram(kernel, some), min(_WORK // len(rows), 3_000_000)
     if matrix.max() > 1e30:
         raise KernelvizError("This kernel's values are too large for libsvm. Scale it down.")
-    shared = {"kernel": "precomputed", "C": c, "max_iter": steps}
+    means = _centre(matrix)
+    shared = {"kernel": "precomputed", "C": c, "max_iter": steps, "tol": _tolerance(target)}
     if target.classes is None:
         model = SVR(epsilon=epsilon, **shared)
     else:
@@ -133,9 +165,12 @@ def svm_of(
     weights, centres = model.dual_coef_.T, some.take(model.support_)
     if len(model.intercept_) > 1:
         weights, coding = _one_vs_one_weights(model), OneVsOneCoding(target)
+    bias = model.intercept_
+    if means is not None:
+        bias, steps = bias - (means[model.support_] - means.mean()) @ weights, 0
     if not len(centres):  # Every row lies inside the tube.
         weights, centres = np.zeros((1, 1)), some.take(slice(0, 1))
-    function = Expansion(kernel, centres, weights, model.intercept_)
+    function = Expansion(kernel, centres, weights, bias)
     support = rows[model.support_]
     return SupportVectorFit(
         function, coding, points, rows, tuple(notes), np.sort(support), c, epsilon, steps

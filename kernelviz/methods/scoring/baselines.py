@@ -7,7 +7,7 @@ import numpy as np
 from kernelviz.blas import single_openmp_thread
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.sampling import sample_rows
-from kernelviz.data.splitting import groups_of
+from kernelviz.data.splitting import Group, groups_of
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.points import Points
 from kernelviz.methods.scoring.scores import unit_of
@@ -86,7 +86,7 @@ class Difference:
         return abs(self.value) > self.reach
 
 
-def difference(ours: Validated, theirs: Validated, group: str | None = None) -> Difference:
+def difference(ours: Validated, theirs: Validated, group: Group | None = None) -> Difference:
     """On the rows that both predict. Pairing the rows removes how hard each one is."""
     _, *places = np.intersect1d(ours.data.rows, theirs.data.rows, return_indices=True)
     if len(places[0]) < 2:

@@ -10,9 +10,10 @@ import numpy as np
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.sampling import row_keys
+from kernelviz.data.splitting import Group, group_names, groups_of
 from kernelviz.data.target import Target
 from kernelviz.data.transform import fit_transform
-from kernelviz.errors import KernelvizError, counted
+from kernelviz.errors import KernelvizError, counted, listing, quoted_listing
 from kernelviz.kernels.points import Points
 from kernelviz.methods.models.base import Model
 from kernelviz.methods.models.basis import basis_of
@@ -22,7 +23,7 @@ from kernelviz.methods.scoring.scores import scores_of
 from kernelviz.methods.solvers.choosing import QUICK, Method, solver_of
 from kernelviz.progress import checkpoint
 
-Scheme = Literal["loo", "k-fold", "grouped", "forward"]
+Scheme = Literal["loo", "k-fold", "grouped", "copies", "forward"]
 SCHEMES: tuple[Scheme, ...] = get_args(Scheme)
 
 _MOST_REFITS = 60
@@ -32,8 +33,8 @@ _MOST_REFITS = 60
 class Validation:
     scheme: Scheme = "loo"
     folds: int = 5
-    group: str | None = None
-    """The column whose equal cells stay in one fold."""
+    group: Group | None = None
+    """The column, or columns, whose equal cells stay in one fold."""
 
     def __post_init__(self) -> None:
         if not 2 <= self.folds <= 50:
@@ -136,8 +137,14 @@ def _splits(
         masks = [(times <= a, (times > a) & (times <= b)) for a, b in pairwise(edges)]
         return f"forward split along {name}", masks
     if scheme == "grouped":
-        folds = _grouped(data, validation.group, count)
-        title = f"{folds.max() + 1}-fold by {validation.group}"
+        if not (names := group_names(validation.group)):
+            raise KernelvizError("Choose the column that groups the rows.")
+        folds = _grouped(groups_of(data, names), quoted_listing(names), count)
+        title = f"{folds.max() + 1}-fold by {listing(names, 3)}"
+    elif scheme == "copies":
+        copies = np.unique(row_keys(data.points.values), return_inverse=True)[1]
+        folds = _grouped(copies, "Each feature", count)
+        title = f"{folds.max() + 1}-fold with copies together"
     elif scheme == "loo" and len(data) <= _MOST_REFITS:
         folds, title = np.arange(len(data)), "leave-one-out"
     else:
@@ -146,15 +153,12 @@ def _splits(
     return title, [(folds != fold, folds == fold) for fold in range(folds.max() + 1)]
 
 
-def _grouped(data: Dataset, name: str | None, count: int) -> np.ndarray:
+def _grouped(groups: np.ndarray, subject: str, count: int) -> np.ndarray:
     from sklearn.model_selection import GroupKFold
 
-    if name is None:
-        raise KernelvizError("Choose the column that groups the rows.")
-    groups = np.unique(data.table.column(name).values[data.rows], return_inverse=True)[1]
     if groups.max() == 0:
-        raise KernelvizError(f"“{name}” has one value in these rows, so it cannot split them.")
-    folds = np.empty(len(data), int)
+        raise KernelvizError(f"{subject} has one value in these rows, so it cannot split them.")
+    folds = np.empty(len(groups), int)
     splitter = GroupKFold(min(count, groups.max() + 1))
     for fold, (_, test) in enumerate(splitter.split(groups, groups=groups)):
         folds[test] = fold

@@ -10,6 +10,7 @@ from typing import TypeGuard
 
 import numpy as np
 
+from kernelviz.data.copies import without_copies
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.target import Target
 from kernelviz.errors import KernelvizError
@@ -54,10 +55,11 @@ def guessed_recipe(recipe: Recipe, data: Dataset, guess_kernel: bool, guess_lamb
         recipe = replace(recipe, kernel=rounded(float(target.values.var()) or 1.0) * recipe.kernel)
     if guess_lambda:
         with suppress(KernelvizError):
-            if (
-                lam := model.first_lambda(*stand_in(recipe.kernel, data), recipe.intercept)
-            ) is not None:
-                return replace(recipe, lam=lam)
+            once = without_copies(data)
+            lam = model.first_lambda(*stand_in(recipe.kernel, once), recipe.intercept)
+            if lam is not None:
+                repeats = len(data) / len(once)
+                return replace(recipe, lam=lam if once is data else rounded(lam * repeats))
     return recipe
 
 

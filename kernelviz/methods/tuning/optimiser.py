@@ -61,9 +61,14 @@ class Objective:
         kernel = spelled_out(kernel, points)
         matrices = 4 + 2 * len(list(walk(kernel, muted=False)))
         require_memory(8 * matrices * len(points) ** 2, f"Optimising on {len(points):,} rows")
-        self.kernel, self.points, self.y = kernel, points, y - y.mean(axis=0)
+        self.points, self.y = points, y - y.mean(axis=0)
         self._criterion, self.parameters = CRITERIA[criterion], list(free_parameters(kernel))
-        self._tape_of = taping(points)
+        self._tape_of, self._tunes_noise = taping(points), tunes_noise
+        self._keeps_valid = not kernel.valid_by_construction and _is_psd(gram(kernel, points))
+        self._start_from(kernel, noise)
+
+    def _start_from(self, kernel: Kernel, noise: float) -> None:
+        self.kernel, points, tunes_noise = kernel, self.points, self._tunes_noise
         starts = [parameter.value(kernel) for parameter in self.parameters]
         specs = (parameter.spec(kernel, points) for parameter in self.parameters)
         self.coordinates = [
@@ -83,7 +88,12 @@ class Objective:
         )
         self.failure: KernelvizError | None = None
         """The last refusal by the kernel itself."""
-        self._keeps_valid = not kernel.valid_by_construction and _is_psd(gram(kernel, points))
+
+    def started_at(self, kernel: Kernel, noise: float) -> "Objective":
+        """For the same kernel with other numbers. A locked noise stays as it is."""
+        other = copy(self)
+        other._start_from(kernel, noise if self._tunes_noise else self.settings(self.start)[1])
+        return other
 
     def start_at_likelier_noise(self) -> None:
         """From far too little noise, the first steps would fling the other parameters away."""

@@ -6,19 +6,20 @@ from typing import Literal
 
 import numpy as np
 
+from kernelviz.data.copies import without_copies
 from kernelviz.data.preparation import Dataset
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.dot_product import Constant
 from kernelviz.kernels.evaluation import typical_size
-from kernelviz.kernels.groups import Product, Sum
+from kernelviz.kernels.groups import Sum
 from kernelviz.kernels.parameters import rounded
-from kernelviz.kernels.wrappers import Negate, Scale
+from kernelviz.kernels.wrappers import Scale
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.tuning.batches import refined
 from kernelviz.methods.tuning.criteria import Criterion
 from kernelviz.methods.tuning.free_parameters import free_parameters
-from kernelviz.methods.tuning.optimiser import RESTARTS, Objective, Tuned, optimise
+from kernelviz.methods.tuning.optimiser import RESTARTS, Objective, Tuned
+from kernelviz.methods.tuning.starts import optimise_in_any_units, with_weights
 
 Aim = Literal["likelihood", "loo"]
 
@@ -32,21 +33,6 @@ class TunedRecipe:
     summary: str
     notes: tuple[str, ...]
     is_on_bound: bool
-
-
-def _has_weight(kernel: Kernel) -> bool:
-    if isinstance(kernel, Sum):
-        return all(map(_has_weight, kernel.active_children))
-    if isinstance(kernel, Product | Negate):
-        return any(map(_has_weight, kernel.active_children))
-    return isinstance(kernel, Scale | Constant)
-
-
-def with_weights(kernel: Kernel) -> Kernel:
-    """Every term of a sum gets a weight, or the optimiser could not set its say."""
-    if isinstance(kernel, Sum):
-        return kernel.with_children([with_weights(part) for part in kernel.parts])
-    return kernel if kernel.is_muted or _has_weight(kernel) else Scale(kernel)
 
 
 def tidied(kernel: Kernel) -> Kernel:
@@ -67,17 +53,21 @@ def tune_recipe(
 
     Their kernel keeps its overall size, and λ becomes the noise over the size that was found.
     """
+    # m copies of every row, with m times the noise, give the same fit as the rows once.
+    repeats = len(all_data) / len(all_data := without_copies(all_data))
     data, model = all_data.sample(TUNED_ROWS), recipe.model
     y, is_gp = Coding(data.required_target()).columns, model.is_generative
     kernel = recipe.kernel
     if is_gp or isinstance(kernel, Sum):
         kernel = with_weights(kernel)
     size = float(y.var(axis=0).mean()) / typical_size(kernel, data.points) or 1.0
-    noise = recipe.lam if model.has_loo else 0.1 * y.var() / size
+    noise = recipe.lam / repeats if model.has_loo else 0.1 * y.var() / size
     criterion: Criterion = "loo-error" if aim == "loo" and not is_gp else aim
     if is_gp and kernel != recipe.kernel and isinstance(kernel, Scale):
         kernel, noise = replace(kernel, weight=size), noise * size
     notes = [f"Tuned on a sample of {len(data):,} rows."] if len(data) < len(all_data) else []
+    if repeats > 1:
+        notes.append("Repeated rows counted once in the tuning.")
     if not model.has_loo:
         notes.append(f"The kernel was tuned by least squares; set {model.penalty.symbol} next.")
 
@@ -86,7 +76,7 @@ def tune_recipe(
         if not is_gp and isinstance(found, Scale):
             lam /= found.weight
             found = found.kernel
-        lam = rounded(lam, _DIGITS) if model.has_loo else recipe.lam
+        lam = rounded(lam * repeats, _DIGITS) if model.has_loo else recipe.lam
         if criterion == "loo-error":
             summary = f"leave-one-out RMSE {np.exp(-tuned.score / y.size):.4g}"
         else:
@@ -102,7 +92,7 @@ def tune_recipe(
     start, start_noise = (kernel, noise) if is_gp else (Scale(kernel, size), noise * size)
     objective = Objective(start, data.points, y, start_noise, criterion)
     objective.start_at_likelier_noise()
-    best = optimise(objective, restarts, lambda tuned: report(finished(tuned)))
+    best = optimise_in_any_units(objective, restarts, lambda tuned: report(finished(tuned)))
     if len(data) == len(all_data) or not kernel.valid_by_construction or data.points.has_items:
         return finished(best)
     objective = Objective(best.kernel, data.points, y, best.noise, criterion)

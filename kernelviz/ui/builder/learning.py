@@ -51,6 +51,7 @@ class LearnButton(QWidget):
         self._session = session
         self.button = JobButton(session, "Learn", _TIP, self._learn)
         self.more = with_menu(icon_button("more", "Other ways to find a kernel"), self._fill_menu)
+        session.learn_asked.connect(self.button.click)
         self.setLayout(row(self.button, self.more, spacing=0))
 
     def _fill_menu(self, menu: QMenu) -> None:

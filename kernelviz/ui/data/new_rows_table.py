@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from kernelviz.data.rows import Rows
-from kernelviz.data.table import Column, Table
+from kernelviz.data.table import Table
 from kernelviz.document.document import Document
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
@@ -22,8 +22,6 @@ from kernelviz.ui.screen import Watch
 from kernelviz.ui.session import Session
 from kernelviz.ui.theme import scaled
 from kernelviz.ui.widgets.basics import STRETCH, button, column, icon_button, label, row
-
-_WARNINGS = ("", "far from the data", "missing or unfit cell")
 
 
 class NewRowsTable(QFrame):
@@ -75,9 +73,7 @@ class NewRowsTable(QFrame):
             self.model.show_rows(Table("", ()), Rows())
             self.remarks.show_notes([*map(ReversibleNote, problems)])
             return
-        warnings = np.full(len(new.table), len(_WARNINGS) - 1, np.int32)
-        warnings[new.rows] = far
-        fields = [Column("warning", "category", warnings, _WARNINGS), *new.table.fields]
+        fields = [new_rows.warnings_of(new, far), *new.table.fields]
         if (found := results.get(new_rows.results(plan))) is not None:
             columns = result_columns(results[plan.target], found)
             fields[:0] = [spread(each, new.rows, len(new.table)) for each in columns]

@@ -1,5 +1,6 @@
 """Keeps a copy of unsaved work, and finds the copies that a crash left behind."""
 
+import os
 import secrets
 import time
 from contextlib import suppress
@@ -51,9 +52,20 @@ def description(copy: Path) -> str:
     return "work"
 
 
+def _path_file(copy: Path) -> Path:
+    return copy.with_suffix(".path")
+
+
+def saved_path(copy: Path) -> Path | None:
+    """The workspace that this work was last saved as, if there is one."""
+    with suppress(OSError):
+        return Path(os.fsdecode(_path_file(copy).read_bytes()))
+    return None
+
+
 def discard(copy: Path) -> None:
     with suppress(OSError):
-        for file in (copy, *copy.parent.glob(f".{copy.name}.*.part")):
+        for file in (copy, _path_file(copy), *copy.parent.glob(f".{copy.name}.*.part")):
             file.unlink(missing_ok=True)
 
 
@@ -79,6 +91,7 @@ class Autosave(QObject):
         with suppress(OSError):
             self._lock.tryLock(0)
             copy.replace(self.copy)
+            _path_file(copy).replace(_path_file(self.copy))
         self.adopted.emit()
 
     def _follow(self) -> None:
@@ -96,12 +109,24 @@ class Autosave(QObject):
         if self._is_writing:
             self._timer.start()
             return
+        self._is_writing, document = True, self._get_ready()
+        self._lane.submit(Task("Autosave", lambda: _timed_write(document, self.copy)))
+
+    def write_now(self) -> None:
+        """For when the program may end at any moment."""
+        if self._saving.is_modified and not self._is_stopped:
+            with suppress(KernelvizError):
+                write_workspace(self._get_ready(), self.copy)
+
+    def _get_ready(self) -> Document:
         with suppress(OSError):  # The writing reports it.
             self.copy.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            _path_file(self.copy).unlink(missing_ok=True)
+            if path := self._saving.path:
+                _path_file(self.copy).write_bytes(os.fsencode(path))
         if not self._lock.isLocked():
             self._lock.tryLock(0)
-        self._is_writing, document = True, self._saving.snapshot()
-        self._lane.submit(Task("Autosave", lambda: _timed_write(document, self.copy)))
+        return self._saving.snapshot()
 
     @Slot(object, object)
     def _on_finished(self, _: Task, outcome: float | BaseException) -> None:
@@ -119,11 +144,10 @@ class Autosave(QObject):
         """`keep` is for an end that asked no one about the work, such as Ctrl+C."""
         if self._is_stopped:
             return
-        self._is_stopped = True
         self._timer.stop()
         self._lane.stop()
-        if not keep:
-            discard(self.copy)
+        self.write_now() if keep else discard(self.copy)
+        self._is_stopped = True
         self._lock.unlock()
 
 

@@ -101,8 +101,8 @@ class Files(QObject):
 
     def recover(self, copy: Path) -> None:
         def done(document: Document) -> None:
+            self._saving.opened(document, autosave.saved_path(copy), is_recovered=True)
             self.autosave.adopt(copy)
-            self._saving.opened(document, None, is_recovered=True)
 
         self._replace_work("Recover", lambda: read_workspace(copy), done)
 

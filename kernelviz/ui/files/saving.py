@@ -8,7 +8,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from kernelviz.document.document import Document, WindowLayout
-from kernelviz.document.workspace import SUFFIX, write_workspace
+from kernelviz.document.workspace import SUFFIX
+from kernelviz.export import export
 from kernelviz.ui.files import places
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.session import Session
@@ -71,12 +72,14 @@ class Saving(QObject):
     def save_to(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
         document = self.snapshot()
 
-        def saved(_: None) -> None:
+        def saved(_: object) -> None:
             self.mark_saved(document, path)
             self._session.informed.emit(f"Saved “{path.name}”.")
             then()
 
-        self._session.tasks.run(f"Save {path.name}", lambda: write_workspace(document, path), saved)
+        self._session.tasks.run(
+            f"Save {path.name}", lambda: export("workspace", document, path), saved
+        )
 
     def mark_saved(self, document: Document, path: Path) -> None:
         places.remember(path)

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QInputDialog, QMenu, QPushButton, QWidget
 
 from kernelviz.data.holdout import Holdout, can_split
+from kernelviz.data.splitting import group_names
 from kernelviz.document import edits
 from kernelviz.document.document import Document, Option
 from kernelviz.engine.lanes import Results
@@ -56,7 +57,7 @@ class ModelBar(QWidget):
         validation = document.validation.as_done(document.model, self._rows)
         names = {"loo": "Leave-one-out", "forward": "Forward split"}
         text = names.get(validation.scheme, f"{validation.folds}-fold")
-        text += ", grouped" if validation.scheme == "grouped" else ""
+        text += {"grouped": ", grouped", "copies": ", copies together"}.get(validation.scheme, "")
         self.validation.setText(
             text + (" + held out" if document.preparation.holdout.is_set else "")
         )
@@ -80,13 +81,31 @@ class ModelBar(QWidget):
         )
         for folds in (5, 10):
             offer(menu, f"{folds}-fold, stratified", Validation("k-fold", folds))
+        offer(menu, "5-fold, with copies together", Validation("copies"))
         groups = menu.addMenu("5-fold, grouped by")
+        self._fill_combinations(groups.addMenu("Several columns"), document)
         used = {*document.preparation.features, document.preparation.target}
         for name in sorted(document.table.columns, key=used.__contains__)[:_MOST_GROUPINGS]:
             offer(groups, menu_text(name), Validation("grouped", group=name))
         offer(menu, "Forward split, for a series", Validation("forward"))
         menu.addSeparator()
         self._fill_holdouts(menu, document)
+
+    def _fill_combinations(self, menu: QMenu, document: Document) -> None:
+        """Each click adds a column to the group, or takes it out."""
+        now = group_names(document.validation.group)
+        others = (name for name in document.table.columns if name != document.preparation.target)
+        for name in list(others)[:_MOST_GROUPINGS]:
+            names = tuple(each for each in now if each != name) if name in now else (*now, name)
+            group = names[0] if len(names) == 1 else names
+            chosen = Validation("grouped", group=group) if names else Validation()
+            change = partial(replace, validation=chosen)
+            add_action(
+                menu,
+                menu_text(name),
+                partial(self._session.edit, "Change validation", change),
+                name in now,
+            )
 
     def _fill_holdouts(self, menu: QMenu, document: Document) -> None:
         now = document.preparation.holdout

@@ -9,6 +9,7 @@ from kernelviz.document.document import Document
 from kernelviz.document.guessing import guess_notes
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
+from kernelviz.engine.reports import cautions
 from kernelviz.engine.reports.report import data_notes
 from kernelviz.engine.reports.verdict import verdict_of
 from kernelviz.engine.requests import Request
@@ -119,6 +120,7 @@ def caveats_of(plan: Plan, evaluator: Evaluator) -> list[str]:
         return [*notes, "There is no target, so nothing is predicted."]
     with suppress(KernelvizError):
         notes += evaluator.get(plan.fit).notes
+    notes += (each.text for each in cautions.found_in(plan, evaluator))
     return [*notes, *_of_the_scores(document), NOT_CAUSES]
 
 

@@ -11,6 +11,7 @@ from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.lanes import Results
 from kernelviz.engine.plan import Plan
 from kernelviz.errors import KernelvizError
+from kernelviz.export.guards import require_replaceable
 from kernelviz.methods.explaining.effects import NOT_CAUSES
 from kernelviz.progress import checkpoint
 from kernelviz.ui.figures import Figure, require_application
@@ -75,6 +76,7 @@ class Report:
         for at, (title, content) in enumerate(sections.items()):
             parts.append(element("section", element("h2", title), *content, id=f"part-{at}"))
         parts.append(paragraph(f"Made with kernelviz {VERSION}.", "note"))
+        require_replaceable(self._document, path, (".html",))
         with replacing(path) as stream:
             stream.write(page(heading, parts).encode(errors="replace"))
         return unshown

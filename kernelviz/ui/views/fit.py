@@ -13,7 +13,7 @@ from kernelviz.engine.pictures import fit_pictures
 from kernelviz.engine.pictures.fit_pictures import Uncertainty
 from kernelviz.engine.pictures.gram_pictures import Scatter, scatter
 from kernelviz.engine.plan import Plan, Quality
-from kernelviz.engine.reports import evidence, new_rows
+from kernelviz.engine.reports import cautions, evidence, new_rows
 from kernelviz.engine.requests import Request, given
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.models.gp import Z_95, GaussianProcessFit
@@ -23,6 +23,7 @@ from kernelviz.methods.pictures.colouring import Colouring
 from kernelviz.methods.pictures.plane import Plane, Range, Ticks, extent_of
 from kernelviz.methods.pictures.shading import is_signed, levels_of
 from kernelviz.methods.pictures.surface import Curve, Surface, pixel_edges
+from kernelviz.methods.scoring.cautions import Caution
 from kernelviz.ui.plain_text import number, score_text, sentence, shortened
 from kernelviz.ui.plots.colours import image_of, region_table, scale_table
 from kernelviz.ui.plots.items import Lines, MarkerStyle, Picture
@@ -31,6 +32,7 @@ from kernelviz.ui.plots.row_scatter import RowScatter, marker_radius
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.screen import Watch
 from kernelviz.ui.theme import theme
+from kernelviz.ui.views.cautions import CautionLine
 from kernelviz.ui.views.fit_controls import PenaltyControls, SliceControls, fill_model_menu
 from kernelviz.ui.views.needs import need, optional
 from kernelviz.ui.views.point_editor import PointEditor
@@ -54,6 +56,11 @@ _LEAVE_ONE_OUT = (
 
 def _holds_out(plan: Plan) -> bool:
     return plan.document.preparation.holdout.is_set
+
+
+def _quotes_folds(plan: Plan) -> bool:
+    document = plan.document
+    return document.validation.scheme != "loo" and not (_holds_out(plan) and document.is_tuned)
 
 
 def _marks_held(plan: Plan) -> bool:
@@ -111,6 +118,11 @@ class FitView(View):
     )
     held = optional(lambda plan: fit_pictures.held_rows(plan) if _marks_held(plan) else None)
     test = optional(lambda plan: evidence.held_out(plan) if _holds_out(plan) else None)
+    validated = optional(lambda plan: evidence.validated(plan) if _quotes_folds(plan) else None)
+
+    @optional
+    def printed_cautions(self, plan: Plan) -> Request[tuple[Caution | None, ...]] | None:
+        return cautions.of_rows(plan) if self.is_figure else None
 
     @optional
     def rows(self, plan: Plan) -> Request[Scatter] | None:
@@ -156,6 +168,8 @@ class FitView(View):
         self.average.hide()
         self.penalty.first_row.addWidget(self.average)
         self.footer.insertWidget(0, self.penalty)
+        self.cautions = CautionLine(session, self, is_validated=False)
+        self.footer.insertWidget(2, self.cautions)
         self.slice.show_plane(None, None)
         plot.zoomed.connect(session.refresh)
         session.watch(Watch(self._later_needs, lambda *_: None, priority=20))
@@ -216,7 +230,8 @@ class FitView(View):
         scored = len(fit.scored_rows)
         among = f" of {scored:,} sampled rows" if scored < len(fit.points) else ""
         facts += [f"✕ {wrong:,}{among} wrong in the full model"] * bool(wrong)
-        remarks = [self._caption(), remark, *notes, self.scatter.remark]
+        warnings = [each.text for each in self.printed_cautions or () if each]
+        remarks = [*warnings, self._caption(), remark, *notes, self.scatter.remark]
         if np.isnan(picture.values).any():
             remarks.append("Grey: the kernel has no value there.")
         if _drawn(self.plan) is not self.plan:
@@ -225,7 +240,7 @@ class FitView(View):
             " · ".join(facts),
             *remarks,
             self.new_rows.remark,
-            tip=_LEAVE_ONE_OUT if fit.has_loo else "",
+            tip=_LEAVE_ONE_OUT if fit.has_loo and not self.validated else "",
         )
 
     def _caption(self) -> str:
@@ -238,8 +253,12 @@ class FitView(View):
     def _score_text(self, scores: dict[str, float], caveat: str) -> str:
         key, value = next(iter(scores.items()))
         how, name = key.split("_")
-        text = f"{'Leave-one-out' if how == 'loo' else 'Training'} {score_text(name, value, True)}"
-        text += f" ({caveat})" if how == "loo" and caveat else ""
+        title = "Leave-one-out" if how == "loo" else "Training"
+        if found := self.validated:
+            title, scores = f"{sentence(found.title)}:", found.scores
+            name, value = next(iter(scores.items()))
+        text = f"{title} {score_text(name, value, True)}"
+        text += f" ({caveat})" if title != "Training" and caveat else ""
         return text + "".join(
             f" · {score_text('r2', v, True)}" for k, v in scores.items() if "r2" in k
         )

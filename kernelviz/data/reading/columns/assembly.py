@@ -1,5 +1,6 @@
 """Turns any format's raw columns into named, typed columns, with a note for every guess."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -13,6 +14,7 @@ from kernelviz.data.names import distinct_names, numbered_names
 from kernelviz.data.origin import ReadOptions
 from kernelviz.data.reading.columns.codes import apply_codes, numbers_among
 from kernelviz.data.reading.columns.kinds import DATE_NAME, Typed, plain_numbers, type_column
+from kernelviz.data.reading.columns.spellings import GUARDED
 from kernelviz.data.reading.columns.transposing import mirrored, offer_transposing, transposed
 from kernelviz.data.reading.context import RawColumn, Reading, Remark
 from kernelviz.data.table import Column, Role
@@ -22,15 +24,19 @@ _ROLES: dict[str | None, Role] = {"set": "set", "series": "series", "text": "str
 _ROLES |= {"category": "category"}
 
 
-def assemble(raws: list[RawColumn], reading: Reading) -> tuple[Column, ...]:
-    options = reading.options
+def laid_out(raws: list[RawColumn], reading: Reading) -> list[RawColumn]:
+    """Turned if that is asked for, and named, with the cells still as they are written."""
     # Spare separators make columns with neither heading nor cells.
     raws = [raw for raw in raws if raw.heading or not raw.is_empty]
     if not raws or not len(raws[0].cells):
         raise KernelvizError("it has no rows." if raws else "it is empty.")
-    if options.transpose and "transpose" not in reading.found:
+    if reading.options.transpose and "transpose" not in reading.found:
         raws = transposed(raws, reading)
-    raws = _named(raws, reading)
+    return _named(raws, reading)
+
+
+def assemble(raws: list[RawColumn], reading: Reading) -> tuple[Column, ...]:
+    options, raws = reading.options, laid_out(raws, reading)
     _check_names([raw.heading for raw in raws], options)
     missing, spellings = _by_column(options.column_missing), _by_column(options.labels)
     typed = _type_columns(raws, missing, reading)
@@ -64,7 +70,7 @@ def assemble(raws: list[RawColumn], reading: Reading) -> tuple[Column, ...]:
 
 
 def _named(raws: list[RawColumn], reading: Reading) -> list[RawColumn]:
-    headings = [raw.heading for raw in raws]
+    headings = [re.sub(GUARDED, r"\1", raw.heading) for raw in raws]
     has_headings = any(headings)
     has_row_names = reading.options.row_names
     if has_row_names is None:

@@ -10,7 +10,12 @@ import polars as pl
 from kernelviz.data.labels import label_column
 from kernelviz.data.reading.columns.dates import could_be_dates, counted_dates, parse_dates
 from kernelviz.data.reading.columns.numbers import CODE, code_reason, parse_numbers, without_unit
-from kernelviz.data.reading.columns.spellings import MISSING_LABELS, MISSING_VALUES, REAL_LABELS
+from kernelviz.data.reading.columns.spellings import (
+    GUARDED,
+    MISSING_LABELS,
+    MISSING_VALUES,
+    REAL_LABELS,
+)
 from kernelviz.data.reading.context import RawColumn, Reading, Remark, quoted
 from kernelviz.data.table import Column, Kind
 from kernelviz.errors import listing
@@ -156,6 +161,8 @@ def _labels(
     if spellings := _dropped(cells, kept):
         text = missing_remark(spellings).text
         remarks = [*remarks, Remark(text, "Keep as written", "keep", spellings)]
+    if reading.found.get("format") == "text" and kept.str.starts_with("'").any():
+        kept = kept.str.replace(GUARDED, "${1}")
     levels = kept.drop_nulls().unique().sort()
     codes = kept.cast(pl.Enum(levels)).to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
     return Typed(label_column(raw.heading, levels.to_list(), codes, kind), remarks)

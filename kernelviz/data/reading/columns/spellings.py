@@ -17,6 +17,9 @@ MISSING_VALUES = MISSING_LABELS | {
 # Sodium and a first name, not NA and NaN.
 REAL_LABELS = frozenset(["Na", "Nan"])
 
+GUARDED = r"^'(\s*[=+\-@＝＋－＠])"
+"""An export puts an apostrophe before what a spreadsheet would take for a formula."""
+
 SPACE_MARKS = "[ '’\u00a0\u2009\u202f]"
 CURRENCY = (
     r"(?:[A-Z]{0,3}[$€£¥₹₩₽₺₪฿₫₴₦₱¢￥]|USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|INR|SEK|NOK|DKK|PLN"

@@ -30,6 +30,8 @@ def read_parquet(data: bytes, reading: Reading) -> list[RawColumn]:
     rows = max(reading.preview_rows, 1000) if reading.preview_rows else height
     frame = scan.select(pl.selectors.by_name(readable)).head(rows).collect()
     check_unpacked_size(int(frame.estimated_size()))
+    if reading.keeps_zones:
+        frame = frame.with_columns(pl.selectors.datetime(time_zone="*").dt.to_string())
     about = json.loads(pl.read_parquet_metadata(data).get("pandas", "{}"))
     index = [name for name in about.get("index_columns", ["__index_level_0__"]) if name in readable]
     columns: list[RawColumn] = []

@@ -51,5 +51,6 @@ def companions(path: Path) -> tuple[str, list[Path]] | None:
 
 
 def is_opened_with(other: str | PathLike[str], path: str | PathLike[str]) -> bool:
-    found = companions(Path(path).expanduser().absolute())
-    return found is not None and Path(other).expanduser().absolute() in found[1]
+    found = companions(Path(path).expanduser())
+    other = Path(other).expanduser()
+    return found is not None and other.exists() and any(map(other.samefile, found[1]))

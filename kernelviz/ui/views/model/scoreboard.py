@@ -18,6 +18,7 @@ from kernelviz.methods.scoring.validation import Validated
 from kernelviz.ui.plain_text import SCORE_NAMES, number, score_text, sentence, shortened
 from kernelviz.ui.plots.sheet import SheetLine
 from kernelviz.ui.session import Session
+from kernelviz.ui.views.cautions import CautionLine
 from kernelviz.ui.views.needs import Need, need, optional
 from kernelviz.ui.views.sketch_view import TableView
 from kernelviz.ui.widgets.basics import button
@@ -79,6 +80,8 @@ class ScoreboardView(TableView):
         self.hold_out = button("Hold out a fifth", tip, partial(hold_out, self.session))
         self.add_controls(self.hold_out)
         self.remarks.most = 5
+        self.cautions = CautionLine(self.session, self, is_validated=True)
+        self.footer.insertWidget(0, self.cautions)
 
     def follow(self, document: Document) -> None:
         self.hold_out.setHidden(document.preparation.holdout.is_set)

@@ -18,7 +18,7 @@ from kernelviz.methods.solvers.solver import Expansion
 from kernelviz.methods.theory.representer import Problem, orthogonal_part, problem_of
 from kernelviz.methods.theory.suiting import require_guarantee
 from kernelviz.methods.tuning.optimiser import Objective, Tuned, optimise
-from kernelviz.methods.tuning.recipes import with_weights
+from kernelviz.methods.tuning.starts import with_weights
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
