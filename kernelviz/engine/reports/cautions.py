@@ -26,7 +26,7 @@ def of_rows(plan: Plan) -> Request[tuple[Caution | None, ...]]:
     if document.generated or document.preparation.target is None:
         return gathered([])
     points, target = data.part("points"), Request(Dataset.required_target, data)
-    found = [Request(cautions.of_leaks, points, target)]
+    found = []
     is_shuffled = validation.scheme in ("loo", "k-fold")
     if is_shuffled and not (holdout.is_set and document.is_tuned):
         found.append(Request(cautions.of_copies, points, target))
@@ -36,7 +36,7 @@ def of_rows(plan: Plan) -> Request[tuple[Caution | None, ...]]:
             found.append(Request(cautions.of_split_groups, data, validation, validation.group))
         elif validation.scheme != "forward" or holdout.is_random:
             found += [Request(cautions.of_series, data), Request(cautions.of_groups, data)]
-    return gathered(found)
+    return gathered([*found, Request(cautions.of_leaks, points, target, validation.group)])
 
 
 def of_fit(plan: Plan, is_validated: bool = False) -> Request[Caution | None]:

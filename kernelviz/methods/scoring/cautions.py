@@ -80,8 +80,10 @@ def of_series(data: Dataset) -> Caution | None:
     return Caution(text, "Validate forwards", Validation("forward"))
 
 
-def of_leaks(points: Points, target: Target) -> Caution | None:
-    if not (names := leaking_features(points, target)):
+def of_leaks(points: Points, target: Target, group: Group | None = None) -> Caution | None:
+    """A column that the validation keeps together can give nothing away."""
+    names = tuple(n for n in leaking_features(points, target) if n not in group_names(group))
+    if not names:
         return None
     verb, it, is_ = ("give", "them", "they are") if names[1:] else ("gives", "it", "it is")
     text = (

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kernelviz.data.copies import are_tied_by_chance
+from kernelviz.data.copies import are_tied_by_chance, without_copies
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.sampling import row_keys, sample_rows
 from kernelviz.data.splitting import groups_of
@@ -46,7 +46,8 @@ def intraclass_correlation(target: Target, groups: np.ndarray) -> float:
 def leaking_group(data: Dataset) -> tuple[str, ...]:
     """Columns whose equal cells mark rows that are alike in the target, and that a kernel can
     recognise. Empty if there are none."""
-    data = data.take(np.arange(min(len(data), _SEARCHED_ROWS)))  # A sample would part the groups.
+    # The first rows, since a sample would part the groups. Copies have a caution of their own.
+    data = without_copies(data.take(np.arange(min(len(data), _SEARCHED_ROWS))))
     target, found = data.required_target(), []
     for names, groups in _groupings(data):
         checkpoint()

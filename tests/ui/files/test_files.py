@@ -143,7 +143,8 @@ def test_new_rows_are_drawn_predicted_and_flagged(explore, path, monkeypatch):
     expected = fit.predict(([[0.2, 0.1], [40, 30.5]] - mean) / spread)
     table = window.new_rows.model.table
     assert table["prediction"] == pytest.approx([*expected, np.nan], nan_ok=True)
-    assert table["warning"].tolist() == ["", "far from the data", "missing or unfit cell"]
+    fine, far, unusable = table["warning"]
+    assert fine is None and "“a” is far outside" in far and "“b” is missing" in unusable
     assert "“B” is taken as “b”." in window.new_rows.remarks.notes
     assert len(window.explore_grid.views["kpca"].new_rows.xy) == 2
     path.write_text("a,c\n1,2\n3,4\n")
@@ -169,3 +170,16 @@ def test_one_click_transposes_and_one_holds_out_the_marked_rows(window, path, mo
     preparation = window.session.document.preparation
     assert (preparation.target, len(preparation.features)) == ("class", 12)
     assert window.data.count.text() == "6 rows · 2 held out"
+
+
+def test_ambiguous_dates_in_new_rows_are_asked_about(explore, path, monkeypatch):
+    path.write_text("day,y\n" + "".join(f"2023-{m:02}-02,{m}.5\n" for m in range(1, 13)))
+    window = explore(path).window
+    (new := path.with_stem("new")).write_text("day\n04/03/2023\n05/03/2023\n")
+    open_file(window, monkeypatch, new, "Open new rows")
+    assert "do not settle it" in window.banner.message.text()
+    click(window.banner.offer_button)
+    choose(window.files.dialog.choices["date_order"], "day first")
+    settle(window)
+    click(ok_button(window.files.dialog))
+    assert window.session.document.new_rows.column("day").cell_text(0) == "2023-03-04"

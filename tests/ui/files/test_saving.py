@@ -2,12 +2,15 @@
 
 import os
 import shutil
+from functools import partial
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QEvent, QPointF
+from PySide6.QtWidgets import QApplication
 
 from kernelviz.document.workspace import read_workspace
+from kernelviz.errors import KernelvizError
 from kernelviz.ui.files import autosave
 from tests.ui.dialogs import answer, command, name_file, push
 from tests.ui.gestures import click, enter, press, scroll, wait_until
@@ -91,3 +94,36 @@ def test_work_that_a_crash_left_is_offered_and_recovered(edited, explore):
     assert kernel_of(window) == KERNEL and window.isWindowModified()
     assert window.recovery.isHidden() and autosave.abandoned() == []
     assert str(read_workspace(window.files.autosave.copy).kernel) == KERNEL
+
+
+def test_quitting_from_the_application_asks_and_keeps_a_copy(edited):
+    QApplication.sendEvent(QApplication.instance(), QEvent(QEvent.Type.Quit))
+    assert edited.isVisible()
+    assert str(read_workspace(edited.files.autosave.copy).kernel) == KERNEL
+    answer(edited, "Cancel")
+    assert edited.isVisible() and edited.isWindowModified()
+
+
+def test_recovered_work_remembers_its_path(edited, explore, tmp_path, monkeypatch):
+    name_file(monkeypatch, tmp_path / "work.kviz")
+    command(edited, "File", "Save")
+    enter(edited.kernel.text, "linear()")
+    edited.files.autosave.stop(keep=True)
+    edited.close()
+    window = explore({"u": [1, 2, 4], "v": [3.5, 1, 2]}).window
+    click(window.recovery.offer_button)
+    name_file(monkeypatch, None)
+    command(window, "File", "Save")
+    assert str(read_workspace(tmp_path / "work.kviz").kernel) == "linear()"
+
+
+def test_neither_saving_nor_python_replaces_the_data(explore, tmp_path):
+    (path := tmp_path / "t.csv").write_text(text := "u,v\n1,3.5\n2,1\n4,2\n")
+    explorer = explore(path)
+    explorer.window.saving.save_to(path)
+    explorer.wait()
+    assert "is the data itself" in explorer.window.banner.message.text()
+    for write in (explorer.save, explorer.model.save, partial(explorer.export, "scores")):
+        with pytest.raises(KernelvizError, match="is the data itself"):
+            write(path)
+    assert path.read_text() == text
