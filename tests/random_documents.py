@@ -9,7 +9,14 @@ from kernelviz.data.holdout import Holdout
 from kernelviz.data.rows import Rows
 from kernelviz.data.steps import DATE_UNITS, Preparation
 from kernelviz.data.table import Column, Table
-from kernelviz.document.document import Document, ExplainedRow, Framing, Suggestion, WindowLayout
+from kernelviz.document.document import (
+    Document,
+    ExplainedRow,
+    Framing,
+    Pin,
+    Suggestion,
+    WindowLayout,
+)
 from kernelviz.kernels import tree
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.models.registry import model_named, models
@@ -112,7 +119,7 @@ def random_model_document(seed):
         return Recipe(with_random_locks(kernel, rng), lam, bool(rng.integers(2)), model)
 
     others = [recipe(random_kernel(100 * seed + place, 3, 2, True)) for place in range(4)]
-    scheme = SCHEMES[rng.integers(4)]
+    scheme = SCHEMES[rng.integers(len(SCHEMES))]
     holdouts = (
         Holdout(),
         Holdout(int(rng.integers(1, 9))),
@@ -131,7 +138,9 @@ def random_model_document(seed):
         ),
         is_tuned=bool(rng.integers(2)),
         horizon=float(rng.lognormal() * rng.integers(2)),
-        pins=tuple(others[: rng.integers(3)]),
+        pins=tuple(
+            Pin(each, Preparation(preparation.features)) for each in others[: rng.integers(3)]
+        ),
         suggestions=tuple(
             Suggestion(each.kernel, each.lam, float(rng.normal()), str(rng.choice(AWKWARD)))
             for each in others[rng.integers(2, 5) :]

@@ -184,14 +184,18 @@ def search(
     *,
     task: Task | None = None,
     most_candidates: int | None = None,
+    logs: bool = False,
 ) -> list[Candidate]:
     """Kernels that suit the data, best first, each with its noise, score and description.
 
-    A large table is searched on a sample, whose size is each candidate's `rows`.
+    A large table is searched on a sample, whose size is each candidate's `rows`. With `logs`, a
+    positive y is also tried in logarithms, and a candidate that `is_log` is for ln y.
     """
     points = as_points(X)
     target = target_from_values(y, task, len(points))
-    return search_points(points, target, seconds, executor, most_candidates=most_candidates)
+    return search_points(
+        points, target, seconds, executor, most_candidates=most_candidates, logs=bool(logs)
+    )
 
 
 def explore(

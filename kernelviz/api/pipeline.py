@@ -16,6 +16,7 @@ from kernelviz.data.holdout import Holdout
 from kernelviz.data.items import role_for
 from kernelviz.data.matching import matched
 from kernelviz.data.rows import Rows
+from kernelviz.data.spectra import needed_columns
 from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Table
 from kernelviz.data.target import native_labels
@@ -38,9 +39,13 @@ class Prepare(BaseEstimator):
         self.preparation, self.like = preparation, like
 
     def _table(self, X: Any) -> Table:
-        table, features = as_table(X), self.preparation.features
+        table, features = as_table(X), needed_columns(self.like, self.preparation)
         if not (hasattr(X, "columns") or isinstance(X, dict)):  # An array goes by position.
-            others = [name for name in self.like.columns if name != self.preparation.target]
+            others = [
+                c.name
+                for c in self.like.fields
+                if c.name != self.preparation.target and not c.formula
+            ]
             names = features if len(table.fields) == len(features) else others
             if len(table.fields) == len(names):
                 table = table.with_fields(

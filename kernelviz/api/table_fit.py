@@ -98,7 +98,7 @@ class TableFit:
         if len(new.points) < len(table):
             raise KernelvizError(" ".join(["Some of the new rows cannot be used.", *new.notes]))
         for note in (note for note in new.notes if isinstance(note, Doubt)):
-            warnings.warn(note, stacklevel=3)
+            warnings.warn(str(note), stacklevel=3)
         if count := int(new.has_new_label.sum()):
             message = f"A label that no training row has is in {counted(count, 'new row')}."
             warnings.warn(message, stacklevel=3)
@@ -111,7 +111,8 @@ class TableFit:
         table = table_of(Z)
         if all(name in table for name in preparation.features) or _has_names(Z):
             return table
-        known = [name for name in self._document.table.columns if name != preparation.target]
+        given = (column.name for column in self._document.table.fields if not column.formula)
+        known = [name for name in given if name != preparation.target]
         if len(table.fields) != len(known):
             found = counted(len(table.fields), "column")
             raise KernelvizError(f"The new rows have {found}, but the first had {len(known)}.")

@@ -42,6 +42,7 @@ def parse_arguments(words: list[str]) -> tuple[str | None, Namespace]:
     if command == "search":
         parser.add_argument("--seconds", type=float, default=30, metavar="N", help="to spend (30)")
         parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+        parser.add_argument("--logs", action="store_true", help="also try the target in logarithms")
     if command == "learn":
         parser.add_argument(
             "--seconds", type=float, metavar="S", help="the most to spend searching"

@@ -5,13 +5,12 @@ import re
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import fields
 
-import numpy as np
-
+from kernelviz.data.conditions import numbered_rows
 from kernelviz.data.holdout import Holdout
 from kernelviz.data.origin import DATE_ORDERS, FORMATS, KINDS, ReadOptions
-from kernelviz.data.rows import Rows
 from kernelviz.data.steps import DATE_UNITS, DERIVATIVES, SCALES
 from kernelviz.data.target import TASKS
+from kernelviz.document.document import BAND_LEVELS
 from kernelviz.document.opening import Choices
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.function_files import run_file
@@ -22,9 +21,8 @@ from kernelviz.methods.scoring.thresholds import RULES, Cutoff
 from kernelviz.methods.scoring.validation import SCHEMES, Scheme, Validation
 from kernelviz.methods.solvers.choosing import METHOD_KINDS, Method
 
-_ROW_RANGE = re.compile(r"([1-9][0-9]{0,7})(?:-([1-9][0-9]{0,7}))?")
-_FIFTH = "20%"
-_STEPS = ("fill", "snv", "derivative", "window", "date_unit", "log_target")
+_FIFTH, _SPREAD = "20%", "kennard-stone"
+_STEPS = ("fill", "snv", "msc", "derivative", "window", "date_unit", "log_target")
 
 
 def add_choices(parser: ArgumentParser) -> None:
@@ -56,10 +54,13 @@ def add_choices(parser: ArgumentParser) -> None:
     add("--folds", type=int, metavar="N")
     add("--group", metavar="A[,B]", help="rows that are equal in these columns stay in one fold")
     add(
-        "--hold-out", metavar="N|COLUMN", help=f"the last N rows, a train/test column, or {_FIFTH}%"
+        "--hold-out",
+        metavar="N|COLUMN",
+        help=f"the last N rows, a train/test column, {_FIFTH}%, or {_SPREAD}",
     )
     add("--refit", action=BooleanOptionalAction, help="predict new rows by a fit to all the rows")
-    add("--horizon", type=float, help="how far to forecast a series")
+    add("--horizon", type=_length, help='how far to forecast a series, such as "24 months"')
+    add("--level", type=float, choices=BAND_LEVELS, help="of the forecast's band (0.95)")
     add("--optimise", choices=("likelihood", "loo"), nargs="?", const="likelihood")
     group = parser.add_argument_group("threshold, for the class of new rows")
     add = group.add_mutually_exclusive_group().add_argument
@@ -69,9 +70,13 @@ def add_choices(parser: ArgumentParser) -> None:
     group.add_argument("--positive", metavar="CLASS", help="the class to find (the rarest)")
     add = parser.add_argument_group("preparation").add_argument
     add("--scale", choices=SCALES)
+    add("--compute", action="append", metavar="FORMULA", help='a new column: "r = water / cement"')
     add("--fill", action=BooleanOptionalAction, help="fill missing cells, and keep their rows")
     add("--log", metavar="A,B", help="features to put in logs")
     add("--snv", action=BooleanOptionalAction, help="standard normal variate, for spectra")
+    add(
+        "--msc", action=BooleanOptionalAction, help="multiplicative scatter correction, for spectra"
+    )
     add("--derivative", type=int, choices=DERIVATIVES, help="Savitzky–Golay; 0 only smooths")
     add("--window", type=int, metavar="N", help="of that filter, in columns (11)")
     add("--date-unit", choices=DATE_UNITS)
@@ -127,14 +132,14 @@ def choices_from(arguments: Namespace) -> Choices:
     if arguments.log is not None:
         steps["log"] = _names(arguments.log)
     if arguments.exclude is not None:
-        steps["excluded"] = _rows(arguments.exclude)
+        steps["excluded"] = numbered_rows(arguments.exclude)
     given = {
         name: value
         for flag, (name, _) in _model_flags().items()
         if (value := getattr(arguments, flag)) is not None
     }
     model, held = given | {"kind": arguments.model}, arguments.hold_out or None
-    held = None if held == _FIFTH else held
+    held = None if held in (_FIFTH, _SPREAD) else held
     if held and re.fullmatch(r"[\d.]+%", held):
         raise KernelvizError(f"A random hold-out is always {_FIFTH}, and cannot be {held}.")
     return Choices(
@@ -154,6 +159,9 @@ def choices_from(arguments: Namespace) -> Choices:
         cutoff=_cutoff(arguments),
         whole_table=bool(arguments.whole_table),
         horizon=arguments.horizon,
+        level=arguments.level,
+        computed=tuple(arguments.compute or ()),
+        holds_out_spread=arguments.hold_out == _SPREAD,
         optimise=arguments.optimise,
         steps=tuple(steps.items()),
         reading=reading_from(arguments),
@@ -195,11 +203,9 @@ def _names(text: str) -> tuple[str, ...]:
     return tuple(name.strip() for name in cells if name.strip())
 
 
-def _rows(text: str) -> Rows:
-    rows = Rows()
-    for part in _names(text):
-        found = _ROW_RANGE.fullmatch(part)
-        if not found or int(found[1]) > int(found[2] or found[1]):
-            raise KernelvizError(f"“{part[:30]}” is not a row or a range of rows, such as 10-20.")
-        rows |= Rows(np.arange(int(found[1]) - 1, int(found[2] or found[1])))
-    return rows
+def _length(text: str) -> float | str:
+    """A bare number is in the feature's own units."""
+    try:
+        return float(text)
+    except ValueError:
+        return text

@@ -29,6 +29,7 @@ from kernelviz.progress import watched
 
 _TITLES = {
     "kernel": "this kernel",
+    "pls": "PLS",
     "trees": "boosted trees",
     "linear": "linear ridge",
     "trivial": "a constant",
@@ -114,7 +115,7 @@ def _scores(plan: Plan, evaluator: Evaluator) -> tuple[dict[str, Any], list[str]
     if plan.document.refits:
         notes.append("New rows are predicted by a final fit on all the rows.")
     gaps = {}
-    for name in comparison.BASELINES:
+    for name in comparison.baselines_for(plan.document):
         with suppress(KernelvizError):
             rival = evaluator.get(comparison.rival(plan, name))
             gap = gaps[name] = rival.difference

@@ -29,6 +29,7 @@ def search_facts(arguments: Namespace) -> dict[str, Any]:
             executor,
             axes=data.axes,
             round_size=max(ROUND, threads),
+            logs=arguments.logs,
         )
     notes = [*choice_notes(document), *data.notes]
     if data.held_out:

@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kernelviz.data.computed import inputs_of, values_of
 from kernelviz.data.preparation import Dataset, complete_rows, filling_notes
+from kernelviz.data.spectra import needed_columns
 from kernelviz.data.table import Column, Table
 from kernelviz.errors import KernelvizError, counted, listing, quoted_listing
 from kernelviz.kernels.labels import respelling_note, respellings
@@ -55,6 +57,8 @@ def matched(new: Table, known: Table, features: tuple[str, ...]) -> Table:
 
 def aligned(new: Table, known: Table, features: tuple[str, ...]) -> Table:
     """`new`, once it is sure to have each feature under its name and of its kind."""
+    for name in features:
+        new = _with_computed(new, known, known.column(name))
     loosely = {_loose(name): name for name in new.columns if name not in known}
     fields = {column.name: column for column in new.fields}
     notes = []
@@ -86,6 +90,20 @@ def aligned(new: Table, known: Table, features: tuple[str, ...]) -> Table:
     return replace(new, fields=tuple(fields.values()), notes=(*new.notes, *notes))
 
 
+def _with_computed(new: Table, known: Table, column: Column) -> Table:
+    """Afresh wherever the new rows have its inputs, since one of them may have been edited."""
+    if not column.formula:
+        return new
+    try:
+        new = aligned(new, known, inputs_of(column, known))
+    except KernelvizError:
+        if column.name in new:
+            return new
+        raise
+    fresh = replace(column, values=values_of(column.formula, new))
+    return new.with_fields([*(each for each in new.fields if each.name != column.name), fresh])
+
+
 def _loose(name: str) -> str:
     return " ".join(name.casefold().split())
 
@@ -110,9 +128,12 @@ def _as_kind_of(column: Column, known: Column) -> Column:
 def new_points(data: Dataset, new: Table) -> NewPoints:
     """Prepared with the training rows' statistics."""
     transform, preparation = data.transform, data.transform.preparation
-    table = matched(new, data.table, preparation.features)
+    needed = needed_columns(data.table, preparation)
+    table = matched(new, data.table, needed)
     columns = [table.column(name) for name in preparation.features]
-    required = [column for column in columns if column.name not in transform.fills]
+    required = [
+        column for column in map(table.column, needed) if column.name not in transform.fills
+    ]
     rows, notes = complete_rows(required, np.arange(len(table)))
     reasons = np.full(len(table), "", object)
 

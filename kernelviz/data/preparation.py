@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kernelviz.data.computed import inputs_of
 from kernelviz.data.holdout import held_part
 from kernelviz.data.sampling import sample_rows
 from kernelviz.data.steps import Preparation
@@ -88,6 +90,7 @@ def prepare(table: Table, preparation: Preparation) -> Dataset:
         )
     transform, points = fit_transform(table, preparation, rows)
     notes += [*filling_notes(transform, table, rows), *_constant_notes(columns, rows)]
+    notes += _formula_notes(columns, table)
     if target is not None and (problem := constant_target(target.take(rows))):
         target, target_problem = None, f"{problem} Choose another target."
     if target is not None and preparation.log_target and target.classes is None:
@@ -159,6 +162,13 @@ def _gaps(columns: list[Column], rows: np.ndarray) -> str:
     counts = {column.name: int(column.missing[rows].sum()) for column in gappy}
     worst_first = sorted(counts.items(), key=lambda pair: -pair[1])
     return listing(f"“{name}” ({count:,})" for name, count in worst_first if count)
+
+
+def _formula_notes(columns: list[Column], table: Table) -> Iterator[str]:
+    for column in (each for each in columns if each.formula):
+        has_gap = np.any([table.column(name).missing for name in inputs_of(column, table)], axis=0)
+        if count := int((column.missing & ~has_gap).sum()):
+            yield f"The formula of “{column.name}” has no value in {counted(count, 'row')}."
 
 
 def _constant_notes(columns: list[Column], rows: np.ndarray) -> list[str]:

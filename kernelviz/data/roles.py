@@ -219,13 +219,13 @@ def whole_table_features(table: Table, target: str | None) -> tuple[str, ...]:
     first = [table.column(name) for name in plain]
     if any(column.role in _STRUCTURES or _is_sequence(column) for column in first):
         return plain
-    if numbered_run(first) == first and _is_smooth(first):
+    if numbered_run(first) == first and is_smooth(first):
         return plain  # The other columns of such a file are other things to predict.
     usable = [c.name for c in table.fields if c.name != target and not unused_reason(c, True)]
     return plain if any(c.item_kind for c in first) else tuple(usable) or plain
 
 
-def _is_smooth(run: list[Column]) -> bool:
+def is_smooth(run: list[Column]) -> bool:
     """Whether neighbouring columns go together, as along a spectrum."""
     values = np.nan_to_num([column.values[:500] for column in run[:200]])
     if len(values) < 2 or not (spread := np.ptp(values)):

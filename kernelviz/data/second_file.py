@@ -16,7 +16,7 @@ _SMALLEST_CODE = 99
 def options_like(table: Table, options: ReadOptions = NO_OPTIONS) -> ReadOptions:
     """Carry over what the table's cells mean. Its dialect stays behind, and `options` prevail."""
     first = _found(table)
-    filled = [column for column in table.fields if column.count]
+    filled = [column for column in table.fields if column.count and not column.formula]
     merged = [name for name in first.merge_labels if name in table]
     numbers = [column for column in filled if column.kind == "number"]
     spellings = [(name, level) for name in merged for level in table.column(name).levels]

@@ -1,4 +1,4 @@
-"""Draws a fifth of the rows to hold out."""
+"""Chooses a fifth of the rows to hold out."""
 
 import numpy as np
 
@@ -8,11 +8,12 @@ from kernelviz.data.preparation import Dataset
 from kernelviz.data.rows import Rows
 from kernelviz.data.sampling import holding_keys, strata_of
 from kernelviz.errors import KernelvizError
+from kernelviz.kernels.pairs import Pairs
 
 Group = str | tuple[str, ...]
 """A column, or several, whose equal cells mark rows that belong together."""
 
-_SHARE = 0.2
+_SHARE, _MOST_SPREAD = 0.2, 5000
 
 
 def random_fifth(data: Dataset, group: Group | None = None) -> Holdout:
@@ -45,6 +46,27 @@ def random_fifth(data: Dataset, group: Group | None = None) -> Holdout:
     if not is_held.any():
         raise KernelvizError("There are too few rows or groups to hold out a fifth.")
     return Holdout(rows=Rows(data.rows[is_held[units]]), is_random=True)
+
+
+def kennard_stone(data: Dataset) -> Holdout:
+    """Four fifths are chosen for training: the two rows furthest apart, and then always the one
+    furthest from all chosen. The rest are held out. Copies stay with their original."""
+    if (points := data.points.vectors()) is None or len(data) > _MOST_SPREAD:
+        raise KernelvizError(
+            f"Kennard–Stone needs numeric features and at most {_MOST_SPREAD:,} rows."
+        )
+    firsts, units = np.unique(originals(points), return_inverse=True)
+    distinct = points.take(firsts)
+    squares = Pairs(distinct, distinct).squared_distances()
+    is_held, latest = np.ones(len(firsts), bool), int(squares.max(axis=1).argmax())
+    nearest = np.full(len(firsts), np.inf)
+    for _ in range(max(round((1 - _SHARE) * len(firsts)), 2)):
+        is_held[latest] = False
+        nearest = np.where(is_held, np.minimum(nearest, squares[latest]), -1.0)
+        latest = int(nearest.argmax())
+    if not is_held.any():
+        raise KernelvizError("There are too few rows to hold out a fifth.")
+    return Holdout(rows=Rows(data.rows[is_held[units]]))
 
 
 def group_names(group: Group | None) -> tuple[str, ...]:

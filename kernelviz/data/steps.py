@@ -1,6 +1,6 @@
 """The choices of how a table is prepared."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 from kernelviz.data.holdout import Holdout
@@ -19,7 +19,7 @@ DERIVATIVES = {0: "smoothed", 1: "1st derivative", 2: "2nd derivative"}
 
 @dataclass(frozen=True)
 class Preparation:
-    """The steps run in this order: dates, fill, log, SNV, Savitzky–Golay, standardise."""
+    """The steps run in this order: dates, fill, log, SNV or MSC, Savitzky–Golay, standardise."""
 
     features: tuple[str, ...] = ()
     target: str | None = None
@@ -42,6 +42,8 @@ class Preparation:
     """Whether filling leaves a missing label unlike every other, with no indicator set."""
     gaps_apart: tuple[str, ...] = ()
     """The numbers whose gaps are filled from below all their values, in place of the median."""
+    msc: bool = False
+    """Multiplicative scatter correction: each spectrum is regressed on the mean one."""
 
     def standardises(self, table: Table) -> bool:
         if self.scale is not None:
@@ -50,7 +52,20 @@ class Preparation:
 
     @property
     def treats_spectrum(self) -> bool:
-        return self.snv or self.derivative is not None
+        return self.snv or self.msc or self.derivative is not None
+
+    @property
+    def pretreatment(self) -> str:
+        steps = ["SNV"] * self.snv + ["MSC"] * self.msc
+        return ", ".join(
+            steps if self.derivative is None else [*steps, DERIVATIVES[self.derivative]]
+        )
+
+    def on_rows_of(self, other: "Preparation") -> "Preparation":
+        """These features and steps, for the other's target and rows."""
+        features = tuple(name for name in self.features if name != other.target)
+        same = {name: getattr(other, name) for name in ("target", "task", "excluded", "holdout")}
+        return replace(self, features=features, **same)
 
     def summary(self) -> list[str]:
         """The unusual steps, in a word or two each."""
@@ -59,7 +74,7 @@ class Preparation:
         is_used = {
             "gaps filled": self.fill and not self.keeps_label_gaps,
             f"log of {logged}": logged > 0,
-            "SNV": self.snv,
+            self.pretreatment: self.treats_spectrum,
+            "target in logs": self.log_target and self.task == "regression",
         }
-        steps = [step for step in is_used if is_used[step]]
-        return steps if self.derivative is None else [*steps, DERIVATIVES[self.derivative]]
+        return [step for step in is_used if is_used[step]]

@@ -40,6 +40,8 @@ class Column:
     values: np.ndarray
     levels: tuple[str, ...] = ()
     role: Role | None = None
+    formula: str = ""
+    """By which it was computed from the columns before it, if it was."""
 
     def __post_init__(self) -> None:
         self.values.setflags(write=False)

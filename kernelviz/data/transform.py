@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from kernelviz.data.items import items_among, items_of
-from kernelviz.data.roles import numbered_run
+from kernelviz.data.spectra import SAVGOL_DEGREE, Pretreatment, pretreatment_of
 from kernelviz.data.steps import DateUnit, Preparation
 from kernelviz.data.table import Column, Table
 from kernelviz.data.target import is_constant, require_squarable
@@ -15,7 +16,6 @@ from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.points import Feature, Points
 
 MILLISECONDS = {"days": 86_400_000, "hours": 3_600_000, "seconds": 1000}
-SAVGOL_DEGREE = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +46,44 @@ class Transform:
     axes: dict[str, Axis]
     fills: dict[str, float]
     """What a missing cell becomes: a number, or a position in the feature's levels, or -1."""
-    spectrum: tuple[str, ...]
+    pretreatment: Pretreatment | None
+
+    @cached_property
+    def spectrum(self) -> tuple[str, ...]:
+        """The features that are pretreated."""
+        steps = self.pretreatment
+        return tuple(steps.channels[at] for at in steps.kept) if steps else ()
+
+    @cached_property
+    def blanked(self) -> frozenset[str]:
+        """The end channels that a second derivative sets to zero."""
+        if self.pretreatment is None or self.preparation.derivative != SAVGOL_DEGREE:
+            return frozenset()
+        half, names = self.preparation.window // 2, self.pretreatment.channels
+        ends = (names[a : a + half] + names[b - half : b] for a, b in self.pretreatment.runs)
+        return frozenset(self.spectrum).intersection(name for each in ends for name in each)
 
     def points(self, table: Table, rows: np.ndarray) -> Points:
         """The table may be another one, with columns of the same names and kinds."""
-        return self._standardised(self._unscaled(table, rows))
+        return self._standardised(self._treated(table, self._unscaled(table, rows)))
+
+    def _spectra(self, table: Table, points: Points) -> np.ndarray:
+        """(rows, channels). An unticked channel comes from the table, in logs if the rest are."""
+        assert self.pretreatment is not None and points.source_rows is not None
+        rows, is_log = points.source_rows, self.spectrum[0] in self.preparation.log
+
+        def channel(name: str) -> np.ndarray:
+            if name in self.axes:
+                return points.values[:, self.axes[name].column]
+            return self._logged(name, table.column(name).values[rows], rows, is_log)
+
+        return np.column_stack(list(map(channel, self.pretreatment.channels)))
+
+    def _treated(self, table: Table, points: Points) -> Points:
+        if self.pretreatment is not None:
+            columns = [self.axes[name].column for name in self.spectrum]
+            points.values[:, columns] = self.pretreatment.applied(self._spectra(table, points))
+        return points
 
     def _unscaled(self, table: Table, rows: np.ndarray) -> Points:
         values = np.empty((len(rows), sum(feature.width for feature in self.features)))
@@ -70,16 +103,15 @@ class Transform:
             else:
                 own = numbers_of(column, self.preparation.date_unit)[rows]
                 own = own if fill is None else np.where(np.isnan(own), fill, own)
-                values[:, start] = self._logged(feature.name, own, rows)
+                values[:, start] = self._logged(
+                    feature.name, own, rows, feature.name in self.preparation.log
+                )
             start += feature.width
-        if self.spectrum:
-            columns = [self.axes[name].column for name in self.spectrum]
-            values[:, columns] = _treated(values[:, columns], self.preparation)
         return Points(values, tuple(features), rows)
 
-    def _logged(self, name: str, own: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    def _logged(self, name: str, own: np.ndarray, rows: np.ndarray, is_log: bool) -> np.ndarray:
         require_squarable(name, own)
-        if name not in self.preparation.log:
+        if not is_log:
             return own
         if len(low := np.flatnonzero(own <= 0)):
             raise KernelvizError(
@@ -103,7 +135,8 @@ def fit_transform(
     """The transform with the statistics of these rows, and those rows prepared."""
     columns = [table.column(name) for name in preparation.features]
     features = tuple(_feature(table, column) for column in columns)
-    spectrum = spectrum_of(columns) if preparation.treats_spectrum else ()
+    steps = pretreatment_of(table, preparation)
+    spectrum = set(steps.channels if steps else ())
     starts = np.cumsum([0, *(feature.width for feature in features)]).tolist()
     axes = {
         column.name: _axis(column, start, preparation, column.name in spectrum)
@@ -112,8 +145,11 @@ def fit_transform(
     }
     filled = [column for column in columns if is_filled(column, preparation)]
     fills = {column.name: _typical(column.take(rows), preparation) for column in filled}
-    transform = Transform(table, preparation, features, axes, fills, spectrum)
+    transform = Transform(table, preparation, features, axes, fills, steps)
     points = transform._unscaled(table, rows)
+    if steps is not None:
+        transform = replace(transform, pretreatment=steps.fitted(transform._spectra(table, points)))
+        points = transform._treated(table, points)
     for own in (points.values[:, axis.column] for axis in axes.values()):
         if is_constant(own[:50]) and is_constant(own):
             own[:] = np.median(own)  # Or scaling would blow its rounding up into noise.
@@ -133,14 +169,6 @@ def fit_transform(
 def is_filled(column: Column, preparation: Preparation) -> bool:
     """No string, set or graph stands in for a missing one."""
     return preparation.fill and not column.item_kind
-
-
-def spectrum_of(columns: list[Column]) -> tuple[str, ...]:
-    """The features that a spectral step runs along: a numbered run, or else all the numbers."""
-    numbers = [column for column in columns if column.kind == "number"]
-    if len(numbers) < 3:
-        raise KernelvizError("A step for spectra needs three or more numeric features.")
-    return tuple(column.name for column in numbered_run(numbers) or numbers)
 
 
 def numbers_of(column: Column, unit: DateUnit = "years") -> np.ndarray:
@@ -184,24 +212,6 @@ def _typical(column: Column, preparation: Preparation) -> float:
         return float(np.median(values))
     is_log = column.name in preparation.log
     return float(values.min() / 2 if is_log else values.min() - (values.std() or 1.0))
-
-
-def _treated(spectra: np.ndarray, preparation: Preparation) -> np.ndarray:
-    if preparation.snv:
-        spread = spectra.std(axis=1, ddof=1, keepdims=True)
-        spread[np.ptp(spectra, axis=1) == 0] = np.inf  # A flat spectrum becomes zero.
-        spectra = (spectra - spectra.mean(axis=1, keepdims=True)) / np.maximum(spread, 1e-300)
-    if preparation.derivative is None or not len(spectra):
-        return spectra
-    window, length = preparation.window, spectra.shape[1]
-    if window % 2 == 0 or not SAVGOL_DEGREE < window <= length:
-        raise KernelvizError(
-            f"The Savitzky–Golay window must be odd, from 3 to the spectrum's {length} columns;"
-            f" it is {window}."
-        )
-    from scipy.signal import savgol_filter
-
-    return savgol_filter(spectra, window, SAVGOL_DEGREE, preparation.derivative)
 
 
 def _feature(table: Table, column: Column) -> Feature:

@@ -73,6 +73,24 @@ class Suggestion:
     noise: float
     score: float
     description: str
+    is_log: bool | None = None
+    """Whether it is for the target in logs; None if the search took the target as it was set."""
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A model that is kept for comparison, with the features and steps that it was made for."""
+
+    recipe: Recipe
+    preparation: Preparation
+
+    def in_place_of(self, document: Document) -> Document:
+        preparation = self.preparation.on_rows_of(document.preparation)
+        return replace(document.with_recipe(self.recipe), preparation=preparation)
+
+    def is_current(self, document: Document) -> bool:
+        pinned = self.in_place_of(document)
+        return (pinned.recipe, pinned.preparation) == (document.recipe, document.preparation)
 
 
 Texts = tuple[tuple[str, str], ...]
@@ -111,7 +129,7 @@ class Document:
     """Whether the kernel or the penalty was fitted to a score on these rows."""
     horizon: float = 0.0
     """How far past its last row a series is forecast, in the feature's own units."""
-    pins: tuple[Recipe, ...] = ()
+    pins: tuple[Pin, ...] = ()
     suggestions: tuple[Suggestion, ...] = ()
     """From the last search on these rows, as they are prepared."""
     saw_held_out: bool = False
@@ -145,6 +163,10 @@ class Document:
         is_guessed = "lambda" in self.guessed and not self.model.penalty_setting
         return f"{self.model.penalty.symbol} chosen on these rows" if is_guessed else ""
 
+    @property
+    def as_pin(self) -> Pin:
+        return Pin(self.recipe, self.preparation.on_rows_of(Preparation()))
+
     def with_recipe(self, recipe: Recipe) -> Document:
         return replace(self, **vars(recipe))
 
@@ -174,3 +196,7 @@ PC_ACROSS = Option("kpca.across", 0, range(30))
 PC_UP = Option("kpca.up", 1, range(30))
 COMPONENT_COUNT = Option("kpca.exported", None, range(1, 101))
 COMPARED = Option("differences.groups", None, ("selection", "new", "halves", "column"))
+KEPT_COMPONENTS = Option("kpca.kept", 4, range(1, 61))
+BAND_LEVELS = 0.5, 0.8, 0.9, 0.95, 0.99
+BAND_LEVEL = Option("forecast.level", 0.95, BAND_LEVELS)
+ALL_ROWS = Option("table.all", False)

@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from kernelviz.data import roles
+from kernelviz.data.computed import inputs_of, recomputed, sources_of
 from kernelviz.data.holdout import Holdout
 from kernelviz.data.rows import Rows
 from kernelviz.data.samples import sample_table
+from kernelviz.data.splitting import group_names
 from kernelviz.data.table import Column
 from kernelviz.document.document import (
     COMPARED,
@@ -16,6 +18,7 @@ from kernelviz.document.document import (
     Document,
     ExplainedRow,
     Generated,
+    Pin,
     Suggestion,
 )
 from kernelviz.document.item_columns import with_columns_for
@@ -59,6 +62,9 @@ def set_model(document: Document, **changes: object) -> Document:
 
 def use_suggestion(document: Document, suggestion: Suggestion) -> Document:
     """It was found as a Gaussian process, so a regression by ridge becomes one."""
+    if suggestion.is_log is not None:
+        in_logs = set_preparation(document, log_target=suggestion.is_log)
+        document = replace(in_logs, suggestions=document.suggestions)
     is_gp = document.preparation.task == "regression" and document.model.has_loo
     model = changed(document.model, kind="gp") if is_gp else document.model
     lam = suggestion.noise if model.has_loo else document.lam
@@ -80,11 +86,18 @@ def set_holdout(document: Document, holdout: Holdout) -> Document:
 def pin(document: Document) -> Document:
     if len(document.pins) >= MOST_PINS:
         raise KernelvizError(f"{MOST_PINS} kernels can be pinned. Unpin one first.")
-    return replace(document, pins=tuple(dict.fromkeys([*document.pins, document.recipe])))
+    return replace(document, pins=tuple(dict.fromkeys([*document.pins, document.as_pin])))
 
 
-def unpin(document: Document, recipe: Recipe) -> Document:
-    return replace(document, pins=tuple(each for each in document.pins if each != recipe))
+def unpin(document: Document, pin: Pin) -> Document:
+    return replace(document, pins=tuple(each for each in document.pins if each != pin))
+
+
+def restore_pin(document: Document, pin: Pin) -> Document:
+    preparation = pin.in_place_of(document).preparation
+    if preparation.features != document.preparation.features:
+        document = set_features(document, preparation.features)
+    return set_recipe(set_preparation(document, **vars(preparation)), pin.recipe)
 
 
 def set_preparation(document: Document, **changes: object) -> Document:
@@ -103,6 +116,34 @@ def set_features(document: Document, names: Iterable[str]) -> Document:
     features = tuple(name for name in document.table.columns if name in chosen)
     document = set_preparation(document, features=features)
     return replace(document, guessed=document.guessed - {"features"})
+
+
+def set_channels(document: Document, channels: Mapping[str, bool]) -> Document:
+    """Each channel of a spectrum is used or not. Other features stay."""
+    if sum(channels.values()) < 3:
+        raise KernelvizError("That leaves under three channels. Drag across a wider band.")
+    others = (name for name in document.preparation.features if name not in channels)
+    return set_features(document, [*others, *filter(channels.__getitem__, channels)])
+
+
+def add_column(document: Document, column: Column) -> Document:
+    """A computed one. It becomes a feature, unless it draws on the target."""
+    document = _with_columns(document, [*document.table.fields, column])
+    if document.preparation.target in sources_of(column.name, document.table):
+        return replace(document, guessed=document.guessed - {"features"})
+    features = (*document.preparation.features, column.name)
+    return set_preparation(set_features(document, features), features=features)
+
+
+def remove_column(document: Document, name: str) -> Document:
+    table, preparation = document.table, document.preparation
+    named = preparation.target, preparation.holdout.column, *group_names(document.validation.group)
+    if name in named or any(name in inputs_of(each, table) for each in table.fields):
+        raise KernelvizError(
+            f"“{name}” is in use, by the target, the validation or another formula."
+        )
+    document = set_features(document, (each for each in preparation.features if each != name))
+    return _with_columns(document, (each for each in table.fields if each.name != name))
 
 
 def guessed_features(document: Document, target: str | None) -> tuple[str, ...]:
@@ -150,7 +191,7 @@ def regenerate(document: Document, generated: Generated) -> Document:
 
 
 def _with_columns(document: Document, columns: Iterable[Column]) -> Document:
-    return replace(document, table=document.table.with_fields(columns), generated=None)
+    return replace(document, table=recomputed(document.table.with_fields(columns)), generated=None)
 
 
 def add_point(document: Document, cells: Mapping[str, float | str]) -> Document:

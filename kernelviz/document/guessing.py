@@ -7,7 +7,7 @@ from kernelviz.blas import single_threaded
 from kernelviz.data import roles
 from kernelviz.data.holdout import Holdout, held_part, marks_split
 from kernelviz.data.preparation import prepare
-from kernelviz.data.splitting import random_fifth
+from kernelviz.data.splitting import kennard_stone, random_fifth
 from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.errors import KernelvizError, counted, listing, quoted_listing
@@ -19,6 +19,11 @@ from kernelviz.methods.tuning.guesses import guessed_recipe, sized_as_prior, siz
 def hold_out_fifth(document: Document) -> Document:
     data = prepare(document.table, replace(document.preparation, holdout=Holdout()))
     return edits.set_holdout(document, random_fifth(data, document.validation.group))
+
+
+def hold_out_by_kennard_stone(document: Document) -> Document:
+    data = prepare(document.table, replace(document.preparation, holdout=Holdout()))
+    return edits.set_holdout(document, kennard_stone(data))
 
 
 def with_model(document: Document, kind: str) -> Document:

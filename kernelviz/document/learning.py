@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from kernelviz.data.holdout import Holdout
 from kernelviz.data.preparation import prepare
@@ -10,6 +11,12 @@ from kernelviz.data.splitting import group_names
 from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.document.guessing import hold_out_fifth
+from kernelviz.document.pretreating import (
+    PRETREATMENTS,
+    TRIED_ROWS,
+    better_pretreatments,
+    wants_pretreating,
+)
 from kernelviz.errors import KernelvizError, quoted_listing
 from kernelviz.methods.learning.gaps import informative_gaps
 from kernelviz.methods.learning.learner import LearnedKernel, learn_kernel
@@ -27,6 +34,8 @@ class Learning:
     holdout: Holdout
     gaps_apart: tuple[str, ...]
     features: tuple[str, ...]
+    pretreatment: tuple[tuple[str, object], ...] = ()
+    """Fields of the preparation, with their values."""
 
     def applied(self, document: Document) -> Document:
         """Its kernel was tuned for ridge, which a Gaussian process shares its mean with."""
@@ -38,7 +47,9 @@ class Learning:
             document = replace(edits.set_holdout(document, self.holdout), refits=True)
         if self.features != document.preparation.features:
             document = edits.set_features(document, self.features)
-        document = edits.set_preparation(document, gaps_apart=self.gaps_apart)
+        document = edits.set_preparation(
+            document, gaps_apart=self.gaps_apart, **dict(self.pretreatment)
+        )
         if document.preparation.task == "regression":
             document = edits.set_preparation(document, log_target=found.is_log)
         document = edits.set_recipe(document, Recipe(found.kernel, found.lam, True, model), True)
@@ -95,6 +106,25 @@ def learn(
 
     def learning(found: LearnedKernel) -> Learning:
         found = replace(found, notes=(*found.notes, *notes))
-        return Learning(found, preparation.holdout, preparation.gaps_apart, preparation.features)
+        steps = tuple((name, getattr(preparation, name)) for name in ("snv", "msc", "derivative"))
+        return Learning(
+            found, preparation.holdout, preparation.gaps_apart, preparation.features, steps
+        )
 
+    if wants_pretreating(document.table, preparation):
+        is_sampled = len(data) > TRIED_ROWS
+        if isinstance(seconds, int | float):
+            seconds /= len(PRETREATMENTS) + is_sampled
+        trials = better_pretreatments(
+            data, partial(learn_kernel, seconds=seconds, seed=seed, group=group), group
+        )
+        for trial in trials:
+            preparation, found = trial
+            report(learning(found))
+        on = f"{TRIED_ROWS} sampled training rows" if is_sampled else "the training rows"
+        best = preparation.pretreatment or "none"
+        notes.append(f"Of {len(PRETREATMENTS)} pretreatments, the best on {on} was: {best}.")
+        if not is_sampled:
+            return learning(found)
+        data = prepare(document.table, preparation)
     return learning(learn_kernel(data, seconds, seed, lambda each: report(learning(each)), group))

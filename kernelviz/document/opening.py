@@ -7,6 +7,7 @@ from os import PathLike
 
 from kernelviz.blas import single_threaded
 from kernelviz.data import roles
+from kernelviz.data.computed import computed_column, values_of
 from kernelviz.data.holdout import Holdout
 from kernelviz.data.items import as_matrix, looks_like_matrix
 from kernelviz.data.joining import has_heading, joined
@@ -19,13 +20,22 @@ from kernelviz.data.reading.source.companions import is_opened_with
 from kernelviz.data.rows import Rows
 from kernelviz.data.samples import SAMPLES, sample_table
 from kernelviz.data.second_file import read_like
+from kernelviz.data.series import clock_of
+from kernelviz.data.spectra import needed_columns
 from kernelviz.data.splitting import group_names
 from kernelviz.data.steps import SCALES, Preparation, Scale
 from kernelviz.data.table import Table
 from kernelviz.data.target import Task, target_from_column
 from kernelviz.document import edits
-from kernelviz.document.document import HELD_ROW, Document, ExplainedRow, Generated, Guess
-from kernelviz.document.guessing import hold_out_fifth, with_guesses
+from kernelviz.document.document import (
+    BAND_LEVEL,
+    HELD_ROW,
+    Document,
+    ExplainedRow,
+    Generated,
+    Guess,
+)
+from kernelviz.document.guessing import hold_out_by_kennard_stone, hold_out_fifth, with_guesses
 from kernelviz.document.kernel_columns import shaped_for, with_features_for
 from kernelviz.document.questions import set_cutoff
 from kernelviz.document.workspace import is_workspace, read_workspace
@@ -59,7 +69,13 @@ class Choices:
     """Fields of the model, with their values."""
     validation: Validation | None = None
     holdout: Holdout | None = None
-    horizon: float | None = None
+    horizon: float | str | None = None
+    """In the feature's own units, or a text such as “24 months”."""
+    level: float | None = None
+    computed: tuple[str, ...] = ()
+    """Formulas of columns to add."""
+    holds_out_spread: bool = False
+    """By Kennard–Stone."""
     optimise: Aim | None = None
     guess_target: bool = True
     whole_table: bool = False
@@ -110,6 +126,11 @@ def read_again(document: Document, options: ReadOptions) -> Document:
     if before.origin is None or not can_read_again(before):
         raise KernelvizError("This table has no file behind it to read again.")
     table = read_source(before.origin.source, options)
+    for column in (each for each in before.fields if each.formula and each.name not in table):
+        with suppress(KernelvizError):
+            table = table.with_fields(
+                [*table.fields, replace(column, values=values_of(column.formula, table))]
+            )
     with suppress(KernelvizError):
         was_matrix = any(column.role == "matrix" for column in before.fields)
         table = as_matrix(table, preparation.target) if was_matrix else table
@@ -149,7 +170,7 @@ def with_new_rows(
     document: Document, path: str | PathLike[str], options: ReadOptions = NO_OPTIONS
 ) -> Document:
     """The file is read as the first one was, where it leaves that open."""
-    features = document.preparation.features
+    features = needed_columns(document.table, document.preparation)
     table = aligned(new_rows_at(path, document.table, features, options), document.table, features)
     explained = ExplainedRow() if document.explained.source == "new" else document.explained
     return replace(document, new_rows=table, explained=explained)
@@ -188,7 +209,7 @@ def open_table(table: Table, choices: Choices = NO_CHOICES) -> Document:
     if choices.labels is not None:
         own, table = len(table.fields), _with_labels(table, choices.labels)
         added = table.with_fields(table.fields[own:])
-    target = choices.target
+    target = choices.target if choices.target in table or not choices.computed else None
     if target is None and choices.guess_target:
         target = roles.guess_target(table)
         if target not in added:
@@ -239,6 +260,8 @@ def open_sample(key: str = FIRST_SAMPLE, choices: Choices = NO_CHOICES) -> Docum
 def _chosen(document: Document, choices: Choices) -> Document:
     if choices.scale not in (None, *SCALES):
         raise KernelvizError(f'scale must be "standard" or "none", not {choices.scale!r}.')
+    for text in choices.computed:
+        document = edits.add_column(document, computed_column(text, document.table))
     if choices.target not in (None, document.preparation.target):
         document = edits.set_target(document, choices.target)
     if choices.features is not None:
@@ -268,12 +291,18 @@ def _chosen(document: Document, choices: Choices) -> Document:
     document = edits.set_model(document, **dict(choices.model))
     if choices.holdout is not None:
         document = edits.set_holdout(document, choices.holdout)
-    if choices.horizon is not None:
-        document = edits.set_horizon(document, choices.horizon)
+    if isinstance(horizon := choices.horizon, str):
+        horizon = clock_of(prepare(document.table, document.preparation)).length_of(horizon)
+    if horizon is not None:
+        document = edits.set_horizon(document, horizon)
+    if choices.level is not None:
+        document = document.with_option(BAND_LEVEL, choices.level)
     if choices.validation is not None:
         document = replace(document, validation=_resolved(choices.validation, document.table))
     if choices.holds_out_fifth:
         document = hold_out_fifth(document)
+    if choices.holds_out_spread:
+        document = hold_out_by_kennard_stone(document)
     if choices.refits is not None:
         document = replace(document, refits=choices.refits)
     if choices.cutoff is not None:

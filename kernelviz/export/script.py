@@ -8,6 +8,7 @@ import numpy as np
 
 from kernelviz.atomic import replacing
 from kernelviz.data.preparation import Dataset
+from kernelviz.data.series import clock_of, is_line
 from kernelviz.data.table import Column
 from kernelviz.document.document import Document
 from kernelviz.document.item_columns import item_blocks
@@ -18,7 +19,7 @@ from kernelviz.engine.reports.report import data_notes
 from kernelviz.errors import KernelvizError
 from kernelviz.export import script_data, script_spectrum
 from kernelviz.export.cells import write_columns
-from kernelviz.export.forecast import forecast_code, future_times, is_series
+from kernelviz.export.forecast import forecast_code
 from kernelviz.export.guards import beside, require_replaceable
 from kernelviz.export.script_items import numbering
 from kernelviz.export.script_ridge import ridge_sections
@@ -87,8 +88,8 @@ def write_script(plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
             sections += ridge_sections(script, fit, evaluator.get(plan.factor), columns)
         notes += filter(None, [fit_note(fit, judged), NO_THRESHOLD if document.cutoff else ""])
         sections.append(_scoring(fit))
-        if document.horizon and is_series(data):
-            sections.insert(-1, forecast_code(fit, future_times(all_data, document.horizon)))
+        if document.horizon and is_line(document.table, document.preparation):
+            sections.insert(-1, forecast_code(fit, clock_of(all_data).future(document.horizon)))
     # Written last, since the sections above may add columns.
     sections.insert(0, script_data.loading(all_data, columns, data_path.name))
     _write_text(_assembled(sections, data), path)

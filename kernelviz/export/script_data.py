@@ -3,13 +3,15 @@
 Users' text enters the source only through `repr`, and never in a comment.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from kernelviz.data.computed import inputs_of, sources_of
 from kernelviz.data.preparation import Dataset
+from kernelviz.data.spectra import SAVGOL_DEGREE, Pretreatment, needed_columns
 from kernelviz.data.table import Column, unused_name
-from kernelviz.data.transform import SAVGOL_DEGREE
 from kernelviz.export.cells import as_text
 from kernelviz.export.script_items import as_written, numbering_steps
+from kernelviz.kernels.expression import CONSTANTS, Call, Term, parse_formula
 
 _DATES = {
     "years": """
@@ -29,7 +31,8 @@ def as_number(dates):
 
 def columns_of(data: Dataset) -> list[Column]:
     """The rows in use: their numbers, their features and their target."""
-    names = [*data.points.names, *([data.target.name] if data.target else [])]
+    names = [*needed_columns(data.table, data.transform.preparation)]
+    names += [data.target.name] if data.target else []
     items = {feature.name: feature.items for feature in data.points.features}
     columns = [as_written(data.table.column(n), items.get(n)).take(data.rows) for n in names]
     return [Column(unused_among("row", columns), "number", data.rows + 1), *columns]
@@ -89,7 +92,9 @@ def _treating(data: Dataset) -> str:
     categories = _categories(data)
     dates = [name for name, axis in data.axes.items() if axis.date_unit]
     head = [_DATES.get(unit, _DATES["other"]).format(unit=unit).strip() + "\n\n"] if dates else []
-    steps = ["rows = rows[features].copy()"]
+    neighbours = list(needed_columns(data.table, preparation)[len(preparation.features) :])
+    taken = f"features + {neighbours!r}" if neighbours else "features"
+    steps = [*_computing(data), f"rows = rows[{taken}].copy()"]
     steps += [f"rows[{name!r}] = as_number(rows[{name!r}])" for name in dates]
     if transform.fills:
         fills = {
@@ -98,23 +103,65 @@ def _treating(data: Dataset) -> str:
             if name not in categories or fill >= 0  # Otherwise a gap matches no label.
         }
         steps.append(f"rows = rows.fillna({fills!r})  # as kernelviz fills them")
-    if logged := [name for name in numeric if name in preparation.log]:
+    logged = [name for name in numeric if name in preparation.log]
+    if logged := logged + (neighbours if set(transform.spectrum[:1]) <= set(logged) else []):
         steps.append(f"rows[{logged!r}] = np.log(rows[{logged!r}])")
-    if transform.spectrum:
-        is_all = list(transform.spectrum) == data.points.names
-        head.append("spectrum = features" if is_all else _listed("spectrum", transform.spectrum))
-        steps.append("S = rows[spectrum].to_numpy(float)")
-        if preparation.snv:
-            steps.append("spread = S.std(axis=1, ddof=1, keepdims=True)  # standard normal variate")
-            steps.append(
-                "S = (S - S.mean(axis=1, keepdims=True)) / np.where(spread, spread, np.inf)"
-            )
-        if preparation.derivative is not None:
-            settings = f"{preparation.window}, {SAVGOL_DEGREE}, deriv={preparation.derivative}"
-            steps.append(f"S = savgol_filter(S, {settings})")
-        steps.append("rows[spectrum] = S")
+    if pretreatment := transform.pretreatment:
+        is_all = list(pretreatment.channels) == data.points.names
+        head.append("spectrum = features" if is_all else _listed("spectrum", pretreatment.channels))
+        steps += _pretreating(pretreatment)
+        steps += ["rows = rows[features].copy()"] if neighbours else []
     parts = ["\n".join(head)] if head else []
     return "\n\n\n".join([*parts, _function("treated", [*steps, "return rows"])])
+
+
+def _pretreating(pretreatment: Pretreatment) -> Iterator[str]:
+    preparation, kept = pretreatment.preparation, pretreatment.kept
+    yield "S = rows[spectrum].to_numpy(float, copy=True)"
+    if preparation.snv or preparation.msc:
+        yield "own = S" if len(kept) == len(pretreatment.channels) else f"own = S[:, {kept!r}]"
+        if pretreatment.reference is None:
+            yield "gain = own.std(axis=1, ddof=1, keepdims=True)  # standard normal variate"
+        else:
+            yield f"r = np.array({pretreatment.reference.tolist()!r})"
+            yield "gain = own @ r[:, None] / (r @ r)  # multiplicative scatter correction"
+        yield "S = (S - own.mean(axis=1, keepdims=True)) / np.where(gain, gain, np.inf)"
+    settings = f"{preparation.window}, {SAVGOL_DEGREE}, deriv={preparation.derivative}"
+    for a, b in pretreatment.runs if preparation.derivative is not None else ():
+        yield f"S[:, {a}:{b}] = savgol_filter(S[:, {a}:{b}], {settings})"
+        if preparation.derivative == SAVGOL_DEGREE:
+            half = preparation.window // 2
+            yield f"S[:, {a}:{a + half}] = S[:, {b - half}:{b}] = 0  # only copies"
+    yield "rows[spectrum] = S"
+
+
+def _computing(data: Dataset) -> Iterator[str]:
+    """New rows need only the columns that a formula uses."""
+    table, features = data.table, data.points.names
+    used = {
+        *features,
+        *(
+            name
+            for each in features
+            if table.column(each).formula
+            for name in sources_of(each, table)
+        ),
+    }
+
+    def source(term: Term) -> str:
+        if isinstance(term, Call):
+            call = f"np.{term.operation.__name__}({', '.join(map(source, term.arguments))})"
+            return f"1.0 * {call}" if term.operation.types[0].endswith("?") else call
+        if isinstance(term, str):
+            return f"rows[{term!r}]" if term in table else repr(CONSTANTS[term])
+        return repr(term)
+
+    for column in (each for each in table.fields if each.formula and each.name in used):
+        inputs = inputs_of(column, table)
+        if all(table.column(name).kind == "number" for name in inputs):
+            yield f"if set({list(inputs)!r}) <= set(rows):"
+            values = source(parse_formula(column.formula))
+            yield f"    rows = rows.assign(**{{{column.name!r}: {values}}})"
 
 
 def _encoding(data: Dataset) -> str:

@@ -10,6 +10,10 @@ from kernelviz.numerals import number as number
 SCORE_NAMES = {
     "rmse": "RMSE",
     "r2": "R²",
+    "mae": "MAE",
+    "bias": "bias",
+    "sep": "SEP",
+    "rpd": "RPD",
     "accuracy": "accuracy",
     "balanced_accuracy": "balanced",
     "root_brier": "root Brier",
@@ -50,7 +54,7 @@ def score_text(name: str, value: float, named: bool = False, digits: int = 4) ->
         text = f"{value:z.{4 if value > 0.999 else 3}f}" if value > -1 else number(value)
         text = text.replace("-", "−")
     else:
-        text = number(value, digits) if name in ("rmse", "root_brier") else f"{value:.1%}"
+        text = f"{value:.1%}" if name.endswith(("accuracy", "rate")) else number(value, digits)
     return (f"{SCORE_NAMES[name]} " if named else "") + text
 
 

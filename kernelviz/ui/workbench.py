@@ -9,10 +9,10 @@ from kernelviz.document import edits
 from kernelviz.document.document import Document, ExplainedRow
 from kernelviz.document.questions import explain
 from kernelviz.ui.builder.panel import KernelPanel
+from kernelviz.ui.data.data_table import DataTable
 from kernelviz.ui.data.likeness_panel import LikenessPanel
 from kernelviz.ui.data.new_rows_table import NewRowsTable
 from kernelviz.ui.data.panel import DataPanel
-from kernelviz.ui.data.selection_table import SelectionTable
 from kernelviz.ui.files.exporting import Exporting
 from kernelviz.ui.files.opening import Files
 from kernelviz.ui.help.first_drag import FirstDrag
@@ -58,7 +58,7 @@ class Workbench(QSplitter):
         holder = self._main = QWidget()  # A splitter would take any child of its own as a pane.
         self.guide = Guide(session, files, holder)
         drawer = self._drawer = Drawer(holder)
-        self.selection = SelectionTable(session, drawer)
+        self.selection = DataTable(session, drawer)
         self.likeness = LikenessPanel(session, drawer)
         export_new = partial(exporting.choose, "new-rows")
         self.new_rows = NewRowsTable(session, drawer, export_new, files.close_new_rows)
@@ -69,7 +69,8 @@ class Workbench(QSplitter):
         exclude = button("Exclude", "Leave these rows out of every view", self.exclude_selection)
         export = button("Export…", "Write these rows", partial(exporting.choose, "selection"))
         self.ask = button("What is special?", "Ask about these rows", self._ask_about_selection)
-        for place, control in enumerate((self.ask, exclude, export), 2):
+        self._for_selection = self.ask, exclude, export
+        for place, control in enumerate(self._for_selection, 2):
             self.selection.header.insertWidget(place, control)
         self.kernel.summary.scores_asked.connect(lambda: self._show("fit"))
         self.kernel.learn.optimise_asked.connect(self._optimise)
@@ -83,6 +84,8 @@ class Workbench(QSplitter):
 
     def _follow(self, document: Document) -> None:
         self.ask.setText("Why this prediction?" if _asks_why(document) else "What is special?")
+        for control in self._for_selection:
+            control.setVisible(bool(document.selection))
 
     def _ask_about_selection(self) -> None:
         self._show("why" if _asks_why(self._session.document) else "differences")

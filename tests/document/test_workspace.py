@@ -93,7 +93,7 @@ def test_the_saved_models_file_keeps_what_the_model_page_adds():
     expected = json.loads((SAVED / "format-1-models.json").read_text())
     assert document.model.kind == "gp" and "fixed(" in str(document.kernel)
     assert document.preparation.log_target and document.is_tuned
-    assert [str(pin.kernel) for pin in document.pins] == expected["pins"]
+    assert [str(pin.recipe.kernel) for pin in document.pins] == expected["pins"]
     assert [each.description for each in document.suggestions] == expected["suggestions"]
     assert document.horizon == expected["horizon"] > 0
 

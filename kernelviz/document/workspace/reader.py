@@ -11,12 +11,14 @@ from zipfile import BadZipFile, ZipFile
 import msgspec
 import numpy as np
 
+from kernelviz.data.computed import inputs_of
 from kernelviz.data.origin import Note, Origin, ReadOptions, Source
 from kernelviz.data.reading.source.json_text import check_nesting
 from kernelviz.data.rows import Rows
 from kernelviz.data.samples import SAMPLES
+from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Column, Table
-from kernelviz.document.document import Document, Suggestion
+from kernelviz.document.document import Document, Pin, Suggestion
 from kernelviz.document.workspace import MANIFEST, schema
 from kernelviz.errors import KernelvizError, quoted_listing
 from kernelviz.kernels.registry import by_name
@@ -58,12 +60,15 @@ def document_from(archive: ZipFile) -> Document:
         validation=saved.validation,
         is_tuned=saved.is_tuned,
         horizon=checked_lambda(saved.horizon, "The horizon"),
-        pins=tuple(
-            Recipe(parse(pin.kernel), checked_lambda(pin.ridge), pin.intercept, _model(pin.model))
-            for pin in saved.pins
-        ),
+        pins=tuple(_pin(each, saved.preparation) for each in saved.pins),
         suggestions=tuple(
-            Suggestion(parse(each.kernel), checked_lambda(each.noise), each.score, each.description)
+            Suggestion(
+                parse(each.kernel),
+                checked_lambda(each.noise),
+                each.score,
+                each.description,
+                each.is_log,
+            )
             for each in saved.suggestions
         ),
         guesses_whole_table=saved.guesses_whole_table,
@@ -87,6 +92,13 @@ def _require_plugins(needed: dict[str, str]) -> None:
             f"it uses {quoted_listing(name[:40] for name in absent)}, from the plug-in {packages},"
             f" which is not available. {advice}"
         )
+
+
+def _pin(saved: schema.SavedPin, own: Preparation) -> Pin:
+    recipe = Recipe(
+        parse(saved.kernel), checked_lambda(saved.ridge), saved.intercept, _model(saved.model)
+    )
+    return Pin(recipe, (saved.preparation or own).on_rows_of(Preparation()))
 
 
 def _model(values: dict[str, Any]) -> Model:
@@ -158,7 +170,7 @@ def _column(saved: schema.SavedColumn, rows: int, stem: str, archive: ZipFile) -
         _require(len(values) == rows and not stream.read(1), problem)
     if saved.kind in ("number", "date"):
         _require(not np.isinf(values).any(), problem)
-        return Column(saved.name, saved.kind, values, role=saved.role)
+        return Column(saved.name, saved.kind, values, role=saved.role, formula=saved.formula)
     levels = msgspec.convert(_json(archive, f"{stem}.json"), tuple[str, ...])
     _require(-1 <= values.min(initial=-1) <= values.max(initial=-1) < len(levels), problem)
     return Column(saved.name, saved.kind, values, levels, saved.role)
@@ -169,6 +181,11 @@ def _check(document: Document) -> None:
     used = [*preparation.features, *filter(None, [preparation.target])]
     _require(len(set(used)) == len(used) and all(map(table.__contains__, used)), "no such column")
     _require(preparation.target != "" or "" in table, "no such column")
+    for at, column in enumerate(table.fields):
+        _require(
+            not column.formula or set(inputs_of(column, table)) <= set(table.columns[:at]),
+            "a circular formula",
+        )
     for rows in (document.selection, preparation.excluded):
         _require(rows == rows.below(len(table)), "no such row")
     if document.generated:

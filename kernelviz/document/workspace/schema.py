@@ -17,7 +17,7 @@ from kernelviz.methods.scoring.validation import Validation
 from kernelviz.methods.solvers.choosing import Method
 
 FORMAT = "kernelviz workspace"
-VERSION = 3
+VERSION = 4
 MAX_UNPACKED_BYTES = 8 * 2**30
 MAX_MEMBER_BYTES = 256 * 2**20
 """Of any member but a column's cells."""
@@ -34,8 +34,12 @@ def _from_first(values: dict[str, Any]) -> dict[str, Any]:
     return values | {"method": method, "refits": False}
 
 
-MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {1: _from_first, 2: dict}
-"""For each older version, the step to the next. Format 3 only adds keys."""
+MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {
+    1: _from_first,
+    2: dict,
+    3: dict,
+}
+"""For each older version, the step to the next. Formats 3 and 4 only add keys."""
 
 CELL_TYPES: dict[Kind, np.dtype] = {
     "number": np.dtype("<f8"),
@@ -54,6 +58,7 @@ class SavedColumn:
     name: str
     kind: Kind
     role: Role | None = None
+    formula: str = ""
 
 
 @dataclass
@@ -87,6 +92,8 @@ class SavedPin:
     ridge: float
     intercept: bool
     model: SavedModel
+    preparation: Preparation | None = None
+    """Before format 4, a pin followed the workspace's own."""
 
 
 @dataclass
@@ -95,6 +102,7 @@ class SavedSuggestion:
     noise: float
     score: float
     description: str
+    is_log: bool | None = None
 
 
 @dataclass

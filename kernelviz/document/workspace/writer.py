@@ -9,7 +9,7 @@ import numpy as np
 from kernelviz.data.origin import NO_OPTIONS
 from kernelviz.data.rows import Rows
 from kernelviz.data.table import Table
-from kernelviz.document.document import Document
+from kernelviz.document.document import Document, Pin
 from kernelviz.document.workspace import MANIFEST, schema
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.tree import walk
@@ -38,12 +38,11 @@ def write_document(document: Document, archive: ZipFile) -> None:
         validation=document.validation,
         is_tuned=document.is_tuned,
         horizon=document.horizon,
-        pins=[
-            schema.SavedPin(str(p.kernel), p.lam, p.intercept, model_values(p.model))
-            for p in document.pins
-        ],
+        pins=list(map(_saved_pin, document.pins)),
         suggestions=[
-            schema.SavedSuggestion(str(each.kernel), each.noise, each.score, each.description)
+            schema.SavedSuggestion(
+                str(each.kernel), each.noise, each.score, each.description, each.is_log
+            )
             for each in document.suggestions
         ],
         layout=document.layout,
@@ -67,8 +66,14 @@ def write_document(document: Document, archive: ZipFile) -> None:
         raise KernelvizError(f"The workspace cannot be saved: {error}") from None
 
 
+def _saved_pin(pin: Pin) -> schema.SavedPin:
+    recipe = pin.recipe
+    model = model_values(recipe.model)
+    return schema.SavedPin(str(recipe.kernel), recipe.lam, recipe.intercept, model, pin.preparation)
+
+
 def _plugins(document: Document) -> dict[str, str]:
-    recipes = document.recipe, *document.pins
+    recipes = document.recipe, *(pin.recipe for pin in document.pins)
     parts: dict[str, type] = {recipe.model.kind: type(recipe.model) for recipe in recipes}
     for kernel in (*(each.kernel for each in recipes), *(s.kernel for s in document.suggestions)):
         parts |= {node.name: type(node) for _, node in walk(kernel)}
@@ -98,7 +103,7 @@ def _described(table: Table) -> schema.SavedTable:
         )
         for note in table.notes
     ]
-    columns = [schema.SavedColumn(c.name, c.kind, c.role) for c in table.fields]
+    columns = [schema.SavedColumn(c.name, c.kind, c.role, c.formula) for c in table.fields]
     saved = schema.SavedTable(table.name, len(table), columns, notes)
     if origin := table.origin:
         asked, found = origin.options.to_json(), origin.found.to_json()

@@ -6,6 +6,7 @@ import numpy as np
 
 from kernelviz.data.matching import matched, new_points
 from kernelviz.data.preparation import Dataset
+from kernelviz.data.spectra import needed_columns
 from kernelviz.data.table import Table
 from kernelviz.data.typed import typical_row, with_cells
 from kernelviz.document.document import ExplainedRow
@@ -68,7 +69,7 @@ def _case(data: Dataset, new: Table | None, explained: ExplainedRow) -> Case:
         own = typical_row(data.table, data.rows)
     else:
         own = (new or data.table).take(np.array([row]))
-    own = matched(own, data.table, data.transform.preparation.features)
+    own = matched(own, data.table, needed_columns(data.table, data.transform.preparation))
     cells = with_cells(own, data.table, dict(explained.cells))
     changed = (
         c

@@ -4,7 +4,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from kernelviz.data.preparation import Dataset
+from kernelviz.data.spectra import is_spectral
 from kernelviz.data.splitting import Group
+from kernelviz.document.document import Document
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports import evidence
 from kernelviz.engine.requests import Request
@@ -14,8 +16,6 @@ from kernelviz.methods.models.ridge import RidgeFit
 from kernelviz.methods.scoring.baselines import Difference, difference
 from kernelviz.methods.scoring.validation import Validated
 
-BASELINES = "trees", "linear", "trivial"
-
 
 @dataclass(frozen=True, eq=False)
 class Rival:
@@ -24,8 +24,17 @@ class Rival:
     """None where there are too few rows to tell."""
 
 
+def baselines_for(document: Document) -> tuple[str, ...]:
+    preparation = document.preparation
+    has_pls = preparation.task == "regression" and is_spectral(document.table, preparation)
+    return *["pls"] * has_pls, "trees", "linear", "trivial"
+
+
 def rival(plan: Plan, name: str) -> Request[Rival]:
-    theirs = evidence.trees(plan) if name == "trees" else evidence.baseline(plan, name == "linear")
+    if name in ("trees", "pls"):
+        theirs = evidence.trees(plan) if name == "trees" else evidence.pls(plan)
+    else:
+        theirs = evidence.baseline(plan, name == "linear")
     return Request(_rival, evidence.judged(plan), theirs, plan.document.validation.group)
 
 

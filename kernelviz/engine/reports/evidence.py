@@ -1,5 +1,6 @@
 """Requests for how good a fit is, and what would be better."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +20,7 @@ from kernelviz.methods.models.gp import likeliest_noise
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.scoring import validation as checks
 from kernelviz.methods.scoring.baselines import trees_on_folds, trees_on_held_out
+from kernelviz.methods.scoring.pls import pls_on_folds, pls_on_held_out
 from kernelviz.methods.scoring.scores import alignment
 from kernelviz.methods.scoring.thresholds import Cutoff, Decision, decision_of, require_classes
 from kernelviz.methods.scoring.validation import Validated, Validation
@@ -135,12 +137,22 @@ def _baseline(plan: Plan, data: Dataset, model: Model, is_linear: bool) -> Valid
 
 
 def trees(plan: Plan) -> Request[Validated]:
-    """Boosted trees on the held-out rows, or else on the validation's folds."""
+    return _refitted(plan, trees_on_held_out, trees_on_folds)
+
+
+def pls(plan: Plan) -> Request[Validated]:
+    return _refitted(plan, pls_on_held_out, pls_on_folds)
+
+
+def _refitted(
+    plan: Plan, on_held_out: Callable[..., Validated | None], on_folds: Callable[..., Validated]
+) -> Request[Validated]:
+    """Another learner on the held-out rows, or else on the validation's folds."""
     if plan.document.preparation.holdout.is_set:
-        return Request(_required, Request(trees_on_held_out, plan.all_data))
+        return Request(_required, Request(on_held_out, plan.all_data))
     data, validation = _validated_rows(plan)[0], plan.document.validation
     validation = Validation("k-fold") if validation.scheme == "loo" else validation
-    return Request(trees_on_folds, data, Request(checks.folds_of, data, validation))
+    return Request(on_folds, data, Request(checks.folds_of, data, validation))
 
 
 def aligned(plan: Plan) -> Request[tuple[float, int]]:

@@ -5,15 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from kernelviz.data.series import is_series
 from kernelviz.data.table import Column, Table
 from kernelviz.data.target import classes_of
 from kernelviz.document.document import SAW_HELD_OUT, Document
 from kernelviz.document.guessing import guess_notes, offered_holdout
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
-from kernelviz.engine.reports import cautions, evidence
+from kernelviz.engine.reports import cautions, evidence, forecasts
 from kernelviz.engine.reports.verdict import verdict_of
 from kernelviz.errors import KernelvizError, counted
+from kernelviz.methods.forecasting.backtest import Backtest
 from kernelviz.methods.models.gp import GaussianProcessFit
 from kernelviz.methods.models.registry import model_named
 from kernelviz.methods.scoring.cautions import TUNED, Caution
@@ -73,10 +75,22 @@ def _evidence(plan: Plan, evaluator: Evaluator) -> dict[str, Any]:
         facts["log_likelihood"] = fit.log_likelihood
     if not document.validation.is_closed_form(document.model):
         found = evaluator.get(evidence.validated(plan))
-        facts["validation"] = {"scheme": found.title, **found.all_scores}
+        facts["validation"] = {"scheme": found.title, **found.all_scores, **found.error_scores}
     if test := evaluator.get(evidence.held_out(plan)):
-        facts["held_out"] = {"rows": len(test.data), **test.all_scores}
+        facts["held_out"] = {"rows": len(test.data), **test.all_scores, **test.error_scores}
+    if is_series(document.table, document.preparation) and document.horizon:
+        with suppress(KernelvizError):
+            facts["backtest"] = _backtest_facts(evaluator.get(forecasts.backtested(plan)))
     return facts
+
+
+def _backtest_facts(found: Backtest) -> dict[str, Any]:
+    def scores(errors: np.ndarray) -> dict[str, float]:
+        return {name: value for name, value in found.scores(errors).items() if np.isfinite(value)}
+
+    facts = {"origins": found.origins, "steps": int(found.ahead.max()), **scores(found.errors)}
+    facts |= {} if found.is_inside is None else {"coverage": float(found.is_inside.mean())}
+    return facts | {"baseline": {"name": found.baseline, **scores(found.naive_errors)}}
 
 
 def _with_honest_score(document: Document, caution: Caution) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import getitem
 
 import numpy as np
 
@@ -20,7 +21,8 @@ from kernelviz.methods.pictures.colouring import Colouring, column_colouring
 from kernelviz.methods.pictures.heatmap import gram_tile
 from kernelviz.methods.pictures.shading import Shading, levels_of, shaded, shaded_about_zero
 from kernelviz.methods.pictures.surface import Curve, Surface
-from kernelviz.methods.spectral.kpca import KernelPCAFit
+from kernelviz.methods.solvers.choosing import Method, factor_for
+from kernelviz.methods.spectral.kpca import KernelPCAFit, kpca_of
 from kernelviz.methods.spectral.spectrum import Spectrum
 
 PIN = Option("compare.pin", None, range(MOST_PINS))
@@ -44,8 +46,25 @@ def ask_for_pin() -> None:
 def plans(plan: Plan) -> tuple[Plan, Plan]:
     """The pinned one's, and the present one's."""
     document = plan.document
-    recipe = document.pins[pin_place(document)] if document.pins else document.recipe
-    return Plan(document.with_recipe(recipe), plan.quality), plan
+    pinned = document.pins[pin_place(document)].in_place_of(document) if document.pins else document
+    return Plan(pinned, plan.quality), plan
+
+
+def share_preparation(plan: Plan) -> bool:
+    return len({each.document.preparation for each in plans(plan)}) == 1
+
+
+def _on_rows(data: Dataset, own: Dataset) -> Dataset:
+    """The rows of `data`, as `own` prepares them."""
+    if len(places := own.positions_of(data.rows)) < len(data):
+        raise KernelvizError(
+            "The pin's features are complete in other rows. Fill the missing cells."
+        )
+    return data if own.transform is data.transform else own.take(places)
+
+
+def _each_on(data: Request[Dataset], plan: Plan) -> Request[tuple[Dataset, ...]]:
+    return gathered(Request(_on_rows, data, each.all_data) for each in plans(plan))
 
 
 def with_common_rows(plan: Plan) -> Plan:
@@ -59,12 +78,15 @@ def _kernels(plan: Plan) -> list[Kernel]:
 
 def alignment(plan: Plan) -> Request[tuple[float, int]]:
     count = ALIGNED_ROWS if plan.quality is Quality.FINAL else ALIGNED_ROWS // 3
-    return Request(_alignment, Request(Dataset.sample, plan.all_data, count), *_kernels(plan))
+    return Request(
+        _alignment, _each_on(Request(Dataset.sample, plan.all_data, count), plan), *_kernels(plan)
+    )
 
 
-def _alignment(data: Dataset, *kernels: Kernel) -> tuple[float, int]:
+def _alignment(sides: tuple[Dataset, ...], *kernels: Kernel) -> tuple[float, int]:
     """⟨A, B⟩/(‖A‖ ‖B‖) between the centred Gram matrices; NaN if one of them is zero."""
-    grams = (gram(kernel, data.points) for kernel in kernels)
+    data = sides[0]
+    grams = (gram(kernel, each.points) for kernel, each in zip(kernels, sides, strict=True))
     both = [centred(matrix / (np.abs(matrix).max() or 1.0)) for matrix in grams]
     sizes = [float(np.linalg.norm(each)) for each in both]
     value = np.vdot(*both) / np.prod(sizes) if min(sizes) > 1e-12 * len(data) else np.nan
@@ -82,12 +104,15 @@ class Matrices:
 def matrices(plan: Plan, order: gram_pictures.RowOrder) -> Request[Matrices]:
     base, pixels = with_common_rows(plan), 320 if plan.quality is Quality.FINAL else 160
     ordering = gram_pictures.row_order(base, order)
-    return Request(_matrices, base.data, ordering, pixels, *_kernels(plan))
+    return Request(_matrices, _each_on(base.data, plan), ordering, pixels, *_kernels(plan))
 
 
-def _matrices(data: Dataset, order: np.ndarray, pixels: int, *kernels: Kernel) -> Matrices:
+def _matrices(
+    sides: tuple[Dataset, ...], order: np.ndarray, pixels: int, *kernels: Kernel
+) -> Matrices:
+    data, pairs = sides[0], zip(kernels, sides, strict=True)
     whole = (0, len(data)), (0, len(data))
-    a, b = (gram_tile(kernel, data.points, order, whole, pixels) for kernel in kernels)
+    a, b = (gram_tile(kernel, each.points, order, whole, pixels) for kernel, each in pairs)
     levels, change = levels_of(np.array([a.shading.levels, b.shading.levels])), b.values - a.values
     shadings = shaded(a.values, levels), shaded(b.values, levels), shaded_about_zero(change)
     return Matrices(shadings, len(data), float(np.abs(change).max()))
@@ -99,8 +124,18 @@ def spectra(plan: Plan) -> Request[tuple[Spectrum, ...]]:
 
 def projections(plan: Plan) -> Request[tuple[np.ndarray, ...]]:
     base, option = with_common_rows(plan), plan.document.option
-    fits = (base.kpca(plan.component_count, kernel) for kernel in _kernels(plan))
+    fits = [base.kpca(plan.component_count, kernel) for kernel in _kernels(plan)]
+    if not share_preparation(plan):
+        sides, method = _each_on(base.data, plan), plan.document.method.quickened
+        fits = [
+            Request(_own_kpca, Request(getitem, sides, at), kernel, method, plan.component_count)
+            for at, kernel in enumerate(_kernels(plan))
+        ]
     return Request(_projections, (option(PC_ACROSS), option(PC_UP)), *fits)
+
+
+def _own_kpca(data: Dataset, kernel: Kernel, method: Method, count: int) -> KernelPCAFit:
+    return kpca_of(factor_for(kernel, data.points, method, data.target), count)
 
 
 def _projections(shown: tuple[int, int], *fits: KernelPCAFit) -> tuple[np.ndarray, ...]:
@@ -126,20 +161,22 @@ def on_one_grid(both: Sequence[Surface]) -> list[np.ndarray]:
 
 
 def predicted_colours(plan: Plan) -> Request[tuple[Colouring, ...]]:
-    """For items, which have no plane of their own: the rows by each fit, and by the change."""
-    return Request(_predicted_colours, with_common_rows(plan).data, fits(plan))
+    """Where the two share no plane: the rows by each fit, and by the change."""
+    return Request(_predicted_colours, _each_on(with_common_rows(plan).data, plan), fits(plan))
 
 
-def _predicted_colours(data: Dataset, both: tuple[Fit, ...]) -> tuple[Colouring, ...]:
+def _predicted_colours(sides: tuple[Dataset, ...], both: tuple[Fit, ...]) -> tuple[Colouring, ...]:
     """By leave-one-out where the model has it, since on its own rows any fit looks right."""
 
-    def predictions(fit: Fit) -> np.ndarray:
+    def predictions(fit: Fit, data: Dataset) -> np.ndarray:
         assert fit.points.source_rows is not None
         if not np.isin(data.rows, fit.points.source_rows).all():
             return fit.coding.decoded(fit.function(data.points))
         return fit.own_rows[1][np.searchsorted(fit.points.source_rows, data.rows)]
 
-    target, (a, b) = column_colouring(data, None), map(predictions, both)
+    target, (a, b) = column_colouring(sides[1], None), map(predictions, both, sides)
+    if both[0].target.is_log != both[1].target.is_log:
+        a = np.log(np.maximum(a, 1e-300)) if both[1].target.is_log else both[0].target.own(a)
     if target.levels is not None:
         steps, change = (shaded(y, target.levels).steps for y in (a, b)), shaded_about_zero(b - a)
         changes = Colouring("change", change.steps, levels=change.levels)

@@ -122,3 +122,9 @@ def verdict_on_trees(found: Difference, from_trivial: Difference | None = None) 
         return "This kernel and boosted trees are level."
     side = "Behind" if found.value > 0 else "Ahead of"
     return f"{side} boosted trees, but by too little to be sure."
+
+
+def verdict_on_pls(found: Difference) -> str:
+    if found.is_clear:
+        return "PLS wins here." if found.value > 0 else "This kernel beats PLS."
+    return f"{'Behind' if found.value > 0 else 'Ahead of'} PLS, but by too little to be sure."

@@ -8,6 +8,7 @@ import numpy as np
 from kernelviz.data.copies import are_tied_by_chance, without_copies
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.sampling import row_keys, sample_rows
+from kernelviz.data.series import TIME_NAME
 from kernelviz.data.splitting import groups_of
 from kernelviz.data.table import Column
 from kernelviz.data.target import Target
@@ -24,7 +25,6 @@ _SUBJECT = re.compile(
     r"(?i)(?:^|[ _.-])(?:id|patient|subject|participant|person|user|customer|animal|speaker|batch)"
     r"(?:$|[ _.-]|id$)|(?-i:[a-z]I[dD])$"
 )
-_TIME = re.compile(r"(?i)t|time|timestamp|step|hour|day|date|week|month|quarter|year|period")
 
 
 def intraclass_correlation(target: Target, groups: np.ndarray) -> float:
@@ -117,7 +117,9 @@ def series_time(data: Dataset) -> str | None:
     """The column along which the target follows its last value, if the rows are such a series."""
     target, features = data.required_target(), data.transform.preparation.features
     fields = [c for c in data.table.fields if not c.is_labels and c.name != target.name]
-    times = [column for column in fields if column.kind == "date" or _TIME.fullmatch(column.name)]
+    times = [
+        column for column in fields if column.kind == "date" or TIME_NAME.fullmatch(column.name)
+    ]
     if not times or len(data) < _LEAST_TIMES:
         return None
     order = np.argsort(time_order(data)[0], kind="stable")[-_SEARCHED_ROWS:]

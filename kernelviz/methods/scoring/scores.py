@@ -22,6 +22,17 @@ def scores_of(target: Target, predicted: np.ndarray) -> dict[str, float]:
     return {"rmse": unit * float(error) ** 0.5, **share}
 
 
+def error_scores(target: Target, predicted: np.ndarray) -> dict[str, float]:
+    """`mae`; `bias`, the mean of predicted less actual; `sep`, the deviation of the errors about
+    it; and `rpd`, the target's deviation over SEP."""
+    actual, unit = target.own(target.values), unit_of(target.own(target.values))
+    errors = np.clip((target.own(predicted) - actual) / unit, -1e100, 1e100)
+    found = {"mae": unit * float(np.abs(errors).mean()), "bias": unit * float(errors.mean())}
+    if len(errors) > 1 and (sep := float(errors.std(ddof=1))):
+        found |= {"sep": unit * sep, "rpd": float((actual / unit).std(ddof=1)) / sep}
+    return found
+
+
 def unit_of(values: np.ndarray) -> float:
     """A divisor after which the squares neither overflow nor vanish."""
     return float(np.abs(values).max()) or 1.0

@@ -19,7 +19,7 @@ from kernelviz.methods.models.base import Model
 from kernelviz.methods.models.basis import basis_of
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.models.recipe import Recipe
-from kernelviz.methods.scoring.scores import scores_of
+from kernelviz.methods.scoring.scores import error_scores, scores_of
 from kernelviz.methods.solvers.choosing import QUICK, Method, solver_of
 from kernelviz.progress import checkpoint
 
@@ -97,6 +97,10 @@ class Validated:
         if self.briers is None:
             return self.scores
         return self.scores | {"root_brier": float(self.briers.mean()) ** 0.5}
+
+    @cached_property
+    def error_scores(self) -> dict[str, float]:
+        return error_scores(self.target, self.predicted) if self.target.classes is None else {}
 
     def spread(self, name: str) -> float:
         """The standard deviation of a score over the folds."""

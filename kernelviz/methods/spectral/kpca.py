@@ -8,6 +8,7 @@ import numpy as np
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.evaluation import diagonal
 from kernelviz.kernels.inputs import as_points
+from kernelviz.kernels.points import Points
 from kernelviz.methods.solvers.factor import Factor
 from kernelviz.methods.solvers.solver import Expansion
 from kernelviz.methods.spectral.drivers import Drivers, with_gradients
@@ -15,6 +16,8 @@ from kernelviz.methods.spectral.preimage import preimages
 from kernelviz.methods.spectral.signs import data_signs
 
 _TIE = 0.01
+
+_MEAN_ROWS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +45,12 @@ class KernelPCAFit:
     @property
     def t_squared(self) -> np.ndarray:
         """Each row's squared distance from the mean, in deviations along the components."""
+        return self._t_squared(self.scores)
+
+    def _t_squared(self, scores: np.ndarray) -> np.ndarray:
         freedom = max(len(self.scores) - 1, 1)
         variances = np.where(self.eigenvalues > 0, self.eigenvalues, np.inf) / freedom
-        return np.square(self.scores) @ (1 / variances)
+        return np.square(scores) @ (1 / variances)
 
     @property
     def reconstruction_error(self) -> np.ndarray:
@@ -52,6 +58,16 @@ class KernelPCAFit:
         means, mean = self.factor.row_means(np.arange(len(self.factor)))
         centred = diagonal(self.factor.kernel, self.factor.points) - 2 * means + mean
         return np.maximum(centred - np.square(self.scores).sum(axis=1), 0.0)
+
+    def distances_of(self, points: Points) -> np.ndarray:
+        """(points, 2): T² and the reconstruction error of rows that were not fitted."""
+        factor, scores = self.factor, self.projection(points)
+        # The mean in feature space is that of an even sample, where there are very many rows.
+        own = factor.points.take(slice(None, None, 1 + len(factor) // _MEAN_ROWS))
+        mean_of = Expansion(factor.kernel, own, np.full((len(own), 1), 1 / len(own)), np.zeros(1))
+        centred = diagonal(factor.kernel, points) - 2 * mean_of(points)[:, 0] + mean_of(own).mean()
+        errors = np.maximum(centred - np.square(scores).sum(axis=1), 0.0)
+        return np.column_stack([self._t_squared(scores), errors])
 
     def preimage(self, scores: Any) -> np.ndarray:
         """For each row of scores, the input that lies nearest to it in feature space."""

@@ -19,6 +19,7 @@ from kernelviz.methods.tuning.cycles import can_show
 from kernelviz.methods.tuning.forms import Form, Term, kernel_of
 
 NOTHING = "no pattern, only noise"
+_STRAIGHT = "a straight trend"
 
 _LEAST_OF_NOISE, _LEAST_OF_TARGET = 0.05, 1e-6
 """A part whose variance is below either share goes unmentioned."""
@@ -28,12 +29,21 @@ _NAMED = 3
 
 
 def described(
-    form: Form, noise: float, points: Points, y: np.ndarray, axes: Mapping[str, Axis]
+    form: Form,
+    noise: float,
+    points: Points,
+    y: np.ndarray,
+    axes: Mapping[str, Axis],
+    is_log: bool = False,
 ) -> str:
     """`y` is the centred target, as columns."""
     reading = _Reading(form, noise, points, y, axes)
     parts = sorted((part for term in form for part in reading.parts(term)), key=lambda p: p[0])
     phrases = list(dict.fromkeys(phrase for _, phrase in parts))
+    if is_log and phrases:
+        line = "exponential growth" if reading.is_rising else "exponential decay"
+        phrases = [line if each == _STRAIGHT else each for each in phrases]
+        return ", times ".join(phrases) + " (in logs)"
     return ", plus ".join(phrases) or NOTHING
 
 
@@ -50,6 +60,11 @@ class _Reading:
             (self._split(term)[0] for term in form if self._is_series and self._is_slow(term)),
             np.zeros(y.shape),
         )
+
+    @property
+    def is_rising(self) -> bool:
+        along = self._column(self._points.names[0])
+        return float((along - along.mean()) @ self._trend[:, 0]) > 0
 
     def parts(self, term: Term) -> Iterator[tuple[int, str]]:
         """Phrases, each with its place in the sentence: trends, cycles, then the rest."""
@@ -72,7 +87,7 @@ class _Reading:
         elif _variance(self._trend) > max(self._least, self._least_trend):
             # Slow parts trade places freely, so they are read as one.
             is_straight = self._beyond_polynomial(self._trend, 1) < 2e-3
-            yield 0, "a straight trend" if is_straight else "a smooth trend"
+            yield 0, _STRAIGHT if is_straight else "a smooth trend"
 
     def _matters(self, part: np.ndarray) -> bool:
         return _variance(part) > self._least

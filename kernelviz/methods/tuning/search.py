@@ -1,10 +1,12 @@
 """Suggests kernels: a best-first search over sums and products, within a time budget."""
 
+import itertools
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Executor, wait
 from contextlib import closing
 from contextvars import copy_context
+from dataclasses import replace
 from itertools import islice
 from numbers import Real
 from types import MappingProxyType
@@ -46,21 +48,24 @@ def search(
     axes: Mapping[str, Axis] = MappingProxyType({}),
     most_candidates: int | None = None,
     round_size: int = ROUND,
+    logs: bool = False,
 ) -> list[Candidate]:
     """Kernels for these rows, best first, each structure once. `report` gets the list so far.
 
     It ends after `seconds`, or after `most_candidates` fits. Ended by that count, its result
     depends on neither the executor nor the machine's speed. With features of items, it ranks a
-    fixed family instead.
+    fixed family instead. With `logs`, a positive target is also tried in logarithms.
     """
     began = time.time()
-    y = _checked_columns(points, target, seconds)
+    _checked_columns(points, target, seconds)
     rows = sample_rows(points.values, SEARCH_ROWS, target)
-    least_noise = _LEAST_NOISE[target.task] * float(y.var())
-    centred = y[rows] - y[rows].mean(axis=0)
-    problem = SearchProblem(
-        points.take(rows), centred, dict(axes), len(y), least_noise, began + seconds
-    )
+
+    def problem_of(target: Target) -> SearchProblem:
+        y = _checked_columns(points, target, seconds)
+        noise, centred = _LEAST_NOISE[target.task] * float(y.var()), y[rows] - y[rows].mean(axis=0)
+        about = dict(axes), len(y), noise, began + seconds, target.is_log
+        return SearchProblem(points.take(rows), centred, *about)
+
     caller, count = copy_context(), 0
 
     def pulse() -> None:
@@ -69,26 +74,57 @@ def search(
         caller.run(checkpoint, f"{count:,} tried", min(share, 1.0))
 
     if points.has_items:
-        return ranked_family(problem, report, most_candidates)
+        return ranked_family(problem_of(target), report, most_candidates)
+    targets = [target]
+    if logs and target.classes is None and not target.is_log and target.values.min() > 0:
+        targets.append(target.in_logs())
+
+    def ranked() -> list[Candidate]:
+        found = frontiers[0].ranked()
+        for other, frontier in zip(targets[1:], frontiers[1:], strict=True):
+            change = float(other.values[rows].sum())  # p(y) = p(ln y) / Πy
+            found += (
+                replace(
+                    each,
+                    score=each.score - change,
+                    log_likelihood=each.log_likelihood - change,
+                    is_log=True,
+                )
+                for each in frontier.ranked()
+            )
+        return sorted(found, key=lambda each: -each.score)
+
     with single_threaded():
-        frontier = _Frontier(Grammar(points, y))
-        while not count or time.time() < problem.deadline:
+        problems = list(map(problem_of, targets))
+        frontiers = [
+            _Frontier(Grammar(points, _checked_columns(points, t, seconds))) for t in targets
+        ]
+        for turn in itertools.count():
+            if count and time.time() >= began + seconds:
+                break
             pulse()
+            # Of every four rounds, the target as it is and its logarithm get one each, and
+            # whichever leads gets the rest.
+            leader = int(any(each.is_log for each in ranked()[:1]))
+            at = turn % 4 if turn % 4 < len(targets) else leader
+            problem, frontier = problems[at], frontiers[at]
             size = min(round_size, most_candidates - count) if most_candidates else round_size
             if not (starts := list(islice(frontier.starts(), size))):
-                break
+                if at == leader or not size:
+                    break
+                continue
             with closing(_results(problem, starts, executor, pulse)) as results:
                 for candidate in results:
                     count += 1
                     if candidate and frontier.add(candidate):
-                        report(frontier.ranked())
+                        report(ranked())
             # The time ran out before any answer came, so one is made here.
             if not count and (first := tried(problem, *starts[0], pulse)) and frontier.add(first):
-                report(frontier.ranked())
+                report(ranked())
             count = count or 1
-    if not frontier.ranked():
+    if not ranked():
         raise KernelvizError("No kernel could be fitted to these rows. Try standardising them.")
-    return frontier.ranked()
+    return ranked()
 
 
 def _checked_columns(points: Points, target: Target, seconds: float) -> np.ndarray:

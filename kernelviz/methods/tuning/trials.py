@@ -42,6 +42,8 @@ class Candidate:
     """How many numbers were tuned, the noise among them."""
     rows: int = 0
     """How many rows it was fitted on."""
+    is_log: bool = False
+    """Whether the search put the target in logs for it. Its score is still of the target itself."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,7 @@ class SearchProblem:
     least_noise: float
     deadline: float
     """By `time.time`, the one clock that other processes and machines share."""
+    is_log: bool = False
 
 
 class _Enough(Exception):
@@ -65,7 +68,9 @@ def tried(
     problem: SearchProblem, form: Form, noise: float, pulse: Callable[[], object] = lambda: None
 ) -> Candidate | None:
     def describe(kernel: Kernel, noise: float) -> str:
-        return described(form_of(kernel), noise, problem.points, problem.y, problem.axes)
+        return described(
+            form_of(kernel), noise, problem.points, problem.y, problem.axes, problem.is_log
+        )
 
     return fitted(problem, kernel_of(form), noise, describe, pulse)
 

@@ -20,7 +20,10 @@ _SETTLING_MS = 150
 
 
 def _refreshed(document: Document) -> Document:
-    pins = tuple(replace(pin, kernel=refreshed(pin.kernel)) for pin in document.pins)
+    pins = tuple(
+        replace(pin, recipe=replace(pin.recipe, kernel=refreshed(pin.recipe.kernel)))
+        for pin in document.pins
+    )
     return replace(document, kernel=refreshed(document.kernel), pins=tuple(dict.fromkeys(pins)))
 
 
@@ -75,7 +78,7 @@ class FunctionFiles(Notice):
                 self.run(file)
 
     def _follow(self, document: Document) -> None:
-        kernels = [document.kernel, *(pin.kernel for pin in document.pins)]
+        kernels = [document.kernel, *(pin.recipe.kernel for pin in document.pins)]
         blocks = [block for kernel in kernels for block in functions_in(kernel).values()]
         if blocks and _refreshed(document) != document:  # After a save, or an undo.
             QTimer.singleShot(0, self, self._refresh)

@@ -39,7 +39,9 @@ class NewRowsTable(QFrame):
         self.model = RowsModel(Table("", ()), Rows())
         self.view = RowsView(self.model)
         self.view.setAccessibleName("The new rows")
-        self.view.clicked.connect(lambda index: self.row_chosen.emit(index.row()))
+        self.view.clicked.connect(
+            lambda index: self.row_chosen.emit(int(self.model.positions[index.row()]))
+        )
         self.title, self.remarks = label(style="title"), NotesLine()
         self.export_button = button("Export…", "Write these rows with their predictions", export)
         closer = icon_button("close", "Close the new rows", close)

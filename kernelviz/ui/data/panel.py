@@ -21,7 +21,7 @@ from kernelviz.data.samples import MAX_NOISE, MIN_SIZE, SAMPLES
 from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Column, Table
 from kernelviz.document import edits
-from kernelviz.document.document import Document
+from kernelviz.document.document import ALL_ROWS, Document
 from kernelviz.document.guessing import guess_notes, offered_holdout
 from kernelviz.document.opening import can_read_again
 from kernelviz.engine.lanes import Needs, Results
@@ -80,6 +80,7 @@ class DataPanel(QFrame):
         self.task.setMinimumWidth(scaled(96))
         self.steps = button("Prepare…", "Missing cells, dates, logs and spectra", self.open_steps)
         self.settings = icon_button("settings", "Import settings", files.import_settings)
+        self.show_table = icon_button("table", "Show the table", self._toggle_table)
         grid = QGridLayout()
         grid.setSpacing(4)
         aim = row(self.target, self.task)
@@ -101,7 +102,7 @@ class DataPanel(QFrame):
             slider.field.setFixedWidth(scaled(58 if slider is self.size_slider else 46))
         self.notes = NotesLine()
         titles = column(self.name, self.count, spacing=0)
-        header = row(titles, self.settings, self.samples, opener)
+        header = row(titles, self.show_table, self.settings, self.samples, opener)
         header.setStretch(0, 1)
         self.setLayout(column(header, grid, self._generator, self.notes, margin=6))
         session.changed.connect(self._follow)
@@ -117,6 +118,9 @@ class DataPanel(QFrame):
                     opening = partial(self._files.open_sample, key)
                     add_action(menu, sample.title, opening).setToolTip(sample.credit)
             menu.addSeparator()
+
+    def _toggle_table(self) -> None:
+        self._session.set_option(ALL_ROWS, not self._session.document.option(ALL_ROWS))
 
     def open_steps(self) -> StepsPopup:
         popup = StepsPopup(self.window(), self._session)
@@ -210,6 +214,8 @@ class DataPanel(QFrame):
 
 
 def _remark_on(column: Column) -> str:
+    if column.formula:
+        return "computed"
     if roles.names_rows(column):
         return IDENTIFIER
     return column.item_kind or ("" if column.kind == "number" else column.kind)

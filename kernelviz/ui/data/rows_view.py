@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -11,7 +12,8 @@ from kernelviz.data.table import Table
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.items.graph import as_graph
 from kernelviz.ui.plain_text import shortened
-from kernelviz.ui.theme import scaled
+from kernelviz.ui.plots.shapes import washed
+from kernelviz.ui.theme import scaled, theme
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -20,12 +22,51 @@ _ROOT = QModelIndex()
 class RowsModel(QAbstractTableModel):
     def __init__(self, table: Table, rows: Rows) -> None:
         super().__init__()
-        self.table, self.rows = table, rows
+        self.table, self.rows, self.positions = table, rows, rows.positions
+        """`positions` are the rows in the order in which they are shown."""
+        self.marked, self._is_marked = Rows(), np.zeros(0, bool)
+        self.sorted_by: tuple[str, bool] = "", False
 
     def show_rows(self, table: Table, rows: Rows) -> None:
-        self.beginResetModel()
-        self.table, self.rows = table, rows
-        self.endResetModel()
+        """A reset would scroll back to the top, so it is kept for a table of another shape."""
+        is_alike = (table.columns, len(rows)) == (self.table.columns, len(self.rows))
+        if not is_alike:
+            self.beginResetModel()
+        self.table, self.rows, self.positions = table, rows, rows.positions
+        name, is_falling = self.sorted_by
+        if name in table:  # Missing cells come last, either way.
+            cells = table.column(name).take(rows.positions)
+            keys = np.where(cells.missing, np.nan, cells.values.astype(float))
+            self.positions = rows.positions[
+                np.argsort(-keys if is_falling else keys, kind="stable")
+            ]
+        self._repaint() if is_alike else self.endResetModel()
+
+    def _repaint(self) -> None:
+        if len(self.rows) and self.table.fields:
+            self.dataChanged.emit(
+                self.index(0, 0), self.index(len(self.rows) - 1, self.columnCount() - 1)
+            )
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, self.columnCount() - 1)
+
+    def sort_by(self, place: int) -> None:
+        """Rising, then falling, then in the file's order again."""
+        name = self.table.fields[place].name
+        turns = {(name, False): (name, True), (name, True): ("", False)}
+        self.sorted_by = turns.get(self.sorted_by, (name, False))
+        self.show_rows(self.table, self.rows)
+
+    def mark(self, rows: Rows) -> bool:
+        """Whether that is a change."""
+        if rows == self.marked and len(self._is_marked) == len(self.table):
+            return False
+        self.marked, self._is_marked = rows, np.zeros(len(self.table), bool)
+        self._is_marked[rows.positions] = True
+        self._repaint()
+        return True
+
+    def marked_places(self) -> np.ndarray:
+        return np.flatnonzero(self._is_marked[self.positions])
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self.rows)
@@ -36,7 +77,7 @@ class RowsModel(QAbstractTableModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         cells = self.table.fields[index.column()]
         if role == Qt.ItemDataRole.DisplayRole:
-            at = self.rows.positions[index.row()]
+            at = self.positions[index.row()]
             text = cells.cell_text(at)
             if text and cells.item_kind == "graphs":
                 with suppress(KernelvizError):
@@ -45,6 +86,9 @@ class RowsModel(QAbstractTableModel):
             return f"{cells.values[at]:.7g}" if is_long else shortened(text, 200)
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return self._alignment(index.column())
+        if role == Qt.ItemDataRole.BackgroundRole and self.marked:
+            at = self.positions[index.row()]
+            return washed(theme().accent, 0.25) if self._is_marked[at : at + 1].any() else None
         return None
 
     def _alignment(self, place: int) -> Qt.AlignmentFlag:
@@ -60,8 +104,10 @@ class RowsModel(QAbstractTableModel):
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         if orientation == Qt.Orientation.Vertical:
-            return str(self.rows.positions[section] + 1)
-        return shortened(self.table.fields[section].name, 60)
+            return str(self.positions[section] + 1)
+        name = self.table.fields[section].name
+        arrow = (" ↑", " ↓")[self.sorted_by[1]] if name == self.sorted_by[0] else ""
+        return shortened(name, 60) + arrow
 
 
 class RowsView(QTableView):
@@ -75,3 +121,13 @@ class RowsView(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setDefaultSectionSize(scaled(135))
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.horizontalHeader().sectionClicked.connect(model.sort_by)
+        model.dataChanged.connect(lambda *_: self.verticalHeader().viewport().update())
+        self._rows_model = model
+
+    def show_marked(self) -> None:
+        """Scrolls to the first marked row, unless one is in sight."""
+        places, top = self._rows_model.marked_places(), self.rowAt(0)
+        count = self.viewport().height() // self.verticalHeader().defaultSectionSize()
+        if len(places) and not ((places >= top) & (places <= top + count)).any():
+            self.verticalScrollBar().setValue(int(places[0]))

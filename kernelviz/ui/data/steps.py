@@ -4,9 +4,9 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QWidget
+from PySide6.QtWidgets import QFormLayout, QFrame, QWidget
 
-from kernelviz.data.roles import numbered_run
+from kernelviz.data.spectra import channels_of
 from kernelviz.data.steps import DATE_UNITS, DERIVATIVES
 from kernelviz.document import edits
 from kernelviz.document.document import Document
@@ -21,8 +21,16 @@ _MISSING = [
     ("fill: median, or unlike every label", (True, True)),
     ("fill: median or commonest", (True, False)),
 ]
-_SNV = "Give each row's spectrum mean 0 and spread 1, which removes scatter effects"
-_WIDEST_WINDOW = 101
+_SCATTER = (
+    "SNV gives each spectrum mean 0 and spread 1. MSC matches its level and gain to the mean"
+    " spectrum."
+)
+_CORRECTIONS = [
+    ("off", (False, False)),
+    ("standard normal variate (SNV)", (True, False)),
+    ("multiplicative (MSC)", (False, True)),
+]
+_LEAST_SPECTRUM, _WIDEST_WINDOW = 10, 101
 
 
 class StepsPopup(QFrame):
@@ -34,18 +42,19 @@ class StepsPopup(QFrame):
         self.missing = Choice("Missing cells", self._set_missing)
         self.date_unit = Choice("The unit of dates", partial(self._set, "date_unit"))
         self.log = ColumnPicker("Features to put in logs", lambda n: self._set("log", tuple(n)))
-        self.snv = described(QCheckBox("Standard normal variate"), "SNV", _SNV)
-        self.snv.clicked.connect(lambda: self._set("snv", self.snv.isChecked()))
+        self.scatter = described(
+            Choice("Scatter correction", self._set_scatter), "Scatter correction", _SCATTER
+        )
         self.derivative = Choice("Savitzky–Golay filter", self._set_derivative)
         self.width_choice = Choice("The filter's window", partial(self._set, "window"))
         self.restore = button("", "Bring the excluded rows back", self._restore)
-        form = QFormLayout(self)
+        form = self._form = QFormLayout(self)
         form.setContentsMargins(6, 6, 6, 6)
         for title, control in (
             ("Missing cells", self.missing),
             ("Dates in", self.date_unit),
             ("Logarithm of", self.log),
-            ("Spectra", self.snv),
+            ("Scatter correction", self.scatter),
             ("Excluded rows", self.restore),
         ):
             form.addRow(label(title, "muted"), control)
@@ -59,6 +68,11 @@ class StepsPopup(QFrame):
     def _set_missing(self, how: tuple[bool, bool]) -> None:
         change = partial(edits.set_preparation, fill=how[0], keeps_label_gaps=how[1], gaps_apart=())
         self._session.edit("Change preparation", change)
+
+    def _set_scatter(self, how: tuple[bool, bool]) -> None:
+        self._session.edit(
+            "Change preparation", partial(edits.set_preparation, snv=how[0], msc=how[1])
+        )
 
     def _set_derivative(self, derivative: int | None) -> None:
         window = min(self._session.document.preparation.window, self._windows[-1])
@@ -81,15 +95,17 @@ class StepsPopup(QFrame):
         text = shortened(", ".join(logged), 30) or "no feature"
         self.log.show_columns([(column.name, "") for column in numbers], logged, text)
         self.log.setEnabled(bool(numbers))
-        length = len(numbered_run(numbers) or numbers)
+        length = len(channels_of(document.table, preparation) or numbers)
         self._windows = range(3, max(min(length, _WIDEST_WINDOW), 3) + 1, 2)
-        self.snv.setChecked(preparation.snv)
+        self.scatter.show_choices(_CORRECTIONS, (preparation.snv, preparation.msc))
         filters = [("off", None), *((name, order) for order, name in DERIVATIVES.items())]
         self.derivative.show_choices(filters, preparation.derivative)
         windows = sorted({*self._windows, preparation.window})
         self.width_choice.show_choices(((f"{n} columns", n) for n in windows), preparation.window)
-        for control in (self.snv, self.derivative):
-            control.setEnabled(length >= 3 or preparation.treats_spectrum)
+        for place in (3, 4):
+            self._form.setRowVisible(
+                place, length >= _LEAST_SPECTRUM or preparation.treats_spectrum
+            )
         self.width_choice.setEnabled(preparation.derivative is not None)
         excluded = len(preparation.excluded)
         self.restore.setText(f"Restore {counted(excluded, 'row')}" if excluded else "none")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 
+from kernelviz.document.document import Document
 from kernelviz.ui.views.view import View
 
 PAGES = {
@@ -25,6 +26,9 @@ class Section:
     @property
     def key(self) -> str:
         return self.title.lower().replace(" ", "-")
+
+    def suits(self, document: Document) -> bool:
+        return all(view.suits(document) for view in self.views)
 
 
 @cache

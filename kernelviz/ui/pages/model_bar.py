@@ -7,9 +7,11 @@ from functools import partial
 from PySide6.QtWidgets import QInputDialog, QMenu, QPushButton, QWidget
 
 from kernelviz.data.holdout import Holdout, can_split
+from kernelviz.data.spectra import is_spectral
 from kernelviz.data.splitting import group_names
 from kernelviz.document import edits
 from kernelviz.document.document import Document, Option
+from kernelviz.document.guessing import hold_out_by_kennard_stone
 from kernelviz.engine.lanes import Results
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
@@ -111,6 +113,11 @@ class ModelBar(QWidget):
         now = document.preparation.holdout
         add_action(menu, "Hold out nothing", partial(self._hold_out, Holdout()), not now.is_set)
         add_action(menu, "Hold out a random fifth", partial(hold_out, self._session), now.is_random)
+        if is_spectral(document.table, document.preparation):
+            text = "Hold out a fifth by Kennard–Stone"
+            add_action(
+                menu, text, partial(self._session.edit_later, text, hold_out_by_kennard_stone)
+            )
         last = f"Hold out the last {now.last:,} rows…" if now.last else "Hold out the last rows…"
         add_action(menu, last, self.ask_for_last, bool(now.last))
         chosen = partial(self._hold_out, Holdout(rows=document.selection))

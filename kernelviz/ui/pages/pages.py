@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from kernelviz.document.document import WindowLayout
+from kernelviz.document.document import Document, WindowLayout
 from kernelviz.ui.pages.catalogue import PAGES, Section, find_section, sections_of
 from kernelviz.ui.pages.grid import ViewGrid
 from kernelviz.ui.session import Session
@@ -52,16 +52,22 @@ class SectionTabs(Tabs):
         layout.setSizeConstraint(QBoxLayout.SizeConstraint.SetNoConstraint)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.list.hide()
+        self._offered = list(self.buttons)
 
-    def show_current(self, title: str) -> None:
+    def show_current(self, title: str, offered: list[str]) -> None:
+        self._offered = offered
         self.buttons[title].setChecked(True)
-        self.list.show_choices(((each, each) for each in self.buttons), title)
+        self.list.show_choices(((each, each) for each in offered), title)
+        self._arrange()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        fits = sum(each.sizeHint().width() + 1 for each in self.buttons.values()) <= self.width()
-        self.list.setVisible(not fits)
-        for each in self.buttons.values():
-            each.setVisible(fits)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        width = sum(self.buttons[each].sizeHint().width() + 1 for each in self._offered)
+        self.list.setVisible(width > self.width())
+        for title, each in self.buttons.items():
+            each.setVisible(width <= self.width() and title in self._offered)
 
 
 class Pages(QWidget):
@@ -83,12 +89,26 @@ class Pages(QWidget):
         self._stack.setMinimumHeight(_LEAST_HEIGHT)
         self._column = column(self._stack, spacing=4)
         self.setLayout(self._column)
+        self._data: object = None
         self.show_page(next(iter(PAGES)))
+        session.changed.connect(self._follow)
+
+    def _offered(self, page: str) -> list[Section]:
+        return [each for each in sections_of(page) if each.suits(self._session.document)]
+
+    def _follow(self, document: Document) -> None:
+        """A section for one kind of data comes and goes with that kind."""
+        data = document.table, document.preparation
+        if data != self._data and self.section.page in self.section_tabs:
+            self._data = data
+            self.show_section(self.section)
 
     def show_page(self, page: str) -> None:
         self.show_section(self._last.get(page, sections_of(page)[0]))
 
     def show_section(self, section: Section) -> None:
+        if not section.suits(self._session.document):
+            section = sections_of(section.page)[0]
         self.section = self._last[section.page] = section
         if section.key not in self.grids:
             grid = self.grids[section.key] = ViewGrid(self._session, self._tools, section.views)
@@ -103,7 +123,7 @@ class Pages(QWidget):
             bar.setVisible(page == section.page)
         self.tabs.buttons[section.page].setChecked(True)
         if tabs := self.section_tabs.get(section.page):
-            tabs.show_current(section.title)
+            tabs.show_current(section.title, [each.title for each in self._offered(section.page)])
         has_focus = self._stack.isAncestorOf(self.window().focusWidget() or self)
         if has_focus and self._stack.currentWidget() is not self.current:
             self._stack.setFocus()  # Or it would land on whichever button was made first.
@@ -144,7 +164,7 @@ class Pages(QWidget):
 
     def turn(self, step: int) -> None:
         """To the next section or the one before, across the pages."""
-        every = [section for page in PAGES for section in sections_of(page)]
+        every = [section for page in PAGES for section in self._offered(page)]
         self.show_section(every[(every.index(self.section) + step) % len(every)])
 
     def maximise_nth(self, place: int) -> None:

@@ -7,16 +7,19 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QMenu
 
-from kernelviz.document.document import Document, Option
+from kernelviz.data.series import is_line, is_series
+from kernelviz.document.document import BAND_LEVEL, Document, Option
 from kernelviz.engine.lanes import Needs
 from kernelviz.engine.pictures import fit_pictures
 from kernelviz.engine.pictures.fit_pictures import Uncertainty
 from kernelviz.engine.pictures.gram_pictures import Scatter, scatter
 from kernelviz.engine.plan import Plan, Quality
-from kernelviz.engine.reports import cautions, evidence, new_rows
+from kernelviz.engine.reports import cautions, evidence, forecasts, new_rows
 from kernelviz.engine.requests import Request, given
+from kernelviz.errors import counted
+from kernelviz.methods.forecasting.forecast import z_of
 from kernelviz.methods.models.fit import Fit
-from kernelviz.methods.models.gp import Z_95, GaussianProcessFit
+from kernelviz.methods.models.gp import GaussianProcessFit
 from kernelviz.methods.models.ridge import RidgeFit, lambda_range
 from kernelviz.methods.models.svm import SupportVectorFit
 from kernelviz.methods.pictures.colouring import Colouring
@@ -99,6 +102,11 @@ def _ticks(plane: Plane) -> tuple[Ticks, Ticks]:
     )
 
 
+def _between(ends: Range | None, x: np.ndarray, *heights: np.ndarray) -> list[np.ndarray]:
+    inside = x if ends is None else np.clip(x, *ends)
+    return [inside, *(each if ends is None else np.interp(inside, x, each) for each in heights)]
+
+
 class FitView(View):
     key = "ridge"
     shows_proposals = True
@@ -118,6 +126,15 @@ class FitView(View):
     )
     held = optional(lambda plan: fit_pictures.held_rows(plan) if _marks_held(plan) else None)
     test = optional(lambda plan: evidence.held_out(plan) if _holds_out(plan) else None)
+    clock = optional(
+        lambda plan: (
+            forecasts.clock(plan)
+            if is_line(plan.document.table, plan.document.preparation)
+            else None
+        )
+    )
+    level = need(lambda plan: given(plan.document.option(BAND_LEVEL)))
+    horizon = need(lambda plan: given(plan.document.horizon))
     validated = optional(lambda plan: evidence.validated(plan) if _quotes_folds(plan) else None)
 
     @optional
@@ -221,7 +238,7 @@ class FitView(View):
         wrong = self._draw_rows(fit)
         if self.results.is_final:
             lambdas = lambda_range(fit.factor) if isinstance(fit, RidgeFit) else None
-            self.penalty.show_ranges(lambdas, self._series_span())
+            self.penalty.show_ranges(lambdas, self.clock)
         facts = [self._score_text(scores, self.caveat), *self._further_facts(fit)]
         notes = fit.notes
         if self.test and self.plan.document.is_tuned:  # The other score is flattered by the tuning.
@@ -230,8 +247,9 @@ class FitView(View):
         scored = len(fit.scored_rows)
         among = f" of {scored:,} sampled rows" if scored < len(fit.points) else ""
         facts += [f"✕ {wrong:,}{among} wrong in the full model"] * bool(wrong)
+        in_logs = "Fitted in logs." if fit.target.is_log else ""
         warnings = [each.text for each in self.printed_cautions or () if each]
-        remarks = [*warnings, self._caption(), remark, *notes, self.scatter.remark]
+        remarks = [*warnings, in_logs, self._caption(), remark, *notes, self.scatter.remark]
         if np.isnan(picture.values).any():
             remarks.append("Grey: the kernel has no value there.")
         if _drawn(self.plan) is not self.plan:
@@ -268,7 +286,8 @@ class FitView(View):
         if test := self.test:
             name, value = next(iter(test.scores.items()))
             caveat = " (tuned on these rows)" * self.saw_held_out
-            facts.append(f"held-out {score_text(name, value, True)}{caveat}")
+            rows = f"on {counted(len(test.data), 'row')}"
+            facts.append(f"held-out {score_text(name, value, True)} {rows}{caveat}")
         if self.likelihood is not None:
             facts.append(f"log likelihood {self.likelihood:.2f}".replace("-", "−"))
         if isinstance(fit, SupportVectorFit):
@@ -278,7 +297,7 @@ class FitView(View):
 
     def draw_without(self) -> None:
         """The points stay, so that a second class can still be drawn."""
-        self.penalty.show_ranges(None, self._series_span())
+        self.penalty.show_ranges(None, self.clock)
         if self.plain_rows is None:
             self.slice.show_plane(None, None)
             self.average.hide()
@@ -356,10 +375,16 @@ class FitView(View):
         own = target.own if target.classes is None else np.asarray
         is_forecast = bool(self.session.document.horizon) and self.plot.zoom is None
         self.surface.clear()
+        cut = partial(_between, self._ends())
+        if self.clock and self.horizon and self._ends():
+            sketch.guide(x=self.clock.times[-1], label="forecast starts")
         if uncertainty and isinstance(fit, GaussianProcessFit):
             for std in (np.hypot(uncertainty.std, fit.noise**0.5), uncertainty.std):
-                low, high = (own(uncertainty.mean + sign * Z_95 * std) for sign in (-1, 1))
-                sketch.band(uncertainty.x, low, high, colours.accent, in_sight=is_forecast)
+                low, high = (
+                    own(uncertainty.mean + sign * z_of(self.level) * std) for sign in (-1, 1)
+                )
+                x, low, high = cut(uncertainty.x, low, high)
+                sketch.band(x, low, high, colours.accent, in_sight=is_forecast)
         sketch.above_rows()
         for place, heights in enumerate(
             uncertainty.draws[1].T if uncertainty and uncertainty.draws else ()
@@ -369,8 +394,19 @@ class FitView(View):
         outputs = curve.values if curve.values.shape[1] == 1 else fit.coding.scores(curve.values)
         for place, heights in enumerate(outputs.T):
             colour = nth_colour(fit.coding.present[place]) if outputs.shape[1] > 1 else colours.ink
-            sketch.line(curve.x, own(heights), colour, width=1.5, in_sight=is_forecast)
-        return "Bands: 95% for the function, and with the noise." if uncertainty else ""
+            x, heights = cut(curve.x, own(heights))
+            sketch.line(x, heights, colour, width=1.5, in_sight=is_forecast)
+        return (
+            f"Bands: {self.level:.0%} for the function, and with the noise." if uncertainty else ""
+        )
+
+    def _ends(self) -> Range | None:
+        """A forecast, and the fit to a series, run from the first row to the horizon."""
+        table, preparation = self.plan.document.table, self.plan.document.preparation
+        is_timed = self.horizon or is_series(table, preparation)
+        if not (self.clock and is_timed) or preparation.features[0] in preparation.log:
+            return None
+        return self.clock.times[0], self.clock.times[-1] + self.horizon
 
     def _draw_support(self, fit: SupportVectorFit) -> None:
         if self.margins is not None and self.plain_rows:
@@ -383,10 +419,3 @@ class FitView(View):
     def clear(self) -> None:
         for part in (self.surface, self.boundary, self.scatter, self.new_rows, self.sketch):
             part.clear()
-
-    def _series_span(self) -> float | None:
-        """Of the one feature, where a number is fitted along it."""
-        target = self.plain_rows.data.target if self.plain_rows else None
-        if target is None or target.classes is not None or len(self.plane.labels) != 1:
-            return None
-        return float(np.ptp(self.plane.coordinates))

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu, QWidget
 
 from kernelviz.data.preparation import Dataset
+from kernelviz.data.series import Clock
 from kernelviz.document import edits
 from kernelviz.document.document import HELD_ROW, Document
 from kernelviz.document.guessing import with_model
@@ -19,12 +20,12 @@ from kernelviz.methods.models.registry import models
 from kernelviz.methods.pictures.plane import Plane
 from kernelviz.ui.plain_text import rich
 from kernelviz.ui.session import Session
-from kernelviz.ui.widgets.basics import Choice, add_action, button, column, row
+from kernelviz.ui.widgets.basics import Choice, add_action, button, column, label, row
 from kernelviz.ui.widgets.number_slider import NumberSlider
 
 _CURVE = ""
 _HORIZON = Parameter(
-    "Forecast", "", "How far past the last row, in the feature's units", 0, 1, log=False
+    "Forecast", "", "How far past the last row. A unit may be typed too", 0, 1, log=False
 )
 
 
@@ -66,7 +67,10 @@ class PenaltyControls(QWidget):
         self._session, self._spec = session, LAMBDA
         self.lam, self.horizon = NumberSlider(session, LAMBDA), NumberSlider(session, _HORIZON)
         self.lam.edited.connect(partial(self._edit, "Change the penalty", edits.set_penalty))
-        self.horizon.edited.connect(partial(self._edit, "Change the horizon", edits.set_horizon))
+        self._clock: Clock | None = None
+        self.horizon.edited.connect(lambda count: self._set_horizon(repr(count)))
+        self.horizon.field.read_words = self._set_horizon
+        self.horizon_unit = label()
         self.settings: dict[tuple[str, str], NumberSlider] = {}
         for kind, model in models().items():
             for name, about in model.declared_settings().items():
@@ -76,7 +80,7 @@ class PenaltyControls(QWidget):
                     change = partial(_set_setting, name)
                     slider.edited.connect(partial(self._edit, f"Change {spec.symbol}", change))
         self.best = button("Best λ", "", self._find_best)
-        others = row(*self.settings.values(), self.horizon)
+        others = row(*self.settings.values(), self.horizon, self.horizon_unit)
         self.first_row = row(self.lam, self.best)
         self.setLayout(column(self.first_row, others, spacing=1))
         self.horizon.hide()
@@ -85,6 +89,15 @@ class PenaltyControls(QWidget):
         self, label: str, change: Callable[[Document, float], Document], value: float
     ) -> None:
         self._session.edit(label, lambda document: change(document, value))
+
+    def _set_horizon(self, text: str) -> None:
+        if clock := self._clock:
+            self._session.edit(
+                "Change the horizon", lambda now: edits.set_horizon(now, clock.length_of(text))
+            )
+
+    def _horizon_count(self, document: Document) -> float:
+        return rounded(document.horizon / (self._clock.unit_length if self._clock else 1.0), 10)
 
     def follow(self, document: Document) -> None:
         model, symbol = document.model, document.model.penalty.symbol
@@ -105,18 +118,23 @@ class PenaltyControls(QWidget):
             )
             if is_own:
                 slider.show_value(model.settings[name])
-        self.horizon.show_value(document.horizon)
+        self.horizon.show_value(self._horizon_count(document))
 
-    def show_ranges(self, lambdas: tuple[float, float] | None, span: float | None) -> None:
-        """`span` is that of a series, and None for anything else."""
+    def show_ranges(self, lambdas: tuple[float, float] | None, clock: Clock | None) -> None:
+        """`clock` is None unless the fit is along a line."""
         document = self._session.document
         if lambdas:
             spec = replace(self._spec, low=lambdas[0], high=lambdas[1])
             self.lam.show_value(document.lam, spec)
-        self.horizon.setVisible(span is not None)
-        if span:
-            spec = replace(_HORIZON, high=rounded(span, 1), whole=span >= 30)
-            self.horizon.show_value(document.horizon, spec)
+        self._clock = clock
+        self.horizon.setVisible(clock is not None)
+        self.horizon_unit.setText(clock.unit if clock else "")
+        self.horizon_unit.setVisible(bool(clock and clock.unit))
+        if clock and (span := float(clock.times[-1] - clock.times[0]) / clock.unit_length):
+            spec = replace(
+                _HORIZON, high=rounded(span, 1), whole=span >= 30 or clock.step == clock.unit_length
+            )
+            self.horizon.show_value(self._horizon_count(document), spec)
 
     def _find_best(self) -> None:
         session = self._session

@@ -72,6 +72,11 @@ class View(QFrame):
 
     # What a view defines.
 
+    @classmethod
+    def suits(cls, document: Document) -> bool:
+        """If not, no section that holds it is offered."""
+        return True
+
     def build(self) -> None:
         """Add items to `self.plot`, and controls with `add_controls`."""
 

@@ -44,6 +44,8 @@ class NumberField(QLineEdit):
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self._session, self._entered, self._value = session, entered, math.nan
         self.editingFinished.connect(self._finish)
+        self.read_words: Callable[[str], object] | None = None
+        """Gets what is typed where that is no plain number, such as “24 months”."""
 
     def show_value(self, value: float) -> None:
         if value != self._value or not self.isModified():
@@ -63,6 +65,8 @@ class NumberField(QLineEdit):
         self.show_value(self._value)
         if math.isfinite(value):
             self._entered(value)
+        elif self.read_words:
+            self.read_words(typed)
         else:
             self._session.complained.emit(f"“{typed}” is not a number. Write it like 0.25 or 1e-3.")
 

@@ -70,7 +70,7 @@ def test_an_svm_agrees_with_scikit_learns_own_kernel(count, balanced):
 
 
 def test_svm_regression_agrees_too():
-    theirs = SVR(C=2, gamma=0.5).fit(X, Y).predict(Z)
+    theirs = SVR(C=2, gamma=0.5, epsilon=0.1 * Y.std()).fit(X, Y).predict(Z)
     assert kv.fit_svm("rbf()", X, Y, 2.0).predict(Z) == pytest.approx(theirs, abs=1e-6)
 
 

@@ -21,7 +21,7 @@ from kernelviz.ui.plots.sketch import Sketch
 from kernelviz.ui.views.gram import order_of
 from kernelviz.ui.views.model import compare_drawings as drawings
 from kernelviz.ui.views.model.compare_drawings import DIFFERENCE, NOW, PINNED
-from kernelviz.ui.views.model.pins import pin_letter
+from kernelviz.ui.views.model.pins import pin_letter, steps_text
 from kernelviz.ui.views.model.scoreboard import with_spread
 from kernelviz.ui.views.needs import need, optional
 from kernelviz.ui.views.sketch_view import SketchView
@@ -38,6 +38,7 @@ def _shown(document: Document) -> str:
 
 def _plane(plan: Plan) -> Request[Plane] | None:
     is_drawn = _shown(plan.document) == "fit" and not plan.has_items
+    is_drawn &= versus.share_preparation(plan)
     return fit_pictures.surface_plane(plan) if is_drawn else None
 
 
@@ -140,7 +141,8 @@ class ScoredView(SideView):
 
     @need
     def kernel(self, plan: Plan) -> Request[str]:
-        return given(brief(versus.plans(plan)[self.side].document.kernel, 90))
+        own = versus.plans(plan)[self.side].document
+        return given(brief(own.kernel, 90) + steps_text(own))
 
     def describe(self, *remarks: str) -> None:
         score = ""
@@ -180,7 +182,7 @@ class DifferenceView(SideView):
         " matrices: 1 means that they differ by a weight at most."
     )
     alignment = optional(lambda plan: versus.alignment(plan) if plan.document.pins else None)
-    is_same = need(lambda plan: given(len({p.document.recipe for p in versus.plans(plan)}) == 1))
+    is_same = need(lambda plan: given(len({p.document.as_pin for p in versus.plans(plan)}) == 1))
 
     def describe(self, *remarks: str) -> None:
         value, rows = self.alignment or (np.nan, len(self.all_data))

@@ -3,9 +3,10 @@
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
-from kernelviz.document.document import Option
+from kernelviz.document.document import KEPT_COMPONENTS, Option
 from kernelviz.engine.pictures import fit_pictures
 from kernelviz.engine.plan import Plan
+from kernelviz.engine.reports.row_results import LIMIT_QUANTILE, distances, held_distances
 from kernelviz.engine.requests import Request
 from kernelviz.errors import counted
 from kernelviz.kernels.parameters import Parameter
@@ -17,28 +18,19 @@ from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.row_scatter import select_rows
 from kernelviz.ui.plots.sketch import Sketch
 from kernelviz.ui.theme import theme
-from kernelviz.ui.views.needs import need
+from kernelviz.ui.views.needs import need, optional
 from kernelviz.ui.views.sketch_view import SketchView, rows_at
 from kernelviz.ui.widgets.basics import button
 
-KEPT = Option("kpca.kept", 4, range(1, 61))
 KEPT_SPEC = Parameter("Components", "", "How many describe an ordinary row", 1, 60, False, True)
 CONTOURED = Option("kpca.contoured", 0, range(30))
 
-_QUANTILE, _SCREE, _SIDE = 0.99, 20, 81
+_SCREE, _SIDE = 20, 81
 
 
-def _distances(fit: KernelPCAFit) -> np.ndarray:
-    return np.column_stack([fit.t_squared, fit.reconstruction_error])
-
-
-def _distances_of(plan: Plan) -> Request[np.ndarray]:
-    return Request(_distances, plan.kpca(plan.document.option(KEPT)))
-
-
-def _limits(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    limits = np.quantile(distances, _QUANTILE, axis=0)
-    return limits, np.flatnonzero((distances > limits).any(axis=1))
+def _limits(found: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    limits = np.quantile(found, LIMIT_QUANTILE, axis=0)
+    return limits, np.flatnonzero((found > limits).any(axis=1))
 
 
 class OutlierView(SketchView):
@@ -49,24 +41,36 @@ class OutlierView(SketchView):
         " is the squared distance that they leave unexplained, in the kernel's feature space."
     )
     has_rows = True
-    limits = need(lambda plan: Request(_limits, _distances_of(plan)))
-    rows = rows_at(_distances_of)
+    limits = need(lambda plan: Request(_limits, distances(plan)))
+    rows = rows_at(distances)
+    held = optional(
+        lambda plan: held_distances(plan) if plan.document.preparation.holdout.is_set else None
+    )
 
     def set_up(self) -> None:
         self.select = button("Select", "Select the rows beyond either line", self._select)
         self.add_controls(self.select)
-        self.kept = self.add_slider(KEPT, KEPT_SPEC)
+        self.kept = self.add_slider(KEPT_COMPONENTS, KEPT_SPEC)
 
     def compose(self, sketch: Sketch) -> None:
         limits, beyond = self.limits
         sketch.guide(x=limits[0])
         sketch.guide(y=limits[1])
         self.draw_rows(self.rows)
-        sketch.axes("T²", "reconstruction error", margin=0)
+        summary = f"{counted(len(beyond), 'row')} beyond a line"
+        if (held := self.held) is not None:
+            sketch.dots(held[:: 1 + len(held) // 3000], theme().bad, "held out", 2.6, "square")
+            summary += f", and {len(self._held_beyond):,} of the {len(held):,} held out"
+        sketch.axes("T²", "Q, reconstruction error", margin=0 if held is None else 0.02)
         lines = (
-            f"The lines are the {_QUANTILE:.0%} points of these rows, so some always lie beyond."
+            f"The lines are the {LIMIT_QUANTILE:.0%} points of these rows; some always lie beyond."
         )
-        self.say(f"{counted(len(beyond), 'row')} beyond a line", lines, self.scatter.remark)
+        self.say(summary, lines, self.scatter.remark)
+
+    @property
+    def _held_beyond(self) -> np.ndarray:
+        held = self.held
+        return np.flatnonzero([] if held is None else (held > self.limits[0]).any(axis=1))
 
     def _select(self) -> None:
         if self.has_result:
@@ -79,8 +83,10 @@ class ScreeView(SketchView):
     key = "scree"
     title = "Scree plot"
     explanation = "Each component's share of the variance. Keep those before the elbow."
-    fit = need(lambda plan: plan.kpca(_SCREE if plan.document.option(KEPT) < _SCREE else 60))
-    kept = need(lambda plan: Request(int, plan.document.option(KEPT)))
+    fit = need(
+        lambda plan: plan.kpca(_SCREE if plan.document.option(KEPT_COMPONENTS) < _SCREE else 60)
+    )
+    kept = need(lambda plan: Request(int, plan.document.option(KEPT_COMPONENTS)))
 
     def set_up(self) -> None:
         self.plot.clicked.connect(self._click)
@@ -99,7 +105,9 @@ class ScreeView(SketchView):
         self.say(f"The first {kept} hold {shares[:kept].sum():.1f}%", *self.fit.notes, hint)
 
     def _click(self, at: QPointF) -> None:
-        self.session.set_option(KEPT, int(np.clip(round(self.plot.to_data(at)[0]), 1, 60)))
+        self.session.set_option(
+            KEPT_COMPONENTS, int(np.clip(round(self.plot.to_data(at)[0]), 1, 60))
+        )
 
 
 def _component(

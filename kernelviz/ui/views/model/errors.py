@@ -1,27 +1,38 @@
 """Where the fit goes wrong: predictions and residuals, or a confusion matrix and ROC curves."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
 from kernelviz.data.rows import Rows
+from kernelviz.data.series import is_line
+from kernelviz.data.transform import numbers_of
 from kernelviz.document.document import Document, Option
 from kernelviz.engine.pictures.gram_pictures import Scatter, scatter
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports import evidence
-from kernelviz.engine.requests import Request
+from kernelviz.engine.requests import Request, given
+from kernelviz.errors import counted
 from kernelviz.methods.pictures.shading import shaded
 from kernelviz.methods.scoring.scores import confusion, roc_curve
 from kernelviz.methods.scoring.validation import Validated
 from kernelviz.ui.plain_text import number, score_text, sentence, shortened
+from kernelviz.ui.plots.axis import Style
 from kernelviz.ui.plots.row_scatter import select_rows
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views.needs import need, optional
 from kernelviz.ui.views.sketch_view import SketchView, rows_at
+from kernelviz.ui.widgets.basics import Choice
 
 HELD_OUT = Option("errors.held_out", True)
+ALONG = Option("errors.along", None, str)
 
-_MOST_AREAS = 3
+_PREDICTED = "\tpredicted"
+_OTHER_AXES = {_PREDICTED: "predicted", "\trow": "row number"}
+"""No heading holds a tab."""
+_MOST_AREAS, _MOST_TICKS = 3, 12
 
 _Cells = tuple[np.ndarray, np.ndarray, np.ndarray]
 _Curves = dict[int, tuple[np.ndarray, np.ndarray, float]]
@@ -29,6 +40,11 @@ _Curves = dict[int, tuple[np.ndarray, np.ndarray, float]]
 
 def _shown(plan: Plan) -> Request[Validated]:
     return evidence.shown(plan, plan.document.option(HELD_OUT))
+
+
+def _rows_of(found: Validated) -> str:
+    is_counted = "rows" in found.title
+    return sentence(found.title) + ("" if is_counted else f", {counted(len(found.data), 'row')}")
 
 
 class _ErrorView(SketchView):
@@ -94,7 +110,7 @@ class PredictedView(_ErrorView):
     def compose(self, sketch: Sketch) -> None:
         found = self.found
         facts = " · ".join(score_text(*score, True) for score in found.scores.items())
-        summary = f"{sentence(found.title)}: {facts}"
+        summary = f"{_rows_of(found)}: {facts}"
         if rows := self.rows:
             ends = [np.min(rows.extent), np.max(rows.extent)]
             sketch.line(ends, ends, theme().muted, width=1, dashed=True)
@@ -127,14 +143,28 @@ class PredictedView(_ErrorView):
             select_rows(self.session, found.data, is_in, modifiers)
 
 
-def _residuals(found: Validated) -> np.ndarray:
-    """Against the only feature, where there is one, and otherwise against the prediction."""
+def _along(document: Document) -> str:
+    """A column, or one of `_OTHER_AXES`. By default the only feature, or else the prediction."""
+    chosen, features = document.option(ALONG), document.preparation.features
+    if chosen in _OTHER_AXES or chosen in document.table:
+        return chosen
+    return features[0] if is_line(document.table, document.preparation) else _PREDICTED
+
+
+def _residuals(found: Validated, along: str) -> np.ndarray:
     actual, predicted = _against_actual(found).T
-    axes = list(found.data.axes.values())
-    along = (
-        axes[0].own(found.data.points.values[:, axes[0].column]) if len(axes) == 1 else predicted
-    )
-    return np.column_stack([along, actual - predicted])
+    if along in _OTHER_AXES:
+        x = predicted if along == _PREDICTED else found.data.rows + 1.0
+    elif (column := found.data.table.column(along).take(found.data.rows)).is_labels:
+        x = column.values + np.random.default_rng(0).uniform(-0.25, 0.25, len(actual))
+    else:
+        x = numbers_of(column, found.data.transform.preparation.date_unit)
+        x = np.where(column.missing, _gap_place(x[~column.missing]), x)
+    return np.column_stack([x, actual - predicted])
+
+
+def _gap_place(present: np.ndarray) -> float:
+    return float(present.min() - 0.08 * (np.ptp(present) or 1.0)) if len(present) else 0.0
 
 
 def _curves(found: Validated) -> _Curves:
@@ -159,7 +189,11 @@ def _roc(plan: Plan) -> Request[_Curves] | None:
 
 def _places(plan: Plan) -> Request[np.ndarray]:
     found, curves = _shown(plan), _roc(plan)
-    return Request(_on_curves, found, curves) if curves else Request(_residuals, found)
+    return (
+        Request(_on_curves, found, curves)
+        if curves
+        else Request(_residuals, found, _along(plan.document))
+    )
 
 
 class ResidualView(_ErrorView):
@@ -170,6 +204,55 @@ class ResidualView(_ErrorView):
     found = need(_shown)
     rows = rows_at(_places, lambda plan: _shown(plan).part("data"))
     curves = optional(_roc)
+    along = need(lambda plan: given(_along(plan.document)))
+
+    def set_up(self) -> None:
+        super().set_up()
+        self.choice = Choice(
+            "What the residuals are plotted against",
+            partial(self.session.set_option, ALONG),
+            letters=9,
+        )
+        self.add_controls(self.choice)
+
+    def follow(self, document: Document) -> None:
+        super().follow(document)
+        self.choice.setVisible(document.preparation.task == "regression")
+        columns = ((each.name, each.name) for each in document.table.fields if each.kind != "text")
+        others = ((text, key) for key, text in _OTHER_AXES.items())
+        self.choice.show_choices([*others, *columns], _along(document))
+
+    def coordinates(self, document: Document) -> object:
+        return super().coordinates(document), _along(document)
+
+    def _draw_residuals(self, sketch: Sketch) -> None:
+        found, along, errors = self.found, self.along, self.rows.xy[:, 1]
+        sketch.guide(y=0)
+        self.draw_rows(self.rows, in_key=False)
+        style: Style = "linear"
+        ticks, gaps = None, ""
+        if along not in _OTHER_AXES:
+            column = found.data.table.column(along)
+            style = found.data.transform.preparation.date_unit if column.kind == "date" else style
+            if column.is_labels:
+                labels, most = (
+                    column.levels[: _MOST_TICKS * (len(column.levels) <= _MOST_TICKS)],
+                    50,
+                )
+                ticks = [
+                    (float(at), shortened(n, most // len(labels))) for at, n in enumerate(labels)
+                ]
+            if count := int(column.missing[found.data.rows].sum()):
+                gaps = f"The {counted(count, 'row')} with no “{along}” stand at the left."
+        sketch.axes(
+            _OTHER_AXES.get(along, along),
+            "residual",
+            (style, "linear"),
+            ticks=(ticks, None),
+            margin=0,
+        )
+        sizes = f"mean residual {number(errors.mean())} · largest {number(np.abs(errors).max())}"
+        self.say(f"{_rows_of(found)}: {sizes}", gaps, self.scatter.remark)
 
     def about(self) -> str:
         return self.explanation.partition(". ")[2 if self.curves else 0].rstrip(".") + "."
@@ -177,15 +260,7 @@ class ResidualView(_ErrorView):
     def compose(self, sketch: Sketch) -> None:
         found = self.found
         if found.target.classes is None:
-            sketch.guide(y=0)
-            self.draw_rows(self.rows, in_key=False)
-            errors, axes = self.rows.xy[:, 1], list(found.data.axes.values())
-            along = (axes[0].label, axes[0].date_unit) if len(axes) == 1 else ("predicted", None)
-            sketch.axes(along[0], "residual", (along[1] or "linear", "linear"), margin=0)
-            largest = number(np.abs(errors).max())
-            self.say(
-                f"Mean residual {number(errors.mean())} · largest {largest}", self.scatter.remark
-            )
+            self._draw_residuals(sketch)
             return
         if len(found.target.present()) < 2 or not self.curves:
             sketch.axes("", "")
@@ -200,10 +275,10 @@ class ResidualView(_ErrorView):
         lowest = sorted(areas, key=areas.__getitem__)[:_MOST_AREAS]
         each = ", ".join(f"{areas[name]:.3f} for “{shortened(name, 14)}”" for name in lowest)
         if len(areas) == 1:
-            self.say(f"Area under the curve {each}")
+            self.say(f"Area under the curve {each}", f"{_rows_of(found)}.")
             return
         which = "Lowest" if len(lowest) < len(areas) else "Each"
         self.say(
             f"Mean area under the curves {np.mean(list(areas.values())):.3f}",
-            f"{which} against the rest: {each}.",
+            f"{which} against the rest: {each}. {_rows_of(found)}.",
         )

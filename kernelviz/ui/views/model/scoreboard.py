@@ -1,4 +1,4 @@
-"""How good the fit is, beside three baselines."""
+"""How good the fit is, beside its baselines."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -9,11 +9,17 @@ from kernelviz.document.document import SAW_HELD_OUT, Document
 from kernelviz.document.guessing import hold_out_fifth
 from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.reports import evidence
-from kernelviz.engine.reports.comparison import Rival, coverage_of, rival
+from kernelviz.engine.reports.comparison import Rival, baselines_for, coverage_of, rival
 from kernelviz.engine.requests import Request, given
 from kernelviz.errors import counted, listing
-from kernelviz.methods.scoring.baselines import TREE_ROWS, Difference, verdict_on_trees
+from kernelviz.methods.scoring.baselines import (
+    TREE_ROWS,
+    Difference,
+    verdict_on_pls,
+    verdict_on_trees,
+)
 from kernelviz.methods.scoring.intervals import LEVEL
+from kernelviz.methods.scoring.pls import ByPLS
 from kernelviz.methods.scoring.validation import Validated
 from kernelviz.ui.plain_text import SCORE_NAMES, number, score_text, sentence, shortened
 from kernelviz.ui.plots.sheet import SheetLine
@@ -47,7 +53,9 @@ def hold_out(session: Session) -> None:
 
 def _rival(name: str) -> Need[Rival | None]:
     def ask(plan: Plan) -> Request[Rival] | None:
-        return rival(plan, name) if name != "trees" or plan.quality is Quality.FINAL else None
+        if name in ("trees", "pls") and plan.quality is not Quality.FINAL:
+            return None
+        return rival(plan, name) if name != "pls" or name in baselines_for(plan.document) else None
 
     return optional(ask)
 
@@ -74,6 +82,7 @@ class ScoreboardView(TableView):
     saw_held_out = need(lambda plan: given(plan.document.saw_held_out))
     coverage = optional(lambda plan: Request(coverage_of, plan.fit, plan.all_data))
     linear, trivial, trees = _rival("linear"), _rival("trivial"), _rival("trees")
+    pls = _rival("pls")
 
     def set_up(self) -> None:
         tip = "Set aside a random, stratified fifth of the rows, which nothing then tunes on"
@@ -107,6 +116,8 @@ class ScoreboardView(TableView):
         gap = self.trees.difference if self.trees else None
         from_trivial = self.trivial.difference if self.trivial else None
         verdict = verdict_on_trees(gap, from_trivial) if gap else ""
+        if self.pls and self.pls.difference:
+            verdict = verdict_on_pls(self.pls.difference)
         if self.caveat and not is_fair and self.plan.document.is_tuned:
             verdict = SAW_HELD_OUT if is_held else _HOLD_OUT_FIRST
         self.say(verdict, *self._remarks(is_held, gap))
@@ -118,6 +129,10 @@ class ScoreboardView(TableView):
             return {trivial: self.trivial}
         where = ", on the numbers" if points.has_items else ""
         fitted = {f"Boosted trees{where}": self.trees, f"Linear ridge{where}": self.linear}
+        if self.pls and isinstance(by_pls := self.pls.found, ByPLS):
+            low, high = min(by_pls.components), max(by_pls.components)
+            count = counted(high, "component") if low == high else f"{low}–{high} components"
+            fitted = {f"PLS, {count}": self.pls, **fitted}
         return {**fitted, trivial: self.trivial}
 
     def _remarks(self, is_held: bool, gap: Difference | None) -> Iterator[str]:
@@ -126,8 +141,17 @@ class ScoreboardView(TableView):
             yield f"On {counted(len(found.data), 'held-out row')}."
         else:
             apart = self.trees and self.trees.found.title != found.title
-            folds = f" (the trees by {self.trees.found.title})" if self.trees and apart else ""
-            yield f"Validation: {found.title}{folds}; ± is the spread over folds."
+            others = "PLS and the trees" if self.pls else "the trees"
+            folds = f" ({others} by {self.trees.found.title})" if self.trees and apart else ""
+            rows = "" if "rows" in found.title else f", {counted(len(found.data), 'row')}"
+            yield f"Validation: {found.title}{folds}{rows}; ± is the spread over folds."
+        names = ("mae", "bias", *["sep", "rpd"] * bool(self.pls))
+        if sizes := [
+            score_text(n, v, True, 3) for n, v in found.error_scores.items() if n in names
+        ]:
+            yield " · ".join(sizes) + "."
+        if found.target.is_log:
+            yield "The target is fitted in logs; the errors are in its own units."
         if self.plan.document.validation.scheme == "grouped" and self.validated:
             yield _unlearnt(self.validated)
         yield f"Differences are in {measure}, with 95% intervals."

@@ -1,18 +1,20 @@
 """Kernels that a search suggests, ranked as they come."""
 
-from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QMenu, QPushButton
 
+from kernelviz.data.series import is_line, is_series
 from kernelviz.document import edits
 from kernelviz.document.document import Document, Option, Suggestion
-from kernelviz.engine.plan import Plan
+from kernelviz.document.suggesting import suggest
+from kernelviz.engine.lanes import Needs
+from kernelviz.engine.plan import Plan, Quality
+from kernelviz.engine.reports import forecasts
 from kernelviz.engine.requests import given
-from kernelviz.methods.tuning.search import SEARCH_ROWS, Candidate, search
-from kernelviz.ui.plain_text import brief, menu_text, sentence
+from kernelviz.methods.tuning.search import SEARCH_ROWS
+from kernelviz.ui.plain_text import brief, menu_text, number, sentence
 from kernelviz.ui.plots.sheet import SheetLine
 from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.sketch_view import TableView
@@ -21,18 +23,19 @@ from kernelviz.ui.widgets.job_button import JobButton
 
 SECONDS = Option("suggest.seconds", 30, (10, 30, 120, 600))
 
-_MOST_KEPT, _MOST_ALIKE = 20, 3
+
+def _backtests(plan: Plan) -> Needs:
+    document = plan.document
+    is_wanted = plan.quality is Quality.FINAL and is_series(document.table, document.preparation)
+    return tuple(forecasts.of_suggestion(plan, each) for each in document.suggestions if is_wanted)
 
 
-def _varied(found: list[Candidate]) -> tuple[Suggestion, ...]:
-    """The best few of each description, so that variants of one idea do not fill the list."""
-    seen: Counter[str] = Counter()
-    kept = []
-    for each in found:
-        seen[each.description] += 1
-        if seen[each.description] <= _MOST_ALIKE:
-            kept.append(Suggestion(each.kernel, each.noise, each.score, each.description))
-    return tuple(kept[:_MOST_KEPT])
+def _subject(document: Document) -> object:
+    """Using a suggestion may put the target in logs, and the search goes on."""
+    table, preparation = document.table, document.preparation
+    return table, replace(preparation, log_target=False) if is_line(
+        table, preparation
+    ) else preparation
 
 
 class SuggestionsView(TableView):
@@ -69,28 +72,30 @@ class SuggestionsView(TableView):
     def _search(self) -> None:
         session, asked = self.session, self.session.document
 
-        def adopt(found: list[Candidate]) -> None:
-            now = session.document
-            if (now.table, now.preparation) != (asked.table, asked.preparation):
+        def adopt(found: tuple[Suggestion, ...]) -> None:
+            if _subject(now := session.document) != _subject(asked):
                 self.start.stop()
                 return
-            session.amend(replace(now, suggestions=_varied(found)))
+            session.amend(replace(now, suggestions=found))
 
-        def work(report: Callable[[list[Candidate]], None]) -> list[Candidate]:
-            data = session.evaluator().get(Plan(asked).all_data)
-            return search(
-                data.points, data.required_target(), asked.option(SECONDS), None, report, data.axes
-            )
-
+        work = partial(suggest, asked, asked.option(SECONDS))
         self.start.run("Searching", work, adopt)
+
+    def needs(self, plan: Plan) -> Needs:
+        """One backtest may fail and leave the others."""
+        return *super().needs(plan), *_backtests(plan)
 
     def draw(self) -> None:
         (found, kernel), target = self.ranked, self.target
+        tests = [self.results.get(each) for each in _backtests(self.plan)]
+        mases = [number(each.scores(each.errors)["mase"], 2) if each else "–" for each in tests]
+        first = next(filter(None, tests), None)
         lines = [
             SheetLine(
                 (
                     f"{place}. {sentence(each.description)}",
                     f"{each.score:,.1f}".replace("-", "−"),
+                    *(mases[place - 1 : place] if first else ()),
                 ),
                 each.kernel == kernel,
                 detail=brief(each.kernel, 200),
@@ -101,7 +106,7 @@ class SuggestionsView(TableView):
             (f"Press Suggest to search for kernels that explain “{target.name}”.", "")
         )
         self.show_lines(
-            ["", "score" if found else ""],
+            ["", "score" if found else "", *["MASE"] * bool(first)],
             lines or [invitation],
             [partial(self._use, each) for each in found],
         )
@@ -112,8 +117,14 @@ class SuggestionsView(TableView):
         )
         family = "From a fixed family of kernels." if self.all_data.points.has_items else ""
         hint = self.hint("Click a line to fit it as a Gaussian process.") if bool(found) else ""
+        backtest = ""
+        if first:
+            rows = "the held-out rows" if first.is_on_held_out else "the rows that tuned it"
+            naive = number(first.scores(first.naive_errors)["mase"], 2)
+            backtest = f"MASE is from a backtest on {rows}; {first.baseline} gets {naive}."
         self.say(
-            "Higher is better; a lead of 3 is clear evidence" if found else "",
+            "A higher score is better; a lead of 3 is clear evidence" if found else "",
+            backtest,
             family,
             sampled,
             hint,

@@ -1,0 +1,1 @@
+"""Forecasts of a series, and how they would have fared."""
