@@ -15,9 +15,9 @@ def copies():
     }
 
 
-def patients(ids=None, name="patient"):
-    """Five visits each. The diagnosis is a toss of a coin."""
-    who, jitter = np.repeat(np.arange(30), 5), _noise(150, 5, 1)
+def patients(ids=None, name="patient", count=30):
+    """Several visits each. The diagnosis is a toss of a coin."""
+    who, jitter = np.arange(150) * count // 150, _noise(150, 5, 1)
     measured = {key: each[who] + jitter[key] / 20 for key, each in _noise(30, 5).items()}
     ids = np.array([f"P{n}" for n in range(30)]) if ids is None else ids
     sick = np.random.default_rng(2).permutation(30) % 2
@@ -33,6 +33,24 @@ def mixes():
 
 def walk():
     return {"day": np.arange(120.0), "y": np.cumsum(_noise(120, 1)["a"])}
+
+
+def shops():
+    """Two series on the same dates."""
+    days = np.repeat(np.arange(60) + np.datetime64("2024-01-01"), 2)
+    y = np.cumsum(_noise(120, 1)["a"].reshape(60, 2), axis=0) + np.array([0, 30])
+    return {"date": days, "shop": np.tile(["north", "south"], 60), "y": y.ravel()}
+
+
+def answers():
+    """Each set of answers three times, though a few equal ones could be chance."""
+    cells = np.tile(np.random.default_rng(0).integers(1, 6, (5, 100)), 3)
+    return dict(zip("abcd", cells, strict=False)) | {"y": np.where(cells[4] > 3, "yes", "no")}
+
+
+def two_leaks():
+    table = _noise(80, 2)
+    return {"a": table["a"], "k": 2 * table["b"], "e": np.exp(table["b"]), "y": table["b"]}
 
 
 def leak():
@@ -56,6 +74,9 @@ CASES = {
     patients: "share “patient”",
     mixes: "share “a”, “b”, “c” and “d”",
     walk: "along “day”",
+    shops: "along “date”",
+    answers: "of the 300 are copies",
+    two_leaks: "“k” and “e” give the target away",
     leak: "“billed” gives the target away",
     leaked_class: "“letter” gives the target away",
     total: "“a” and “b” give the target away",

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from kernelviz.api.table_fit import TableFit
+from kernelviz.api.table_fit import TableFit, cautions_of
 from kernelviz.blas import single_threaded
 from kernelviz.data.from_python import as_column, as_table
 from kernelviz.data.origin import ReadOptions
@@ -43,7 +43,7 @@ from kernelviz.methods.spectral.spectrum import Spectrum, spectrum_of
 from kernelviz.methods.tuning.optimiser import Objective
 from kernelviz.methods.tuning.search import Candidate
 from kernelviz.methods.tuning.search import search as search_points
-from kernelviz.methods.tuning.starts import optimise_in_any_units, with_weights
+from kernelviz.methods.tuning.starts import optimise_in_any_units, sized, with_weights
 
 if TYPE_CHECKING:
     from kernelviz.api.explorer import Explorer
@@ -121,7 +121,10 @@ def fit_gp(
         if not optimize:
             return _cautioned(fit)
         y = target.values[:, None]
-        objective = Objective(with_weights(k), points, y, fit.noise, tunes_noise=tunes_noise)
+        if (weighted := with_weights(k)) != k:
+            k = sized(weighted, points, float(y.var()) or 1.0)
+            fit = gp_of(factor_for(k, points, EXACT), target, noise)
+        objective = Objective(k, points, y, fit.noise, tunes_noise=tunes_noise)
         tuned = optimise_in_any_units(objective)
         fit = gp_of(factor_for(tuned.kernel, points, EXACT), target, tuned.noise)
     return _cautioned(replace(fit, notes=(*fit.notes, *tuned.notes, TUNED)))
@@ -163,7 +166,7 @@ def fit_logistic(
     points = k.read(X)
     with single_threaded():
         target = target_from_values(y, task, len(points))
-        return logistic_of(k, points, target, checked_lambda(lam), balanced)
+        return _cautioned(logistic_of(k, points, target, checked_lambda(lam), balanced))
 
 
 def fit_kpca(k: Kernel | str, X: Any, components: int = 2, rank: int | None = None) -> KernelPCAFit:
@@ -233,7 +236,8 @@ def fit_table(
     if kernel is not None and not is_workspace(data):
         document = with_whole_table(document)
     notes = [*document.table.notes, *guess_notes(document)]
-    return TableFit(document, notes=[*notes, *prepare(document.table, document.preparation).notes])
+    notes += prepare(document.table, document.preparation).notes
+    return TableFit(document, notes=[*notes, *(each.text for each in cautions_of(document))])
 
 
 def _document(data: Any, target: Any, choices: Choices) -> Document:

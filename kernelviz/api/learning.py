@@ -5,15 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from kernelviz.api.table_fit import TableFit, table_of
+from kernelviz.api.table_fit import TableFit, cautions_of, table_of
 from kernelviz.data import roles
 from kernelviz.data.from_python import as_column
 from kernelviz.data.table import Column, Table
 from kernelviz.data.target import Task, target_from_values
 from kernelviz.document.opening import Choices, open_table
-from kernelviz.engine.evaluator import Evaluator
-from kernelviz.engine.plan import Plan
-from kernelviz.engine.reports import cautions
 from kernelviz.errors import KernelvizError, quoted_listing
 from kernelviz.methods.scoring.cautions import Caution
 from kernelviz.methods.scoring.validation import Validation
@@ -75,7 +72,7 @@ def learn(
     ]
     learned = Learned(found.applied(document), labels, notes)
     learned.notes += [*table.notes, *learned._data.notes, *found.found.notes]
-    learned.notes += map(_in_python, cautions.found_in(Plan(document), Evaluator(), False))
+    learned.notes += map(_in_python, cautions_of(document))
     return learned
 
 

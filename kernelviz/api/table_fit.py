@@ -27,7 +27,7 @@ from kernelviz.document.opening import new_rows_at, table_at
 from kernelviz.document.questions import set_cutoff
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
-from kernelviz.engine.reports import evidence
+from kernelviz.engine.reports import cautions, evidence
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.export import export
 from kernelviz.kernels.base import Kernel
@@ -37,6 +37,7 @@ from kernelviz.methods.explaining.importance import importances
 from kernelviz.methods.explaining.response import Response
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.models.ridge import RidgeFit
+from kernelviz.methods.scoring.cautions import Caution
 from kernelviz.methods.scoring.intervals import LEVEL
 from kernelviz.methods.scoring.thresholds import Cutoff, Decision, Rule, decision_of
 from kernelviz.methods.scoring.validation import left_out
@@ -279,6 +280,11 @@ class TableFit:
         from kernelviz.ui.report.report import export_report
 
         return export_report(self._document, Path(path))
+
+
+def cautions_of(document: Document) -> list[Caution]:
+    """Those that the rows alone show, since the fit is made only when it is needed."""
+    return cautions.found_in(Plan(document), Evaluator(), with_fit=False)
 
 
 def _range_text(column: Column, given: Any) -> str:

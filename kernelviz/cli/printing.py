@@ -69,13 +69,21 @@ def report_lines(facts: dict[str, Any]) -> Iterable[str]:
         scores = {name.split("_", 1)[-1]: value for name, value in ridge.items()}
         model = models()[ridge.get("model", "ridge")]
         penalty = "" if model.penalty_setting else f", {model.penalty.symbol} = {ridge['lambda']:g}"
-        yield f"{model.kind:13}{shorten(facts['target'])}{penalty}: {how} {score_line(scores)}"
+        is_superseded = how != "training" and "validation" in ridge
+        own = "" if is_superseded else f": {how} {score_line(scores)}"
+        yield f"{model.kind:13}{shorten(facts['target'])}{penalty}{own}"
         if "log_likelihood" in ridge:
             yield f"likelihood   ln p(y) = {ridge['log_likelihood']:.3f}"
         if found := ridge.get("validation"):
             yield f"validation   {found['scheme']}: {score_line(found)}"
         if found := ridge.get("held_out"):
             yield f"held out     {found['rows']:,} rows: {score_line(found)}"
+        if found := ridge.get("backtest"):
+            other = found["baseline"]
+            sizes = (
+                f"{n.upper()} {found[n]:.4g} against {other[n]:.4g}" for n in other if n != "name"
+            )
+            yield f"backtest     {', '.join(sizes)} for {other['name']}"
 
 
 def score_line(scores: dict[str, float]) -> str:

@@ -30,14 +30,34 @@ def written_cells(table: Table, only_lossy: bool) -> dict[str, pl.Series]:
     found = {}
     with suppress(KernelvizError):  # A large file may have gone.
         again = read_source(origin.source, origin.options)
+        typed = _parquet_columns(origin) if only_lossy and origin.found.format == "parquet" else {}
         pairs = zip(again.fields, _cells(origin, again.columns), strict=False)
         for own, (column, cells) in zip(table.fields, pairs, strict=False):
             is_same = own.levels == column.levels and own.kind == column.kind
-            if cells is not None and is_same and np.array_equal(own.values, column.values, True):
+            if not (is_same and np.array_equal(own.values, column.values, True)):
+                continue
+            if column.name in typed:
+                found[own.name] = typed[column.name]
+            elif cells is not None:
                 mark = origin.found.decimal or "."
                 if not only_lossy or _is_lossy(own, cells, mark):
                     found[own.name] = _with_points(own, cells) if mark == "," else cells
     return found
+
+
+def _parquet_columns(origin: Origin) -> dict[str, pl.Series]:
+    """In their own types, unless the file is packed or has a type that polars refuses."""
+    import polars as pl
+
+    from kernelviz.data.reading.source.files import whole_content
+
+    with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        return (
+            {}
+            if origin.options.transpose
+            else pl.read_parquet(whole_content(origin.source)).to_dict()
+        )
+    return {}
 
 
 def _cells(origin: Origin, names: list[str]) -> list[pl.Series | None]:

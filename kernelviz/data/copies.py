@@ -26,7 +26,9 @@ def originals(points: Points, target: Target | None = None) -> np.ndarray:
         return own
     widths = [feature.width for feature in points.features] + [1] * (target is not None)
     columns = np.hsplit(values[firsts], np.cumsum(widths)[:-1])
-    if are_tied_by_chance(columns):
+    # Chance would leave most rows single, where the cells allow more rows than there are.
+    is_deliberate = (sizes == 1).mean() < 0.1 and len(points) * _chance_of_equal_rows(columns) < 1
+    if are_tied_by_chance(columns) and not is_deliberate:
         return own
     # A far larger group than the others is a common value, such as a row of zeros.
     is_copied = sizes <= max(_MOST_COPIES, 3 * np.median(sizes))
@@ -52,7 +54,11 @@ def without_copies(data: Dataset) -> Dataset:
 
 def are_tied_by_chance(columns: list[np.ndarray]) -> bool:
     """From the distinct rows' cells: whether a row is likely to equal another by coincidence."""
-    return len(columns[0]) * np.prod([_chance_of_a_tie(each) for each in columns]) > _MOST_CHANCE
+    return len(columns[0]) * _chance_of_equal_rows(columns) > _MOST_CHANCE
+
+
+def _chance_of_equal_rows(columns: list[np.ndarray]) -> float:
+    return float(np.prod([_chance_of_a_tie(each) for each in columns]))
 
 
 def _chance_of_a_tie(cells: np.ndarray) -> float:

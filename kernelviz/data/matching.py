@@ -121,7 +121,7 @@ def _as_kind_of(column: Column, known: Column) -> Column:
         return Column(column.name, "category", codes, labels)
     raise KernelvizError(
         f"“{column.name}” holds {_HOLDS[column.kind]} in the new rows, but {_HOLDS[known.kind]} in"
-        " the first file."
+        " the first file. Convert them, or give them as a file, which is read as the first was."
     )
 
 

@@ -170,3 +170,4 @@ class Origin:
     options: ReadOptions = NO_OPTIONS  # as asked
     found: ReadOptions = NO_OPTIONS  # as worked out
     sheets: tuple[str, ...] = ()
+    joined: tuple[str, ...] = ()  # the names of other files that gave it columns

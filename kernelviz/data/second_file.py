@@ -66,6 +66,12 @@ def read_like(
                 raise _ambiguous(
                     table, *pairs[0], f"order of day and month (--date-order {orders})"
                 )
+    found, usual = _found(table).date_order, like.usual_date_order
+    if found and usual and found != usual and not like.date_order:
+        said = (
+            f"Its dates can only be in the order {found}, though the training file's are {usual}."
+        )
+        table = replace(table, notes=(Doubt(said), *table.notes))
     if like.decimal or not any(_is_doubtful(c, first.column(c.name)) for c in ours):
         return table
     mark: DecimalMark = "." if (_found(table).decimal or like.usual_decimal) == "," else ","

@@ -12,7 +12,8 @@ from kernelviz.data.transform import dates_of, numbers_of
 from kernelviz.errors import KernelvizError, listing
 
 TIME_NAME = re.compile(
-    r"(?i)t|(?:time|timestamp|step|hour|day|date|week|month|quarter|year|period)s?"
+    r"(?i)t|(?:.*[ _.-])?"
+    r"(time|timestamp|datetime|step|hour|day|date|week|month|quarter|year|period)s?(?:[ _.(-].*)?"
 )
 MOST_STEPS = 5000
 _DAY = 86_400
@@ -121,7 +122,8 @@ def clock_of(data: Dataset) -> Clock:
     column = Column(column.name, column.kind, np.unique(column.values[rows][~column.missing[rows]]))
     times = numbers_of(column, preparation.date_unit)
     gaps = np.diff(times) if len(times) > 1 else np.ones(1)
-    named = column.name.lower().removesuffix("s") + "s"
+    found = TIME_NAME.fullmatch(column.name)
+    named = f"{found[1] if found else ''}s".lower()
     unit = own = preparation.date_unit if column.kind == "date" else named * (named in _SECONDS)
     step = float(np.median(gaps))
     for each in _SECONDS if own else ():

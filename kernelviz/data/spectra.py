@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,13 @@ from kernelviz.data.table import Column, Table
 from kernelviz.errors import KernelvizError
 
 SAVGOL_DEGREE = 2
+PRETREATMENTS: tuple[dict[str, Any], ...] = (
+    {},
+    {"snv": True},
+    {"msc": True},
+    *({"derivative": order, "snv": snv} for snv in (False, True) for order in (1, 2)),
+)
+"""The usual ones, as changes to a preparation that has none."""
 _LEAST_CHANNELS = 3
 
 

@@ -7,12 +7,12 @@ from functools import partial
 from kernelviz.data.holdout import Holdout
 from kernelviz.data.preparation import prepare
 from kernelviz.data.roles import apart_from_entries, is_identifier
+from kernelviz.data.spectra import PRETREATMENTS
 from kernelviz.data.splitting import group_names
 from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.document.guessing import hold_out_fifth
 from kernelviz.document.pretreating import (
-    PRETREATMENTS,
     TRIED_ROWS,
     better_pretreatments,
     wants_pretreating,

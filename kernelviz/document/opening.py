@@ -13,7 +13,7 @@ from kernelviz.data.items import as_matrix, looks_like_matrix
 from kernelviz.data.joining import has_heading, joined
 from kernelviz.data.matching import aligned
 from kernelviz.data.names import numbered_names
-from kernelviz.data.origin import NO_OPTIONS, ReadOptions, Source
+from kernelviz.data.origin import NO_OPTIONS, Origin, ReadOptions, Source
 from kernelviz.data.preparation import prepare
 from kernelviz.data.reading import file_source, read_source
 from kernelviz.data.reading.source.companions import is_opened_with
@@ -186,7 +186,8 @@ def _with_labels(table: Table, path: str | PathLike[str]) -> Table:
     if other.columns == numbered_names(len(other.fields)):
         other = other.with_fields([*other.fields[:-1], replace(other.fields[-1], name="label")])
     # Reading the first file again would lose these columns, so only its findings are kept.
-    origin = table.origin and replace(table.origin, source=Source(table.origin.source.name))
+    origin = table.origin or Origin(Source(table.name))
+    origin = replace(origin, source=Source(origin.source.name), joined=(*origin.joined, other.name))
     return replace(joined(table, other), origin=origin)
 
 

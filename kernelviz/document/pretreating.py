@@ -7,7 +7,7 @@ import numpy as np
 
 from kernelviz.data.copies import without_copies
 from kernelviz.data.preparation import Dataset, prepare
-from kernelviz.data.spectra import is_spectral
+from kernelviz.data.spectra import PRETREATMENTS, is_spectral
 from kernelviz.data.splitting import Group
 from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Table
@@ -18,12 +18,6 @@ from kernelviz.methods.scoring.validation import Validation, folds_of, validate
 from kernelviz.progress import checkpoint
 
 TRIED_ROWS = 400
-PRETREATMENTS: tuple[dict, ...] = (
-    {},
-    {"snv": True},
-    {"msc": True},
-    *({"derivative": order, "snv": snv} for snv in (False, True) for order in (1, 2)),
-)
 
 
 def wants_pretreating(table: Table, preparation: Preparation) -> bool:

@@ -67,9 +67,11 @@ def _series(column: Column | pl.Series, is_text: bool) -> pl.Series:
     import polars as pl
 
     if isinstance(column, pl.Series):
+        if not is_text:
+            return column
         is_formula = column.str.contains(f"^(?:{_FORMULA.pattern})")
         is_formula &= ~column.str.contains(f"^(?:{_NUMBER.pattern})$")
-        return ("'" + column).zip_with(is_formula.fill_null(False), column) if is_text else column
+        return ("'" + column).zip_with(is_formula.fill_null(False), column)
     values = column.values
     if column.is_labels:
         levels = [as_text(level) if is_text else level for level in column.levels]

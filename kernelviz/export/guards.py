@@ -36,12 +36,13 @@ def _is_source(table: Table | None, path: Path) -> bool:
     """A workspace keeps no path, so there the source is known by its bytes, or by its name."""
     if table is None or table.origin is None:
         return False
-    source = table.origin.source
+    source, names = table.origin.source, {path.name, path.resolve().name}
+    if names.intersection(table.origin.joined):
+        return True
     if source.path is not None and source.path.exists():
         return path.samefile(source.path) or is_opened_with(path, source.path)
-    if source.content is not None and path.stat().st_size == len(source.content):
-        return path.read_bytes() == source.content or path.name == source.name
-    return path.resolve().name == source.name and not _is_our_table(path)
+    is_as_long = source.content is not None and path.stat().st_size == len(source.content)
+    return source.name in names or (is_as_long and path.read_bytes() == source.content)
 
 
 def _is_our_table(path: Path) -> bool:

@@ -51,10 +51,24 @@ def test_the_flag_that_a_note_gives_shows_that_nothing_was_learnt(report, make):
     assert f"{scores.get('rmse') or scores['accuracy']:.4g}." in note
 
 
-@pytest.mark.parametrize("name", ["subject_id", "p"])
-def test_groups_that_are_numbered(report, name):
-    table = flattering.patients(7.0 * np.arange(30), name)
-    assert f"--group {name}" in cautions(report(table))[0]
+@pytest.mark.parametrize(
+    ("name", "step", "count"), [("subject_id", 7, 30), ("p", 7, 12), ("patient", 1.5, 5)]
+)
+def test_groups_that_are_numbered(report, name, step, count):
+    note = cautions(report(flattering.patients(step * np.arange(30), name, count)))[0]
+    assert f"--group {name}" in note
+
+
+@pytest.mark.parametrize("name", ["time_s", "Time (s)", "decimal_year"])
+def test_a_time_under_another_name(report, name):
+    day, y = flattering.walk().values()
+    assert "--validation forward" in cautions(report({name: day, "y": y}))[0]
+
+
+@pytest.mark.parametrize("make", CASES)
+def test_a_table_fitted_in_python_has_the_note(make, tmp_path):
+    notes = kv.fit_table(flattering.write(make(), tmp_path / "t.csv")).notes
+    assert any(CASES[make] in note for note in notes)
 
 
 @pytest.mark.parametrize("seed", range(6))

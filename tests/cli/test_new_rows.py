@@ -168,3 +168,18 @@ def test_a_row_without_a_prediction_carries_its_reason(predict):
         ("9oo", False, "no result: “mass” is missing or unreadable"),
         ("-5", False, "no result: “mass” has no logarithm"),
     ]
+
+
+def test_dates_in_another_order_than_the_training_files_are_said(predict):
+    first = "day,y\n" + "".join(f"{n + 10}/03/2023,{n}.5\n" for n in range(12))
+    assert "order mdy" in predict(first, "day\n04/03/2023\n03/25/2023\n")[1]
+
+
+def test_parquet_keeps_its_types(predict):
+    at = pl.Series(["2024-03-01 10:00"] * 3).str.to_datetime(time_zone="Europe/Athens")
+    own = pl.DataFrame({"at": at, "ok": [True, False, True], "id": [2**60, 1, 2], "x": [1, 2, 4]})
+    own.write_parquet("own.parquet")
+    assert (
+        main(["export", "own.parquet", "--features=x", "--what=scores", "-o", "out.parquet"]) == 0
+    )
+    assert pl.read_parquet("out.parquet").select(own.columns).equals(own)

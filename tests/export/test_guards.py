@@ -36,9 +36,12 @@ def test_the_source_is_known_under_any_name(run, source, what, link):
     assert Path("data.csv").read_text() == DATA
 
 
-def test_a_source_that_has_grown_since_the_workspace_was_saved(run):
-    Path("data.csv").write_text(DATA + "1,2,3\n")
-    assert run("w.kviz --what scores -o data.csv")[0] == 2
+def test_a_source_that_has_changed_since_and_a_file_of_labels(run):
+    Path("labels.csv").write_text("kind\n" + "a\nb\n" * 10)
+    assert run("data.csv --labels labels.csv --what workspace -o w.kviz")[0] == 0
+    Path("data.csv").write_text(f"row,{DATA}1,2,3\n")
+    for name in ("data.csv", "labels.csv"):
+        assert "is the data itself" in run(f"w.kviz --what scores -o {name}")[1]
 
 
 @pytest.mark.parametrize("what", ["workspace", "code"])

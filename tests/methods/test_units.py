@@ -153,3 +153,16 @@ def test_a_constant_target_gets_a_message_and_no_score():
             assert any("constant" in note for note in fit("rbf()", X, y).notes)
     with pytest.raises(kv.KernelvizError, match="constant"):
         kv.learn(X, y)
+
+
+@pytest.mark.parametrize("kernel", ["periodic()", "rbf() * periodic()"])
+def test_a_periodic_kernel_is_never_lost_to_the_units(kernel):
+    """Its own period is a start too, which in some units of x is a lucky one."""
+    assert likelihood(kernel, LINE, 1000) == pytest.approx(likelihood(kernel, LINE, 1), abs=0.05)
+    assert likelihood(kernel, 100 * LINE, 10) > likelihood("rbf()", LINE, 1) - 0.05
+
+
+@pytest.mark.parametrize("model", ["svm", "logistic"])
+def test_a_column_that_rounds_the_others_away_is_refused(model):
+    with pytest.raises(kv.KernelvizError, match="lost in the rounding"):
+        CLASSIFIERS[model]("linear()", X + np.array([0, 1e8, 0]), LABELS)

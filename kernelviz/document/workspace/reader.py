@@ -154,7 +154,7 @@ def _table(saved: schema.SavedTable, folder: str, archive: ZipFile) -> Table:
     if was := saved.origin:
         content = _content(archive, f"{folder}/source") if was.has_content else None
         asked, found = map(ReadOptions.from_json, (was.options, was.found))
-        origin = Origin(Source(was.name, content), asked, found, was.sheets)
+        origin = Origin(Source(was.name, content), asked, found, was.sheets, was.joined)
     return Table(saved.name, tuple(columns), tuple(notes), origin)
 
 

@@ -75,6 +75,7 @@ class SavedOrigin:
     options: dict[str, Any]
     found: dict[str, Any]
     sheets: tuple[str, ...] = ()
+    joined: tuple[str, ...] = ()
 
 
 @dataclass

@@ -109,7 +109,7 @@ def _described(table: Table) -> schema.SavedTable:
         asked, found = origin.options.to_json(), origin.found.to_json()
         has_content = _kept_source(table) is not None
         saved.origin = schema.SavedOrigin(
-            origin.source.name, has_content, asked, found, origin.sheets
+            origin.source.name, has_content, asked, found, origin.sheets, origin.joined
         )
     return saved
 

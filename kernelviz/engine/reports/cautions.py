@@ -16,6 +16,7 @@ from kernelviz.errors import KernelvizError
 from kernelviz.methods.models.fit import Fit
 from kernelviz.methods.scoring import cautions
 from kernelviz.methods.scoring.cautions import Caution
+from kernelviz.methods.scoring.dependence import leaking_group
 from kernelviz.methods.scoring.validation import Validated
 
 
@@ -26,7 +27,7 @@ def of_rows(plan: Plan) -> Request[tuple[Caution | None, ...]]:
     if document.generated or document.preparation.target is None:
         return gathered([])
     points, target = data.part("points"), Request(Dataset.required_target, data)
-    found = []
+    found, groups = [], None
     is_shuffled = validation.scheme in ("loo", "k-fold")
     if is_shuffled and not (holdout.is_set and document.is_tuned):
         found.append(Request(cautions.of_copies, points, target))
@@ -35,8 +36,9 @@ def of_rows(plan: Plan) -> Request[tuple[Caution | None, ...]]:
         if validation.group is not None:
             found.append(Request(cautions.of_split_groups, data, validation, validation.group))
         elif validation.scheme != "forward" or holdout.is_random:
-            found += [Request(cautions.of_series, data), Request(cautions.of_groups, data)]
-    return gathered([*found, Request(cautions.of_leaks, points, target, validation.group)])
+            groups = Request(leaking_group, data)
+            found += [Request(cautions.of_series, data), Request(cautions.of_groups, data, groups)]
+    return gathered([*found, Request(cautions.of_leaks, points, target, validation.group, groups)])
 
 
 def of_fit(plan: Plan, is_validated: bool = False) -> Request[Caution | None]:

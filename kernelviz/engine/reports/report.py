@@ -1,6 +1,7 @@
 """A table, and the four views, in plain numbers."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -99,7 +100,8 @@ def _with_honest_score(document: Document, caution: Caution) -> str:
     with suppress(KernelvizError):
         found = Evaluator().get(evidence.validated(Plan(cautions.mended(document, caution))))
         name, value = next(iter(found.scores.items()))
-        return f"{caution} That gives {'RMSE' if name == 'rmse' else name} {value:.4g}."
+        measure = "RMSE" if name == "rmse" else name
+        return f"{caution} With the same penalty, that gives {measure} {value:.4g}."
     return str(caution)
 
 
@@ -128,7 +130,9 @@ def report(document: Document) -> dict[str, Any]:
         if "lambda" in document.guessed and model.has_loo and not model.is_generative:
             notes.append("λ was chosen by leave-one-out, so that score is a little optimistic.")
         notes += [TUNED] if document.is_tuned else []
-        notes += (_with_honest_score(document, each) for each in cautions.found_in(plan, evaluator))
+        # As if untuned, since a report quotes leave-one-out even beside a held-out score.
+        found = cautions.found_in(Plan(replace(document, is_tuned=False)), evaluator)
+        notes += (_with_honest_score(document, each) for each in found)
     except KernelvizError as error:
         notes.append(f"No {model.kind} fit. {error}")
     return {

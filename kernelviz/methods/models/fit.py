@@ -14,7 +14,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.points import Points
 from kernelviz.methods.models.coding import Coding
 from kernelviz.methods.scoring.scores import scores_of
-from kernelviz.methods.solvers.solver import Expansion, Solver
+from kernelviz.methods.solvers.solver import EPSILON, Expansion, Solver
 
 Outputs = tuple[np.ndarray, np.ndarray]
 """Of the fit, and of the fits that each leave one row out."""
@@ -127,3 +127,13 @@ def require_valid(solver: Solver, model: str) -> list[str]:
     if solver.kernel.valid_by_construction:
         return []
     return [f"{model} needs a valid kernel; this one is only PSD on these rows."]
+
+
+def require_resolved(matrix: np.ndarray) -> None:
+    """The rows' spread in feature space, mean kᵢᵢ − mean kᵢⱼ, must stand above the rounding."""
+    size = float(matrix.diagonal().mean())
+    if np.ptp(matrix) > 0 and size - matrix.mean() < 1e3 * EPSILON * size:
+        raise KernelvizError(
+            "What tells the rows apart is lost in the rounding of this Gram matrix. Standardise the"
+            " data, or subtract each column's mean."
+        )

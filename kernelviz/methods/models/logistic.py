@@ -9,13 +9,14 @@ import numpy as np
 from kernelviz.data.target import Target
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.points import Points
 from kernelviz.methods.models.base import Model, Problem, class_balance, register_model
 from kernelviz.methods.models.basis import BasisSource, basis_of
 from kernelviz.methods.models.code import Script
 from kernelviz.methods.models.coding import Coding
-from kernelviz.methods.models.fit import Fit
+from kernelviz.methods.models.fit import Fit, require_resolved
 from kernelviz.methods.models.primal import minimised
 from kernelviz.methods.models.ridge import best_lambda
 from kernelviz.methods.scoring.calibration import log_probabilities
@@ -81,6 +82,7 @@ def logistic_of(
     coding = Coding(target)
     outputs = coding.columns.shape[1]
     basis = (source or partial(basis_of, kernel, points, target, Method()))(LogisticModel.title)
+    require_resolved(gram(kernel, points.take(slice(None, None, 1 + len(points) // 50))))
     weights = Coding(target.take(basis.rows)).row_weights(balanced)[:, None]
     is_class = target.values[basis.rows, None] == coding.present
 

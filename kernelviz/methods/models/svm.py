@@ -19,10 +19,10 @@ from kernelviz.methods.models.base import Model, Problem, class_balance, registe
 from kernelviz.methods.models.basis import sample_notes
 from kernelviz.methods.models.code import Script
 from kernelviz.methods.models.coding import Coding, OneVsOneCoding
-from kernelviz.methods.models.fit import Fit, require_valid
+from kernelviz.methods.models.fit import Fit, require_resolved, require_valid
 from kernelviz.methods.models.primal import minimised
 from kernelviz.methods.solvers.dense import DenseFactor
-from kernelviz.methods.solvers.solver import EPSILON, Expansion
+from kernelviz.methods.solvers.solver import Expansion
 
 MOST_CLASSES = 20
 SVM_ROWS = 4000
@@ -114,11 +114,7 @@ def _centre(matrix: np.ndarray) -> np.ndarray | None:
     spread = float((matrix.diagonal() - 2 * means).mean() + means.mean())
     if not _DWARFED * spread < matrix.diagonal().mean():
         return None
-    if np.ptp(matrix) > 0 and spread < 1e3 * EPSILON * matrix.diagonal().mean():
-        raise KernelvizError(
-            "What tells the rows apart is lost in the rounding of this Gram matrix. Standardise the"
-            " data, or subtract each column's mean."
-        )
+    require_resolved(matrix)
     matrix -= means[:, None]
     matrix -= means - means.mean()
     return means

@@ -11,7 +11,7 @@ from kernelviz.data.splitting import Group, group_names, groups_of
 from kernelviz.data.target import Target
 from kernelviz.errors import quoted_listing
 from kernelviz.kernels.points import Points
-from kernelviz.methods.scoring.dependence import leaking_group, series_time
+from kernelviz.methods.scoring.dependence import series_time
 from kernelviz.methods.scoring.leaks import leaking_features
 from kernelviz.methods.scoring.scores import unit_of
 from kernelviz.methods.scoring.validation import Validation
@@ -48,13 +48,16 @@ def of_copies(points: Points, target: Target) -> Caution | None:
     return Caution(text, "Keep copies together", Validation("copies"))
 
 
-def of_groups(data: Dataset) -> Caution | None:
-    if not (names := leaking_group(data)):
+def of_groups(data: Dataset, names: tuple[str, ...]) -> Caution | None:
+    if not names:
         return None
-    text = (
-        f"Rows in groups flatter the score: those that share {quoted_listing(names)} are alike,"
-        " so a new group will be harder."
+    others = [name for name in data.points.names if name not in names]
+    shared = (
+        f"all but {quoted_listing(others)}"
+        if 0 < len(others) < len(names) - 3
+        else quoted_listing(names)
     )
+    text = f"Groups may flatter the score: rows that share {shared} are alike, unlike a new group."
     group = names if names[1:] else names[0]
     return Caution(text, "Validate by group", Validation("grouped", group=group))
 
@@ -80,9 +83,10 @@ def of_series(data: Dataset) -> Caution | None:
     return Caution(text, "Validate forwards", Validation("forward"))
 
 
-def of_leaks(points: Points, target: Target, group: Group | None = None) -> Caution | None:
-    """A column that the validation keeps together can give nothing away."""
-    names = tuple(n for n in leaking_features(points, target) if n not in group_names(group))
+def of_leaks(points: Points, target: Target, *groups: Group | None) -> Caution | None:
+    """A column that marks groups is no leak: its remedy is to keep them together."""
+    marks = {name for group in groups for name in group_names(group)}
+    names = tuple(name for name in leaking_features(points, target) if name not in marks)
     if not names:
         return None
     verb, it, is_ = ("give", "them", "they are") if names[1:] else ("gives", "it", "it is")

@@ -18,11 +18,12 @@ from kernelviz.progress import checkpoint
 
 _SEARCHED_ROWS, _SEARCHED_COLUMNS, _COMBINED_COLUMNS = 10_000, 200, 30
 _ASKED_ROWS, _MOST_TRIED = 300, 6
-_LEAST_GROUPS, _LEAST_TIMES = 6, 20
+_LEAST_NAMED, _LEAST_GROUPS, _LEAST_TIMES = 4, 6, 20
 _ALIKE, _FOLLOWS = 0.3, 0.5
 """The intraclass correlation and the autocorrelation from which a target leaks."""
 _SUBJECT = re.compile(
-    r"(?i)(?:^|[ _.-])(?:id|patient|subject|participant|person|user|customer|animal|speaker|batch)"
+    r"(?i)(?:^|[ _.-])(?:id|patient|subject|participant|person|user|customer|animal|mouse|rat|donor"
+    r"|speaker|batch|lot|plate|specimen|run|session|household|family|school|clinic|hospital|farm)"
     r"(?:$|[ _.-]|id$)|(?-i:[a-z]I[dD])$"
 )
 
@@ -54,7 +55,8 @@ def leaking_group(data: Dataset) -> tuple[str, ...]:
         sizes, count = np.bincount(groups), groups.max() + 1
         # One far larger group is a common value, such as a row of zeros.
         is_grouped = (sizes > 1) & (sizes <= len(data) / 4)
-        if is_grouped.sum() >= _LEAST_GROUPS and sizes[is_grouped].sum() >= 0.4 * len(data):
+        least = _LEAST_NAMED if _is_named(names) else _LEAST_GROUPS
+        if is_grouped.sum() >= least and sizes[is_grouped].sum() >= 0.4 * len(data):
             chance = (2 / (len(data) - count) + 2 / count) ** 0.5 * count / len(data)
             alike = intraclass_correlation(target, groups)
             if alike > max(_ALIKE, 3 * chance):
@@ -75,7 +77,7 @@ def _groupings(data: Dataset) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:
         groups = groups_of(data, column.name)
         is_plain_feature = column.name in preparation.features and not _is_named((column.name,))
         # A feature with few values, such as a dose or a region, will have the same ones again.
-        if not is_plain_feature or groups.max() >= max(15, len(data) / 25):
+        if not is_plain_feature or groups.max() + 1 >= max(10, len(data) / 100):
             yield (column.name,), groups
     features = preparation.features
     if not 2 < len(features) <= _COMBINED_COLUMNS:
@@ -94,7 +96,11 @@ def _groupings(data: Dataset) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:
 
 
 def _could_be_id(column: Column, rows: np.ndarray) -> bool:
-    return column.is_labels or (column.kind == "number" and not (column.values[rows] % 1 > 0).any())
+    return (
+        column.kind != "number"
+        or _is_named((column.name,))
+        or not (column.values[rows] % 1 > 0).any()
+    )
 
 
 def _is_recognised(data: Dataset, names: tuple[str, ...]) -> bool:
@@ -125,13 +131,21 @@ def series_time(data: Dataset) -> str | None:
     order = np.argsort(time_order(data)[0], kind="stable")[-_SEARCHED_ROWS:]
     y = target.values[order]
     ys = [y] if target.classes is None else [y == code for code in np.unique(y)[:20]]
-    if np.median([_autocorrelation(each) for each in ys]) < _FOLLOWS:
+    # Several rows at one time, such as one for each shop, count by their mean.
+    moments = np.unique(time_order(data)[0][order], return_inverse=True)[1]
+    means = (np.bincount(moments, each) / np.bincount(moments) for each in ys)
+    if np.median(list(map(_autocorrelation, means))) < _FOLLOWS:
         return None
     drifts = max(map(_autocorrelation, data.points.values[order, :_COMBINED_COLUMNS].T)) > 0.8
     for column in times:
         values = column.values[data.rows[order]]
         is_in_order = (values[1:] >= values[:-1]).all()
-        if is_in_order and (values[1:] > values[:-1]).sum() >= _LEAST_TIMES - 1:
+        gaps = np.diff(np.unique(values)).astype(float)
+        # Numbers at uneven times are more often a curve to smooth than a series to forecast.
+        is_timed = column.kind == "date" or (
+            len(gaps) and np.isclose(gaps, np.median(gaps), 0.2, 0).mean() > 0.6
+        )
+        if is_in_order and is_timed and len(gaps) >= _LEAST_TIMES - 1:
             return column.name if drifts or column.name in features else None
     return None
 

@@ -35,7 +35,7 @@ def leaking_features(points: Points, target: Target) -> tuple[str, ...]:
     least = _EXPLAINED if target.classes is None else _SEPARATED
     found = tuple(name for name, share in shares.items() if share > least)
     # Where most features follow the target, as a spectrum's channels can, none stands out.
-    if found and 2 * len(found) <= len(points.features):
+    if found and len(found) <= max(len(points.features) / 2, min(len(points.features) - 1, 3)):
         return found
     summed = _summed(some, target.values) if target.classes is None and not found else ()
     return summed if len(summed) < len(points.features) else ()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -55,15 +56,18 @@ def sized(kernel: Kernel, points: Points, variance: float) -> Kernel:
     return kernel
 
 
-def _with_lengths(kernel: Kernel, points: Points, y: np.ndarray, share: float) -> Kernel:
-    """Each length scale at this share of the median distance. A period stays, if it is in reach."""
+def _with_lengths(
+    kernel: Kernel, points: Points, y: np.ndarray, share: float, is_afresh: bool
+) -> Kernel:
+    """Each length scale at this share of the median distance. A period in reach stays, unless
+    `is_afresh`."""
     for parameter in free_parameters(kernel):
         spec, value = parameter.spec(kernel, points), parameter.value(kernel)
         if spec.unit == "per_square":
             value = (spec.low * spec.high) ** 0.5
         elif spec.unit == "length" and "period" not in parameter.name:
             value = share * spec.high / _SLIDER_REACH
-        elif spec.unit == "length" and not 8 * spec.low <= value <= spec.high / 10:
+        elif spec.unit == "length" and (is_afresh or not 8 * spec.low <= value <= spec.high / 10):
             seen = tree.points_at(kernel, parameter.path, points)
             x = tree.node_at(kernel, parameter.path).seen(seen).values
             value = strongest_period(x[:, 0], y) if x.shape[1] == 1 else spec.high / _SLIDER_REACH
@@ -74,16 +78,27 @@ def _with_lengths(kernel: Kernel, points: Points, y: np.ndarray, share: float) -
 def _suited(objective: Objective) -> Iterator[Objective]:
     points, variance = objective.points, float(objective.y.var(axis=0).mean()) or 1.0
     with suppress(KernelvizError):  # The kernel may have no value at such a start.
-        lengths = (_with_lengths(objective.kernel, points, objective.y[:, 0], s) for s in _LENGTHS)
+        lengths = (
+            _with_lengths(objective.kernel, points, objective.y[:, 0], *each)
+            for each in product(_LENGTHS, (True, False))
+        )
         for kernel in dict.fromkeys(lengths):
             yield objective.started_at(sized(kernel, points, variance), variance / 10)
+
+
+def _has_default_lengths(objective: Objective) -> bool:
+    """A length of one says nothing about the data, however well it happens to start."""
+    kernel, points = objective.kernel, objective.points
+    lengths = [p for p in objective.parameters if p.spec(kernel, points).unit == "length"]
+    return bool(lengths) and all(each.value(kernel) == 1 for each in lengths)
 
 
 def optimise_in_any_units(
     objective: Objective, restarts: int = RESTARTS, report: Callable[[Tuned], object] | None = None
 ) -> Tuned:
     """From the given start and, where one that suits the data begins higher, from that too."""
-    starts = [objective, *_suited(objective)]
+    suited = list(_suited(objective))
+    starts = suited if suited and _has_default_lengths(objective) else [objective, *suited]
     likeliest = max(starts, key=lambda each: each(each.start)[0])
     best = optimise(likeliest, restarts, report)
     if likeliest is objective:

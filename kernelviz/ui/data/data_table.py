@@ -24,7 +24,6 @@ from kernelviz.ui.screen import Watch
 from kernelviz.ui.session import Session
 from kernelviz.ui.theme import scaled, set_state
 from kernelviz.ui.widgets.basics import (
-    STRETCH,
     Line,
     add_action,
     column,
@@ -57,9 +56,10 @@ class DataTable(QFrame):
         self.title, self.remark = label(style="title"), Line("muted", most=2)
         self.condition = self._field("Select rows: 3, 10-20 or age = 28", self._select_where)
         self.formula = self._field("Add a column: ratio = water / cement", self._add_column)
-        self.header = row(self.title, STRETCH, icon_button("close", "Close", self.dismiss))
+        self.header = row(self.title, self.remark, icon_button("close", "Close", self.dismiss))
+        self.header.setStretch(1, 1)
         self._fields = QWidget()
-        self._fields.setLayout(column(row(self.condition, self.formula), self.remark, spacing=1))
+        self._fields.setLayout(row(self.condition, self.formula))
         self.setLayout(column(self.header, self._fields, self.view, spacing=2, margin=5))
         session.watch(Watch(self._needs, self._receive, priority=8))
         session.changed.connect(self._follow)
@@ -175,5 +175,7 @@ class DataTable(QFrame):
         whole = counted(len(table), "row") + f", {len(selection):,} selected" * bool(selection)
         self.title.setText(whole if is_whole else selected)
         self._fields.setVisible(is_whole)
-        self.setMinimumHeight(scaled(205 if is_whole else 132))
+        if not is_whole:
+            self._say("")
+        self.setMinimumHeight(scaled(185 if is_whole else 132))
         self.setVisible(is_whole or len(selection) > 0)

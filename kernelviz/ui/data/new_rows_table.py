@@ -80,6 +80,8 @@ class NewRowsTable(QFrame):
             columns = result_columns(results[plan.target], found)
             fields[:0] = [spread(each, new.rows, len(new.table)) for each in columns]
         self.model.show_rows(new.table.with_fields(fields), Rows(np.arange(len(new.table))))
+        if any(new.reasons):
+            self.view.setColumnWidth(len(fields) - len(new.table.fields) - 1, scaled(300))
         said = results.get(new_rows.notes(plan)) or []
         flagged = [f"{int(far.sum()):,} far from the training data."] if far.any() else []
         notes = [*problems, *said, *flagged, *new.notes]

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.reports import cautions
+from kernelviz.engine.requests import given
 from kernelviz.methods.scoring.cautions import Caution
 from kernelviz.ui.data.notes import NotesLine, ReversibleNote
 from kernelviz.ui.screen import Watch
@@ -26,6 +27,9 @@ class CautionLine(NotesLine):
     def _needs(self, plan: Plan) -> Needs:
         if not self._view.isVisible() or plan.quality is not Quality.FINAL:
             return ()
+        scores = getattr(self._view.parent(), "views", {}).get("scores", self._view)
+        if scores is not self._view and scores.isVisible():
+            return given(()), given(None)  # Scores is on screen, and says it.
         return cautions.of_rows(plan), cautions.of_fit(plan, self._is_validated)
 
     def _receive(self, results: Results, plan: Plan) -> None:

@@ -48,8 +48,14 @@ class ForecastView(TableView):
             np.column_stack([found.predicted, *(found.band or ())]),
         )
         header = [found.times.name, self.target.name, f"low, {level}", f"high, {level}"]
+        places = int(np.clip(4 - np.ceil(np.log10(np.abs(columns).max() or 1.0)), 0, 12))
         lines = [
-            SheetLine((found.times.cell_text(at), *(number(each, 5) for each in values)))
+            SheetLine(
+                (
+                    found.times.cell_text(at),
+                    *(f"{each:,.{places}f}".replace("-", "−") for each in values),
+                )
+            )
             for at, values in enumerate(columns)
         ]
         self.show_lines(header[: 1 + columns.shape[1]], lines)

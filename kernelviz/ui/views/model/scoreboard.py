@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from kernelviz.data.series import is_series
 from kernelviz.document.document import SAW_HELD_OUT, Document
 from kernelviz.document.guessing import hold_out_fifth
 from kernelviz.engine.plan import Plan, Quality
@@ -29,7 +30,7 @@ from kernelviz.ui.views.needs import Need, need, optional
 from kernelviz.ui.views.sketch_view import TableView
 from kernelviz.ui.widgets.basics import button
 
-_HOLD_OUT_FIRST = "Hold out a fifth before tuning, for a score that tuning cannot flatter."
+_HOLD_OUT_FIRST = "Hold out {} before tuning, for a score that tuning cannot flatter."
 
 
 def with_spread(found: Validated, name: str) -> str:
@@ -119,7 +120,9 @@ class ScoreboardView(TableView):
         if self.pls and self.pls.difference:
             verdict = verdict_on_pls(self.pls.difference)
         if self.caveat and not is_fair and self.plan.document.is_tuned:
-            verdict = SAW_HELD_OUT if is_held else _HOLD_OUT_FIRST
+            document = self.plan.document
+            rows = "the last rows" if is_series(document.table, document.preparation) else "a fifth"
+            verdict = SAW_HELD_OUT if is_held else _HOLD_OUT_FIRST.format(rows)
         self.say(verdict, *self._remarks(is_held, gap))
 
     def _rivals(self) -> dict[str, Rival | None]:
@@ -132,7 +135,10 @@ class ScoreboardView(TableView):
         if self.pls and isinstance(by_pls := self.pls.found, ByPLS):
             low, high = min(by_pls.components), max(by_pls.components)
             count = counted(high, "component") if low == high else f"{low}–{high} components"
-            fitted = {f"PLS, {count}": self.pls, **fitted}
+            fitted = {
+                ", ".join(filter(None, ["PLS", by_pls.pretreatment, count])): self.pls,
+                **fitted,
+            }
         return {**fitted, trivial: self.trivial}
 
     def _remarks(self, is_held: bool, gap: Difference | None) -> Iterator[str]:
