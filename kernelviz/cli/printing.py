@@ -78,6 +78,8 @@ def report_lines(facts: dict[str, Any]) -> Iterable[str]:
             yield f"validation   {found['scheme']}: {score_line(found)}"
         if found := ridge.get("held_out"):
             yield f"held out     {found['rows']:,} rows: {score_line(found)}"
+        if found := facts.get("errors"):
+            yield f"errors       {found['of']}: MAE {found['mae']:.4g}, bias {found['bias']:.4g}"
         if found := ridge.get("backtest"):
             other = found["baseline"]
             sizes = (

@@ -94,12 +94,18 @@ class Clock:
         months = round(self.step * _SECONDS[self.own_unit] / _SECONDS["months"])
         if count == MOST_STEPS or len(known) < 2:
             dates = dates_of(times, self.own_unit)  # type: ignore[arg-type]
-        elif self.unit in ("years", "quarters", "months") and self.step == self.unit_length:
+        elif months and _falls_monthly(known):
             dates = _months_after(known, months * ahead)
         else:
             gaps = np.sort(np.diff(known))
             dates = known[-1] + gaps[(len(gaps) - 1) // 2] * ahead
         return Column(name, "date", dates.astype("M8[ms]"))
+
+
+def _falls_monthly(known: np.ndarray) -> bool:
+    """Whether the dates keep to one day of the month, or to its last days."""
+    into = known - known.astype("M8[M]")
+    return bool((into == into[0]).all() or (into >= np.timedelta64(27, "D")).all())
 
 
 def _months_after(known: np.ndarray, ahead: np.ndarray) -> np.ndarray:
@@ -127,12 +133,11 @@ def clock_of(data: Dataset) -> Clock:
     unit = own = preparation.date_unit if column.kind == "date" else named * (named in _SECONDS)
     step = float(np.median(gaps))
     for each in _SECONDS if own else ():
-        if abs(step / (length := _SECONDS[each] / _SECONDS[own]) - 1) < 0.05:
-            unit, step = each, length
+        length = _SECONDS[each] / _SECONDS[own]
+        count = max(round(step / length), 1) if column.kind == "date" else 1
+        if abs(step / length - count) < 0.05:
+            unit, step = each, count * length
             break
-    else:  # Ten days, say, are better counted in days than in years.
-        shorter = (each for each in _SECONDS if _SECONDS[each] < step * _SECONDS[own])
-        unit = next(shorter, own) if column.kind == "date" else own
     steps = np.rint(gaps / step)
     is_even = (np.abs(gaps / step - steps) < 0.15).mean() > 0.95 and (steps == 1).mean() >= 0.6
     return Clock(column, times, own, unit, step, bool(is_even and steps.min() > 0))

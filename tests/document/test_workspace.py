@@ -106,6 +106,15 @@ def test_the_saved_questions_keep_their_answers():
     assert kv.fit_table(SAVED / "format-3.kviz").decision.threshold == expected["threshold"]
 
 
+def test_a_saved_pin_and_formula_keep_their_meaning():
+    document = open_path(SAVED / "format-4.kviz")
+    assert document.pins[0].preparation.msc and not document.preparation.msc
+    assert document.table.column("ratio").formula == "nm920 / nm956"
+    assert document.suggestions[0].is_log
+    older = open_path(SAVED / "format-1-models.kviz")
+    assert older.pins[0].in_place_of(older).preparation == older.preparation
+
+
 def test_every_version_has_a_saved_file_and_a_migration():
     kept = {json.loads(zipfile.ZipFile(p).read(MANIFEST))["version"] for p in SAVED.glob("*.kviz")}
     assert kept == set(range(1, schema.VERSION + 1))

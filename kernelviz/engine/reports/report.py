@@ -76,9 +76,9 @@ def _evidence(plan: Plan, evaluator: Evaluator) -> dict[str, Any]:
         facts["log_likelihood"] = fit.log_likelihood
     if not document.validation.is_closed_form(document.model):
         found = evaluator.get(evidence.validated(plan))
-        facts["validation"] = {"scheme": found.title, **found.all_scores, **found.error_scores}
+        facts["validation"] = {"scheme": found.title, **found.all_scores}
     if test := evaluator.get(evidence.held_out(plan)):
-        facts["held_out"] = {"rows": len(test.data), **test.all_scores, **test.error_scores}
+        facts["held_out"] = {"rows": len(test.data), **test.all_scores}
     if is_series(document.table, document.preparation) and document.horizon:
         with suppress(KernelvizError):
             facts["backtest"] = _backtest_facts(evaluator.get(forecasts.backtested(plan)))
@@ -122,11 +122,15 @@ def report(document: Document) -> dict[str, Any]:
     notes += [*evaluator.get(plan.kernel_notes), *kpca.notes]
     notes += [f"PC{place + 1} and PC{place + 2} are tied." for place in kpca.tied]
     ridge: dict[str, Any] | None = None
+    errors: dict[str, Any] = {}
     model = document.model
     try:
         ridge = {**evaluator.get(plan.fit_scores), "lambda": document.lam}
         notes += evaluator.get(plan.fit).notes
         ridge |= _evidence(plan, evaluator)
+        if document.preparation.task == "regression":
+            judged = evaluator.get(evidence.judged(plan))
+            errors = {"errors": {"of": judged.title, **judged.error_scores}}
         if "lambda" in document.guessed and model.has_loo and not model.is_generative:
             notes.append("λ was chosen by leave-one-out, so that score is a little optimistic.")
         notes += [TUNED] if document.is_tuned else []
@@ -147,5 +151,6 @@ def report(document: Document) -> dict[str, Any]:
         "eigenvalues": spectrum.eigenvalues.tolist(),
         "kpca": {"eigenvalues": kpca.eigenvalues.tolist(), "explained": kpca.explained.tolist()},
         "ridge": ridge,
+        **errors,
         "notes": notes,
     }

@@ -1,4 +1,4 @@
-"""Partial least squares, the baseline for spectra, at the best that cross-validation finds for it."""
+"""Partial least squares, the baseline for spectra, at its cross-validated best."""
 
 import warnings
 from contextlib import suppress
