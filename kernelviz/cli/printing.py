@@ -7,6 +7,7 @@ from typing import Any
 
 from kernelviz.errors import counted, elided, listing, shorten
 from kernelviz.methods.models.registry import models
+from kernelviz.methods.tuning.descriptions import idea_of
 
 _PRINTED_KERNELS, _PRINTED_CLASSES = 10, 20
 _VALIDITY = {
@@ -97,6 +98,9 @@ def score_line(scores: dict[str, float]) -> str:
 def search_lines(facts: dict[str, Any]) -> Iterable[str]:
     found = facts["candidates"]
     yield f"{counted(len(found), 'kernel')} for {facts['target']}; a higher score is better"
-    for place, each in enumerate(found[:_PRINTED_KERNELS], 1):
+    best: dict[object, dict[str, Any]] = {}
+    for each in found:
+        best.setdefault(idea_of(each["description"]), each)
+    for place, each in enumerate([*best.values()][:_PRINTED_KERNELS], 1):
         yield f"{place:2}  {each['score']:9.1f}  {each['description']}"
         yield f"{'':15}{each['kernel']}, noise {each['noise']:g}"

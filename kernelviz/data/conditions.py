@@ -11,15 +11,16 @@ from kernelviz.data.computed import values_of
 from kernelviz.data.rows import Rows
 from kernelviz.data.table import Column, Table
 from kernelviz.errors import KernelvizError, suggestion
-from kernelviz.kernels.expression import ParsedText
+from kernelviz.kernels.expression import ParsedText, TextError
 from kernelviz.kernels.labels import respellings
 
 _ROW_RANGE = re.compile(r"([1-9][0-9]{0,7})(?: ?[-–] ?([1-9][0-9]{0,7}))?")
-_LONE_EQUALS = re.compile(r"""("[^"]*"|'[^']*')|(?<![<>=!])=(?!=)""")
+_LOOSE = re.compile(r"""("[^"]*"|'[^']*')|(?<![<>=!])=(?!=)|\b(AND|OR|NOT)\b""")
 _COMPARISONS = {
     **{ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Lt: operator.lt},
     **{ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge},
 }
+_MIRRORED: dict[type, type] = {ast.Lt: ast.Gt, ast.Gt: ast.Lt, ast.LtE: ast.GtE, ast.GtE: ast.LtE}
 _LONGEST = 500
 
 
@@ -41,7 +42,15 @@ def rows_where(text: str, table: Table) -> Rows:
         if (rows := numbered_rows(text)) != rows.below(len(table)):
             raise KernelvizError(f"There are only {len(table):,} rows.")
         return rows
-    tree = ParsedText(_LONE_EQUALS.sub(lambda found: found[1] or "==", text)).tree
+    try:
+        tree = ParsedText(
+            _LOOSE.sub(lambda found: found[1] or (found[2] or "==").lower(), text)
+        ).tree
+    except TextError as error:
+        hint = (
+            'Put a date or a label with spaces in "quotes", and write such a column as col("a b").'
+        )
+        raise KernelvizError(f"{error.problem} {hint}") from None
     if not len(rows := Rows(np.flatnonzero(_holds(tree, table)))):
         raise KernelvizError(f"No row has {text.strip()}.")
     return rows
@@ -63,6 +72,8 @@ def _holds(node: ast.expr, table: Table) -> np.ndarray:
 def _compared(left: ast.expr, how: ast.cmpop, right: ast.expr, table: Table) -> np.ndarray:
     """A missing cell meets no comparison."""
     compare = _COMPARISONS[type(how)]
+    if isinstance(left, ast.Constant) and not isinstance(right, ast.Constant):
+        return _compared(right, _MIRRORED.get(type(how), type(how))(), left, table)
     match left:
         case ast.Name(name) | ast.Call(ast.Name("col"), [ast.Constant(str(name))], []):
             if name in table and (column := table.column(name)).kind != "number":

@@ -19,6 +19,7 @@ MOST_STEPS = 5000
 _DAY = 86_400
 _SECONDS = {"years": 365.25 * _DAY, "quarters": 365.25 * _DAY / 4, "months": 365.25 * _DAY / 12}
 _SECONDS |= {"weeks": 7 * _DAY, "days": _DAY, "hours": 3600, "minutes": 60, "seconds": 1}
+_MONTHS = {"years": 12, "quarters": 3, "months": 1}
 _SEASONS = {"quarters": 4, "months": 12, "weeks": 52, "days": 7, "hours": 24}
 _AMOUNT = re.compile(r"\s*([-+]?[0-9]*\.?[0-9]+(?:e[-+]?[0-9]+)?)\.?\s*([a-z]*)\s*")
 
@@ -91,29 +92,30 @@ class Clock:
         if self.column.kind != "date":
             return Column(name, "number", times)
         known, ahead = self.column.values, np.arange(1, count + 1)
-        months = round(self.step * _SECONDS[self.own_unit] / _SECONDS["months"])
-        if count == MOST_STEPS or len(known) < 2:
+        gaps = np.sort(np.diff(known))
+        if count == MOST_STEPS or not len(gaps):
             dates = dates_of(times, self.own_unit)  # type: ignore[arg-type]
-        elif months and _falls_monthly(known):
-            dates = _months_after(known, months * ahead)
+        elif self.unit in _MONTHS and (gaps[0] < gaps[-1] or len(gaps) < 3):
+            dates = _months_after(
+                known, _MONTHS[self.unit] * round(self.step / self.unit_length) * ahead
+            )
         else:
-            gaps = np.sort(np.diff(known))
             dates = known[-1] + gaps[(len(gaps) - 1) // 2] * ahead
+            if len(known) > 14 and np.is_busday(known.astype("M8[D]")).all():
+                is_weekday = np.is_busday(dates.astype("M8[D]"))
+                dates = dates[is_weekday] if is_weekday.any() else dates
         return Column(name, "date", dates.astype("M8[ms]"))
 
 
-def _falls_monthly(known: np.ndarray) -> bool:
-    """Whether the dates keep to one day of the month, or to its last days."""
-    into = known - known.astype("M8[M]")
-    return bool((into == into[0]).all() or (into >= np.timedelta64(27, "D")).all())
-
-
 def _months_after(known: np.ndarray, ahead: np.ndarray) -> np.ndarray:
-    """On the last date's day of the month; on the month's last day, if all the dates are."""
+    """On the dates' usual day of the month; on the month's last day, if all the dates are."""
     day, month = np.timedelta64(1, "D"), np.timedelta64(1, "M")
     months = known.astype("M8[M]")
     starts = months[-1] + ahead * month
-    into, ends = known[-1] - months[-1], (starts + month).astype("M8[ms]") - day
+    into, ends = (
+        np.sort(known - months)[(len(known) - 1) // 2],
+        (starts + month).astype("M8[ms]") - day,
+    )
     return (
         ends if ((known + day).astype("M8[M]") > months).all() else np.minimum(starts + into, ends)
     )
@@ -127,6 +129,12 @@ def clock_of(data: Dataset) -> Clock:
     rows = np.append(data.rows, data.held_out.rows if data.held_out else []).astype(int)
     column = Column(column.name, column.kind, np.unique(column.values[rows][~column.missing[rows]]))
     times = numbers_of(column, preparation.date_unit)
+    is_coded = (times > 180_000) & (times < 220_000) & np.isin(times % 100, range(1, 13))
+    if column.kind == "number" and is_coded.all() and np.ptp(times) > 12:
+        raise KernelvizError(
+            f"“{column.name}” seems to hold years and months, as in {times[-1]:.0f}. Read it as dates,"
+            f" in the import settings or by --kind {column.name}=date."
+        )
     gaps = np.diff(times) if len(times) > 1 else np.ones(1)
     found = TIME_NAME.fullmatch(column.name)
     named = f"{found[1] if found else ''}s".lower()

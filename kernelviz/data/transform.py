@@ -148,6 +148,11 @@ def fit_transform(
     transform = Transform(table, preparation, features, axes, fills, steps)
     points = transform._unscaled(table, rows)
     if steps is not None:
+        if len(transform.blanked) == len(steps.kept):
+            raise KernelvizError(
+                "These channels all lie at the spectrum's end, where a second derivative has no"
+                " values of its own. Choose a wider band, or a narrower window."
+            )
         transform = replace(transform, pretreatment=steps.fitted(transform._spectra(table, points)))
         points = transform._treated(table, points)
     for own in (points.values[:, axis.column] for axis in axes.values()):

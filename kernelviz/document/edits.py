@@ -11,7 +11,7 @@ from kernelviz.data.holdout import Holdout
 from kernelviz.data.rows import Rows
 from kernelviz.data.samples import sample_table
 from kernelviz.data.splitting import group_names
-from kernelviz.data.table import Column
+from kernelviz.data.table import Column, Table
 from kernelviz.document.document import (
     COMPARED,
     HELD_ROW,
@@ -24,6 +24,8 @@ from kernelviz.document.document import (
 from kernelviz.document.item_columns import with_columns_for
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.stationary import RBF
+from kernelviz.kernels.tree import walk
 from kernelviz.methods.models.fit import checked_lambda
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.models.registry import changed
@@ -119,11 +121,22 @@ def set_features(document: Document, names: Iterable[str]) -> Document:
 
 
 def set_channels(document: Document, channels: Mapping[str, bool]) -> Document:
-    """Each channel of a spectrum is used or not. Other features stay."""
+    """Each channel of a spectrum is used or not. Other features stay.
+
+    A kernel that names the channels would no longer fit them, so it gives way to a first guess.
+    """
     if sum(channels.values()) < 3:
         raise KernelvizError("That leaves under three channels. Drag across a wider band.")
     others = (name for name in document.preparation.features if name not in channels)
-    return set_features(document, [*others, *filter(channels.__getitem__, channels)])
+    edited = set_features(document, [*others, *filter(channels.__getitem__, channels)])
+    has_scales = any(isinstance(getattr(n, "sigma", None), tuple) for _, n in walk(document.kernel))
+    if edited.preparation == document.preparation or not (
+        has_scales or document.kernel.columns_used()
+    ):
+        return edited
+    return replace(
+        edited, kernel=RBF(), guessed=edited.guessed | {"kernel", "lambda"}, is_tuned=False
+    )
 
 
 def add_column(document: Document, column: Column) -> Document:
@@ -137,11 +150,15 @@ def add_column(document: Document, column: Column) -> Document:
 
 def remove_column(document: Document, name: str) -> Document:
     table, preparation = document.table, document.preparation
-    named = preparation.target, preparation.holdout.column, *group_names(document.validation.group)
-    if name in named or any(name in inputs_of(each, table) for each in table.fields):
-        raise KernelvizError(
-            f"“{name}” is in use, by the target, the validation or another formula."
-        )
+    users = {
+        "the target": name == preparation.target,
+        "the validation": name
+        in (preparation.holdout.column, *group_names(document.validation.group)),
+        "a pin": any(name in pin.preparation.features for pin in document.pins),
+        "another formula": any(name in inputs_of(each, table) for each in table.fields),
+    }
+    if user := next(filter(users.get, users), None):
+        raise KernelvizError(f"“{name}” cannot be removed while {user} uses it.")
     document = set_features(document, (each for each in preparation.features if each != name))
     return _with_columns(document, (each for each in table.fields if each.name != name))
 
@@ -149,13 +166,21 @@ def remove_column(document: Document, name: str) -> Document:
 def guessed_features(document: Document, target: str | None) -> tuple[str, ...]:
     guess = roles.whole_table_features if document.guesses_whole_table else roles.guess_features
     splitter = document.preparation.holdout.column
-    return tuple(each for each in guess(document.table, target) if each != splitter)
+    return _apart_from(
+        target, (n for n in guess(document.table, target) if n != splitter), document.table
+    )
+
+
+def _apart_from(target: str | None, names: Iterable[str], table: Table) -> tuple[str, ...]:
+    """Without the target, and whatever is computed from it."""
+    leaks = {c.name for c in table.fields if c.formula and target in sources_of(c.name, table)}
+    return tuple(name for name in names if name != target and name not in leaks)
 
 
 def set_target(document: Document, name: str | None) -> Document:
     table = document.table
     task = document.preparation.task if name is None else roles.guess_task(table.column(name))
-    features = tuple(feature for feature in document.preparation.features if feature != name)
+    features = _apart_from(name, document.preparation.features, table)
     if ("features" in document.guessed and name is not None) or not features:
         features = guessed_features(document, name)
     return set_preparation(document, target=name, task=task, features=features)

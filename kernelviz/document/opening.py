@@ -141,7 +141,8 @@ def read_again(document: Document, options: ReadOptions) -> Document:
         kernel = None if "kernel" in document.guessed else document.kernel
         choices = Choices(kernel, whole_table=document.guesses_whole_table)
         return replace(open_table(table, choices), lineage=document.lineage)
-    document = replace(document, table=table)
+    pins = (pin for pin in document.pins if all(name in table for name in pin.preparation.features))
+    document = replace(document, table=table, pins=tuple(pins))
     if len(table) != len(before):  # The rows have other numbers now.
         document = edits.select(edits.set_preparation(document, excluded=Rows()), Rows())
         document = edits.set_preparation(

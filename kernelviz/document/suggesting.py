@@ -1,12 +1,12 @@
 """Suggest on a document: the search, and the few of its kernels that differ."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
 from kernelviz.data.preparation import prepare
 from kernelviz.data.series import is_line
 from kernelviz.document.document import Document, Suggestion
+from kernelviz.methods.tuning.descriptions import idea_of
 from kernelviz.methods.tuning.search import Candidate, search
 
 _MOST_KEPT = 8
@@ -16,14 +16,10 @@ def distinct(found: list[Candidate], tried_logs: bool) -> tuple[Suggestion, ...]
     """The best of each description. Those that differ only in a length scale are one idea."""
     kept: dict[object, Suggestion] = {}
     for each in found:
-        phrases = re.sub(
-            r"(rough|smooth) variation over about [^ ]+", "variation", each.description
-        )
-        phrases = re.sub(r"(?<=\d\.\d)\d+| \(in logs\)", "", phrases)
-        idea = each.is_log, frozenset(re.split(", plus |, times ", phrases))
         is_log = each.is_log if tried_logs else None
         kept.setdefault(
-            idea, Suggestion(each.kernel, each.noise, each.score, each.description, is_log)
+            idea_of(each.description),
+            Suggestion(each.kernel, each.noise, each.score, each.description, is_log),
         )
     return tuple(kept.values())[:_MOST_KEPT]
 

@@ -208,7 +208,7 @@ class Figure:
 
 
 def _caption(view: View) -> str:
-    facts = ". ".join(filter(None, [view.summary.text(), view.remarks.text()]))
+    facts = ". ".join(filter(None, [view.summary.text().removesuffix("."), view.remarks.text()]))
     return "\n".join(filter(None, [view.formula, facts]))
 
 

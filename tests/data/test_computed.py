@@ -42,7 +42,7 @@ TABLE = as_table(FRAME)
             'site = "a=b" or water / cement >= 0.6',
             (FRAME.site == "a=b") | (FRAME.water / FRAME.cement >= 0.6),
         ),
-        ('day > "2024-02-01"', FRAME.day > "2024-02-01"),
+        ('"2024-02-01" < day AND day > 2024', FRAME.day > "2024-02-01"),
         ('col("dry mass") == 3', FRAME.index == 3),
         ("3, 10-12", FRAME.index.isin([2, 9, 10, 11])),
     ],
@@ -58,7 +58,7 @@ def test_a_condition_selects_what_pandas_does(text, expected):
         ("agee = 28", "no column “agee”"),
         ("site = West", "no label “West”"),
         ("site > North", "only = and !="),
-        ("day > 2024", None),
+        ("site = South East", "quotes"),
         ("day > yesterday", "Write a date"),
         ("41", "only 40 rows"),
         ("water", "or a condition"),
@@ -67,9 +67,6 @@ def test_a_condition_selects_what_pandas_does(text, expected):
     ],
 )
 def test_a_bad_condition_names_its_cause(text, cause):
-    if cause is None:
-        assert len(rows_where(text, TABLE)) == 39
-        return
     with pytest.raises(kv.KernelvizError, match=cause):
         rows_where(text, TABLE)
 
@@ -94,10 +91,18 @@ def test_a_gap_stays_a_gap_and_the_target_makes_no_feature():
     assert np.array_equal(old.values, (FRAME.age > 10).where(FRAME.age.notna()).astype(float), True)
     document = open_table(TABLE, Choices(target="water", computed=("a = log(water)", "b = a + 1")))
     assert not {"a", "b"} & set(document.preparation.features)
-    with pytest.raises(kv.KernelvizError, match="in use"):
+    with pytest.raises(kv.KernelvizError, match="another formula uses it"):
         edits.remove_column(document, "a")
     moved = edits.move_point(document, 0, {"water": np.e})
     assert moved.table["b"][0] == 2
+
+
+def test_a_new_target_unticks_what_is_made_from_it_and_a_pin_keeps_its_column():
+    document = open_table(TABLE, Choices(target="age", computed=("r = water / cement",)))
+    assert "r" in document.preparation.features
+    assert "r" not in edits.set_target(document, "water").preparation.features
+    with pytest.raises(kv.KernelvizError, match="a pin uses it"):
+        edits.remove_column(edits.pin(document), "r")
 
 
 def test_it_is_saved_and_computed_for_new_rows_everywhere(tmp_path, monkeypatch):

@@ -17,6 +17,7 @@ from kernelviz.data.preparation import prepare
 from kernelviz.data.splitting import kennard_stone
 from kernelviz.data.steps import Preparation
 from kernelviz.data.target import Target
+from kernelviz.document import edits
 from kernelviz.document.document import Document
 from kernelviz.document.learning import learn
 from kernelviz.export import export
@@ -107,3 +108,13 @@ def test_learn_finds_that_scatter_must_be_corrected_and_keeps_a_chosen_step():
     assert learned.snv or learned.msc
     chosen = replace(document, preparation=replace(document.preparation, derivative=0))
     assert learn(chosen, seconds=0.1).applied(chosen).preparation.pretreatment == "smoothed"
+
+
+def test_a_band_at_the_very_end_is_refused_and_other_bands_need_another_kernel():
+    with pytest.raises(kv.KernelvizError, match="at the spectrum's end"):
+        prepare(TABLE, replace(ALL, features=NAMES[:4], derivative=2))
+    band = {name: name in SOME.features for name in NAMES}
+    assert (
+        "kernel" in edits.set_channels(Document(TABLE, ALL, kv.rbf(sigma=[2.0] * 40)), band).guessed
+    )
+    assert edits.set_channels(Document(TABLE, ALL, kv.rbf(sigma=2)), band).kernel.sigma == 2

@@ -13,6 +13,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QSlider
 
 from kernelviz.document.examples import examples
+from kernelviz.kernels.expression import variable_text
 from kernelviz.ui.builder import card, palette
 from kernelviz.ui.builder.dragging import CargoData
 from kernelviz.ui.pages.catalogue import PAGES
@@ -87,7 +88,7 @@ def _places(hand, plot, most):
 def _show(hand, page, section):
     hand.click(hand.window.pages.tabs.buttons[page])
     if tabs := hand.window.pages.section_tabs.get(page):
-        title = section or hand.any_of(tabs.buttons)
+        title = section or hand.any_of([tabs.list.itemText(n) for n in range(tabs.list.count())])
         if tabs.list.isVisible():
             tabs.list.activated.emit(tabs.list.findText(title))
         else:
@@ -161,6 +162,23 @@ def palette_control(hand, _):
 @action(5)
 def data_control(hand, _):
     return work_any(hand, hand.window.data)
+
+
+@action(2)
+def table_field(hand, _):
+    table, columns = hand.window.selection, hand.window.session.document.table.columns
+    if not table.condition.isVisible():
+        return False
+    name = variable_text(hand.any_of(columns))
+    field, texts = hand.any_of(
+        [
+            (table.condition, (f"{name} > 0", "2-5", "(")),
+            (table.formula, (f"log({name})", f"{name} ** 2", "?")),
+        ]
+    )
+    field.setText(text := hand.any_of(texts))
+    hand.note(repr(text))
+    field.returnPressed.emit()
 
 
 @action(2.5)

@@ -163,6 +163,7 @@ class Driver:
         self._rest()
         pages, section = self.window.pages, self.window.pages.section
         for each in (each for page in PAGES for each in sections_of(page)):
+            pages.grid_of(each)  # Or a section for other data, once built, would seem a leak.
             pages.show_section(each)
         pages.show_section(section)
         self._rest()

@@ -44,12 +44,21 @@ def series(times=MONTHS, name="when", **steps):
         ("D", "2 weeks", 14),
         ("h", "1 day", 24),
         ("10D", "30", 3),
+        ("B", "2 weeks", 10),
+        ("6MS", "2 years", 4),
     ],
 )
 def test_a_horizon_ends_where_the_calendar_says(spacing, text, count, unit):
     dates = pd.date_range("2001-01-01", periods=30 + count, freq=spacing)
     clock = clock_of(series(dates[:30], date_unit=unit))
     assert list(clock.future(clock.length_of(text)).values) == list(dates[30:].to_numpy())
+
+
+def test_first_working_days_stay_near_the_first_and_coded_months_are_refused():
+    clock = clock_of(series(pd.date_range("2001-01-01", periods=30, freq="BMS")))
+    assert list(clock.future(2.0).values) == list(MONTHS[30:54].to_numpy())
+    with pytest.raises(kv.KernelvizError, match="month=date"):
+        clock_of(series(100.0 * MONTHS.year + MONTHS.month, "month"))
 
 
 def test_a_number_has_the_unit_that_its_name_tells():
@@ -79,6 +88,7 @@ def test_a_backtest_by_brute_force():
 def test_with_the_last_rows_held_out_only_they_are_forecast():
     found = backtest(series(holdout=Holdout(12)), GP, 1.0)
     assert found.is_on_held_out and found.naive_errors == pytest.approx(Y[60:] - Y[48:60])
+    assert "not the latest" in backtest(series(MONTHS[::-1], holdout=Holdout(12)), GP, 1.0).notes[0]
 
 
 def test_the_autocorrelation_is_of_one_step_errors():
@@ -114,7 +124,7 @@ def test_a_missing_month_keeps_the_seasons_in_step():
 def test_the_search_prefers_logs_only_for_growth_and_scores_the_target_itself():
     found = kv.search(STEPS, Y, 1e6, most_candidates=24, logs=True)
     best = found[0]
-    assert best.is_log and best.description.startswith("exponential growth, times a cycle of 12")
+    assert best.is_log and best.description.startswith("exponential growth, with a cycle of 12")
     in_logs = kv.fit_gp(best.kernel, STEPS, np.log(Y), best.noise).log_likelihood
     assert best.log_likelihood == pytest.approx(in_logs - np.log(Y).sum())
     assert len(distinct(found, True)) < len(found)
@@ -135,3 +145,6 @@ def test_the_command_line_forecasts_and_backtests(tmp_path, monkeypatch, capsys)
     assert main(["report", *options, "12 months", "--json"]) == 0
     found = json.loads(capsys.readouterr().out)["ridge"]["backtest"]
     assert (found["steps"], found["baseline"]["name"]) == (12, "seasonal naive")
+    pd.DataFrame({"month": MONTHS.strftime("%Y%m"), "y": Y})[:9].to_csv("s.csv", index=False)
+    assert main(["report", *options, "2 months", "--kind", "month=date"]) == 0
+    assert "No backtest. The series is too short" in "".join(capsys.readouterr())

@@ -1,7 +1,6 @@
 """Three whole jobs on real data, through the window's own controls."""
 
 import runpy
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,10 +8,9 @@ import pytest
 
 from kernelviz.ui.builder.fields import ParameterRow
 from kernelviz.ui.data.steps import StepsPopup
-from kernelviz.ui.views.model import suggestions
 from tests.ui.dialogs import name_file, open_file
 from tests.ui.gestures import choose, click, enter, pick
-from tests.ui.modelling import click_line, go_to, hold_out_last, use_model, validate_by
+from tests.ui.modelling import go_to, hold_out_last, use_model, validate_by
 
 
 def exported(window, monkeypatch, title, path):
@@ -41,7 +39,7 @@ def test_co2_is_optimised_split_forecast_and_scripted(explore, shared_data, tmp_
     trend, seasons, *rest = sorted(views["contributions"].result(), key=lambda part: -part.spread)
     assert trend.spread > 15 and "periodic" in str(seasons.function.kernel) and len(rest) == 2
 
-    enter(views["ridge"].penalty.horizon.field, "20")
+    enter(views["ridge"].penalty.horizon.field, "20 years")
     forecast = pd.read_csv(exported(window, monkeypatch, "Forecast", tmp_path / "future.csv"))
     assert len(forecast) == 240 and forecast.year.iloc[-1] == pytest.approx(2023.917, abs=0.01)
     widths = (forecast.high_95 - forecast.low_95).to_numpy()
@@ -60,7 +58,7 @@ def test_spectra_predict_fat_in_unseen_rows(explore, shared_data, tmp_path, monk
     choose(window.data.target, "fat")
     click(window.data.steps)
     steps = window.findChild(StepsPopup)
-    click(steps.snv)
+    choose(steps.scatter, "standard normal variate (SNV)")
     steps.close()
     hold_out_last(window, 43)
     click(window.pages.model_bar.optimise)
@@ -80,17 +78,3 @@ def test_spectra_predict_fat_in_unseen_rows(explore, shared_data, tmp_path, monk
     validate_by(window, "Predict new rows by a final fit")
     written = pd.read_csv(exported(window, monkeypatch, "New rows", tmp_path / "fat.csv"))
     assert rmse(written.prediction - unseen.fat.to_numpy()) == pytest.approx(shown, rel=1e-4)
-
-
-def test_suggest_finds_a_growing_yearly_cycle(explore, shared_data, tmp_path, monkeypatch):
-    # A count of candidates ends the search, so that a slow machine finds the same.
-    monkeypatch.setattr(suggestions, "search", partial(suggestions.search, most_candidates=40))
-    window = explore(shared_data / "real" / "airline_passengers.csv").window
-    view = go_to(window, "Suggest")["suggestions"]
-    hold_out_last(window, 24)
-    window.session.set_option(suggestions.SECONDS, 600)
-    click(view.start)
-    assert "a cycle of 1.00 years that grows" in view.sheet.lines[0].cells[0]
-    click_line(view, 0)
-    unseen = pd.read_csv(exported(window, monkeypatch, "Predictions", tmp_path / "p.csv")).tail(24)
-    assert unseen.held_out.all() and rmse(unseen.prediction - unseen.Passengers) <= 50

@@ -51,7 +51,7 @@ def test_the_table_sorts_selects_and_says_what_is_wrong_in_place(explore):
         (table.formula, "a / c", "“c”"),
     ):
         enter(field, text)
-        assert cause in table.remark.text() and field.text() == text
+        assert cause in table.problem.text() and field.text() == text
     enter(table.formula, "a * b")
     assert window.session.document.preparation.features == ("a", "b", "a * b")
     pick(table.column_menu("a * b"), "Remove")
@@ -132,8 +132,10 @@ def test_airline_beats_seasonal_naive_and_exports_24_months(
     hold_out_last(window, 24)
     views = go_to(window, "Suggest")
     click(views["suggestions"].start)
-    assert views["suggestions"].sheet.header[-1] == "MASE"
+    sheet = views["suggestions"].sheet
+    assert sheet.header[-1] == "MASE" and "a cycle of 1.00 years" in sheet.lines[0].cells[0]
     click_line(views["suggestions"], 0)
+    assert views["scores"].found.scores["rmse"] <= 50
     assert (
         "in logs" in views["ridge"].remarks.text() and "in logs" in views["scores"].remarks.text()
     )

@@ -181,6 +181,8 @@ def _check(document: Document) -> None:
     used = [*preparation.features, *filter(None, [preparation.target])]
     _require(len(set(used)) == len(used) and all(map(table.__contains__, used)), "no such column")
     _require(preparation.target != "" or "" in table, "no such column")
+    pinned = (name for pin in document.pins for name in pin.preparation.features)
+    _require(all(map(table.__contains__, pinned)), "no such column")
     for at, column in enumerate(table.fields):
         _require(
             not column.formula or set(inputs_of(column, table)) <= set(table.columns[:at]),

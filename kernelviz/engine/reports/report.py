@@ -68,7 +68,7 @@ def data_notes(plan: Plan, evaluator: Evaluator, of_rows: bool = True) -> list[s
     return notes
 
 
-def _evidence(plan: Plan, evaluator: Evaluator) -> dict[str, Any]:
+def _evidence(plan: Plan, evaluator: Evaluator, notes: list[str]) -> dict[str, Any]:
     document, fit = plan.document, evaluator.get(plan.fit)
     is_default = type(document.model) is type(model_named())
     facts: dict[str, Any] = {} if is_default else {"model": document.model.kind}
@@ -80,8 +80,11 @@ def _evidence(plan: Plan, evaluator: Evaluator) -> dict[str, Any]:
     if test := evaluator.get(evidence.held_out(plan)):
         facts["held_out"] = {"rows": len(test.data), **test.all_scores}
     if is_series(document.table, document.preparation) and document.horizon:
-        with suppress(KernelvizError):
-            facts["backtest"] = _backtest_facts(evaluator.get(forecasts.backtested(plan)))
+        try:
+            facts["backtest"] = _backtest_facts(tested := evaluator.get(forecasts.backtested(plan)))
+            notes += tested.notes
+        except KernelvizError as error:
+            notes.append(f"No backtest. {error}")
     return facts
 
 
@@ -127,7 +130,7 @@ def report(document: Document) -> dict[str, Any]:
     try:
         ridge = {**evaluator.get(plan.fit_scores), "lambda": document.lam}
         notes += evaluator.get(plan.fit).notes
-        ridge |= _evidence(plan, evaluator)
+        ridge |= _evidence(plan, evaluator, notes)
         if document.preparation.task == "regression":
             judged = evaluator.get(evidence.judged(plan))
             errors = {"errors": {"of": judged.title, **judged.error_scores}}

@@ -93,6 +93,8 @@ def backtest(data: Dataset, recipe: Recipe, horizon: float, level: float = 0.95)
     reach = min(wanted, count - first if held else (count - first) * 2 // 3)
     if horizon and reach < wanted:
         notes.append(f"The series is too short to test beyond {clock.text(reach * clock.step)}.")
+    if data.held_out is not None and not held:
+        notes.append("The held-out rows are not the latest. Select the latest, and hold those out.")
     if count > ROWS:
         notes.append(f"It uses the last {ROWS:,} rows.")
     start, actual = max(count - ROWS, 0), target.own(target.values)

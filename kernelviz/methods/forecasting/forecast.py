@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from kernelviz.data.preparation import Dataset
-from kernelviz.data.series import clock_of
+from kernelviz.data.series import MOST_STEPS, clock_of
 from kernelviz.data.table import Column, Table
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.kernels.points import Points
@@ -44,7 +44,10 @@ def forecast_of(fit: Fit, data: Dataset, horizon: float, level: float) -> Foreca
         raise KernelvizError("A forecast needs a horizon: how far past the last row to go.")
     times = clock.future(horizon)
     points = data.transform.points(Table("", (times,)), np.arange(len(times.values)))
-    notes = [f"The forecast runs {clock.text(horizon)} ahead, in {counted(len(points), 'row')}."]
+    reach = clock.text(horizon) + " ahead" if clock.is_even else f"to {times.cell_text(-1)}"
+    notes = [f"The forecast runs {reach}, in {counted(len(points), 'row')}."]
+    if len(points) == MOST_STEPS:
+        notes.append("That is the most rows, so they are spread out. A horizon can have a unit.")
     if not clock.is_even:
         notes.append("The times are uneven, so it steps by their median gap.")
     if fit.target.is_log:

@@ -51,7 +51,11 @@ def of_copies(points: Points, target: Target) -> Caution | None:
 def of_groups(data: Dataset, names: tuple[str, ...]) -> Caution | None:
     if not names:
         return None
-    others = [name for name in data.points.names if name not in names]
+    others = [
+        name
+        for name in data.points.names
+        if name not in names and not data.table.column(name).formula
+    ]
     shared = (
         f"all but {quoted_listing(others)}"
         if 0 < len(others) < len(names) - 3

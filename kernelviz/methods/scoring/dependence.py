@@ -79,7 +79,7 @@ def _groupings(data: Dataset) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:
         # A feature with few values, such as a dose or a region, will have the same ones again.
         if not is_plain_feature or groups.max() + 1 >= max(10, len(data) / 100):
             yield (column.name,), groups
-    features = preparation.features
+    features = tuple(name for name in preparation.features if not data.table.column(name).formula)
     if not 2 < len(features) <= _COMBINED_COLUMNS:
         return
     cells = np.column_stack([groups_of(data, name) for name in features])

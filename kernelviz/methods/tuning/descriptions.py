@@ -1,5 +1,6 @@
 """A fitted kernel in plain words, read from what each of its parts adds to the fit."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -43,8 +44,14 @@ def described(
     if is_log and phrases:
         line = "exponential growth" if reading.is_rising else "exponential decay"
         phrases = [line if each == _STRAIGHT else each for each in phrases]
-        return ", times ".join(phrases) + " (in logs)"
+        return ", with ".join(phrases) + " (in logs)"
     return ", plus ".join(phrases) or NOTHING
+
+
+def idea_of(description: str) -> frozenset[str]:
+    """The same for descriptions that differ only in a length scale, or in their last digits."""
+    text = re.sub(r"(rough|smooth) variation over about [^ ]+", "variation", description)
+    return frozenset(re.split(r", plus |, with | \(", re.sub(r"(?<=\d\.\d)\d+", "", text)))
 
 
 class _Reading:

@@ -17,7 +17,7 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.learned_maps import NamedMap
 from kernelviz.kernels.tree import walk
 from kernelviz.methods.learning.description import description_of
-from kernelviz.methods.scoring.baselines import verdict_on_trees
+from kernelviz.methods.scoring.baselines import verdict_on_pls, verdict_on_trees
 from kernelviz.ui.builder.column_bars import has_bars
 from kernelviz.ui.screen import Watch
 from kernelviz.ui.session import Session
@@ -122,9 +122,11 @@ class Summary(QWidget):
 
     def _judge(self, results: Results, plan: Plan) -> None:
         rivals = map(results.get, _rivals(plan))
-        trees, trivial = (each.difference if each else None for each in rivals)
-        if results.is_final and trees:
-            self.verdict.setText(f"{verdict_on_trees(trees, trivial)} ›")
+        first, trivial = (each.difference if each else None for each in rivals)
+        if results.is_final and first:
+            is_pls = comparison.baselines_for(plan.document)[0] == "pls"
+            verdict = verdict_on_pls(first) if is_pls else verdict_on_trees(first, trivial)
+            self.verdict.setText(f"{verdict} ›")
         else:
             self.verdict.setText("See the scores ›")
 
@@ -146,5 +148,6 @@ def _rivals(plan: Plan) -> tuple[Request[comparison.Rival] | None, ...]:
     is_fair = document.preparation.holdout.is_set and not document.saw_held_out
     is_wanted = is_fair and _is_described(document)
     return tuple(
-        comparison.rival(plan, name) if is_wanted else None for name in ("trees", "trivial")
+        comparison.rival(plan, name) if is_wanted else None
+        for name in (comparison.baselines_for(document)[0], "trivial")
     )

@@ -22,7 +22,7 @@ from kernelviz.ui.data.rows_view import RowsModel, RowsView
 from kernelviz.ui.plain_text import menu_text
 from kernelviz.ui.screen import Watch
 from kernelviz.ui.session import Session
-from kernelviz.ui.theme import scaled, set_state
+from kernelviz.ui.theme import scaled
 from kernelviz.ui.widgets.basics import (
     Line,
     add_action,
@@ -51,17 +51,21 @@ class DataTable(QFrame):
         self.view.clicked.connect(self._click)
         self.view.activated.connect(self._click)
         headings = self.view.horizontalHeader()
+        headings.setDefaultSectionSize(scaled(104))
         headings.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         headings.customContextMenuRequested.connect(self._open_column_menu)
         self.title, self.remark = label(style="title"), Line("muted", most=2)
+        self.problem = Line(most=2)
+        self.problem.setProperty("tone", "bad")
+        self.problem.hide()
         self.condition = self._field("Select rows: 3, 10-20 or age = 28", self._select_where)
         self.formula = self._field("Add a column: ratio = water / cement", self._add_column)
         self.header = row(self.title, self.remark, icon_button("close", "Close", self.dismiss))
         self.header.setStretch(1, 1)
         self._fields = QWidget()
-        self._fields.setLayout(row(self.condition, self.formula))
+        self._fields.setLayout(column(row(self.condition, self.formula), self.problem, spacing=1))
         self.setLayout(column(self.header, self._fields, self.view, spacing=2, margin=5))
-        session.watch(Watch(self._needs, self._receive, priority=8))
+        session.watch(Watch(self._needs, self._receive, self._set_waiting, priority=8))
         session.changed.connect(self._follow)
         self._follow(session.document)
 
@@ -69,20 +73,19 @@ class DataTable(QFrame):
         field = described(QLineEdit(placeholderText=prompt), prompt.partition(":")[0], prompt)
 
         def enter() -> None:
+            self.problem.hide()
             try:
-                act(field.text()) if field.text().strip() else None
+                if field.text().strip():
+                    act(field.text())
             except KernelvizError as error:
-                self._say(str(error), "bad")
-            else:
-                self._say(self._results[2])
+                self.problem.setText(str(error))
+                self.problem.show()
 
         field.returnPressed.connect(enter)
         return field
 
-    def _say(self, text: str, tone: str = "") -> None:
-        self.remark.setObjectName("" if tone else "muted")
-        set_state(self.remark, "tone", tone)
-        self.remark.setText(text)
+    def _set_waiting(self, is_waiting: bool) -> None:
+        self.remark.setText("Computing the results…" if is_waiting else self._results[2])
 
     def _select_where(self, text: str) -> None:
         """A condition may use the results too, such as abs(residual) > 10."""
@@ -151,8 +154,6 @@ class DataTable(QFrame):
         found = list(filter(None, map(results.get, results.needs)))
         columns = tuple(each for columns, _ in found for each in columns)
         self._results = plan.document.table, columns, " ".join(said for _, said in found)
-        if self.remark.property("tone") != "bad":
-            self._say(self._results[2])
         self._follow(self._session.document)
 
     def _follow(self, document: Document) -> None:
@@ -175,7 +176,5 @@ class DataTable(QFrame):
         whole = counted(len(table), "row") + f", {len(selection):,} selected" * bool(selection)
         self.title.setText(whole if is_whole else selected)
         self._fields.setVisible(is_whole)
-        if not is_whole:
-            self._say("")
         self.setMinimumHeight(scaled(185 if is_whole else 132))
         self.setVisible(is_whole or len(selection) > 0)

@@ -110,12 +110,7 @@ class Pages(QWidget):
         if not section.suits(self._session.document):
             section = sections_of(section.page)[0]
         self.section = self._last[section.page] = section
-        if section.key not in self.grids:
-            grid = self.grids[section.key] = ViewGrid(self._session, self._tools, section.views)
-            self._stack.addWidget(grid)
-            self.grid_built.emit(grid)
-            for view in grid.views.values():
-                view.restore(self._layout)
+        self.grid_of(section)
         self._carry_framings()
         if section.page not in self._bars and len(sections_of(section.page)) > 1:
             self._add_bar(section.page)
@@ -128,6 +123,15 @@ class Pages(QWidget):
         if has_focus and self._stack.currentWidget() is not self.current:
             self._stack.setFocus()  # Or it would land on whichever button was made first.
         self._stack.setCurrentWidget(self.current)
+
+    def grid_of(self, section: Section) -> ViewGrid:
+        if section.key not in self.grids:
+            grid = self.grids[section.key] = ViewGrid(self._session, self._tools, section.views)
+            self._stack.addWidget(grid)
+            self.grid_built.emit(grid)
+            for view in grid.views.values():
+                view.restore(self._layout)
+        return self.grids[section.key]
 
     def _carry_framings(self) -> None:
         """A view that is in two sections keeps its zoom and its mirroring from one to the other."""

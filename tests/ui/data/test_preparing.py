@@ -59,13 +59,14 @@ def test_a_spectrum_is_chosen_in_three_clicks_and_treated(explore):
     press(window, "Esc")
     assert_sees(explorer, X)
     steps = opened(window.data.steps)
-    click(steps.snv)
+    choose(steps.scatter, "standard normal variate (SNV)")
     assert_sees(explorer, zscore(X, axis=1, ddof=1))
     choose(steps.derivative, "2nd derivative")
     choose(steps.width_choice, "7 columns")
-    assert_sees(explorer, savgol_filter(zscore(X, axis=1, ddof=1), 7, 2, deriv=2))
-    click(steps.snv)
-    assert_sees(explorer, savgol_filter(X, 7, 2, deriv=2))
+    counts = np.pad(np.ones(X.shape[1] - 6), 3)  # The end channels are only copies.
+    assert_sees(explorer, counts * savgol_filter(zscore(X, axis=1, ddof=1), 7, 2, deriv=2))
+    choose(steps.scatter, "off")
+    assert_sees(explorer, counts * savgol_filter(X, 7, 2, deriv=2))
 
 
 def test_rows_are_excluded_and_restored(explore):

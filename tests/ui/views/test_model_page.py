@@ -9,6 +9,7 @@ from sklearn.linear_model import Ridge
 from sklearn.svm import SVC
 
 import kernelviz as kv
+from kernelviz.document import suggesting
 from kernelviz.progress import checkpoint
 from kernelviz.ui.builder.fields import ParameterRow
 from kernelviz.ui.pages import model_bar
@@ -39,7 +40,7 @@ def classes(explore):
 def held_after_news(work, reported):
     """`work` waits after its first report until it is cancelled, however quick the machine."""
 
-    def held(*arguments):
+    def held(*arguments, **options):
         def report_and_wait(news):
             arguments[reported](news)
             pause = threading.Event()
@@ -51,7 +52,7 @@ def held_after_news(work, reported):
         def report(news):
             arguments[reported](news) if next(is_first, False) else report_and_wait(news)
 
-        return work(*arguments[:reported], report, *arguments[reported + 1 :])
+        return work(*arguments[:reported], report, *arguments[reported + 1 :], **options)
 
     return held
 
@@ -68,7 +69,7 @@ def test_every_view_draws_with_a_selection_and_a_test_set(request, data, models,
     hold_out_last(window, 9)
     pick(window.menuBar().actions()[1].menu(), "Select all")
     click(window.kernel.compare)
-    for section in sections_of("Model"):
+    for section in (each for each in sections_of("Model") if each.suits(window.session.document)):
         for key, view in go_to(window, section.title).items():
             assert view.result() is not None, key
         explorer.export("figure", tmp_path / "page.svg")
@@ -121,7 +122,7 @@ def test_a_parameter_on_a_bound_is_flagged(explore):
 
 
 def test_suggestions_come_while_the_search_runs(series, monkeypatch):
-    monkeypatch.setattr(suggestions, "search", held_after_news(suggestions.search, 4))
+    monkeypatch.setattr(suggesting, "search", held_after_news(suggesting.search, 4))
     window, session = series.window, series.window.session
     view = go_to(window, "Suggest")["suggestions"]
     session.set_option(suggestions.SECONDS, 600)

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 import kernelviz as kv
-from kernelviz.ui.pages.catalogue import PAGES, sections_of
+from kernelviz.ui.pages.catalogue import PAGES, find_section, sections_of
 from kernelviz.ui.widgets.basics import Line
+from tests.spectra import SPECTRA
 from tests.ui.gestures import settle
 
 X1, X2 = np.random.default_rng(0).normal(size=(2, 36))
@@ -33,7 +34,7 @@ def test_each_view_draws_or_says_why_and_each_section_exports(explore, page, cas
     data, kernel = CASES[case]
     explorer, drawn = explore(data, "y", kernel), 0
     window = explorer.window
-    for section in sections_of(page):
+    for section in (each for each in sections_of(page) if each.suits(window.session.document)):
         window.pages.show_section(section)
         settle(window)
         views = window.pages.current.views.values()
@@ -57,6 +58,12 @@ def test_each_view_draws_or_says_why_and_each_section_exports(explore, page, cas
         assert all(view.title in text for view in shown), section.key
         drawn += len(shown)
     assert drawn or case == "invalid"
+
+
+def test_the_views_of_spectra_keep_the_same_contract(explore, tmp_path, monkeypatch):
+    monkeypatch.setitem(CASES, "spectra", (SPECTRA, "rbf(sigma=6)"))
+    monkeypatch.setitem(globals(), "sections_of", lambda _: [find_section("bands")])
+    test_each_view_draws_or_says_why_and_each_section_exports(explore, "Model", "spectra", tmp_path)
 
 
 def test_opening_the_window_imports_no_theory():

@@ -112,7 +112,12 @@ class _SpectraView(SketchView):
         self._use(dict(zip(found.names, is_used.tolist(), strict=True)))
 
     def _use(self, channels: dict[str, bool]) -> None:
-        self.session.edit("Choose bands", partial(edits.set_channels, channels=channels))
+        session, was_set = self.session, "kernel" not in self.session.document.guessed
+        session.edit("Choose bands", partial(edits.set_channels, channels=channels))
+        if was_set and "kernel" in session.document.guessed:
+            session.warned.emit(
+                "The kernel was for other channels. Press Learn for these, or undo."
+            )
 
 
 class RawSpectraView(_SpectraView):

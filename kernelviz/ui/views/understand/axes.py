@@ -27,6 +27,10 @@ class AcrossDriversView(TableView):
     drivers = need(projection.drivers)
     shown = need(projection.projection)
 
+    def clear(self) -> None:
+        super().clear()
+        self.retitle(type(self).title)
+
     def draw(self) -> None:
         found, title = self.drivers, self.shown.titles[self.axis].split(",")[0]
         assert found.gradients is not None
