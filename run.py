@@ -27,7 +27,7 @@ STAMP = VENV / "kernelviz-installed"
 OLDEST_PYTHON = (3, 11)
 
 DEVELOPING = {"test": "pytest", "bench": "tests.benchmarks", "endure": "tests.endurance"}
-IN_PARALLEL = ("-n", "auto", "--maxprocesses", "4", "--dist", "loadfile")
+IN_PARALLEL = ("-n", "auto", "--maxprocesses", "4", "--dist", "worksteal")
 WITHOUT_WINDOW = {
     "inspect",
     "report",
@@ -97,7 +97,8 @@ def ensure_environment(extra: str | None) -> None:
     if STAMP.is_file():
         STAMP.unlink()
     pip = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check")
-    if not succeeds(PYTHON, *pip, "-e", f".[{extra}]" if extra else "."):
+    lazily = ["--no-compile"] if extra == "dev" else []  # Most of the tools' modules never run.
+    if not succeeds(PYTHON, *pip, *lazily, "-e", f".[{extra}]" if extra else "."):
         sys.exit("The installation failed; pip's message is above. Run this again to retry.")
     STAMP.write_text(f"{digest} {extra}" if extra else digest)
 

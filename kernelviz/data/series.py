@@ -132,7 +132,7 @@ def clock_of(data: Dataset) -> Clock:
     is_coded = (times > 180_000) & (times < 220_000) & np.isin(times % 100, range(1, 13))
     if column.kind == "number" and is_coded.all() and np.ptp(times) > 12:
         raise KernelvizError(
-            f"“{column.name}” seems to hold years and months, as in {times[-1]:.0f}. Read it as dates,"
+            f"“{column.name}” holds years and months, as in {times[-1]:.0f}. Read it as dates,"
             f" in the import settings or by --kind {column.name}=date."
         )
     gaps = np.diff(times) if len(times) > 1 else np.ones(1)

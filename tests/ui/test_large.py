@@ -35,7 +35,7 @@ def held_up(monkeypatch):
     gate.set()
 
 
-def test_a_density_selects_among_all_rows_and_zooms_into_markers(large):
+def check_that_a_density_selects_among_all_rows_and_zooms_into_markers(large):
     view = large.window.explore_grid.views["ridge"]
     assert "density" in view.scatter.remark
     corners = [pixel(view.plot, xy).toPoint() for xy in ((-2, -2), (1, 2))]
@@ -48,7 +48,8 @@ def test_a_density_selects_among_all_rows_and_zooms_into_markers(large):
     assert not view.scatter.remark
 
 
-def test_the_status_bar_names_each_method_and_exact_work_must_fit(large, monkeypatch, tmp_path):
+def test_a_density_and_each_method_in_the_status_bar(large, monkeypatch, tmp_path):
+    check_that_a_density_selects_among_all_rows_and_zooms_into_markers(large)  # one slow fit
     status = large.window.status
     assert "9,000 rows, exact fit; spectrum and PCA approximate at rank 500" in status.method.text()
     pick(status.chooser.menu(), "Approximate at rank 100")

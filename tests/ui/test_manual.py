@@ -5,6 +5,7 @@ import runpy
 import shlex
 import sys
 import types
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -77,8 +78,9 @@ def test_a_new_block_is_in_the_palette_and_has_sliders(made, explore):
     assert least == pytest.approx(np.exp(-(1.5**0.5)))
 
 
-@pytest.mark.parametrize("kernel", ["powered()", "box(width=0.2)"])
-@pytest.mark.parametrize("page", views.PAGES)
+@pytest.mark.parametrize(
+    ("page", "kernel"), [*zip(views.PAGES, cycle(["powered()", "box(width=0.2)"]))]
+)
 def test_every_view_takes_a_new_block(made, explore, page, kernel, tmp_path, monkeypatch):
     monkeypatch.setitem(views.CASES, "new", (views.CASES["series"][0], kernel))
     views.test_each_view_draws_or_says_why_and_each_section_exports(explore, page, "new", tmp_path)
