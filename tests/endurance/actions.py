@@ -179,6 +179,8 @@ def table_field(hand, _):
     field.setText(text := hand.any_of(texts))
     hand.note(repr(text))
     field.returnPressed.emit()
+    field.clear()  # Typed text is no part of the work, so a new window would lack it.
+    field.returnPressed.emit()
 
 
 @action(2.5)

@@ -45,9 +45,7 @@ def _outlier_scores(data: Dataset, own: np.ndarray, held: np.ndarray) -> Results
     scores[rows] = (
         np.vstack([own, held]) / np.where(limits > 1e-12 * limits.max(), limits, np.inf)
     ).max(axis=1)
-    return (
-        Column("outlier score", "number", scores),
-    ), "An outlier score above 1 is in the top 1%."
+    return (Column("outlier score", "number", scores),), "An outlier score above 1 is unusual."
 
 
 def predictions(plan: Plan) -> Request[Results]:

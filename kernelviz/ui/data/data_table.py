@@ -41,7 +41,7 @@ class DataTable(QFrame):
         self._session = session
         self._results: tuple[Table | None, tuple[Column, ...], str] = None, (), ""
         self._shown: object = None
-        self._anchor = 0
+        self._anchor, self._lineage = 0, session.document.lineage
         self.model = RowsModel(session.document.table, Rows())
         self.view = RowsView(self.model)
         self.view.setAccessibleName("The rows of the table")
@@ -157,6 +157,11 @@ class DataTable(QFrame):
         self._follow(self._session.document)
 
     def _follow(self, document: Document) -> None:
+        if document.lineage is not self._lineage:  # What was typed was about other data.
+            self._lineage = document.lineage
+            self.condition.clear()
+            self.formula.clear()
+            self.problem.hide()
         table, selection, is_whole = document.table, document.selection, document.option(ALL_ROWS)
         if self._results[0] is not table or not is_whole:
             results = self._results[1] if is_whole and len(self.model.table) == len(table) else ()
