@@ -12,10 +12,10 @@ from kernelviz.document import edits
 from kernelviz.engine.lanes import results_of
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports import cautions
+from kernelviz.errors import KernelvizError
 from kernelviz.export import export
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.text import as_kernel
-from kernelviz.ui.figures import export_figure
 from kernelviz.ui.running import run_until_drawn
 from kernelviz.ui.window import MainWindow
 
@@ -82,11 +82,21 @@ class Explorer:
         export("workspace", document, Path(path))
         self.window.saving.mark_saved(document, Path(path).expanduser())
 
-    def export(self, what: str, path: str | PathLike[str], view: str | None = None) -> list[str]:
-        """As `kernelviz export` does. Returns the notes."""
+    def export(
+        self, what: str, path: str | PathLike[str], view: str | None = None, **style: Any
+    ) -> list[str]:
+        """As `kernelviz export` does. Returns the notes.
+
+        A figure takes `preset`, `size`, `type_size`, `title`, `x_label`, `y_label`, `legend`,
+        `caption` and `sweep`.
+        """
         document, evaluator = self.window.saving.snapshot(), self._session.evaluator()
         if what == "figure":
-            return export_figure(document, view, Path(path), evaluator)
+            from kernelviz.ui.figures.export import export_figure
+
+            return export_figure(document, view, Path(path), evaluator, **style)
+        if style:
+            raise KernelvizError(f"“{next(iter(style))}” goes with a figure.")
         if what == "report":
             from kernelviz.ui.report.report import export_report
 

@@ -1,9 +1,11 @@
 """The command line's commands and their options."""
 
-from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from dataclasses import fields
 
 from kernelviz.cli.choices import add_choices, add_reading
 from kernelviz.export import ANSWERS, EXPORTS
+from kernelviz.export.figure_style import PRESETS, FigureStyle
 from kernelviz.version import VERSION
 
 _SUMMARIES = {
@@ -15,6 +17,7 @@ _SUMMARIES = {
     "next": "choose the experiments to try next",
     "search": "rank kernels that suit the data",
 }
+FIGURE_OPTIONS = ("preset", "sweep", *(field.name for field in fields(FigureStyle)))
 
 
 def parse_arguments(words: list[str]) -> tuple[str | None, Namespace]:
@@ -39,6 +42,9 @@ def parse_arguments(words: list[str]) -> tuple[str | None, Namespace]:
         )
         parser.add_argument("--view", help="for a figure: one view, such as kpca, or a page")
         parser.add_argument("--components", type=int, metavar="N", help="for scores")
+        parser.add_argument("--dimension", type=int, metavar="N", help="for a counterexample")
+        parser.add_argument("--step", type=int, metavar="N", help="of the workspace's lecture")
+        _add_figure_options(parser)
     if command == "search":
         parser.add_argument("--seconds", type=float, default=30, metavar="N", help="to spend (30)")
         parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
@@ -67,6 +73,25 @@ def parse_arguments(words: list[str]) -> tuple[str | None, Namespace]:
             what in ("learn", "next", "report", *ANSWERS) and command != "report"
         )
     return command, arguments
+
+
+def _size(text: str) -> tuple[float, ...]:
+    try:
+        return tuple(map(float, text.lower().replace("×", "x").split("x")))
+    except ValueError:
+        raise ArgumentTypeError("write a size in centimetres like 12x8") from None
+
+
+def _add_figure_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("a figure").add_argument
+    add("--preset", choices=PRESETS, help="a size and a type size")
+    add("--size", type=_size, metavar="WxH", help="in centimetres")
+    add("--type-size", type=float, metavar="POINTS")
+    for name in ("title", "x-label", "y-label"):
+        add(f"--{name}", metavar="TEXT", help="in place of the view's own; empty for none")
+    for name in ("legend", "caption"):
+        add(f"--no-{name}", dest=name, action="store_false", default=None)
+    add("--sweep", metavar="NAME[=LOW:HIGH]", help="animate this slider, as a .gif")
 
 
 def _add_aims(parser: ArgumentParser) -> None:

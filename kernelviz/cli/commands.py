@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from kernelviz.cli.arguments import FIGURE_OPTIONS
 from kernelviz.cli.choices import choices_from, reading_from
 from kernelviz.cli.printing import (
     inspection_lines,
@@ -17,9 +18,11 @@ from kernelviz.cli.printing import (
 )
 from kernelviz.cli.searching import search_facts
 from kernelviz.data.origin import ReadOptions
+from kernelviz.document import lecture
 from kernelviz.document.document import COMPONENT_COUNT, Document
 from kernelviz.document.opening import open_path, open_sample, table_at, with_new_rows
 from kernelviz.document.workspace import is_workspace
+from kernelviz.engine.reports.disproof import DIMENSION
 from kernelviz.engine.reports.report import choice_notes, inspection, report
 from kernelviz.errors import KernelvizError
 from kernelviz.export import export
@@ -57,9 +60,17 @@ def _report(arguments: Namespace) -> None:
 
 
 def _export(arguments: Namespace) -> None:
-    if arguments.view is not None and arguments.what != "figure":
-        raise KernelvizError("--view goes with --what figure.")
+    for name in ("view", *FIGURE_OPTIONS):
+        if (value := getattr(arguments, name)) is not None and arguments.what != "figure":
+            flag = "no-" * (value is False) + name.replace("_", "-")
+            raise KernelvizError(f"--{flag} goes with --what figure.")
     document = open_path(arguments.file, choices_from(arguments))
+    if arguments.step is not None:
+        document = lecture.at_step(document, arguments.step - 1)
+    if arguments.dimension is not None:
+        if not DIMENSION.allows(arguments.dimension):
+            raise KernelvizError("--dimension must be from 1 to 10.")
+        document = document.with_option(DIMENSION, arguments.dimension)
     _refuse_inputs(arguments.output, [] if arguments.what == "workspace" else [arguments.file])
     _refuse_inputs(arguments.output, [arguments.labels_file or "", *(arguments.functions or ())])
     if (count := arguments.components) is not None:
@@ -82,9 +93,11 @@ def _export_drawn(document: Document, arguments: Namespace) -> list[str]:
 
         return export_report(document, Path(arguments.output))
 
-    from kernelviz.ui.figures import export_figure
+    from kernelviz.ui.figures.export import export_figure
 
-    return export_figure(document, arguments.view, Path(arguments.output))
+    given = {name: getattr(arguments, name) for name in FIGURE_OPTIONS}
+    style = {name: value for name, value in given.items() if value is not None}
+    return export_figure(document, arguments.view, Path(arguments.output), **style)
 
 
 def _predict(arguments: Namespace) -> None:

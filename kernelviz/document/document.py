@@ -109,6 +109,15 @@ class ExplainedRow:
 
 
 @dataclass(frozen=True)
+class LectureStep:
+    """The work as it stood, without a lecture of its own."""
+
+    work: Document
+    layout: WindowLayout
+    notes: str = ""
+
+
+@dataclass(frozen=True)
 class Document:
     table: Table
     preparation: Preparation
@@ -143,6 +152,7 @@ class Document:
     explained: ExplainedRow = ExplainedRow()
     ranges: Texts = ()
     """Within which the next experiments lie."""
+    lecture: tuple[LectureStep, ...] = ()
     layout: WindowLayout = field(default=WindowLayout(), compare=False)
     lineage: object = field(default_factory=object, compare=False, repr=False)
     """The same through every edit of one piece of work, and new when something is opened."""
@@ -199,4 +209,5 @@ COMPARED = Option("differences.groups", None, ("selection", "new", "halves", "co
 KEPT_COMPONENTS = Option("kpca.kept", 4, range(1, 61))
 BAND_LEVELS = 0.5, 0.8, 0.9, 0.95, 0.99
 BAND_LEVEL = Option("forecast.level", 0.95, BAND_LEVELS)
+EQUAL_AXES = Option("ridge.equal", False)
 ALL_ROWS = Option("table.all", False)

@@ -1,4 +1,4 @@
-"""The gallery's examples: workspaces to step through, and a blank plane to draw on."""
+"""The gallery's examples: workspaces to step through, and blank canvases to draw on."""
 
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -7,7 +7,7 @@ import numpy as np
 
 from kernelviz.data.from_python import as_table
 from kernelviz.data.steps import Scale
-from kernelviz.document.document import Document, Framing, Option, Setting, WindowLayout
+from kernelviz.document.document import EQUAL_AXES, Document, Framing, Option, Setting, WindowLayout
 from kernelviz.document.opening import Choices, open_sample, open_table
 from kernelviz.kernels.stationary import RBF
 from kernelviz.kernels.text import parse
@@ -83,4 +83,12 @@ def blank_plane() -> Document:
     )
     document = open_table(table, Choices(RBF(0.7), ("x1", "x2"), "class", scale="none", lam=0.1))
     framing = Framing("ridge", ((-3.0, 3.0), (-2.0, 2.0)))
+    return replace(document.with_option(EQUAL_AXES, True), layout=WindowLayout(framings=(framing,)))
+
+
+def blank_line() -> Document:
+    """One feature, and a point's height is its target."""
+    table = as_table({"x": np.array([2.0, 7.0]), "y": np.array([0.8, -0.6])}, "Drawing")
+    document = open_table(table, Choices(RBF(1.0), ("x",), "y", "regression", "none", 0.1))
+    framing = Framing("ridge", ((0.0, 10.0), (-3.0, 3.0)))
     return replace(document, layout=WindowLayout(framings=(framing,)))

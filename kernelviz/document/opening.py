@@ -140,7 +140,9 @@ def read_again(document: Document, options: ReadOptions) -> Document:
     if not is_alike or ("features" in document.guessed and table.columns != before.columns):
         kernel = None if "kernel" in document.guessed else document.kernel
         choices = Choices(kernel, whole_table=document.guesses_whole_table)
-        return replace(open_table(table, choices), lineage=document.lineage)
+        return replace(
+            open_table(table, choices), lineage=document.lineage, lecture=document.lecture
+        )
     pins = (pin for pin in document.pins if all(name in table for name in pin.preparation.features))
     document = replace(document, table=table, pins=tuple(pins))
     if len(table) != len(before):  # The rows have other numbers now.

@@ -37,6 +37,21 @@ def _answer(what: str, plan: Plan, evaluator: Evaluator, path: Path) -> list[str
     return answers.WRITERS[what](plan, evaluator, path)
 
 
+def _counterexample(writer: str, plan: Plan, evaluator: Evaluator, path: Path) -> list[str]:
+    from kernelviz.export import counterexample
+
+    return getattr(counterexample, writer)(plan, evaluator, path)
+
+
+COUNTEREXAMPLES = {
+    f"counterexample{tail}": Export(title, suffixes, partial(_counterexample, writer))
+    for tail, title, suffixes, writer in (
+        ("", "Counterexample", TABLE_SUFFIXES, "write_table"),
+        ("-latex", "Counterexample as LaTeX", (".tex",), "write_latex"),
+        ("-code", "Script that checks the counterexample", (".py",), "write_script"),
+    )
+}
+
 ANSWERS = {
     "importance": "Importance",
     "effects": "Effect curves",
@@ -67,6 +82,7 @@ EXPORTS = {
         what: Export(title, TABLE_SUFFIXES, partial(_answer, what))
         for what, title in ANSWERS.items()
     },
+    **COUNTEREXAMPLES,
     "code": Export("Python script", (".py",), script.write_script),
     **{
         library: Export(f"Kernel for {title}", (".py",), partial(script.write_twin, library))

@@ -72,6 +72,6 @@ def require_few(count: int) -> None:
 
 
 def _with_factor(name: str, square: float) -> str:
-    if square == 1:
+    if abs(square - 1) < 1e-12:
         return name
     return f"√{square:.3g}" if name == "1" else f"√{square:.3g}·{name}"

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QMenuBar, QMessageBox
 
 from kernelviz.data.rows import Rows
-from kernelviz.document import edits
+from kernelviz.document import edits, examples
 from kernelviz.document.document import Document
 from kernelviz.kernels.twins import LIBRARIES
 from kernelviz.ui.appearance import Appearance, is_large
@@ -48,10 +48,9 @@ def menu_table(
     appearance: Appearance,
 ) -> dict[str, list[Entry]]:
     pages, standard = bench.pages, QKeySequence.StandardKey
-    draw_anew = partial(files.open_blank, bench.tools.buttons["draw"].click)
 
-    def toggle_full_screen() -> None:
-        window.showNormal() if window.isFullScreen() else window.showFullScreen()
+    def draw_on(blank: Callable[[], Document]) -> Callable[[], object]:
+        return partial(files.open_blank, blank, lambda: bench.tools.buttons["draw"].click())
 
     def select(label: str, rows: Callable[[Rows, Rows], Rows]) -> Callable[[], object]:
         def change(document: Document) -> Document:
@@ -66,7 +65,8 @@ def menu_table(
     )
     return {
         "&File": [
-            ("New &drawing", standard.New, draw_anew),
+            ("New &drawing of two classes", standard.New, draw_on(examples.blank_plane)),
+            ("New drawing of a &curve", "Ctrl+Shift+N", draw_on(examples.blank_line)),
             ("&Open…", standard.Open, files.choose_file),
             ("Open &recent", files.fill_recent),
             ("Sa&mples", bench.data.fill_samples),
@@ -120,10 +120,16 @@ def menu_table(
                 (f"Maximise the {place} view", f"Ctrl+{n + 1}", partial(pages.maximise_nth, n))
                 for n, place in enumerate(("first", "second", "third", "fourth"))
             ),
+            ("T&wo views side by side", "Ctrl+5", pages.toggle_pair),
             None,
             ("&Colours", appearance.fill_colours),
             ("&Large type", "Ctrl+Shift+L", appearance.toggle_large),
-            ("&Full screen", "F11", toggle_full_screen),
+            ("&Full screen", "F11", appearance.toggle_full_screen),
+        ],
+        "&Lecture": [
+            ("&Add a step", "Ctrl+Shift+K", bench.lecturer.add),
+            ("&Steps", bench.lecturer.fill_steps),
+            ("&Present", "Shift+F5", appearance.toggle_presenting),
         ],
         "&Help": [
             ("&Examples…", "F2", files.open_gallery),

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 
 from kernelviz.resources import resource
 
-_USUAL_PIXELS, _LARGE_PIXELS = 12, 15
+_USUAL_PIXELS, _LARGE_PIXELS, _PROJECTED_PIXELS = 12, 15, 18
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ DARK = Theme(
 class Look:
     colours: Theme = LIGHT
     is_large: bool = False
+    is_projected: bool = False
 
 
 _screen = Look()
@@ -73,7 +74,14 @@ def theme() -> Theme:
 
 
 def font_pixels() -> int:
+    if look().is_projected:
+        return _PROJECTED_PIXELS
     return _LARGE_PIXELS if look().is_large else _USUAL_PIXELS
+
+
+def boldness() -> float:
+    """What multiplies the width of a plot's lines, and the size of its markers."""
+    return 1.6 if look().is_projected else 1.0
 
 
 def scaled(pixels: int) -> int:

@@ -20,9 +20,9 @@ _TOOLS = {
     "box": ("Box", "Select rows in a box. Shift adds, and Ctrl takes away"),
     "lasso": ("Lasso", "Select rows in a free shape. Shift adds, and Ctrl takes away"),
     "pan": ("Pan", "Slide a plot. The right button always does, and the wheel zooms"),
-    "draw": ("Draw", "Draw new points in the view of the fit"),
-    "move": ("Move", "Drag a point in the view of the fit"),
-    "erase": ("Erase", "Rub out points in the view of the fit"),
+    "draw": ("Draw", "Draw new points"),
+    "move": ("Move", "Drag a point"),
+    "erase": ("Erase", "Rub out points"),
 }
 _EDITING = ("draw", "move", "erase")
 
@@ -40,18 +40,20 @@ class Tools(QWidget):
         for key, (name, (text, tip)) in enumerate(_TOOLS.items(), 1):
             made = self.buttons[name] = icon_button(name, f"{tip} (Alt+{key})")
             made.setText(text)
+            if name in _EDITING and not look().is_large:
+                made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             made.setShortcut(QKeySequence(f"Alt+{key}"))
             made.setCheckable(True)
             made.setChecked(name == self.current)
             made.clicked.connect(lambda _=False, name=name: self._choose(name))
             group.addButton(made)
             if name == _EDITING[0]:
-                layout.addSpacing(14)
+                layout.addSpacing(8)
             layout.addWidget(made)
         self._drawn_class: str | float | None = None
         self._drawn_number = 0.0
-        self._caption = label("  draw with ", "muted")
-        self.drawn_class = Choice("The class of drawn points", self._set_class)
+        self._caption = label(" with ", "muted")
+        self.drawn_class = Choice("The class of drawn points", self._set_class, letters=7)
         self.drawn_number = NumberField("The target of drawn points", session, self._set_number)
         for widget in (self._caption, self.drawn_class, self.drawn_number):
             layout.addWidget(widget)
@@ -63,6 +65,13 @@ class Tools(QWidget):
         if self.current in _EDITING:
             return "stroke" if can_edit else "box"
         return cast(Drag, self.current)
+
+    def allow_editing(self, is_allowed: bool) -> None:
+        """Only while some view on screen can take it."""
+        if not is_allowed and self.current in _EDITING:
+            self.buttons["box"].click()
+        for name in _EDITING:
+            self.buttons[name].setEnabled(is_allowed)
 
     def drawn_value(self) -> str | float:
         """The target of a drawn point."""
@@ -97,12 +106,6 @@ class Tools(QWidget):
         is_drawing = self.current == "draw" and preparation.target is not None
         has_classes = is_drawing and preparation.task == "classification"
         has_number = is_drawing and not has_classes and len(preparation.features) > 1
-        is_tight = has_classes or has_number or look().is_large
-        styles = Qt.ToolButtonStyle
-        for each in self.buttons.values():
-            each.setToolButtonStyle(
-                styles.ToolButtonIconOnly if is_tight else styles.ToolButtonTextBesideIcon
-            )
         self._caption.setVisible(has_classes or has_number)
         self.drawn_class.setVisible(has_classes)
         self.drawn_number.setVisible(has_number)

@@ -20,7 +20,7 @@ from kernelviz.ui.menus import build_menus, menu_table
 from kernelviz.ui.plain_text import menu_text, shortened
 from kernelviz.ui.session import Session
 from kernelviz.ui.status import StatusBar
-from kernelviz.ui.theme import apply_theme
+from kernelviz.ui.theme import apply_theme, look
 from kernelviz.ui.widgets.notice import Notice
 from kernelviz.ui.widgets.tab_order import enter_focused_panel, order_tab_stops
 from kernelviz.ui.workbench import Workbench
@@ -44,7 +44,7 @@ class MainWindow(QMainWindow):
         self.recovery = RecoveryNotice(self, self.files)
         self.faults = Faults(session, self.banner, self.files.autosave.write_if_modified)
         self._lineage: object = None
-        self._may_close = False
+        self._may_close, self._widening = False, 0
         if isinstance(application := QApplication.instance(), QApplication):
             application.commitDataRequest.connect(self._keep_copy)
         self._furnish()
@@ -71,7 +71,7 @@ class MainWindow(QMainWindow):
 
     def _furnish(self) -> None:
         bench = self.workbench = Workbench(
-            self.session, self.files, self.exporting, [self.recovery, self.banner]
+            self.session, self.files, self.exporting, [self.recovery, self.banner], self.appearance
         )
         self.data, self.kernel, self.tools = bench.data, bench.kernel, bench.tools
         self.pages, self.explore_grid = bench.pages, bench.explore_grid
@@ -84,18 +84,21 @@ class MainWindow(QMainWindow):
         self.setMenuBar(QMenuBar())
         table = menu_table(self, self.session, bench, self.files, self.saving, self.appearance)
         self.commands = build_menus(self.menuBar(), table, self.session.is_explaining)
+        if look().is_projected:
+            self.menuBar().hide()
+            bench.addActions(list(self.commands.values()))  # Or their keys would go with the bar.
         self.explore_grid.setFocus()
 
     def _refurnish(self) -> None:
         """In the new look, with the same work, history and place."""
         layout, size, old = self.pages.current_layout(), self.size(), self.workbench
-        widening = old.widening
+        self._widening = self._widening if old.widening is None else old.widening
         self.session.screen.forget_watches()
         self._furnish()
-        self.tools.take_over(old.tools)
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        self.workbench.widen(widening, size.width())
+        self.workbench.widen(self._widening, size.width())
         self.pages.restore(layout)
+        self.tools.take_over(old.tools)
         self._follow(self.session.document)
         self.resize(size)
         self.session.refresh()
@@ -113,7 +116,7 @@ class MainWindow(QMainWindow):
     def _follow(self, document: Document) -> None:
         if document.lineage is not self._lineage:
             self._lineage = document.lineage
-            if document.layout.framings:
+            if document.layout.framings or document.lecture:
                 self.pages.restore(document.layout)
         history = self.session.history
         steps = (

@@ -3,11 +3,13 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QWidget
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QBoxLayout, QMenu, QPushButton, QSplitter, QWidget
 
-from kernelviz.document import edits
+from kernelviz.document import edits, lecture
 from kernelviz.document.document import Document, ExplainedRow
 from kernelviz.document.questions import explain
+from kernelviz.ui.appearance import Appearance
 from kernelviz.ui.builder.panel import KernelPanel
 from kernelviz.ui.data.data_table import DataTable
 from kernelviz.ui.data.likeness_panel import LikenessPanel
@@ -17,12 +19,14 @@ from kernelviz.ui.files.exporting import Exporting
 from kernelviz.ui.files.opening import Files
 from kernelviz.ui.help.first_drag import FirstDrag
 from kernelviz.ui.help.guide import Guide
+from kernelviz.ui.lecturing.lecture_bar import LectureBar, Lecturer
 from kernelviz.ui.pages.catalogue import find_section
 from kernelviz.ui.pages.grid import ViewGrid
 from kernelviz.ui.pages.pages import Pages
 from kernelviz.ui.session import Session
 from kernelviz.ui.theme import look
 from kernelviz.ui.tools import Tools
+from kernelviz.ui.views.view import View
 from kernelviz.ui.widgets.basics import (
     STRETCH,
     button,
@@ -44,7 +48,12 @@ def _asks_why(document: Document) -> bool:
 
 class Workbench(QSplitter):
     def __init__(
-        self, session: Session, files: Files, exporting: Exporting, notices: list[QWidget]
+        self,
+        session: Session,
+        files: Files,
+        exporting: Exporting,
+        notices: list[QWidget],
+        appearance: Appearance,
     ) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self._session, self.exporting = session, exporting
@@ -57,6 +66,9 @@ class Workbench(QSplitter):
         self.pages.grid_built.connect(self._offer_exports)
         holder = self._main = QWidget()  # A splitter would take any child of its own as a pane.
         self.guide = Guide(session, files, holder)
+        self.lecturer = Lecturer(session, files, self.pages.current_layout)
+        self.lecture_bar: LectureBar | None = None
+        self._appearance, self._is_projected = appearance, look().is_projected
         drawer = self._drawer = Drawer(holder)
         self.selection = DataTable(session, drawer)
         self.likeness = LikenessPanel(session, drawer)
@@ -78,14 +90,29 @@ class Workbench(QSplitter):
         self.kernel.compare_asked.connect(self._compare)
         self.pages.report_asked.connect(exporting.choose_report)
         self.new_rows.row_chosen.connect(self._explain_new_row)
+        self._lay_out(notices)
         session.changed.connect(self._follow)
         self._follow(session.document)
-        self._lay_out(notices)
 
     def _follow(self, document: Document) -> None:
         self.ask.setText("Why this prediction?" if _asks_why(document) else "What is special?")
         for control in self._for_selection:
             control.setVisible(bool(document.selection))
+        has_lecture = lecture.place_of(document) is not None
+        if has_lecture and self.lecture_bar is None:
+            present = self._appearance.toggle_presenting
+            self.lecture_bar = LectureBar(self._session, self.lecturer, present, self._main)
+            self._right.insertWidget(self._right.indexOf(self.guide), self.lecture_bar)
+        self.pages.show_bars(not (has_lecture and self._is_projected))
+
+    def turn(self, by: int) -> None:
+        """A step of whichever lesson is shown; without one, a section."""
+        if self.guide.isVisible():
+            (self.guide.next if by > 0 else self.guide.back).click()
+        elif self._session.document.lecture:
+            self.lecturer.turn(by)
+        else:
+            self.pages.turn(by)
 
     def _ask_about_selection(self) -> None:
         self._show("why" if _asks_why(self._session.document) else "differences")
@@ -119,14 +146,16 @@ class Workbench(QSplitter):
         side.setLayout(left)
         side.setMinimumWidth(_LARGE_SIDE_WIDTH if look().is_large else _SIDE_WIDTH)
         ends = self.undo, self.redo, self.export_button
-        bar = row(self.pages.tabs, STRETCH, self.tools, STRETCH, *ends, spacing=2)
+        # The tools keep to the left, so that what Draw adds to them moves nothing.
+        bar = row(self.pages.tabs, self.tools, STRETCH, *ends, spacing=2)
+        bar.insertSpacing(1, 12)
         self.divider = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=5)
         self.divider.addWidget(self.pages)
         self.divider.addWidget(self._drawer)
         self.divider.setStretchFactor(0, 1)
         self.divider.setSizes([1000, 1])
         self._drawer.hold({self.selection: 2, self.likeness: 5, self.new_rows: 2})
-        right = column(bar, *notices, self.guide, self.divider, spacing=5)
+        right = self._right = column(bar, *notices, self.guide, self.divider, spacing=5)
         right.setStretchFactor(self.divider, 1)
         main.setLayout(right)
         self.addWidget(side)
@@ -136,11 +165,30 @@ class Workbench(QSplitter):
         self.setStretchFactor(1, 1)
         self.setSizes([side.minimumWidth(), 1000])
         self.setContentsMargins(6, 2, 6, 0)
+        if self._is_projected:
+            self._project(bar)
+
+    def _project(self, bar: QBoxLayout) -> None:
+        from kernelviz.ui.lecturing.kernel_strip import KernelStrip
+
+        self._side.hide()
+        self.export_button.hide()
+        self.strip = KernelStrip(self._session)
+        self._right.addWidget(self.strip)
+        self.pair = button("Two views", "Choose two to stand side by side", self.pages.toggle_pair)
+        self.leave = button(
+            "Leave", "End the presentation (Esc)", self._appearance.toggle_presenting
+        )
+        self.leave.setShortcut("Esc")
+        bar.addWidget(self.pair)
+        bar.addWidget(self.leave)
+        for keys, by in (("PgDown", 1), ("PgUp", -1)):  # As a presenter's remote sends.
+            QShortcut(QKeySequence(keys), self, partial(self.turn, by))
 
     @property
-    def widening(self) -> int:
+    def widening(self) -> int | None:
         """How far the user has pulled the side panel past its least width, which the type sets."""
-        return self.sizes()[0] - self._side.minimumWidth()
+        return None if self._is_projected else self.sizes()[0] - self._side.minimumWidth()
 
     def widen(self, widening: int, total: int) -> None:
         width = self._side.minimumWidth() + widening
@@ -148,7 +196,10 @@ class Workbench(QSplitter):
 
     def _offer_exports(self, grid: ViewGrid) -> None:
         for view in grid.views.values():
-            with_menu(view.export_button, partial(self.exporting.fill_view_menu, view))
+            with_menu(view.export_button, partial(self._fill_view_exports, view))
+
+    def _fill_view_exports(self, view: View, menu: QMenu) -> None:
+        self.exporting.fill_view_menu(view, self.pages.current.shown_views, menu)
 
     def fill_exports(self, menu: QMenu) -> None:
         self.exporting.fill_menu(menu, self.pages.current.shown_views)

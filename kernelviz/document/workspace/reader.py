@@ -5,6 +5,8 @@ import lzma
 import struct
 import tokenize
 import zlib
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
@@ -18,7 +20,8 @@ from kernelviz.data.rows import Rows
 from kernelviz.data.samples import SAMPLES
 from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Column, Table
-from kernelviz.document.document import Document, Pin, Suggestion
+from kernelviz.document.document import Document, LectureStep, Pin, Suggestion
+from kernelviz.document.lecture import MOST_STEPS
 from kernelviz.document.workspace import MANIFEST, schema
 from kernelviz.errors import KernelvizError, quoted_listing
 from kernelviz.kernels.registry import by_name
@@ -42,10 +45,25 @@ def saved_from(archive: ZipFile) -> schema.Saved:
 
 
 def document_from(archive: ZipFile) -> Document:
-    saved = saved_from(archive)
+    saved, tables = saved_from(archive), dict[str, Table]()
+
+    def table_in(described: schema.SavedTable, usual: str) -> Table:
+        if (folder := described.folder or usual) not in tables:
+            tables[folder] = _table(described, folder, archive)
+        return tables[folder]
+
+    _require(len(saved.lecture) <= MOST_STEPS, "too many steps")
+    steps = (
+        LectureStep(_document(step.work, table_in), step.work.layout, step.notes)
+        for step in saved.lecture
+    )
+    return replace(_document(saved, table_in), lecture=tuple(steps))
+
+
+def _document(saved: schema.Saved, table_in: Callable[[schema.SavedTable, str], Table]) -> Document:
     _require_plugins(saved.plugins)
     document = Document(
-        _table(saved.table, "table", archive),
+        table_in(saved.table, "table"),
         saved.preparation,
         parse(saved.kernel),
         checked_lambda(saved.ridge),
@@ -54,7 +72,7 @@ def document_from(archive: ZipFile) -> Document:
         saved.selection,
         tuple(sorted(saved.options.items())),
         frozenset(saved.guessed),
-        None if saved.new_rows is None else _table(saved.new_rows, "new_rows", archive),
+        None if saved.new_rows is None else table_in(saved.new_rows, "new_rows"),
         method=saved.method,
         model=_model(saved.model),
         validation=saved.validation,

@@ -17,7 +17,7 @@ from kernelviz.methods.scoring.validation import Validation
 from kernelviz.methods.solvers.choosing import Method
 
 FORMAT = "kernelviz workspace"
-VERSION = 4
+VERSION = 5
 MAX_UNPACKED_BYTES = 8 * 2**30
 MAX_MEMBER_BYTES = 256 * 2**20
 """Of any member but a column's cells."""
@@ -34,10 +34,19 @@ def _from_first(values: dict[str, Any]) -> dict[str, Any]:
     return values | {"method": method, "refits": False}
 
 
+def _from_fourth(values: dict[str, Any]) -> dict[str, Any]:
+    """Mercer's density was a switch between two."""
+    options = values.get("options")
+    if isinstance(options, dict) and options.pop("mercer.normal", None) is True:
+        options["mercer.density"] = "normal"
+    return values
+
+
 MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {
     1: _from_first,
     2: dict,
     3: dict,
+    4: _from_fourth,
 }
 """For each older version, the step to the next. Formats 3 and 4 only add keys."""
 
@@ -85,6 +94,8 @@ class SavedTable:
     columns: list[SavedColumn]
     notes: list[SavedNote] = field(default_factory=list)
     origin: SavedOrigin | None = None
+    folder: str | None = None
+    """Where a step's cells are. Steps with the same table share them."""
 
 
 @dataclass
@@ -134,6 +145,13 @@ class Saved:
     ranges: Texts = ()
     plugins: dict[str, str] = field(default_factory=dict)
     """For each block or model from a plug-in, its package. It is named, and never imported."""
+    lecture: list["SavedStep"] = field(default_factory=list)
+
+
+@dataclass
+class SavedStep:
+    work: Saved
+    notes: str = ""
 
 
 def check_sizes(archive: ZipFile) -> None:

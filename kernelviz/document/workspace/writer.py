@@ -1,6 +1,7 @@
 """Puts a document into a zip archive."""
 
 import json
+from dataclasses import replace
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 import msgspec
@@ -22,7 +23,36 @@ _LARGEST_COMPRESSED = 2**24
 
 
 def write_document(document: Document, archive: ZipFile) -> None:
-    saved = schema.Saved(
+    saved, folders = _saved(document), {document.table: "table"}
+    tables = [("table", document.table)]
+    if document.new_rows is not None:
+        tables.append(("new_rows", document.new_rows))
+        folders[document.new_rows] = "new_rows"
+    for step in document.lecture:
+        work = _saved(replace(step.work, layout=step.layout))
+        for table, described in (
+            (step.work.table, work.table),
+            (step.work.new_rows, work.new_rows),
+        ):
+            if table is not None and described is not None:
+                if table not in folders:
+                    folders[table] = f"lecture/{len(tables)}"
+                    tables.append((folders[table], table))
+                described.folder = folders[table]
+        saved.lecture.append(schema.SavedStep(work, step.notes))
+    values = {"format": schema.FORMAT, "version": schema.VERSION}
+    values |= msgspec.to_builtins(saved, enc_hook=_plain)
+    archive.writestr(_member(MANIFEST), json.dumps(values, indent=1, allow_nan=False))
+    for folder, table in tables:
+        _write_table(table, folder, archive)
+    try:
+        schema.check_sizes(archive)
+    except KernelvizError as error:
+        raise KernelvizError(f"The workspace cannot be saved: {error}") from None
+
+
+def _saved(document: Document) -> schema.Saved:
+    return schema.Saved(
         table=_described(document.table),
         preparation=document.preparation,
         kernel=str(document.kernel),
@@ -54,16 +84,6 @@ def write_document(document: Document, archive: ZipFile) -> None:
         ranges=document.ranges,
         plugins=_plugins(document),
     )
-    values = {"format": schema.FORMAT, "version": schema.VERSION}
-    values |= msgspec.to_builtins(saved, enc_hook=_plain)
-    archive.writestr(_member(MANIFEST), json.dumps(values, indent=1, allow_nan=False))
-    _write_table(document.table, "table", archive)
-    if document.new_rows is not None:
-        _write_table(document.new_rows, "new_rows", archive)
-    try:
-        schema.check_sizes(archive)
-    except KernelvizError as error:
-        raise KernelvizError(f"The workspace cannot be saved: {error}") from None
 
 
 def _saved_pin(pin: Pin) -> schema.SavedPin:

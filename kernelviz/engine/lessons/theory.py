@@ -7,6 +7,7 @@ import numpy as np
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.transform import Axis
 from kernelviz.document.document import Option
+from kernelviz.engine.evaluator import fetch
 from kernelviz.engine.pictures import fit_pictures
 from kernelviz.engine.pictures.gram_pictures import ordered_points
 from kernelviz.engine.plan import Plan
@@ -14,12 +15,14 @@ from kernelviz.engine.requests import Request
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.points import Points
+from kernelviz.kernels.stationary import RBF
 from kernelviz.methods.pictures.plane import Plane, Range
 from kernelviz.methods.pictures.surface import grid_nodes
-from kernelviz.methods.theory.mercer import Density, InputLine, Mercer, mercer_of
-from kernelviz.methods.theory.suiting import unsuited
+from kernelviz.methods.theory.mercer import Density, InputLine, Mercer, OwnDensity, mercer_of
+from kernelviz.methods.theory.suiting import Suited
+from kernelviz.methods.tuning.scales import scales_of
 
-NORMAL = Option("mercer.normal", False)
+DENSITY = Option("mercer.density", "uniform", ("uniform", "normal", "rows"))
 ALONG = Option("theory.along", None, str)
 
 _SIDE, _ALONG_A_LINE = 61, 400
@@ -95,22 +98,40 @@ def _along(data: Dataset, name: str | None) -> Along:
     return Along(axis, InputLine(through, axis.column), data.points.values[:, axis.column])
 
 
-def mercer(
-    plan: Plan, kernel: Kernel | Request[Kernel] | None = None, uniform: bool = False
-) -> Request[Mercer]:
-    is_normal = plan.document.option(NORMAL) and not uniform
-    return Request(_mercer, kernel or plan.document.kernel, along(plan), is_normal)
+def mercer_kernel(plan: Plan, uniform: bool = False) -> Request[Suited]:
+    density = "uniform" if uniform else plan.document.option(DENSITY)
+    return Request(_mercer_kernel, plan.document.kernel, along(plan), density)
 
 
-def _mercer(kernel: Kernel, along: Along, is_normal: bool) -> Mercer:
-    values = along.values
-    numbers = (values.mean(), values.std()) if is_normal else (values.min(), values.max())
+def _mercer_kernel(kernel: Kernel, along: Along, density: str) -> Suited:
     try:
-        found = mercer_of(
-            kernel, along.line, Density(float(numbers[0]), float(numbers[1]), is_normal), 400
-        )
+        fetch(Request(_mercer, kernel, along, density))
     except KernelvizError as error:
-        raise unsuited(str(error), along.line.at(values)) from None
+        why = str(error).replace("; this ", ", and yours ")
+        return Suited(scales_of(along.line.at(along.values)).new_block(RBF), why)
+    return Suited(kernel)
+
+
+def mercer(
+    plan: Plan, kernel: Request[Kernel] | None = None, uniform: bool = False
+) -> Request[Mercer]:
+    density = "uniform" if uniform else plan.document.option(DENSITY)
+    own = mercer_kernel(plan, uniform).part("kernel")
+    return Request(_shared_mercer, kernel or own, along(plan), density)
+
+
+def _shared_mercer(kernel: Kernel, along: Along, density: str) -> Mercer:
+    """By value, so that the trial of a kernel and its use compute it once."""
+    return fetch(Request(_mercer, kernel, along, density))
+
+
+def _mercer(kernel: Kernel, along: Along, name: str) -> Mercer:
+    values = along.values
+    density = Density(float(values.min()), float(values.max()))
+    if name != "uniform":
+        normal = Density(float(values.mean()), float(values.std()), True)
+        density = normal if name == "normal" else OwnDensity.of(values)
+    found = mercer_of(kernel, along.line, density, 400)
     if not found.rank:
-        raise unsuited("This kernel is zero along this line.", along.line.at(values))
+        raise KernelvizError("Yours is zero along this line.")
     return found

@@ -14,7 +14,7 @@ from kernelviz.document.guessing import guess_notes, offered_holdout
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports import cautions, evidence, forecasts
-from kernelviz.engine.reports.verdict import verdict_of
+from kernelviz.engine.reports.verdict import final_verdict
 from kernelviz.errors import KernelvizError, counted
 from kernelviz.methods.forecasting.backtest import Backtest
 from kernelviz.methods.models.gp import GaussianProcessFit
@@ -121,7 +121,7 @@ def report(document: Document) -> dict[str, Any]:
     spectrum, kpca = evaluator.get(plan.spectrum), evaluator.get(plan.kpca())
     notes = [*choice_notes(document), *data_notes(plan, evaluator)]
     if spectrum.validity != "by-construction":
-        notes.append(str(verdict_of(document.kernel, spectrum)))
+        notes.append(str(final_verdict(plan, evaluator)))
     notes += [*evaluator.get(plan.kernel_notes), *kpca.notes]
     notes += [f"PC{place + 1} and PC{place + 2} are tied." for place in kpca.tied]
     ridge: dict[str, Any] | None = None

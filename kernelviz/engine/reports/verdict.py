@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 
+from kernelviz.engine.evaluator import Evaluator
+from kernelviz.engine.plan import Plan
+from kernelviz.engine.reports.disproof import Disproof, for_verdict
 from kernelviz.errors import counted
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.tree import flaws
 from kernelviz.methods.spectral.spectrum import Spectrum, Validity
+from kernelviz.numerals import number
 
 
 @dataclass(frozen=True)
@@ -19,7 +23,9 @@ class ValidityVerdict:
         return f"{self.headline}. {self.detail}"
 
 
-def verdict_of(kernel: Kernel, spectrum: Spectrum | None) -> ValidityVerdict:
+def verdict_of(
+    kernel: Kernel, spectrum: Spectrum | None, disproof: Disproof | None = None
+) -> ValidityVerdict:
     if kernel.is_muted:
         return ValidityVerdict(None, "No kernel", "Every block is muted.")
     if kernel.valid_by_construction and not (spectrum and spectrum.refutes_claim):
@@ -30,6 +36,11 @@ def verdict_of(kernel: Kernel, spectrum: Spectrum | None) -> ValidityVerdict:
     if spectrum is None or spectrum.validity == "by-construction":  # A drag's earlier kernel's.
         return ValidityVerdict(None, "No guarantee", cause)
     given = f"{spectrum.given} " if spectrum.given else ""
+    if disproof:
+        count, value = len(disproof.example.points), number(disproof.example.value, 4)
+        where = f" in {counted(disproof.dimension, 'dimension')}" if disproof.dimension else ""
+        detail = f"Your rows show no violation, but {count:,} other points give cᵀKc = {value}."
+        return ValidityVerdict("not-psd", f"Not valid{where}", detail + _conditional(disproof))
     if spectrum.validity == "on-this-sample":
         detail = f"{given}These {spectrum.rows:,} rows show no violation, but others may. {cause}"
         return ValidityVerdict(spectrum.validity, "PSD on this sample", detail)
@@ -42,3 +53,13 @@ def verdict_of(kernel: Kernel, spectrum: Spectrum | None) -> ValidityVerdict:
     value = f"{spectrum.witness_value:.4g}".replace("-", "−")
     detail = f"{given}{negatives}; a witness gives cᵀKc = {value}. {cause}"
     return ValidityVerdict("not-psd", "Not PSD", detail)
+
+
+def _conditional(disproof: Disproof) -> str:
+    return " It seems conditionally positive definite." * disproof.seems_conditional
+
+
+def final_verdict(plan: Plan, evaluator: Evaluator) -> ValidityVerdict:
+    search = for_verdict(plan)
+    found = evaluator.get(search) if search else None
+    return verdict_of(plan.document.kernel, evaluator.get(plan.spectrum), found)

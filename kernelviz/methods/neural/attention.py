@@ -34,6 +34,10 @@ class Head:
     values: np.ndarray
     """A column for each thing that is averaged."""
     caption: str
+    tokens: tuple[str, ...] = ()
+    """A name for each position."""
+    temperature: float = 1.0
+    is_causal: bool = False
 
     @property
     def width(self) -> int:
@@ -41,23 +45,36 @@ class Head:
 
     @cached_property
     def scores(self) -> np.ndarray:
-        return self.queries.values @ self.keys.values.T / self.width**0.5
+        return self.queries.values @ self.keys.values.T / self.variance
+
+    @property
+    def variance(self) -> float:
+        """T√d, which is σ² of the RBF within."""
+        return self.temperature * self.width**0.5
+
+    def masked(self, values: np.ndarray, blank: float) -> np.ndarray:
+        """With `blank` wherever a causal query may not look."""
+        return np.where(np.tri(*values.shape) > 0, values, blank) if self.is_causal else values
 
     @cached_property
     def weights(self) -> np.ndarray:
-        return softmax(self.scores)
+        return softmax(self.masked(self.scores, -np.inf))
 
 
-def from_rbf(head: Head) -> np.ndarray:
-    """An RBF with σ² = √d, times a weight for each key. The query's own weight cancels."""
-    variance = head.width**0.5
-    logs = RBF(variance**0.5).log_values(Pairs(head.queries, head.keys))
-    return softmax(logs + np.square(head.keys.values).sum(axis=1) / (2 * variance))
+def from_rbf(head: Head) -> tuple[np.ndarray, np.ndarray]:
+    """The weights of an RBF with σ² = T√d alone, and times a weight for each key.
+
+    The query's own weight cancels.
+    """
+    logs = RBF(head.variance**0.5).log_values(Pairs(head.queries, head.keys))
+    logs = head.masked(logs, -np.inf)
+    of_keys = np.square(head.keys.values).sum(axis=1) / (2 * head.variance)
+    return softmax(logs), softmax(logs + of_keys)
 
 
 def smoother(head: Head, kernel: Kernel) -> tuple[np.ndarray, bool]:
     """Another kernel's weights, and whether some are negative."""
-    values = gram(kernel, head.queries, head.keys)
+    values = head.masked(gram(kernel, head.queries, head.keys), 0.0)
     totals = np.abs(values).sum(axis=1, keepdims=True)
     if not totals.all():
         raise KernelvizError("This kernel is zero between a query and every key. Widen it.")

@@ -1,11 +1,13 @@
 """One word's vectors in sentences of two meanings, from layer to layer."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from kernelviz.errors import KernelvizError
 from kernelviz.methods import transformer
+from kernelviz.methods.transformer import untrained
 
 MOST_SENTENCES = 60
 
@@ -40,17 +42,18 @@ class Tokens:
         return float(cosines[is_same].mean()), float(cosines[~is_same].mean())
 
 
-def tokens_of(meanings: tuple[str, str], word: str, model: str) -> Tokens:
-    """Each meaning is some sentences with | between them."""
+def tokens_of(meanings: tuple[str, str], word: str, model: str | None) -> Tokens:
+    """Each meaning is some sentences with | between them. Without a model, it is untrained."""
     groups = [list(filter(None, map(str.strip, each.split("|")))) for each in meanings]
     texts, word = [*groups[0], *groups[1]], word.strip().lower()
     if len(texts) > MOST_SENTENCES:
         raise KernelvizError(f"This takes {MOST_SENTENCES} sentences, and has {len(texts):,}.")
-    first, tokens, owners = transformer.token_vectors(texts, 0, model)
+    read = partial(transformer.token_vectors, model=model) if model else untrained.token_vectors
+    first, tokens, owners = read(texts, 0)
     is_word = np.array([token.lower() == word for token in tokens])
     senses = is_word * np.where(owners < len(groups[0]), 1, 2)
     if np.bincount(senses, minlength=3)[1:].min() < 2:
         raise KernelvizError(f"“{word}” must stand twice or more in each line, as one token.")
-    layers = range(1, transformer.layer_count(model) + 1)
-    vectors = np.array([first, *(transformer.token_vectors(texts, n, model)[0] for n in layers)])
+    layers = range(1, (transformer.layer_count(model) if model else untrained.LAYERS) + 1)
+    vectors = np.array([first, *(read(texts, n)[0] for n in layers)])
     return Tokens(word, vectors, np.array(tokens, object), np.array(texts, object)[owners], senses)

@@ -9,12 +9,12 @@ from kernelviz.data.target import Target
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
+from kernelviz.kernels.inputs import as_points
 from kernelviz.kernels.networks import NNGP, NTK, NetworkKernel
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.tree import walk
 from kernelviz.methods.neural.network import Network
 from kernelviz.methods.scoring.scores import relative_error
-from kernelviz.methods.theory.suiting import unsuited
 from kernelviz.methods.theory.trick import standardised, two_sides
 from kernelviz.progress import checkpoint
 
@@ -24,14 +24,11 @@ STEPS = (0, *np.unique(np.geomspace(1, 1000, 26).round().astype(int)).tolist())
 MOST_DEPTH, INITIALISATIONS = 6, 6
 
 
-def shape_in(kernel: Kernel, points: Points) -> NTK:
+def shape_in(kernel: Kernel) -> NTK:
     """The kernel's first network block, on all the columns."""
-    points.require_vectors("A network")
     found = next((n for _, n in walk(kernel, muted=False) if isinstance(n, NetworkKernel)), None)
     if found is None:
-        raise unsuited(
-            "This takes its network from an NTK or NNGP block, and there is none.", points, NTK
-        )
+        raise KernelvizError("Yours has no NTK or NNGP block.")
     if found.depth > MOST_DEPTH:
         raise KernelvizError(f"A real network may have {MOST_DEPTH} hidden layers here.")
     return NTK(found.depth, found.activation, found.weight_var, found.bias_var)
@@ -43,19 +40,45 @@ def limits(shape: NTK, points: Points) -> tuple[np.ndarray, np.ndarray]:
     return gram(shape, points), gram(twin, points)
 
 
-def at_width(shape: NTK, points: Points, width: int) -> tuple[np.ndarray, np.ndarray, list[float]]:
+def at_width(
+    shape: NTK, points: Points, width: int, seed: int = 0
+) -> tuple[np.ndarray, np.ndarray, list[float]]:
     """One network's tangent kernel, the output covariance over initialisations, and the typical
     error of each. The last layer's draws are averaged exactly."""
     tangents, covariances = [], []
-    for seed in range(INITIALISATIONS):
+    for draw in range(seed, seed + INITIALISATIONS):
         checkpoint()
-        run = Network.random(shape, points.values.shape[1], width, seed).at(points.values)
+        run = Network.random(shape, points.values.shape[1], width, draw).at(points.values)
         tangents.append(run.tangent_kernel())
         covariances.append(run.covariance())
     tangent, covariance = limits(shape, points)
     typical = float(np.mean([relative_error(each, tangent) ** 2 for each in tangents]) ** 0.5)
     mean = np.mean(covariances, axis=0)
     return tangents[0], mean, [typical, relative_error(mean, covariance)]
+
+
+@dataclass(frozen=True, eq=False)
+class ByAngle:
+    """Kernels between a point of a circle and all the others, by the angle between them."""
+
+    angles: np.ndarray
+    networks: np.ndarray
+    """The tangent kernel of each of a few networks."""
+    tangent: np.ndarray
+    covariance: np.ndarray
+
+
+def by_angle(shape: NTK, width: int, seed: int) -> ByAngle:
+    """The circle has radius √2, where standardised rows of two features typically lie."""
+    angles = np.linspace(-np.pi, np.pi, 121)
+    circle = as_points(2**0.5 * np.column_stack([np.cos(angles), np.sin(angles)]))
+    networks, middle = [], len(angles) // 2
+    for draw in range(seed, seed + INITIALISATIONS):
+        checkpoint()
+        run = Network.random(shape, 2, width, draw).at(circle.values)
+        networks.append(run.tangent_kernel()[middle])
+    tangent, covariance = limits(shape, circle)
+    return ByAngle(angles, np.array(networks), tangent[middle], covariance[middle])
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +116,15 @@ class Training:
     def drift(self, network: Network) -> float:
         return relative_error(network.at(self.points.values).tangent_kernel(), self.first_kernel)
 
+    def residuals(self, network: Network) -> np.ndarray:
+        """y − f along each eigenvector of the infinite network's Θ, the largest first."""
+        return (self.y - network.at(self.points.values).outputs) @ self._limit[1][:, ::-1]
+
+    def predicted_residuals(self, steps: np.ndarray) -> np.ndarray:
+        """Mode j shrinks by 1 − ηλⱼ at each step. Shape (steps, modes)."""
+        values = np.maximum(self._limit[0][::-1], 0)
+        return self.residuals(self.start) * (1 - self.rate * values) ** steps[:, None]
+
     def closed_form(self, new: Points, steps: int) -> np.ndarray:
         """f₀(z) + Θ(z, X) Θ⁻¹ (I − (I − ηΘ)ᵗ)(y − f₀(X)), with the infinite network's Θ."""
         values, vectors = np.maximum(self._limit[0], 1e-300), self._limit[1]
@@ -102,9 +134,10 @@ class Training:
         return self.start.at(new.values).outputs + gram(self.shape, new, self.points) @ alpha
 
 
-def training_of(shape: NTK, points: Points, target: Target, width: int) -> Training:
+def training_of(shape: NTK, points: Points, target: Target, width: int, seed: int = 0) -> Training:
     y, note = standardised(target) if target.classes is None else two_sides(target)
-    return Training(shape, points, y, Network.random(shape, points.values.shape[1], width), note)
+    start = Network.random(shape, points.values.shape[1], width, seed)
+    return Training(shape, points, y, start, note)
 
 
 @dataclass(frozen=True, eq=False)

@@ -70,6 +70,17 @@ def padded_range(values: np.ndarray, margin: float = 0.07) -> Range:
     return low - pad, high + pad
 
 
+def widened(window: tuple[Range, ...], *aspects: float) -> tuple[Range, Range]:
+    """So that it fills a plot of any of these widths over heights, with one scale for both axes."""
+    width, height = np.ptp(window, axis=1)
+    reaches = max(width, height * max(aspects)) / 2, max(height, width / min(aspects)) / 2
+    x, y = (
+        (float(at - by), float(at + by))
+        for at, by in zip(np.mean(window, axis=1), reaches, strict=True)
+    )
+    return x, y
+
+
 def plane_of(
     data: Dataset, names: tuple[str, ...], principal: bool | None, row: int | None
 ) -> Plane:

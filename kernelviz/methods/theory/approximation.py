@@ -15,7 +15,6 @@ from kernelviz.kernels.points import Points
 from kernelviz.methods.scoring.scores import relative_error
 from kernelviz.methods.solvers.nystrom import NystromFactor
 from kernelviz.methods.theory.random_features import random_features_of
-from kernelviz.methods.theory.suiting import require_guarantee, unsuited
 from kernelviz.progress import checkpoint
 
 Way = Literal["fourier", "nystrom"]
@@ -26,13 +25,9 @@ SIZES = (250, 500, 1000, 2000)
 
 
 def feature_map(kernel: Kernel, points: Points, way: Way, count: int, seed: int = 0) -> Map:
-    require_guarantee(kernel, points, "An approximation")
     if way == "nystrom":
         return NystromFactor(kernel, points, count).features_at
-    try:
-        return random_features_of(kernel, points, count, seed)
-    except KernelvizError as error:
-        raise unsuited(str(error), points) from None
+    return random_features_of(kernel, points, count, seed)
 
 
 def feature_error(exact: np.ndarray, features: np.ndarray) -> float:

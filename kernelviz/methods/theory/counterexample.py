@@ -1,25 +1,33 @@
-"""Searches for a few round points and coefficients with cᵀKc < 0."""
+"""Searches for round points and whole coefficients with cᵀKc < 0."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import product
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain, product
 
 import numpy as np
 
+from kernelviz.errors import KernelvizError
 from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.evaluation import unchecked
+from kernelviz.kernels.evaluation import apply, is_usable, unchecked
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.points import Points
+from kernelviz.methods.theory import bochner
+from kernelviz.methods.theory.kinks import kink_of
+from kernelviz.numerals import number
 from kernelviz.progress import checkpoint
 
 _SURE = 1e-7
 """Of the size of the terms in the sum: hundreds of millions of times their rounding."""
+_FAINTEST = 1e-9
+"""For a wave on thousands of points, which is still a million times their rounding."""
 _PLAIN = 1e-4
 """A violation that six printed digits show."""
 _STEPS = (1, 0.5, 2, 0.25, 0.1, 5, 10, 0.01, 100, 0.001, 1000)
 _SUBSETS, _MOST_BY_CHANCE = 1500, 6
+_MOST_AXES, _MOST_CENTRED = 200, 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,31 +36,123 @@ class Counterexample:
     coefficients: np.ndarray
     value: float
     """cᵀKc, which is negative."""
-    matrix: np.ndarray = field(repr=False)
     margin: float = field(repr=False)
+    kernel: Kernel = field(repr=False)
+    origin: Points = field(repr=False)
+    """It names the columns."""
+    recipe: str = field(default="", repr=False)
+    """How it was built from a negative frequency, if it was."""
+
+    @cached_property
+    def matrix(self) -> np.ndarray:
+        points = self.origin.with_values(self.points)
+        return unchecked(self.kernel, Pairs(points, points))
 
     @property
     def _awkwardness(self) -> tuple[bool, int]:
         return self.margin < _PLAIN, len(self.points)
 
 
+def free_axes(space: Points) -> tuple[Points, np.ndarray]:
+    """An origin, and a unit vector for each of its first numbers. Categories stay as in `space`."""
+    space.require_vectors("The search for a counterexample")
+    is_number = np.repeat([not f.levels for f in space.features], [f.width for f in space.features])
+    if not is_number.any():
+        raise KernelvizError("The search for a counterexample needs a numeric feature.")
+    columns = np.flatnonzero(is_number)[:_MOST_AXES]
+    axes = (columns[:, None] == np.arange(len(is_number))).astype(float)
+    return space.with_values(np.where(is_number, 0.0, space.values[:1])), axes
+
+
 def find_counterexample(kernel: Kernel, space: Points) -> Counterexample | None:
     """`space` gives the columns. None proves nothing, unless the kernel has a guarantee."""
-    space.require_vectors("The search for a counterexample")
-    unchecked(kernel, Pairs.diagonal(space))  # A kernel that does not fit the columns says so.
-    if kernel.valid_by_construction:
-        return None
+    origin, axes = free_axes(space)
+    unchecked(kernel, Pairs.diagonal(origin))  # A kernel that does not fit the columns says so.
+    return None if kernel.valid_by_construction else searched(kernel, origin, axes)
+
+
+def searched(kernel: Kernel, origin: Points, axes: np.ndarray) -> Counterexample | None:
+    """A few points if they can be found, and else a wave on many. It trusts no guarantee."""
     best, rng = None, np.random.default_rng(0)
-    for values in _point_sets(kernel, space.values.shape[1], rng):
-        checkpoint("Looking for a counterexample")
-        most = len(best.points) - 1 if best and best.margin >= _PLAIN else len(values)
-        found = _within(kernel, space.with_values(values), most, rng) if most else None
+    for points in _point_sets(kernel, origin, axes, rng):
+        most = len(best.points) - 1 if best and best.margin >= _PLAIN else len(points)
+        found = _within(kernel, points, most, rng) if most else None
         if found and (best is None or found._awkwardness < best._awkwardness):
             best = found
-    return best
+    if best or not bochner.is_stationary(kernel, origin, axes):
+        return best
+    for wave in bochner.negative_waves(kernel, origin, axes)[:3]:
+        frequency = number(float(np.linalg.norm(wave.frequency)), 2)
+        recipe = f"A windowed wave of frequency {frequency}, on a lattice."
+        if found := _checked(kernel, recipe, *wave.parts()):
+            return found
+    if (kink := kink_of(kernel, origin, axes)) and (bunches := kink.bunches()):
+        reach = number(float(np.linalg.norm(kink.reaches[0])))
+        recipe = f"A fast wave on bunches of close lines, {reach} apart as the kernel's kink is."
+        return _checked(kernel, recipe, *bunches)
+    return None
 
 
-def _point_sets(kernel: Kernel, columns: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+def _checked(
+    kernel: Kernel, recipe: str, points: Points, *candidates: np.ndarray
+) -> Counterexample | None:
+    """On the points themselves, so that it does not rest on the transform."""
+    matrix, sizes = _values_and_sizes(kernel, points)
+    if not is_usable(sizes):
+        return None
+    c = min(candidates, key=lambda each: each @ matrix @ each)
+    found = _with_round_coefficients(kernel, points, matrix, sizes, c, _FAINTEST)
+    return found and replace(found, recipe=recipe)
+
+
+def transform_in(kernel: Kernel, space: Points) -> bochner.Transform:
+    origin, axes = free_axes(space)
+    if not bochner.is_stationary(kernel, origin, axes):
+        raise KernelvizError("Bochner's theorem is for a kernel of x − z alone.")
+    found = bochner.transform_of(kernel, origin, axes)
+    if found is None:
+        raise KernelvizError("This kernel is the same for all x and z.")
+    kink = None if found.is_negative else kink_of(kernel, origin, axes)
+    return (kink and kink.transform()) or found
+
+
+def seems_conditional(found: Counterexample) -> bool:
+    """Whether no counterexample with Σcᵢ = 0 is found: the mark of conditional definiteness."""
+    kernel, (origin, axes) = found.kernel, free_axes(found.origin)
+    rng = np.random.default_rng(0)
+    own = [origin.with_values(found.points)] * (len(found.points) <= _MOST_CENTRED)
+    for points in chain(own, _point_sets(kernel, origin, axes, rng)):
+        matrix, sizes = _values_and_sizes(kernel, points)
+        if is_usable(sizes):
+            centring = np.eye(len(points)) - 1 / len(points)
+            values = np.linalg.eigvalsh(centring @ (matrix + matrix.T) @ centring)
+            if values[0] < -_SURE * sizes.sum(axis=1).max():
+                return False
+    if not bochner.is_stationary(kernel, origin, axes):
+        return True
+    return not (
+        _fails_with_far_copy(found, axes[0]) or bochner.fails_with_zero_sum(kernel, origin, axes)
+    )
+
+
+def _fails_with_far_copy(found: Counterexample, axis: np.ndarray) -> bool:
+    """c here and −c far away add up to zero. If k fades, their value is twice that of c."""
+    near = found.origin.with_values(found.points)
+    far = near.with_values(found.points + 50 * (np.ptp(found.points) or 1e3) * axis)
+    c = found.coefficients
+    across = c @ apply(found.kernel, near, far, c, checked=False)
+    return bool(found.value - across < 0.5 * found.value)
+
+
+def _values_and_sizes(kernel: Kernel, points: Points) -> tuple[np.ndarray, np.ndarray]:
+    matrix = unchecked(kernel, Pairs(points, points))
+    with np.errstate(all="ignore"):
+        return matrix, np.maximum(kernel.magnitude(Pairs(points, points)), np.abs(matrix))
+
+
+def _point_sets(
+    kernel: Kernel, origin: Points, axes: np.ndarray, rng: np.random.Generator
+) -> Iterator[Points]:
     """Lattices and then clouds, the roundest first, at usual scales and the kernel's own."""
     own = [
         rounded(float(np.mean(getattr(node, name))) * times, 1)
@@ -62,12 +162,17 @@ def _point_sets(kernel: Kernel, columns: int, rng: np.random.Generator) -> Itera
         for times in (1, 0.25)
     ]
     steps = list(dict.fromkeys([*_STEPS, *own]))[:20]
+    columns = len(axes)
     sides = [range(-8, 13)] if columns == 1 else [range(-3, 5)] * 2
     lattice = np.zeros((np.prod([len(side) for side in sides]), columns))
     lattice[:, :2] = sorted(product(*sides), key=lambda at: (np.abs(at).sum(), -min(at)))
-    yield from (np.round(lattice * step, 9) for step in steps)
-    for step, low in product(steps, (-30, 0)):
-        yield np.unique(np.round(rng.integers(low, 31, (90, columns)) * step / 10, 9), axis=0)
+    clouds = (
+        np.unique(rng.integers(low, 31, (90, columns)), axis=0) * step / 10
+        for step, low in product(steps, (-30, 0))
+    )
+    for places in chain((lattice * step for step in steps), clouds):
+        checkpoint("Looking for a counterexample")
+        yield origin.with_values(origin.values + np.round(places, 9) @ axes)
 
 
 def _within(
@@ -76,9 +181,7 @@ def _within(
     points = points.take(np.flatnonzero(np.abs(unchecked(kernel, Pairs.diagonal(points))) < 1e100))
     if not len(points):
         return None
-    matrix = unchecked(kernel, Pairs(points, points))
-    with np.errstate(all="ignore"):
-        sizes = np.maximum(kernel.magnitude(Pairs(points, points)), np.abs(matrix))
+    matrix, sizes = _values_and_sizes(kernel, points)
     kept = np.arange(len(points))
     while (is_bad := ~(sizes[np.ix_(kept, kept)] < 1e100)).any():
         kept = np.delete(kept, (is_bad.sum(axis=0) + is_bad.sum(axis=1)).argmax())
@@ -94,7 +197,9 @@ def _within(
     for rows in _subsets(even, kept, most, rng):
         part = np.ix_(rows, rows)
         c = np.linalg.eigh(even[part])[1][:, 0] / units[rows]
-        if found := _with_round_coefficients(points.values[rows], matrix[part], sizes[part], c):
+        if found := _with_round_coefficients(
+            kernel, points.take(rows), matrix[part], sizes[part], c
+        ):
             if found.margin >= _PLAIN:
                 return found
             faint = faint or found
@@ -126,18 +231,25 @@ def _subsets(
 
 
 def _with_round_coefficients(
-    points: np.ndarray, matrix: np.ndarray, sizes: np.ndarray, c: np.ndarray
+    kernel: Kernel,
+    points: Points,
+    matrix: np.ndarray,
+    sizes: np.ndarray,
+    c: np.ndarray,
+    sure: float = _SURE,
 ) -> Counterexample | None:
     def margin(c: np.ndarray) -> float:
         return float(-(c @ matrix @ c) / (np.abs(c) @ sizes @ np.abs(c) + 1e-300))
 
     c = c / c[np.abs(c).argmax()]
-    for largest in (*range(1, 11), 20, 50, 100, 1000, 100_000):
+    least = max(margin(c) / 5, sure)
+    for largest in (*range(1, 11), 20, 50, 100, 1000, 10_000, 100_000):
         whole = np.rint(c * largest) + 0.0
-        if margin(whole) > max(margin(c) / 5, _SURE):
+        if margin(whole) > least:
             used = np.flatnonzero(whole)
             value = float(whole @ matrix @ whole)
+            origin = points.with_values(points.values[:1])
             return Counterexample(
-                points[used], whole[used], value, matrix[np.ix_(used, used)], margin(whole)
+                points.values[used], whole[used], value, margin(whole), kernel, origin
             )
     return None

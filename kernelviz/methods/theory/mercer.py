@@ -13,10 +13,11 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.inputs import as_points
 from kernelviz.kernels.points import Points
+from kernelviz.numerals import number
 
 NODES, KEPT = 600, 300
 
-_DEVIATIONS = 8
+_DEVIATIONS, _MOST_VALUES = 8, 2000
 _FLOOR = 1e-13
 """Of the largest eigenvalue. Below it, an eigenfunction is only rounding."""
 
@@ -68,6 +69,40 @@ class Density:
         rng = np.random.default_rng([count, seed])
         return (rng.normal if self.is_normal else rng.uniform)(self.first, self.second, count)
 
+    def shape(self, x: np.ndarray) -> np.ndarray:
+        """The density, as a share of its peak."""
+        return np.exp(-np.square((x - self.first) / self.second) / 2 * self.is_normal)
+
+
+@dataclass(frozen=True)
+class OwnDensity(Density):
+    """The same weight on each of some values, which are sorted."""
+
+    values: tuple[float, ...] = ()
+
+    @classmethod
+    def of(cls, values: np.ndarray) -> OwnDensity:
+        some = _evenly(np.sort(values), _MOST_VALUES)
+        return cls(float(values.min()), float(values.max()), values=tuple(some.tolist()))
+
+    def quadrature(self, count: int) -> tuple[np.ndarray, np.ndarray]:
+        nodes = _evenly(np.array(self.values), count)
+        return nodes, np.full(len(nodes), 1 / len(nodes))
+
+    def draw(self, count: int, seed: int = 0) -> np.ndarray:
+        return np.random.default_rng([count, seed]).choice(self.values, count)
+
+    def shape(self, x: np.ndarray) -> np.ndarray:
+        """Smoothed a little, so that it can be drawn."""
+        width = (self.second - self.first) / 40
+        heights = np.exp(-np.square((x[:, None] - self.values) / width) / 2).sum(axis=1)
+        return heights / heights.max()
+
+
+def _evenly(ordered: np.ndarray, most: int) -> np.ndarray:
+    count = min(most, len(ordered))
+    return ordered[((np.arange(count) + 0.5) * len(ordered) / count).astype(int)]
+
 
 _legendre = cache(np.polynomial.legendre.leggauss)
 
@@ -106,9 +141,8 @@ def mercer_of(kernel: Kernel, line: InputLine, density: Density, count: int = NO
     values, vectors = np.linalg.eigh(matrix * np.outer(roots, roots))
     is_lopsided = not np.allclose(matrix, matrix.T, atol=1e-10 * np.abs(matrix).max())
     if is_lopsided or values[0] < -1e-10 * np.abs(values).max():
-        raise KernelvizError(
-            "Mercer's theorem needs a positive definite kernel, and this is not one."
-        )
+        why = "is not symmetric" if is_lopsided else f"has an eigenvalue of {number(values[0], 2)}"
+        raise KernelvizError(f"Mercer's theorem needs a positive definite kernel; this {why}.")
     values, vectors = values[::-1][:KEPT], vectors[:, ::-1][:, :KEPT]
     # The sign makes the last large lobe positive.
     is_large = np.abs(vectors) > 0.5 * np.abs(vectors).max(axis=0)

@@ -8,7 +8,6 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.points import Points
 from kernelviz.methods.spectral.signs import data_signs
-from kernelviz.methods.theory.suiting import require_guarantee
 from kernelviz.methods.theory.trick import gram_features
 
 
@@ -44,7 +43,6 @@ class Steps:
 
 
 def steps_of(kernel: Kernel, points: Points) -> Steps:
-    require_guarantee(kernel, points, "A feature space")
     matrix = gram(kernel, points)
     centring = np.eye(len(points)) - 1 / len(points)
     centred = centring @ matrix @ centring

@@ -11,7 +11,6 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import diagonal, gram
 from kernelviz.kernels.points import Points
 from kernelviz.methods.solvers.solver import Expansion
-from kernelviz.methods.theory.suiting import require_guarantee, unsuited
 from kernelviz.methods.theory.trick import gram_features, standardised, two_sides
 from kernelviz.progress import checkpoint
 
@@ -90,22 +89,22 @@ class Problem:
 
 
 def problem_of(kernel: Kernel, points: Points, target: Target, loss: Loss) -> Problem:
-    require_guarantee(kernel, points, "The representer theorem")
     is_regression = loss == "squared" and target.classes is None
     y, note = standardised(target) if is_regression else two_sides(target)
     return Problem(kernel, points, y, loss, note)
 
 
-def orthogonal_part(problem: Problem, candidates: Points) -> Expansion:
-    """A function of norm 1 that is zero at every row: k(z, ·) less its projection on their span."""
+def orthogonal_part(problem: Problem, candidates: Points) -> Expansion | None:
+    """A function of norm 1 that is zero at every row: k(z, ·) less its projection on their span.
+
+    None if the rows span all that the kernel can do here.
+    """
     kernel, points = problem.kernel, problem.points
     cross, own = gram(kernel, points, candidates), diagonal(kernel, candidates)
     projections = np.linalg.lstsq(problem.matrix, cross, rcond=1e-13)[0]
     left = own - np.einsum("ij,ij->j", cross, projections)
     if not left.max() > 1e-7 * own.max():
-        raise unsuited(
-            "These rows span all that this kernel can do here, so nothing is orthogonal.", points
-        )
+        return None
     # Not the farthest, so that it shows among the rows.
     best = int(np.abs(left - 0.2 * left.max()).argmin())
     centres = points.with_values(np.vstack([points.values, candidates.values[best]]))

@@ -5,12 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from kernelviz.kernels.base import dimension, features_of
 from kernelviz.kernels.evaluation import diagonal, gram
-from kernelviz.methods.solvers.pivoting import pivoted_cholesky
 from kernelviz.methods.theory.mercer import Mercer
-
-_MOST_LISTED = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,15 +50,3 @@ class Bumps:
         weights = other.density.quadrature(len(other.nodes))[1]
         inside = np.square(other.coefficients(values)[: other.rank]).sum()
         return max(1 - inside / (weights @ values**2 or 1.0), 0.0) ** 0.5
-
-    def norm_by_features(self) -> tuple[str, int, float]:
-        """A map that owes nothing to Mercer's, its size, and the least ‖w‖ with f = wᵀφ."""
-        x = np.append(self.places, np.linspace(*self.mercer.density.span(), 120))
-        kernel, points = self.mercer.kernel, self.mercer.line.at(x)
-        if dimension(kernel, points) <= _MOST_LISTED:
-            name, features = "The exact finite map", features_of(kernel, points).values
-        else:
-            name = "A Cholesky factor on a grid"
-            features = pivoted_cholesky(kernel, points, len(x), 1e-12).features.T
-        weights = np.linalg.lstsq(features, self(x), rcond=1e-7)[0]
-        return name, features.shape[1], float(np.linalg.norm(weights))

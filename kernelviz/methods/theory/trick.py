@@ -1,21 +1,22 @@
-"""What lies behind a kernel's values: a lift into three dimensions, and the RBF's Taylor series."""
+"""What lies behind a kernel's values: two points' features, written out."""
 
 from dataclasses import dataclass
-from math import comb
+from math import comb, factorial
 
 import numpy as np
 
 from kernelviz.data.target import Target
-from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.base import Kernel, features_of
 from kernelviz.kernels.evaluation import gram
+from kernelviz.kernels.features import Features
+from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.stationary import RBF
-from kernelviz.kernels.tree import walk
-from kernelviz.methods.solvers.dense import DenseFactor
-from kernelviz.methods.theory.approximation import primal_weights
-from kernelviz.methods.theory.suiting import require_guarantee, unsuited
+from kernelviz.methods.theory.suiting import require_finite, require_guarantee
+from kernelviz.numerals import number
 
-MOST_TERMS = 40
+MOST_TERMS = 30
+_MOST_COLUMNS, _MOST_FEATURES = 12, 3000
 
 
 def two_sides(target: Target) -> tuple[np.ndarray, str]:
@@ -40,57 +41,65 @@ def gram_features(matrix: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Lift:
-    places: np.ndarray
-    """Along three orthogonal directions of feature space. The plane is at height zero."""
-    signs: np.ndarray
-    difference: float
-    """Between the plane's function and the kernel fit's."""
-    note: str
-    sides: tuple[str, str]
-    """What lies below the plane, and what above."""
+class Listing:
+    """The features of two points x and z, to be checked by hand."""
+
+    steps: list[tuple[str, np.ndarray]]
+    """From the numbers as plotted to those that the features are made of: each with its
+    values at x and at z."""
+    features: Features
+    value: float
+    """k(x, z), by the kernel."""
+    terms: np.ndarray
+    """What the sum adds up: each feature's product or, for the RBF, each degree's."""
+    degree: int | None = None
+    """Where the RBF's endless list was cut."""
 
 
-def _side_names(target: Target) -> tuple[str, str]:
-    if target.classes is None:
-        return "low", "high"
-    *others, last = (target.class_names[each] for each in target.present())
-    return others[0] if len(others) == 1 else "the rest", last
+def require_listable(kernel: Kernel, points: Points) -> None:
+    (require_guarantee if isinstance(kernel, RBF) else require_finite)(kernel, points)
 
 
-def lift_of(kernel: Kernel, points: Points, target: Target, lam: float) -> Lift:
-    require_guarantee(kernel, points, "A feature space")
-    signs, note = two_sides(target)
-    features = gram_features(gram(kernel, points))
-    factor = DenseFactor(kernel, points)
-    lam = max(lam, 1e4 * factor.floor)
-    weights, bias = primal_weights(features, signs[:, None], lam)
-    length = float(np.linalg.norm(weights)) or 1.0
-    heights = (features @ weights + bias)[:, 0] / length
-    rest = features - features @ weights @ weights.T / length**2
-    left, sizes, _ = np.linalg.svd(rest - rest.mean(axis=0), full_matrices=False)
-    by_kernel = factor.ridge(signs[:, None], lam, True)(points)[:, 0]
-    places = np.column_stack([left[:, :2] * sizes[:2], heights])
-    return Lift(
-        places, signs, float(np.abs(heights * length - by_kernel).max()), note, _side_names(target)
+def listing_of(kernel: Kernel, pair: Points, centre: np.ndarray, terms: int) -> Listing:
+    """`centre` is a point among the rows, in prepared units, about which an RBF is expanded."""
+    steps, value = _preparation(pair), float(gram(kernel, pair)[0, 1])
+    if not isinstance(kernel, RBF):
+        features = features_of(kernel, pair)
+        return Listing(steps, features, value, features.values.prod(axis=0))
+    # exp(−‖u − v‖²/2) = g(u) g(v) Σₙ (uᵀv)ⁿ/n!, with g(u) = exp(−‖u‖²/2).
+    own, middle = kernel.seen(pair), kernel.seen(pair.with_values(centre[None])).values[0]
+    sigmas = np.broadcast_to(own.per_column(kernel.sigma, "sigma"), len(middle))
+    middle = np.array([rounded(each, 2) for each in middle]) * (np.abs(middle) > sigmas / 2)
+    u, names = (own.values - middle) / sigmas, [f"u{n + 1}" for n in range(len(middle))]
+    fades = np.exp(-np.square(u).sum(axis=1) / 2)
+    for place, column in enumerate(own.column_names[:_MOST_COLUMNS]):
+        steps.append(
+            (f"{names[place]} = {_affine(column, middle[place], sigmas[place])}", u[:, place])
+        )
+    steps.append(("g = exp(−‖u‖²/2)", fades))
+    degree = max(n for n in range(terms) if comb(len(middle) + n, n) <= _MOST_FEATURES)
+    parts = [
+        Features(u, names).powered(n, gamma=factorial(n) ** (-1 / max(n, 1)))
+        for n in range(degree + 1)
+    ]
+    features = Features(
+        np.hstack([part.values for part in parts]) * fades[:, None],
+        [f"{name}·g".removeprefix("1·") for part in parts for name in part.names],
     )
+    ratios = np.append(fades.prod(), u[0] @ u[1] / np.arange(1, MOST_TERMS))
+    return Listing(steps, features, value, np.cumprod(ratios), degree)
 
 
-def taylor_errors(
-    kernel: Kernel, points: Points, mean: bool = False
-) -> tuple[np.ndarray, list[int]]:
-    """For the kernel's first RBF: the largest or mean error, and the features, after each term."""
-    block = next((node for _, node in walk(kernel, muted=False) if type(node) is RBF), None)
-    if block is None or not set(block.on or ()) <= set(points.names):
-        raise unsuited("This is the series of the RBF, and the kernel has none.", points)
-    own = block.seen(points)
-    scaled = (own.values - own.values.mean(axis=0)) / own.per_column(block.sigma, "sigma")
-    dots, exact = scaled @ scaled.T, gram(block, points)
-    weights = np.exp(-dots.diagonal() / 2)
-    term = np.outer(weights, weights)
-    total, errors = np.zeros_like(term), []
-    for degree in range(MOST_TERMS):
-        total += term
-        errors.append((np.mean if mean else np.max)(np.abs(total - exact)))
-        term = term * dots / (degree + 1)
-    return np.array(errors), [comb(scaled.shape[1] + n, n) for n in range(MOST_TERMS)]
+def _affine(name: str, offset: float, spread: float) -> str:
+    shifted = f"({name} {'−' if offset > 0 else '+'} {number(abs(offset), 5)})" if offset else name
+    return f"{shifted} / {number(spread, 5)}"
+
+
+def _preparation(pair: Points) -> list[tuple[str, np.ndarray]]:
+    names, (offsets, spreads) = pair.column_names[:_MOST_COLUMNS], pair.own_units()
+    plotted = [(name, each) for name, each in zip(names, pair.in_own_units().T, strict=False)]
+    return plotted + [
+        (f"{name} ← {_affine(name, offset, spread)}", each)
+        for name, offset, spread, each in zip(names, offsets, spreads, pair.values.T, strict=False)
+        if (offset, spread) != (0, 1)
+    ]

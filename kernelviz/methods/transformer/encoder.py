@@ -64,7 +64,7 @@ class Encoder:
         outputs = [output.name for output in graph.output]
         last = "last_hidden_state" if "last_hidden_state" in outputs else outputs[0]
         self.hidden = [*(layer.entering for layer in self.layers), last]
-        tapped = {name for layer in self.layers for name in astuple(layer)}.difference(outputs)
+        tapped = {name for layer in self.layers for name in astuple(layer)} - {"", *outputs}
         for name in sorted(tapped):
             graph.output.add(name=name)
         self._matrices = _detach_matrices(graph)  # Kept, since the session may point into them.

@@ -1,4 +1,4 @@
-"""Finds each layer's queries, keys, attention and input among an ONNX graph's values."""
+"""Finds each layer's queries, keys, values, attention and input among an ONNX graph's values."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from typing import Any
 
 # What may lie between QKᵀ and its softmax: scaling and masking.
 _ON_SCORES = {"Add", "Sub", "Mul", "Div", "Where", "Cast", "Identity"}
+_ON_WEIGHTS = {"Cast", "Identity", "Dropout"}
 _REARRANGING = {"Transpose", "Reshape"}
 _ON_PROJECTION = {"Add", "Cast", "Identity", "Split", *_REARRANGING}
 
@@ -18,6 +19,8 @@ class Taps:
     queries: str
     transposed_keys: str
     weights: str
+    values: str
+    """Empty if the weights multiply nothing that can be found."""
 
 
 def taps_of(graph: Any) -> list[Taps]:
@@ -27,8 +30,22 @@ def taps_of(graph: Any) -> list[Taps]:
         if scores := _product_before(softmax.input, makers, _ON_SCORES):
             queries, keys = (_unscaled(name, makers) for name in scores.input)
             if projection := _product_before([queries], makers, _ON_PROJECTION):
-                layers.append(Taps(projection.input[0], queries, keys, softmax.output[0]))
+                weights = softmax.output[0]
+                values = _multiplied_by(weights, graph)
+                layers.append(Taps(projection.input[0], queries, keys, weights, values))
     return layers
+
+
+def _multiplied_by(weights: str, graph: Any) -> str:
+    """V, in the product AV. A graph's nodes stand in the order in which they run."""
+    names = {weights}
+    for node in graph.node:
+        if node.input and node.input[0] in names:
+            if node.op_type == "MatMul":
+                return node.input[1]
+            if node.op_type in _ON_WEIGHTS:
+                names.add(node.output[0])
+    return ""
 
 
 def _product_before(names: Iterable[str], makers: dict[str, Any], through: set[str]) -> Any:

@@ -25,6 +25,7 @@ class Attention:
     weights: np.ndarray  # layer, head, query, key: softmax(QKᵀ/√d), computed here
     model_weights: np.ndarray  # the model's own softmax outputs
     hidden: np.ndarray  # layers + 1, token, width: the embeddings, then each layer's output
+    values: np.ndarray | None = None  # as the keys; None if the graph does not show them
 
 
 def attention_of(text: str, model: Model = DEFAULT_MODEL) -> Attention:
@@ -36,11 +37,13 @@ def attention_of(text: str, model: Model = DEFAULT_MODEL) -> Attention:
         [layer.weights for layer in encoder.layers],
         encoder.hidden,
     ]
+    if all(layer.values for layer in encoder.layers):
+        groups.append([layer.values for layer in encoder.layers])
     names = sorted({name for group in groups for name in group})
     values = dict(zip(names, encoder.run([encoding], names), strict=True))
     if any(len({values[name].shape for name in group}) > 1 for group in groups):
         raise unsuitable("its layers, or its output, differ in shape")
-    queries, keys, own, hidden = (
+    queries, keys, own, hidden, *rest = (
         np.array([values[name][0] for name in group], dtype=float) for group in groups
     )
     if queries.ndim != 4 or own.shape[2:] != (len(encoding),) * 2:
@@ -48,7 +51,8 @@ def attention_of(text: str, model: Model = DEFAULT_MODEL) -> Attention:
     weights = softmax(queries @ keys / np.sqrt(queries.shape[-1]))
     if not np.abs(weights - own).max() <= _AGREEMENT:
         raise unsuitable("its attention is not softmax(QKᵀ/√d), so it must add a mask or a bias")
-    return Attention(encoding.tokens, queries, keys.swapaxes(2, 3), weights, own, hidden)
+    tapped = next((each for each in rest if each.shape[:3] == queries.shape[:3]), None)
+    return Attention(encoding.tokens, queries, keys.swapaxes(2, 3), weights, own, hidden, tapped)
 
 
 def embeddings_of(texts: Iterable[str], model: Model = DEFAULT_MODEL) -> np.ndarray:

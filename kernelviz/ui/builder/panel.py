@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QMenu, QPushButton, QWidget
 
 from kernelviz.document.document import Document
 from kernelviz.document.presets import presets_for
-from kernelviz.engine.lanes import Results
-from kernelviz.engine.plan import Plan
+from kernelviz.engine.lanes import Needs, Results
+from kernelviz.engine.plan import Plan, Quality
+from kernelviz.engine.reports import disproof
 from kernelviz.engine.reports.verdict import verdict_of
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import EvaluationError
@@ -46,6 +47,10 @@ _LOOKS = {
 }
 _ROOM = 485
 """The height of all but the cards, with both the portrait and a short formula."""
+
+
+def _search_for(plan: Plan) -> Needs:
+    return (disproof.for_verdict(plan),) if plan.quality is Quality.FINAL else ()
 
 
 class KernelPanel(QFrame):
@@ -89,6 +94,8 @@ class KernelPanel(QFrame):
         layout.setStretchFactor(self.tree, 1)
         self.setLayout(layout)
         self._watch = session.watch(Watch(lambda plan: (plan.spectrum,), self._receive, priority=2))
+        self._shown, self._searched = (Results(), Plan(session.document)), Results()
+        self._search = session.watch(Watch(_search_for, self._disprove, priority=15))
         self.tree.cards_shown.connect(self._share_room)
         self._share_room()
         session.changed.connect(self._follow)
@@ -132,8 +139,17 @@ class KernelPanel(QFrame):
         self._kernel = document.kernel
 
     def _receive(self, results: Results, plan: Plan) -> None:
-        kernel = self._session.document.kernel
-        verdict = verdict_of(kernel, results.get(plan.spectrum))
+        self._shown = results, plan
+        self._show_verdict()
+
+    def _disprove(self, results: Results, _: Plan) -> None:
+        self._searched = results
+        self._show_verdict()
+
+    def _show_verdict(self) -> None:
+        (results, plan), kernel = self._shown, self._session.document.kernel
+        found = self._searched.get(disproof.for_verdict(Plan(self._session.document)))
+        verdict = verdict_of(kernel, results.get(plan.spectrum), found)
         sign, tone = _LOOKS[verdict.validity]
         is_preview = not results.is_final and verdict.validity != "by-construction"
         self.headline.setText(f"{sign}  {verdict.headline}" + (" (preview)" if is_preview else ""))

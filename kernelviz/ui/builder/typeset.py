@@ -17,21 +17,13 @@ from kernelviz.ui.screen import Watch
 from kernelviz.ui.session import Session
 from kernelviz.ui.theme import scaled, theme
 from kernelviz.ui.widgets.basics import Line, column
+from kernelviz.ui.widgets.equation import typeset
 
-_SIZE = 15
 _TALLEST = 104
 _GAP = 3
 _LEADING = 3
 _MOST_PIECES = 40
 _PAINTING_MS = 50
-
-
-def typeset(latex: str, colour: str) -> bytes:
-    """As SVG. It runs in the background: loading the typesetter takes a while."""
-    import ziamath
-
-    ziamath.config.svg2 = False  # Qt draws only SVG Tiny.
-    return ziamath.Latex(latex, size=_SIZE, color=colour).svg().encode()
 
 
 class Equations(QWidget):

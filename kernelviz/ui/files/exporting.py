@@ -1,6 +1,6 @@
 """The export commands: they ask for a name, and do the work in the background."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,10 +11,9 @@ from PySide6.QtWidgets import QMenu, QWidget
 from kernelviz.engine.lanes import Results
 from kernelviz.engine.plan import Plan
 from kernelviz.errors import KernelvizError
-from kernelviz.export import ANSWERS, EXPORTS, export
+from kernelviz.export import ANSWERS, COUNTEREXAMPLES, EXPORTS, export
 from kernelviz.export.script import latex_of, twin_of
 from kernelviz.kernels.twins import LIBRARIES
-from kernelviz.ui.figures import FIGURE_SUFFIXES, Figure
 from kernelviz.ui.files import places
 from kernelviz.ui.files.saving import Saving
 from kernelviz.ui.session import Session
@@ -29,12 +28,9 @@ class Exporting(QObject):
 
     def fill_menu(self, menu: QMenu, views: Sequence[View]) -> None:
         """`views` are those on screen."""
-        keys, document = [view.key for view in views], self._session.document
+        document = self._session.document
         add_action(menu, "Report…", self.choose_report)
-        menu.addSeparator()
-        add_action(menu, "Figure of the page…", partial(self.choose_figure, keys))
-        for view in views if len(views) > 1 else ():
-            add_action(menu, f"Figure: {view.title}…", partial(self.choose_figure, [view.key]))
+        add_action(menu, "Figure or animation…", partial(self.choose_figure, views))
         menu.addSeparator()
         is_possible = {
             "predictions": document.preparation.target is not None,
@@ -44,7 +40,7 @@ class Exporting(QObject):
         }
         shown = {what for view in views for what in view.tables}
         for what, kind in EXPORTS.items():
-            if what in ANSWERS and what not in shown:
+            if what in {*ANSWERS, *COUNTEREXAMPLES} and what not in shown:
                 continue
             if what == "code":
                 menu.addSeparator()
@@ -52,18 +48,19 @@ class Exporting(QObject):
                 action = add_action(menu, f"{kind.title}…", partial(self.choose, what))
                 action.setEnabled(is_possible.get(what, True))
 
-    def fill_view_menu(self, view: View, menu: QMenu) -> None:
-        add_action(menu, "Save as a figure…", partial(self.choose_figure, [view.key]))
+    def fill_view_menu(self, view: View, views: Sequence[View], menu: QMenu) -> None:
+        add_action(menu, "Figure or animation…", partial(self.choose_figure, views, view))
         add_action(menu, "Copy as a picture", partial(self.copy_figure, [view.key]))
         for what in view.tables:
-            add_action(menu, f"{EXPORTS[what].title} as a table…", partial(self.choose, what))
+            tail = " as a table" * (".csv" in EXPORTS[what].suffixes)
+            add_action(menu, f"{EXPORTS[what].title}{tail}…", partial(self.choose, what))
 
-    def _ask(self, title: str, tail: str, suffixes: Sequence[str]) -> Path | None:
+    def _ask(self, parent: QWidget, tail: str, suffixes: Sequence[str]) -> Path | None:
         stem = Path(self._saving.path or self._session.document.table.name).stem
-        return places.ask_to_save(self._window, f"Export: {title}", f"{stem}_{tail}", suffixes)
+        return places.ask_to_save(parent, "Export", f"{stem}_{tail}", suffixes)
 
     def choose(self, what: str) -> None:
-        if path := self._ask(EXPORTS[what].title, what, EXPORTS[what].suffixes):
+        if path := self._ask(self._window, what, EXPORTS[what].suffixes):
             self.write(what, path)
 
     def write(self, what: str, path: Path) -> None:
@@ -74,36 +71,31 @@ class Exporting(QObject):
     def _announce(self, path: Path, notes: Sequence[str] = ()) -> None:
         self._session.informed.emit(" ".join([f"Wrote “{path.name}”.", *notes]))
 
-    def choose_figure(self, keys: Sequence[str]) -> None:
-        if path := self._ask("figure", keys[0] if len(keys) == 1 else "figure", FIGURE_SUFFIXES):
-            self.write_figure(keys, path)
+    def choose_figure(self, views: Sequence[View], chosen: View | None = None) -> None:
+        from kernelviz.ui.figures.dialog import FigureDialog
 
-    def write_figure(self, keys: Sequence[str], path: Path) -> None:
-        def save(figure: Figure) -> None:
-            figure.save(path)
-            self._announce(path)
-
-        self._with_figure(keys, save)
+        keys, document = (
+            [view.key for view in ([chosen] if chosen else views)],
+            self._saving.snapshot(),
+        )
+        self.dialog = FigureDialog(self._window, self._session, document, views, keys, self._ask)
 
     def copy_figure(self, keys: Sequence[str]) -> None:
-        def copy(figure: Figure) -> None:
-            QGuiApplication.clipboard().setImage(figure.image())
-            self._session.informed.emit("The picture is on the clipboard.")
+        from kernelviz.ui.figures.figure import Figure
+        from kernelviz.ui.figures.writing import image_of
 
-        self._with_figure(keys, copy)
-
-    def _with_figure(self, keys: Sequence[str], use: Callable[[Figure], None]) -> None:
         session, figure = self._session, Figure(self._saving.snapshot(), keys)
 
-        def draw(results: list[Results]) -> None:
+        def copy(results: list[Results]) -> None:
             figure.draw(results)
-            use(figure)
+            QGuiApplication.clipboard().setImage(image_of(figure))
+            session.informed.emit("The picture is on the clipboard.")
 
         work = partial(figure.compute, session.evaluator())
-        session.tasks.run("Drawing the figure", work, draw, at_end=figure.close)
+        session.tasks.run("Drawing the figure", work, copy, at_end=figure.close)
 
     def choose_report(self) -> None:
-        if path := self._ask("report", "report", (".html",)):
+        if path := self._ask(self._window, "report", (".html",)):
             self.write_report(path)
 
     def write_report(self, path: Path) -> None:

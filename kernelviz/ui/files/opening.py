@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from kernelviz.data.origin import NO_OPTIONS, ReadOptions, Source
 from kernelviz.data.reading import FILE_PATTERNS, file_source, pasted_source, read_source
 from kernelviz.data.samples import SAMPLES
-from kernelviz.document import examples, opening
+from kernelviz.document import examples, lecture, opening
 from kernelviz.document.document import Document
 from kernelviz.document.workspace import SUFFIX, is_workspace, read_workspace
 from kernelviz.engine.lanes import Task
@@ -55,15 +55,19 @@ class Files(QObject):
     def open_file(self, path: Path, labels: Path | None = None) -> None:
         def done(document: Document) -> None:
             places.remember(path)
-            self._saving.opened(document, path.absolute() if is_workspace(path) else None)
+            if is_workspace(path):
+                self._saving.opened(document, path.absolute())
 
         work = partial(opening.open_path, path, replace(opening.WHOLE_TABLE, labels=labels))
         source = Source(path.name, path=path)
         failed = self._offering_settings(source, NO_OPTIONS, partial(self.open_source, source))
-        self._replace_work(f"Open {path.name}", work, done, failed)
+        self._replace_work(f"Open {path.name}", work, done, failed, is_data=not is_workspace(path))
 
     def open_sample(self, key: str) -> None:
         self._replace_work(f"Open {SAMPLES[key].title}", lambda: opening.open_sample(key))
+
+    def open_made(self, label: str, make: Callable[[], Document]) -> None:
+        self._replace_work(label, make)
 
     def open_gallery(self) -> None:
         from kernelviz.ui.help.gallery import Gallery
@@ -74,12 +78,21 @@ class Files(QObject):
         """From one step to the next, what was only tried out is not asked about."""
         now = examples.step_of(self._session.document)
         is_trial = now is not None and now[0] == key and self._saving.path is None
-        self._replace_work(
-            "Open the example", partial(examples.open_example, key, place), asks=not is_trial
-        )
+        work = partial(examples.open_example, key, place)
+        self._replace_work("Open the example", work, asks=not is_trial, is_data=False)
 
-    def open_blank(self, then: Callable[[], object]) -> None:
-        self._replace_work("New drawing", examples.blank_plane, lambda _: then())
+    def change_step(self, label: str, change: Callable[[Document], Document]) -> None:
+        """For an edit that shows another step of the lecture. Undo brings back what was tried."""
+
+        def changed(now: Document) -> Document:
+            if (other := change(now)).lineage is not now.lineage:
+                self._saving.going_on_as(other, is_trial=True)
+            return other
+
+        self._session.edit(label, changed)
+
+    def open_blank(self, blank: Callable[[], Document], then: Callable[[], object]) -> None:
+        self._replace_work("New drawing", blank, lambda _: then())
 
     def paste(self) -> None:
         if text := QGuiApplication.clipboard().text():
@@ -104,7 +117,7 @@ class Files(QObject):
             self._saving.opened(document, autosave.saved_path(copy), is_recovered=True)
             self.autosave.adopt(copy)
 
-        self._replace_work("Recover", lambda: read_workspace(copy), done)
+        self._replace_work("Recover", lambda: read_workspace(copy), done, is_data=False)
 
     def _replace_work(
         self,
@@ -113,15 +126,23 @@ class Files(QObject):
         done: Callable[[Document], object] | None = None,
         failed: Callable[[Exception], None] | None = None,
         asks: bool = True,
+        is_data: bool = True,
     ) -> None:
+        """While a lecture is shown, data that is opened joins it, for a step to come."""
+        joins = is_data and lecture.place_of(self._session.document) is not None
+
         def adopt(document: Document) -> None:
-            self._saving.opened(document, None)
+            if joins and lecture.place_of(self._session.document) is not None:
+                document = lecture.carried(self._session.document, document)
+                self._saving.going_on_as(document, is_trial=False)
+            else:
+                self._saving.opened(document, None)
             self._session.edit(label, lambda _: document)
             if done:
                 done(document)
 
         start = partial(self._start, label, work, adopt, failed)
-        self._saving.once_safe(start) if asks else start()
+        self._saving.once_safe(start) if asks and not joins else start()
 
     def _start(
         self,

@@ -42,6 +42,12 @@ class Saving(QObject):
         self._kept[document.lineage] = _Kept(None if is_recovered else document, path)
         self.state_changed.emit()
 
+    def going_on_as(self, document: Document, is_trial: bool) -> None:
+        """Other work that belongs to the same file. In a trial, only the lecture counts as work."""
+        kept = self._current.document
+        is_kept = is_trial and kept is not None and kept.lecture == document.lecture
+        self.opened(document, self.path, is_recovered=not is_kept)
+
     @property
     def _current(self) -> _Kept:
         return self._kept.get(self._session.document.lineage, _Kept(None, None))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from kernelviz.ui.session import Session
@@ -9,7 +10,7 @@ from kernelviz.ui.tools import Tools
 from kernelviz.ui.views.view import View
 from kernelviz.ui.widgets.basics import described, icon
 
-_CELLS = {
+CELLS = {
     1: [(0, 0, 2)],
     2: [(0, 0, 2), (0, 1, 2)],
     3: [(0, 0, 2), (0, 1, 1), (1, 1, 1)],
@@ -21,17 +22,29 @@ _CELLS = {
 class ViewGrid(QWidget):
     """Two by two. Of three views, the first has the whole left side."""
 
-    def __init__(self, session: Session, tools: Tools, kinds: Sequence[type[View]]) -> None:
+    arranged = Signal()
+
+    def __init__(
+        self, session: Session, tools: Tools, kinds: Sequence[type[View]], most: int = 4
+    ) -> None:
+        """Views past the first `most` show only when maximised."""
         super().__init__()
-        self.views: dict[str, View] = {kind.key: kind(session, tools) for kind in kinds}
         self.maximised: View | None = None
-        self._grid = QGridLayout(self)
+        self._grid, self._most = QGridLayout(self), most
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(6)
-        self._cells = dict(zip(self.views.values(), _CELLS[len(kinds)], strict=True))
-        for view, cell in self._cells.items():
-            self._grid.addWidget(view, *cell, 1)
-            view.maximise_asked.connect(lambda view=view: self.toggle_maximised(view))
+        self.views: dict[str, View] = {}
+        self.hold([kind(session, tools) for kind in kinds])
+        for view in self.views.values():
+            view.maximise_asked.connect(lambda view=view: view.parent().toggle_maximised(view))
+
+    def hold(self, views: Sequence[View]) -> None:
+        """It takes them from whichever grid had them."""
+        for view in self.views.values():
+            if view not in views and view.parent() is self:
+                view.hide()
+        self.views = {view.key: view for view in views}
+        self.maximised = self.maximised if self.maximised in views else None
         self._arrange()
 
     def toggle_maximised(self, view: View) -> None:
@@ -43,18 +56,19 @@ class ViewGrid(QWidget):
 
     @property
     def shown_views(self) -> list[View]:
-        return [self.maximised] if self.maximised else list(self.views.values())
+        return [self.maximised] if self.maximised else list(self.views.values())[: self._most]
 
     def _arrange(self) -> None:
-        cells = [self._cells[view] for view in self.shown_views]
+        shown = self.shown_views
+        cells = dict(zip(shown, CELLS.get(len(shown), ()), strict=True))
+        for view in self.views.values():
+            self._grid.removeWidget(view)
+            self._grid.addWidget(view, *cells.get(view, (0, 0, 1)), 1)
         for place in (0, 1):
-            self._grid.setRowStretch(
-                place, any(top <= place < top + rows for top, _, rows in cells)
-            )
-            shares = (
-                each.width_share for each in self.shown_views if self._cells[each][1] == place
-            )
+            self._grid.setRowStretch(place, 1)
+            shares = (view.width_share for view, cell in cells.items() if cell[1] == place)
             self._grid.setColumnStretch(place, max(shares, default=0))
+        self.arranged.emit()
         for view in self.views.values():
             if view.isVisibleTo(self) != (is_shown := view in self.shown_views):
                 view.setVisible(is_shown)

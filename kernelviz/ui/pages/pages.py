@@ -1,6 +1,6 @@
 """The tabs, and the grids that they switch between. A grid is built when it is first shown."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import cast
 
 from PySide6.QtCore import Signal
@@ -8,6 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
+    QCheckBox,
     QSizePolicy,
     QStackedWidget,
     QToolButton,
@@ -15,14 +16,18 @@ from PySide6.QtWidgets import (
 )
 
 from kernelviz.document.document import Document, WindowLayout
-from kernelviz.ui.pages.catalogue import PAGES, Section, find_section, sections_of
+from kernelviz.ui.pages.catalogue import PAGES, Section, find_section, home_of, pair_of, sections_of
 from kernelviz.ui.pages.grid import ViewGrid
+from kernelviz.ui.pages.pair_bar import PairBar
 from kernelviz.ui.session import Session
+from kernelviz.ui.theme import look
 from kernelviz.ui.tools import Tools
+from kernelviz.ui.views.theorem import STATED, TheoremBand
 from kernelviz.ui.views.view import View
 from kernelviz.ui.widgets.basics import Choice, button, column, described, row
 
-_LEAST_HEIGHT = 380
+_LEAST_HEIGHT = 300
+_PAIR = "pair"
 
 
 class Tabs(QWidget):
@@ -90,6 +95,9 @@ class Pages(QWidget):
         self._column = column(self._stack, spacing=4)
         self.setLayout(self._column)
         self._data: object = None
+        self.theorem: TheoremBand | None = None
+        self._theorem_boxes: list[QCheckBox] = []
+        self._has_bars = True
         self.show_page(next(iter(PAGES)))
         session.changed.connect(self._follow)
 
@@ -99,9 +107,11 @@ class Pages(QWidget):
     def _follow(self, document: Document) -> None:
         """A section for one kind of data comes and goes with that kind."""
         data = document.table, document.preparation
-        if data != self._data and self.section.page in self.section_tabs:
+        if data != self._data and (self.section.is_pair or self.section.page in self.section_tabs):
             self._data = data
             self.show_section(self.section)
+        for box in self._theorem_boxes:
+            box.setChecked(document.option(STATED))
 
     def show_page(self, page: str) -> None:
         self.show_section(self._last.get(page, sections_of(page)[0]))
@@ -109,29 +119,78 @@ class Pages(QWidget):
     def show_section(self, section: Section) -> None:
         if not section.suits(self._session.document):
             section = sections_of(section.page)[0]
-        self.section = self._last[section.page] = section
-        self.grid_of(section)
+        grid = self._pair_grid(section) if section.is_pair else self.grid_of(section)
+        self.section, self.current = section, grid
+        if not section.is_pair:
+            self._last[section.page] = section
+            if any(view.parent() is not grid for view in grid.views.values()):
+                grid.hold(list(grid.views.values()))
         self._carry_framings()
-        if section.page not in self._bars and len(sections_of(section.page)) > 1:
+        self._show_bar()
+        if section.theorem and self.theorem is None:
+            self.theorem = TheoremBand(self._session)
+            self._column.insertWidget(self._column.indexOf(self._stack), self.theorem)
+        if self.theorem:
+            self.theorem.state(section.theorem)
+        has_focus = self._stack.isAncestorOf(self.window().focusWidget() or self)
+        if has_focus and self._stack.currentWidget() is not grid:
+            self._stack.setFocus()  # Or it would land on whichever button was made first.
+        self._stack.setCurrentWidget(grid)
+        self._allow_tools()
+
+    def _allow_tools(self) -> None:
+        self._tools.allow_editing(any(view.edits_points for view in self.current.shown_views))
+
+    def _show_bar(self) -> None:
+        section = self.section
+        name = _PAIR if section.is_pair else section.page
+        if name not in self._bars and len(sections_of(section.page)) > 1 and not section.is_pair:
             self._add_bar(section.page)
         for page, bar in self._bars.items():
-            bar.setVisible(page == section.page)
+            bar.setVisible(page == name and self._has_bars)
         self.tabs.buttons[section.page].setChecked(True)
-        if tabs := self.section_tabs.get(section.page):
+        if tabs := self.section_tabs.get(name):
             tabs.show_current(section.title, [each.title for each in self._offered(section.page)])
-        has_focus = self._stack.isAncestorOf(self.window().focusWidget() or self)
-        if has_focus and self._stack.currentWidget() is not self.current:
-            self._stack.setFocus()  # Or it would land on whichever button was made first.
-        self._stack.setCurrentWidget(self.current)
+
+    def show_bars(self, has_bars: bool) -> None:
+        if has_bars != self._has_bars:
+            self._has_bars = has_bars
+            self._show_bar()
 
     def grid_of(self, section: Section) -> ViewGrid:
         if section.key not in self.grids:
-            grid = self.grids[section.key] = ViewGrid(self._session, self._tools, section.views)
-            self._stack.addWidget(grid)
+            most = 2 if section.theorem and look().is_projected else 4
+            grid = self._add_grid(section.key, section.views, most)
             self.grid_built.emit(grid)
             for view in grid.views.values():
                 view.restore(self._layout)
         return self.grids[section.key]
+
+    def _add_grid(self, key: str, kinds: Sequence[type[View]], most: int) -> ViewGrid:
+        grid = self.grids[key] = ViewGrid(self._session, self._tools, kinds, most)
+        grid.arranged.connect(self._allow_tools)
+        self._stack.addWidget(grid)
+        return grid
+
+    def _pair_grid(self, pair: Section) -> ViewGrid:
+        """It borrows the views from their own sections."""
+        if _PAIR not in self.grids:
+            self._add_grid(_PAIR, (), 2)
+            self.pair_bar = self._bars[_PAIR] = PairBar(self.show_section)
+            self._column.insertWidget(0, self.pair_bar)
+        views = [self.grid_of(home_of(kind)).views[kind.key] for kind in pair.views]
+        self.grids[_PAIR].hold(views)
+        self.pair_bar.show_pair(pair, self._session.document)
+        return self.grids[_PAIR]
+
+    def toggle_pair(self) -> None:
+        """The view that is maximised or first, and the next; the bar above them offers others."""
+        if self.section.is_pair:
+            self.show_page(self.section.page)
+            return
+        views = dict.fromkeys([*self.current.shown_views, *self.current.views.values()])
+        self.show_section(pair_of(*[type(view) for view in views][:2]))
+        self.current.maximise(None)
 
     def _carry_framings(self) -> None:
         """A view that is in two sections keeps its zoom and its mirroring from one to the other."""
@@ -154,13 +213,15 @@ class Pages(QWidget):
         if page == "Understand":
             tip = "Write the data, the kernel, its scores and these answers as one HTML file"
             layout.addWidget(button("Report…", tip, self.report_asked.emit))
+        if sections_of(page)[0].theorem:
+            box = described(QCheckBox("Theorem"), "Theorem", "State it above the views")
+            box.setChecked(self._session.document.option(STATED))
+            box.clicked.connect(lambda is_on: self._session.set_option(STATED, is_on))
+            self._theorem_boxes.append(box)
+            layout.addWidget(box)
         bar.setLayout(layout)
         self._bars[page] = bar
         self._column.insertWidget(0, bar)
-
-    @property
-    def current(self) -> ViewGrid:
-        return self.grids[self.section.key]
 
     def focus_views(self) -> None:
         self._stack.setFocus()
@@ -169,7 +230,8 @@ class Pages(QWidget):
     def turn(self, step: int) -> None:
         """To the next section or the one before, across the pages."""
         every = [section for page in PAGES for section in self._offered(page)]
-        self.show_section(every[(every.index(self.section) + step) % len(every)])
+        here = home_of(self.section.views[0]) if self.section.is_pair else self.section
+        self.show_section(every[((every.index(here) if here in every else 0) + step) % len(every)])
 
     def maximise_nth(self, place: int) -> None:
         for view in list(self.current.views.values())[place : place + 1]:

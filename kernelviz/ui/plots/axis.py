@@ -19,7 +19,7 @@ Style = Literal["linear", "whole", "powers", "counts"] | DateUnit
 Tick = tuple[float, str]
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_TICK, _GAP, _OVERHANG = 4, 3, 8
+_TICK, _GAP, _OVERHANG, _LONGEST = 4, 3, 8, 700
 
 
 class PlotAxis(pg.GraphicsWidget):
@@ -27,6 +27,8 @@ class PlotAxis(pg.GraphicsWidget):
         super().__init__()
         self._side, self._metrics, self._colour = side, QFontMetricsF(font), colour
         self.title, self.text_font = "", font
+        self.chosen_title: str | None = None
+        """It takes the place of whatever a view gives."""
         self._style: Style = "linear"
         self._range: Range = (0.0, 1.0)
         self._fixed: list[Tick] | None = None
@@ -51,23 +53,26 @@ class PlotAxis(pg.GraphicsWidget):
         return lines * self._metrics.height() + 9
 
     def show_title(self, title: str, style: Style = "linear") -> None:
-        if (title := shortened(title, 200), style) != (self.title, self._style):
+        if (
+            title := shortened(title if self.chosen_title is None else self.chosen_title, 200),
+            style,
+        ) != (self.title, self._style):
             self.title, self._style = title, style
-            self._refit()
+            self.refit()
 
     def show_ticks(self, ticks: list[Tick] | None) -> None:
         """Named ticks in place of the numbers."""
         if ticks != self._fixed:
             self._fixed = ticks
-            self._refit()
+            self.refit()
 
     def show_range(self, start: float, end: float) -> None:
         """From its left or bottom end to the other."""
         if (start, end) != self._range:
             self._range = start, end
-            self._refit()
+            self.refit()
 
-    def _refit(self) -> None:
+    def refit(self) -> None:
         """Widen for long numbers; short ones keep one width, so that frames don't jitter."""
         if self._is_upright and self.isVisible():
             widest = max((self._metrics.horizontalAdvance(t) for _, t in self.ticks()), default=0)
@@ -100,6 +105,8 @@ class PlotAxis(pg.GraphicsWidget):
             step = max(ceil(rough), 1)
         else:
             return _within_decades(low, high, rough)
+        if self._style == "linear" and len(_multiples(step, low, high)) < 2:
+            step = _round_step(step / 2.6)  # One tick gives no scale.
         return [(value, self._text(value, step)) for value in _multiples(step, low, high)]
 
     def _text(self, value: float, step: float) -> str:
@@ -113,6 +120,13 @@ class PlotAxis(pg.GraphicsWidget):
     @property
     def _length(self) -> float:
         return self.height() if self._is_upright else self.width()
+
+    @property
+    def shortfall(self) -> float:
+        """How much longer it must be to hold its title and, if upright, all its named ticks."""
+        named = len(self._fixed or ()) * self._is_upright * 0.85 * self._metrics.height()
+        title = self._metrics.horizontalAdvance(self.title) + 2 - _OVERHANG
+        return max(title, min(named, _LONGEST)) - self._length if self.isVisible() else 0.0
 
     def boundingRect(self) -> QRectF:
         across, down = (1, _OVERHANG) if self._is_upright else (4 * _OVERHANG, 1)

@@ -14,11 +14,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QStyleOptionGraphicsItem
 
-from kernelviz.methods.pictures.plane import Range
+from kernelviz.methods.pictures.plane import Range, widened
 from kernelviz.ui.plots.axis import PlotAxis
 from kernelviz.ui.plots.key import Key
 from kernelviz.ui.theme import font_pixels, theme
 from kernelviz.ui.widgets.basics import button
+
+_LEAST_AREA = 110
 
 
 class Canvas(pg.GraphicsView):
@@ -44,7 +46,7 @@ class Canvas(pg.GraphicsView):
         self.key.setCacheMode(self.key.CacheMode.DeviceCoordinateCache)
         self.setCentralItem(self.grid)
         self.axes = [self.bottom, self.left]
-        self.is_equal = self.is_page = False
+        self.is_equal = self._was_equal = self.is_page = False
         self.box.sigResized.connect(self._keep_equal)
         self.setMinimumSize(200, 70)
         self.setAcceptDrops(False)
@@ -85,30 +87,40 @@ class Canvas(pg.GraphicsView):
         """Item by item, each with a clip of its own: the SVG writer never lets go of one."""
         self.scene().prepareForPaint()
         shift, option = QTransform.fromTranslate(area.x(), area.y()), QStyleOptionGraphicsItem()
+        around = area.adjusted(-9, -9, 9, 9)
         for item in self.scene().items(Qt.SortOrder.AscendingOrder):
             is_empty = item.flags() & item.GraphicsItemFlag.ItemHasNoContents
             if item.isVisible() and item.effectiveOpacity() and not is_empty:
                 is_inside = self.box.isAncestorOf(item)
                 painter.save()
-                painter.setClipRect(shift.mapRect(self.area()) if is_inside else painter.window())
+                painter.setClipRect(shift.mapRect(self.area()) if is_inside else around)
                 painter.setWorldTransform(item.sceneTransform() * shift)
                 painter.setOpacity(item.effectiveOpacity())
                 option.exposedRect = item.boundingRect()
                 item.paint(painter, option, None)
                 painter.restore()
 
+    def refit(self) -> None:
+        """After a change of size, which changes the ticks."""
+        for axis in self.axes:
+            axis.refit()
+
+    def shortfall(self) -> tuple[float, float]:
+        """How much wider and higher it must be for its axes and its key to be whole."""
+        up = [axis.shortfall for axis in self.axes if axis is not self.bottom]
+        across = max(self.bottom.shortfall, _LEAST_AREA - self.box.width())
+        return across, max(*up, self.key.whole_height - self.key.height())
+
     # Range
 
     @property
     def shown_range(self) -> tuple[Range, Range]:
-        if self.zoom or not self.is_equal:
-            return self.zoom or self._home
-        size = np.maximum([self.box.width(), self.box.height()], 1)
-        reach = (np.ptp(self._home, axis=1) / size).max() * size / 2
-        x, y = (
-            (at - by, at + by) for at, by in zip(np.mean(self._home, axis=1), reach, strict=True)
-        )
-        return x, y
+        window = self.zoom or self._home
+        return widened(window, self.aspect) if self.is_equal else window
+
+    @property
+    def aspect(self) -> float:
+        return max(self.box.width(), 1) / max(self.box.height(), 1)
 
     def _keep_equal(self) -> None:
         if self.is_equal:
@@ -116,8 +128,8 @@ class Canvas(pg.GraphicsView):
 
     def set_home(self, x: Range, y: Range) -> None:
         """The range shown unless the user has zoomed."""
-        if (x, y) != self._home or self.is_equal:
-            self._home = x, y
+        if (x, y) != self._home or self.is_equal or self._was_equal:
+            self._home, self._was_equal = (x, y), self.is_equal
             self._apply_range()
 
     def set_zoom(self, zoom: tuple[Range, Range] | None) -> None:

@@ -56,6 +56,13 @@ def region_table(classes: np.ndarray, shades: int) -> np.ndarray:
     return _table((paper + strength * (colours - paper)).reshape(-1, 3), 70)
 
 
+def sides_table(below: str, above: str) -> np.ndarray:
+    """For a signed scale: washes of two classes' colours, which fade towards zero."""
+    paper, signs = _rgb(theme().panel), np.linspace(-1, 1, STEPS)[:, None]
+    colours = np.where(signs < 0, _rgb(below), _rgb(above))
+    return _table(paper + (0.06 + 0.45 * np.abs(signs)) * (colours - paper), 70)
+
+
 def image_of(steps: np.ndarray, table: np.ndarray, opacity: np.ndarray | None = None) -> QImage:
     pixels = np.ascontiguousarray(table).view(np.uint32)[:, 0].take(steps)
     height, width = steps.shape

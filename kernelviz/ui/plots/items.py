@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import ceil
 from typing import Literal
@@ -25,6 +25,7 @@ from PySide6.QtWidgets import QWidget
 
 from kernelviz.ui.overrides import reporting
 from kernelviz.ui.plots.colours import CLASS_COLOURS
+from kernelviz.ui.theme import boldness
 
 Shape = Literal[
     "circle", "square", "up", "down", "diamond", "dash", "dashes", "cross", "ring", "by class"
@@ -159,7 +160,7 @@ class Markers(Unbounded):
         self, xy: np.ndarray, style: MarkerStyle, steps: np.ndarray | None = None
     ) -> None:
         if len(xy) or len(self.xy):
-            self.xy, self.style = xy, style
+            self.xy, self.style = xy, replace(style, radius=style.radius * boldness() ** 0.7)
             self.steps = np.zeros(len(xy), np.uint8) if steps is None else steps
             self.update()
 
@@ -206,7 +207,7 @@ class Lines(Unbounded):
 
     def set_pen(self, colour: str | QColor, width: float, dashed: bool = False) -> None:
         style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-        self._pen = QPen(QColor(colour), width, style, Qt.PenCapStyle.FlatCap)
+        self._pen = QPen(QColor(colour), width * boldness(), style, Qt.PenCapStyle.FlatCap)
         self.update()
 
     def set_colour(self, colour: str) -> None:

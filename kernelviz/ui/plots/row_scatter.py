@@ -1,5 +1,7 @@
 """The rows as points in a plot, linked to the hover and the selection that all views share."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from PySide6.QtCore import QObject, QPointF, Qt
 from PySide6.QtGui import QPolygonF
@@ -15,11 +17,13 @@ from kernelviz.ui.plots.colours import image_of, table_for
 from kernelviz.ui.plots.items import Markers, MarkerStyle, Picture
 from kernelviz.ui.plots.plot import Plot
 from kernelviz.ui.plots.portraits import items_at
+from kernelviz.ui.plots.shapes import Label
 from kernelviz.ui.session import Session
 from kernelviz.ui.theme import theme
 
+MOST_NUMBERED = 10
 _UNMIRRORED = np.ones(2)
-_DENSE = "The rows are drawn as a density; zoom in for markers."
+_DENSE = "The rows are drawn as a density."
 
 
 def select_rows(
@@ -59,6 +63,7 @@ class RowScatter(QObject):
         self._selection = Rows()
         self.density, self.selected_density = (plot.add(Picture(smooth=True)) for _ in range(2))
         self.points, self.selected, self.marks, self.rings = (plot.add(Markers()) for _ in range(4))
+        self.numbers: list[Label] = []
         plot.pointed.connect(self._point)
         plot.clicked.connect(self._click)
         plot.enclosed.connect(self._enclose)
@@ -86,8 +91,17 @@ class RowScatter(QObject):
         self._has_clouds = cloud is not None
         self._show(cloud or slice(None), self.points, self.density, self._style)
         self.remark = _DENSE if cloud and cloud.density else ""
+        self._number(rows.data.rows if len(xy) <= MOST_NUMBERED else ())
         self._show_selection()
         self._show_hover(self._session.hover)
+
+    def _number(self, rows: Sequence[int] | np.ndarray) -> None:
+        while len(self.numbers) < len(rows):
+            self.numbers.append(self._plot.add(Label(self._plot.left.text_font)))
+        for label in self.numbers:
+            label.clear()
+        for label, row, at in zip(self.numbers, rows, self.xy, strict=False):
+            label.show_text(str(row + 1), at, theme().ink, (-0.15, 0.95))
 
     @property
     def xy(self) -> np.ndarray:
@@ -111,6 +125,7 @@ class RowScatter(QObject):
 
     def clear(self) -> None:
         self.data, self._xy, self.remark = None, np.empty((0, 2)), ""
+        self._number(())
         for item in (
             self.density,
             self.selected_density,

@@ -48,17 +48,25 @@ class Polygons(Unbounded):
 
 
 class Label(Unbounded):
-    """`anchor` is the share of its width and height that lies left of and above its place."""
+    """`anchor` is the share of its width and height that lies left of and above its place.
+
+    While its place is in sight, it moves as far as it must to stay whole.
+    """
 
     def __init__(self, font: QFont) -> None:
         super().__init__()
         self.text, self._font = "", font
 
     def show_text(
-        self, text: str, at: Sequence[float], colour: str, anchor: tuple[float, float]
+        self,
+        text: str,
+        at: Sequence[float],
+        colour: str,
+        anchor: tuple[float, float],
+        is_upright: bool = False,
     ) -> None:
         self.text, self._at = shortened(text, 120), np.array(at, float)
-        self._colour, self._anchor = colour, anchor
+        self._colour, self._anchor, self._is_upright = colour, anchor, is_upright
         self.update()
 
     def clear(self) -> None:
@@ -67,10 +75,20 @@ class Label(Unbounded):
 
     @reporting
     def paint(self, painter: QPainter, *_: object) -> None:
-        if self.text:
-            metrics = QFontMetricsF(self._font)
-            size = np.array([metrics.horizontalAdvance(self.text) + 6, metrics.height()])
-            left, top = in_pixels(painter, self._at) - size * self._anchor
-            painter.setFont(self._font)
-            painter.setPen(QColor(self._colour))
-            painter.drawText(QPointF(left + 3, top + metrics.ascent()), self.text)
+        if not self.text:
+            return
+        metrics, room = (
+            QFontMetricsF(self._font),
+            painter.worldTransform().mapRect(self.boundingRect()),
+        )
+        size = np.array([metrics.horizontalAdvance(self.text) + 6, metrics.height()])
+        size, at = size[::-1] if self._is_upright else size, in_pixels(painter, self._at)
+        if not room.adjusted(-9, -9, 9, 9).contains(QPointF(*at)):
+            return
+        first, last = np.reshape(room.getCoords(), (2, 2))  # type: ignore[call-overload]
+        left, top = np.maximum(np.minimum(at - size * self._anchor, last - size), first)
+        painter.setFont(self._font)
+        painter.setPen(QColor(self._colour))
+        painter.translate(left, top + size[1] * self._is_upright)
+        painter.rotate(-90 * self._is_upright)
+        painter.drawText(QPointF(3, metrics.ascent()), self.text)

@@ -39,6 +39,8 @@ class Sheet(Unbounded):
         self._bottoms: list[float] = []
         self._bar_width, self.bar_range = 0.0, (0.0, 0.0)
         self._header = SheetLine(())
+        self._is_whole = theme().is_paper
+        """On paper nothing can scroll, so nothing is cut short."""
 
     @property
     def header(self) -> tuple[str, ...]:
@@ -63,12 +65,6 @@ class Sheet(Unbounded):
         place = int(np.searchsorted(self._bottoms, y))
         return self.first + place - 1 if self.lines and 0 < place < len(self._bottoms) else None
 
-    @property
-    def used_height(self) -> float:
-        """At the last paint. A table that is cut short ends with a note at the plot's foot."""
-        is_whole = self.lines and len(self._bottoms) > len(self.lines) - self.first
-        return self._bottoms[-1] if is_whole else np.inf
-
     def middle_of(self, place: int) -> float:
         return float(np.mean(self._bottoms[place - self.first :][:2]))
 
@@ -80,19 +76,16 @@ class Sheet(Unbounded):
         in_pixels(painter, np.zeros(2))
         painter.setFont(self._font)
         rows, step = [self._header, *self.lines[self.first :]], self._metrics.height()
-        columns = list(zip(*(row.cells for row in (self._header, *self.lines)), strict=True))[1:]
-        widths = [max(map(self._metrics.horizontalAdvance, cells)) + 14 for cells in columns]
+        widths, top, self._bottoms = self._widths(), room.top(), []
         self._bar_width = self._room_for_bars(room.width() - sum(widths))
-        first_width, top = max(room.width() - sum(widths) - self._bar_width - 10, 40), room.top()
-        self._bottoms = []
+        first_width = self._first_width(room.width())
         for place, row in enumerate(rows):
             if not place and not any(row.cells):
                 self._bottoms.append(0.0)
                 continue
-            text = shortened(row.cells[0], 400)
-            needed = self._metrics.boundingRect(QRectF(0, 0, first_width, 0), _WRAPPED, text)
-            height = min(needed.height(), 6 * step) + 7 + step * bool(row.detail)
-            if place > 1 and top + height > room.bottom() - step * (place + 1 < len(rows)):
+            height = self._height_of(row, first_width, room.width())
+            is_past = top + height > room.bottom() - step * (place + 1 < len(rows))
+            if place > 1 and is_past and not self._is_whole:
                 painter.setPen(QColor(theme().muted))
                 more = f"{len(rows) - place} more: scroll, or maximise"
                 painter.drawText(QPointF(room.left() + 5, room.bottom() - 3), more)
@@ -100,6 +93,39 @@ class Sheet(Unbounded):
             self._paint_row(painter, row, QRectF(room.left(), top, room.width(), height), widths)
             top += height
             self._bottoms.append(top - room.top())
+
+    def _widths(self) -> list[float]:
+        """Of all the columns but the first."""
+        columns = list(zip(*(row.cells for row in (self._header, *self.lines)), strict=True))[1:]
+        return [max(map(self._metrics.horizontalAdvance, cells)) + 14 for cells in columns]
+
+    def _first_width(self, width: float) -> float:
+        free = width - sum(self._widths())
+        return max(free - self._room_for_bars(free) - 10, 40)
+
+    def _wrapped_height(self, text: str, width: float) -> float:
+        return self._metrics.boundingRect(QRectF(0, 0, width, 0), _WRAPPED, text).height()
+
+    def _detail_height(self, row: SheetLine, width: float) -> float:
+        if row.detail and self._is_whole:
+            return self._wrapped_height(shortened(row.detail, 400), width - 10)
+        return self._metrics.height() * bool(row.detail)
+
+    def _height_of(self, row: SheetLine, first_width: float, width: float) -> float:
+        height = self._wrapped_height(shortened(row.cells[0], 400), first_width)
+        most = np.inf if self._is_whole else 6 * self._metrics.height()
+        return min(height, most) + 7 + self._detail_height(row, width)
+
+    def shortfall(self, width: float, height: float) -> tuple[float, float]:
+        """How much more room than this it needs, to show all of every line."""
+        if not self.lines:
+            return 0.0, 0.0
+        rows, free = [self._header] * any(self.header) + [*self.lines], width - sum(self._widths())
+        words = (word for row in rows for word in shortened(row.cells[0], 400).split(" "))
+        longest = max(map(self._metrics.horizontalAdvance, words)) + 12
+        first_width = self._first_width(width)
+        needed = sum(self._height_of(row, first_width, width) for row in rows)
+        return max(longest, 50) - free + self._room_for_bars(free), needed + 2 - height
 
     def _room_for_bars(self, free: float) -> float:
         if all(line.bar is None for line in self.lines):
@@ -123,15 +149,13 @@ class Sheet(Unbounded):
     def _paint_row(
         self, painter: QPainter, row: SheetLine, area: QRectF, widths: list[float]
     ) -> None:
-        colours, step = theme(), self._metrics.height()
+        colours, below = theme(), self._detail_height(row, area.width())
         if row.is_current:
             painter.fillRect(area, QColor(colours.accent_wash))
         painter.fillRect(
             QRectF(area.left(), area.bottom() - 1, area.width(), 1), QColor(colours.line)
         )
-        first = area.adjusted(
-            5, 2, -sum(widths) - self._bar_width - 5, -3 - step * bool(row.detail)
-        )
+        first = area.adjusted(5, 2, -sum(widths) - self._bar_width - 5, -3 - below)
         painter.setPen(QColor(row.colour or colours.ink))
         words = shortened(row.cells[0], 400).split(" ")  # One long word cannot wrap.
         fitted = (
@@ -148,5 +172,7 @@ class Sheet(Unbounded):
             right += width
         detail = shortened(row.detail, 400)
         painter.setPen(QColor(colours.muted))
-        detail = self._metrics.elidedText(detail, Qt.TextElideMode.ElideRight, area.width() - 10)
-        painter.drawText(QPointF(first.left(), area.bottom() - 6), detail)
+        room = QRectF(first.left(), first.bottom(), area.width() - 10, below)
+        if not self._is_whole:
+            detail = self._metrics.elidedText(detail, Qt.TextElideMode.ElideRight, room.width())
+        painter.drawText(room, _WRAPPED, detail)

@@ -10,7 +10,7 @@ from kernelviz.methods.pictures.plane import Range, padded_range
 from kernelviz.methods.pictures.shading import Shading
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.plots.axis import Style, Tick
-from kernelviz.ui.plots.colours import CLASS_COLOURS, shading_image
+from kernelviz.ui.plots.colours import CLASS_COLOURS, image_of, shading_image
 from kernelviz.ui.plots.items import Lines, Markers, MarkerStyle, Picture, Shape
 from kernelviz.ui.plots.key import Entry
 from kernelviz.ui.plots.plot import Plot
@@ -59,7 +59,7 @@ class Sketch:
     def above_rows(self) -> None:
         self._depth = _ABOVE_ROWS
 
-    def _enter(self, label: str, colour: str, shape: Shape) -> None:
+    def add_to_key(self, label: str, colour: str, shape: Shape = "circle") -> None:
         if label:
             self.entries.append((MarkerStyle.plain(colour, 4, shape), 0, shortened(label, 40)))
 
@@ -76,7 +76,7 @@ class Sketch:
         colour, item = colour or theme().ink, self._take(Lines, lambda: Lines("black"))
         item.set_pen(colour, width, dashed)
         item.show_line(*np.broadcast_arrays(np.asarray(x, float), y))
-        self._enter(label, colour, "dashes" if dashed else "dash")
+        self.add_to_key(label, colour, "dashes" if dashed else "dash")
         if in_sight:
             self.include(x, y)
 
@@ -110,7 +110,20 @@ class Sketch:
         self.include(x, y)
         style = MarkerStyle.plain(colour or theme().accent, radius, shape)
         self._take(Markers, Markers).show_points(self._seen[-1].astype(float), style)
-        self._enter(label, colour or theme().accent, shape)
+        self.add_to_key(label, colour or theme().accent, shape)
+
+    def sized(
+        self,
+        xy: np.ndarray,
+        sizes: np.ndarray,
+        colour: str,
+        largest: float,
+        shape: Shape = "circle",
+    ) -> None:
+        """Markers whose areas follow `sizes`, which run from 0 to 1."""
+        radii = np.maximum(np.round(2 * largest * np.sqrt(sizes)) / 2, 1.0)
+        for radius in np.unique(radii)[::-1]:
+            self.dots(xy[radii == radius], colour, radius=float(radius), shape=shape)
 
     def band(
         self, x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str, in_sight: bool = True
@@ -138,15 +151,23 @@ class Sketch:
         corners = np.stack([across, along] if level else [along, across], axis=-1)
         self._take(Polygons, Polygons).show_polygons(list(corners), colour or theme().accent)
         self.include(corners[..., 0], corners[..., 1])
-        self._enter(label, colour or theme().accent, "square")
+        self.add_to_key(label, colour or theme().accent, "square")
 
     def image(
-        self, shading: Shading, x: Range, y: Range, title: str | None = None, smooth: bool = False
+        self,
+        shading: Shading,
+        x: Range,
+        y: Range,
+        title: str | None = None,
+        smooth: bool = False,
+        table: np.ndarray | None = None,
     ) -> Picture:
         """Its first row lies at `y[0]`. With a `title`, the key shows its colour bar."""
         item = self._take(Picture, lambda: Picture(smooth))
         item.is_smooth = smooth
-        item.show_image(shading_image(shading), x, y)
+        item.show_image(
+            shading_image(shading) if table is None else image_of(shading.steps, table), x, y
+        )
         self.include(x, y)
         if title is not None:
             self.scale = title, shading.levels
@@ -159,9 +180,10 @@ class Sketch:
         text: str,
         colour: str = "",
         anchor: tuple[float, float] = (0.5, 0.5),
+        upright: bool = False,
     ) -> None:
         item = self._take(Label, lambda: Label(self._plot.left.text_font))
-        item.show_text(text, (x, y), colour or theme().ink, anchor)
+        item.show_text(text, (x, y), colour or theme().ink, anchor, upright)
 
     def axes(
         self,

@@ -11,7 +11,7 @@ from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports import cautions
 from kernelviz.engine.reports.report import data_notes
-from kernelviz.engine.reports.verdict import verdict_of
+from kernelviz.engine.reports.verdict import final_verdict
 from kernelviz.engine.requests import Request
 from kernelviz.errors import KernelvizError, counted, listing
 from kernelviz.kernels.formula import formula_of
@@ -106,7 +106,7 @@ def kernel_part(plan: Plan, evaluator: Evaluator) -> list[Html]:
         *words,
         *lines,
         paragraph(",  ".join(formula.values), "note"),
-        paragraph(str(verdict_of(kernel, evaluator.get(plan.spectrum)))),
+        paragraph(str(final_verdict(plan, evaluator))),
         paragraph(model * (document.preparation.target is not None)),
         element("details", element("summary", "The kernel as text"), element("code", str(kernel))),
     ]

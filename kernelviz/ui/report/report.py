@@ -14,7 +14,9 @@ from kernelviz.errors import KernelvizError
 from kernelviz.export.guards import require_replaceable
 from kernelviz.methods.explaining.effects import NOT_CAUSES
 from kernelviz.progress import checkpoint
-from kernelviz.ui.figures import Figure, require_application
+from kernelviz.ui.figures.export import require_application
+from kernelviz.ui.figures.figure import Figure
+from kernelviz.ui.figures.writing import plot_alone
 from kernelviz.ui.report import facts
 from kernelviz.ui.report.contents import Exhibit, chapters_of
 from kernelviz.ui.report.markup import Html, bullets, element, page, paragraph, picture, table
@@ -107,7 +109,7 @@ def _shown(
         content = table(view.sheet.header, lines[:most])
         remarks += f" {len(lines) - most:,} more lines are not listed." * (len(lines) > most)
     else:
-        content = picture(figure.plot_alone(), "png", f"{view.title}. {view.summary.text()}")
+        content = picture(plot_alone(figure), "png", f"{view.title}. {view.summary.text()}")
     caption = (
         paragraph(view.summary.text(), "lead"),
         paragraph(f"{view.about()} {remarks}", "note"),

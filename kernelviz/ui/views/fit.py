@@ -5,10 +5,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu
 
+from kernelviz.data.items import feature_kind
 from kernelviz.data.series import is_line, is_series
-from kernelviz.document.document import BAND_LEVEL, Document, Option
+from kernelviz.document.document import BAND_LEVEL, EQUAL_AXES, Document, Option
 from kernelviz.engine.lanes import Needs
 from kernelviz.engine.pictures import fit_pictures
 from kernelviz.engine.pictures.fit_pictures import Uncertainty
@@ -23,7 +25,7 @@ from kernelviz.methods.models.gp import GaussianProcessFit
 from kernelviz.methods.models.ridge import RidgeFit, lambda_range
 from kernelviz.methods.models.svm import SupportVectorFit
 from kernelviz.methods.pictures.colouring import Colouring
-from kernelviz.methods.pictures.plane import Plane, Range, Ticks, extent_of
+from kernelviz.methods.pictures.plane import Plane, Range, Ticks, extent_of, widened
 from kernelviz.methods.pictures.shading import is_signed, levels_of
 from kernelviz.methods.pictures.surface import Curve, Surface, pixel_edges
 from kernelviz.methods.scoring.cautions import Caution
@@ -77,6 +79,14 @@ def _drawn(plan: Plan) -> Plan:
     return plan.final if is_forecast else plan
 
 
+def _is_equal(document: Document) -> bool:
+    table, features = document.table, document.preparation.features
+    is_plane = len(features) == 2 and all(
+        feature_kind(table.column(n)) == "numbers" for n in features
+    )
+    return is_plane and document.option(EQUAL_AXES)
+
+
 def _home(plan: Plan) -> Request[tuple[Range, ...]]:
     return fit_pictures.home(plan, fit_pictures.surface_plane(plan))
 
@@ -112,6 +122,7 @@ class FitView(View):
     shows_proposals = True
     title = "Kernel ridge"
     explanation = "What the kernel learns about the target. The ⋯ menu has other models."
+    edits_points = True
     priority = 4
     tables = ("predictions",)
     fit = need(lambda plan: plan.fit)
@@ -189,10 +200,12 @@ class FitView(View):
         self.footer.insertWidget(2, self.cautions)
         self.slice.show_plane(None, None)
         plot.zoomed.connect(session.refresh)
+        plot.box.sigResized.connect(self._follow_shape)
         session.watch(Watch(self._later_needs, lambda *_: None, priority=20))
 
-    def use_tool(self) -> None:
-        self.plot.set_drag(self.tools.drag(can_edit=True))
+    def _follow_shape(self) -> None:
+        if self.plot.is_equal:  # Later, as a drawing may be what changed the shape.
+            QTimer.singleShot(0, self, self.session.refresh)
 
     def coordinates(self, document: Document) -> object:
         """On a curve, the target is the upright axis."""
@@ -213,9 +226,23 @@ class FitView(View):
                     is_on = show == session.document.option(SHOW)
                     add_action(menu, text, partial(session.set_option, SHOW, show), is_on)
         self.slice.fill_menu(menu)
+        if _is_equal(session.document.with_option(EQUAL_AXES, True)):
+            is_on = session.document.option(EQUAL_AXES)
+            add_action(
+                menu, "Equal axes", partial(session.set_option, EQUAL_AXES, not is_on), is_on
+            )
 
     def _window(self, plan: Plan) -> tuple[Range, ...] | Request[tuple[Range, ...]]:
-        return self.plot.zoom or self.editor.window or _home(plan)
+        window = self.plot.zoom or self.editor.window or _home(plan)
+        if not _is_equal(plan.document):
+            return window
+        # A figure's plot takes its shape only once it is drawn.
+        aspect = round(self.plot.aspect, 1)
+        return Request(
+            widened,
+            window,
+            *((0.6, 3.5) if self.is_figure else (aspect * 0.9 or 0.05, aspect + 0.1)),
+        )
 
     def _later_needs(self, plan: Plan) -> Needs:
         """Once all is drawn, get ready for λ to move."""
@@ -348,7 +375,15 @@ class FitView(View):
             "linear",
             "linear",
         ]
-        sketch.axes(*plane.titles(value), (styles[0], styles[1]), x, y, _ticks(plane), 0.02)
+        sketch.axes(
+            *plane.titles(value),
+            (styles[0], styles[1]),
+            x,
+            y,
+            _ticks(plane),
+            0.02,
+            _is_equal(self.plan.document),
+        )
         self.editor.show_plane(data, plane)
         return len(wrong)
 

@@ -18,10 +18,11 @@ from kernelviz.methods.pictures.colouring import Colouring
 from kernelviz.methods.pictures.heatmap import Span, Tile
 from kernelviz.methods.pictures.plane import Range
 from kernelviz.ui.plain_text import number, shortened
-from kernelviz.ui.plots.colours import image_of, shading_image, table_for
+from kernelviz.ui.plots.colours import image_of, scale_table, shading_image, table_for
 from kernelviz.ui.plots.items import Lines, Picture
 from kernelviz.ui.plots.portraits import items_at
-from kernelviz.ui.plots.row_scatter import row_title, select_rows
+from kernelviz.ui.plots.row_scatter import MOST_NUMBERED, row_title, select_rows
+from kernelviz.ui.plots.sketch import Sketch
 from kernelviz.ui.views.needs import need, optional
 from kernelviz.ui.views.view import View
 from kernelviz.ui.widgets.basics import Choice
@@ -98,6 +99,7 @@ class GramView(View):
         self.whole, self.detail, *self._strips = pictures_made
         self._borders = plot.add(Lines("white", 1))
         self.crosshair = plot.add(Lines("white", 1))
+        self.printed = Sketch(plot)
         self.order = Choice(
             "Order of the rows", lambda order: self.session.set_option(ORDER, order)
         )
@@ -140,6 +142,7 @@ class GramView(View):
         self.plot.limits = reach, reach
         self.plot.set_home(reach, reach)
         self._show_classes(self.colours, self.row_order, is_banded)
+        self._print_values(tile)
         title = "centred k(x, z)" if document.option(CENTRED) else "k(x, z)"
         self.plot.key.show_key(title, [], tile.shading.levels)
         self._show_strips()
@@ -163,6 +166,24 @@ class GramView(View):
             picture.clear()
         self._borders.clear()
         self.crosshair.clear()
+        self.printed.clear()
+
+    def _print_values(self, tile: Tile) -> None:
+        """With so few rows, each cell has room for its number and each row for its own."""
+        self.printed.clear()
+        if len(self.data) > MOST_NUMBERED:
+            return
+        table, size = scale_table(tile.shading.is_signed), float(np.abs(tile.values).max())
+        is_light = table[tile.shading.steps, :3] @ (0.3, 0.59, 0.11) > 135
+        self.printed.above_rows()
+        decimals = max(2 - max(floor(np.log10(size or 1)), 0), 0)
+        for (i, j), value in np.ndenumerate(tile.values):
+            text = f"{value:z.{decimals}f}" if 0.1 <= size < 1e4 else number(value, 2)
+            colour = "#101418" if is_light[i, j] else "#ffffff"
+            self.printed.text(j + 0.5, i + 0.5, text.replace("-", "−"), colour)
+        ticks = [(at + 0.5, str(row + 1)) for at, row in enumerate(self.data.rows[self.row_order])]
+        self.plot.left.show_ticks(ticks)
+        self.plot.bottom.show_ticks(ticks)
 
     def _show_classes(self, colours: Colouring, order: np.ndarray, is_by_target: bool) -> None:
         across = down = None

@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kernelviz.data.target import Target
 from kernelviz.engine.lessons.theory import Stage
 from kernelviz.methods.pictures.shading import shaded
 from kernelviz.methods.pictures.surface import contour_lines, pixel_edges
 from kernelviz.ui.plain_text import number
+from kernelviz.ui.plots.colours import sides_table
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 
@@ -21,25 +23,43 @@ def logs(values: ArrayLike, least: float = 1e-17) -> np.ndarray:
     return np.log10(np.maximum(np.abs(np.asarray(values, float)), least))
 
 
-def draw_function(sketch: Sketch, stage: Stage, values: np.ndarray, title: str) -> None:
+def sides(target: Target) -> list[tuple[str, str]]:
+    """The name and the colour of what lies below zero, and of what lies above."""
+    if target.classes is None:
+        return [("low", nth_colour(0)), ("high", nth_colour(1))]
+    *others, last = ((target.class_names[each], nth_colour(each)) for each in target.present())
+    return [others[0] if len(others) == 1 else ("the rest", theme().muted), last]
+
+
+def shade(sketch: Sketch, stage: Stage, values: np.ndarray, target: Target) -> None:
+    """Over a plane, in the colours of the two sides."""
+    grid, reach = stage.shaped(values), float(np.quantile(np.abs(values), 0.95)) or 1.0
+    table = sides_table(*(colour for _, colour in sides(target)))
+    edges = pixel_edges(stage.window, len(grid))
+    sketch.image(shaded(grid, (-reach, reach)), *edges, smooth=True, table=table)
+
+
+def draw_function(
+    sketch: Sketch, stage: Stage, values: np.ndarray, title: str, target: Target
+) -> None:
     """A curve along a line, or a map with its zero contour over a plane."""
     if not stage.is_flat:
         sketch.line(stage.places[:, 0], values, label=title, width=2)
         return
-    grid, reach = stage.shaped(values), float(np.abs(values).max()) or 1.0
-    reach *= 1.4  # The rows would not show on the darkest shades.
-    sketch.image(shaded(grid, (-reach, reach)), *pixel_edges(stage.window, len(grid)), title, True)
-    sketch.path(contour_lines(stage.window, grid, [0.0]), "#1c2430", width=1.2)
+    shade(sketch, stage, values, target)
+    sketch.path(contour_lines(stage.window, stage.shaped(values), [0.0]), label=f"{title} = 0")
 
 
-def draw_targets(sketch: Sketch, stage: Stage, places: np.ndarray, y: np.ndarray) -> None:
+def draw_targets(
+    sketch: Sketch, stage: Stage, places: np.ndarray, y: np.ndarray, target: Target
+) -> None:
     """At their height along a line; over a plane, by their sign."""
-    if not stage.is_flat:
+    if not stage.is_flat and target.classes is None:
         sketch.points(places[:, 0], y, theme().accent, radius=2.6)
         return
-    radius = 3.2 if len(y) < 60 else 1.8
-    sketch.dots(places[y > 0], "#98151f", "y > 0", radius, "up")
-    sketch.dots(places[y <= 0], "#134b87", "y ≤ 0", radius)
+    xy = places if stage.is_flat else np.column_stack([places, y])
+    for (name, colour), is_own in zip(sides(target), (y <= 0, y > 0), strict=True):
+        sketch.dots(xy[is_own], colour, name, 3.2 if len(y) < 60 else 1.8)
 
 
 def stage_axes(sketch: Sketch, stage: Stage, height: str = "") -> str:

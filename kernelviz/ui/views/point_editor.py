@@ -1,4 +1,4 @@
-"""Drawing, moving and erasing points in the view of the fit."""
+"""Drawing, moving and erasing points in a view of the input."""
 
 import numpy as np
 from PySide6.QtCore import QObject, QPointF
@@ -13,7 +13,7 @@ from kernelviz.methods.pictures.component_plane import ComponentPlane
 from kernelviz.methods.pictures.plane import Plane, Range
 from kernelviz.ui.plots.plot import Phase, Plot
 from kernelviz.ui.plots.row_scatter import RowScatter
-from kernelviz.ui.session import Session
+from kernelviz.ui.session import Edit, Session
 from kernelviz.ui.tools import Tools
 
 _SPACING_PIXELS = 13
@@ -26,6 +26,9 @@ class PointEditor(QObject):
         self._plot, self._scatter, self._session, self._tools = plot, scatter, session, tools
         self.window: tuple[Range, Range] | None = None
         """The range, held still while points are edited so that it does not chase them."""
+        self.refusal = ""
+        """Why no point can be edited in what the view shows now."""
+        self.after_drawing: Edit = lambda document: document
         self._subject: object = None
         self._plane: Plane | None = None
         self._last: QPointF | None = None
@@ -65,7 +68,9 @@ class PointEditor(QObject):
 
     def _start(self, at: QPointF) -> None:
         data, document = self._scatter.data, self._session.document
-        if data is None:
+        if self.refusal:
+            self._session.complained.emit(self.refusal)
+        if data is None or self.refusal:
             return
         # A key may choose another tool before this stroke ends.
         self._act = {"draw": self._draw, "move": self._move, "erase": self._erase}[
@@ -107,7 +112,7 @@ class PointEditor(QObject):
                     "A drawn point would lack the features outside this slice."
                     " Choose one or two features to draw."
                 )
-            return edits.add_point(document, cells)
+            return self.after_drawing(edits.add_point(document, cells))
 
         self._session.edit("Draw points", add)
 

@@ -81,6 +81,9 @@ class TableView(View):
     def use_tool(self) -> None:
         self.plot.set_drag("click")
 
+    def shortfall(self) -> tuple[float, float]:
+        return self.sheet.shortfall(self.plot.box.width(), self.plot.box.height())
+
     def show_lines(
         self,
         header: Sequence[str],

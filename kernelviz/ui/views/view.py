@@ -12,10 +12,11 @@ from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QVBoxLayout, QWidget
 
 from kernelviz.data.rows import Rows
-from kernelviz.document import edits
+from kernelviz.document import edits, sweeps
 from kernelviz.document.document import Document, Framing, Option, WindowLayout
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan, Quality, UnsuitedMethod
+from kernelviz.engine.requests import Request
 from kernelviz.errors import counted
 from kernelviz.kernels.evaluation import EvaluationError
 from kernelviz.kernels.parameters import Parameter
@@ -25,9 +26,9 @@ from kernelviz.ui.plain_text import sampled, shortened
 from kernelviz.ui.plots.plot import Phase, Plot
 from kernelviz.ui.screen import Stopped, Watch
 from kernelviz.ui.session import Session
-from kernelviz.ui.theme import look
+from kernelviz.ui.theme import look, scaled, theme
 from kernelviz.ui.tools import Tools
-from kernelviz.ui.views.needs import Need, need
+from kernelviz.ui.views.needs import Need, need, optional
 from kernelviz.ui.widgets.basics import (
     STRETCH,
     Choice,
@@ -38,11 +39,12 @@ from kernelviz.ui.widgets.basics import (
     label,
     row,
 )
+from kernelviz.ui.widgets.equation import Equation, typeset
 from kernelviz.ui.widgets.explanation import Explanation
 from kernelviz.ui.widgets.notice import Notice, Offer
 from kernelviz.ui.widgets.number_slider import NumberSlider
 
-_PATIENCE_MS = 120
+_PATIENCE_MS, _LESSON_HEIGHT = 120, 275
 
 
 class View(QFrame):
@@ -50,7 +52,7 @@ class View(QFrame):
     title: str
     explanation: ClassVar[str]
     formula: ClassVar[str] = ""
-    """A view that has one teaches: it shows this and its explanation above the plot."""
+    """LaTeX. A view that has one teaches: it shows this and its explanation above the plot."""
     priority: ClassVar[int] = 5
     """Lower numbers are computed first."""
     tables: ClassVar[tuple[str, ...]] = ()
@@ -61,10 +63,17 @@ class View(QFrame):
     """Of its grid, against the views beside it."""
     shows_proposals: ClassVar[bool] = False
     """Whether it previews the kernel that a drop would give."""
+    is_lesson: ClassVar[bool] = False
+    edits_points: ClassVar[bool] = False
+    """Whether Draw, Move and Erase work in it."""
     is_figure = False
     """Whether it is drawn for paper, where a hint about the mouse has no place."""
 
     all_data = need(lambda plan: plan.all_data)
+
+    @optional
+    def typeset_formula(self, _: Plan) -> Request[bytes] | None:
+        return Request(typeset, self.formula, self._ink, True) if self.formula else None
 
     _has_strokes = False
 
@@ -97,6 +106,21 @@ class View(QFrame):
 
     def follow(self, document: Document) -> None:
         """Bring the controls in step with the document."""
+
+    def staged(self, plan: Plan) -> Plan:
+        """The plan that its needs are given, if other data stands in for the user's."""
+        return plan
+
+    def sources(self) -> list[str]:
+        """For the foot of a figure: what it shows besides the data and the kernel."""
+        return []
+
+    def stand_in_note(self) -> str:
+        return ""
+
+    def shortfall(self) -> tuple[float, float]:
+        """How much wider and higher a figure's plot must be, so that nothing is cut off."""
+        return self.plot.shortfall()
 
     # What every view gets.
 
@@ -131,14 +155,14 @@ class View(QFrame):
         self.footer = column(self.summary, self.remarks, spacing=1)
         layout = column(self._header, self.plot, self.footer, spacing=2, margin=6)
         layout.setStretch(1, 1)
-        # In large type a lesson's text would leave its plot no room, so it too waits for F1.
-        is_lesson = bool(self.formula) and not look().is_large
-        about = Line("muted", most=4) if is_lesson else Explanation(session, "")
-        about.setText(self.explanation)
-        layout.insertWidget(1, about)
-        if self.formula:
-            layout.insertWidget(1, formula := Line("formula"))
-            formula.setText(self.formula)
+        self._about = Explanation(
+            session, self.explanation, "muted" if self.is_lesson else "formula"
+        )
+        layout.insertWidget(1, self._about)
+        self.equation, self._ink = Equation("Its formula") if self.formula else None, theme().ink
+        if self.equation:
+            layout.insertWidget(1, self.equation)
+        self._sliders: list[tuple[Option, Parameter]] = []
         self.plot.setAccessibleName(f"The plot of {self.title}")
         self.setLayout(layout)
         self._followers: list[tuple[Option, Callable[[Any], object]]] = []
@@ -190,15 +214,22 @@ class View(QFrame):
 
     def add_slider(self, option: Option, spec: Parameter) -> NumberSlider:
         """A slider under the plot, kept in step with an option, and within its range."""
-        slider, kind = NumberSlider(self.session, spec), int if spec.whole else float
+        slider, change = NumberSlider(self.session, spec), partial(sweeps.with_option, option, spec)
         slider.edited.connect(
-            lambda value: self.session.set_option(
-                option, kind(min(max(value, spec.low), spec.high))
-            )
+            lambda at: self.session.edit("Change view", lambda now: change(now, at))
         )
+        self._sliders.append((option, spec))
         self._followers.append((option, slider.show_value))
         self.footer.insertWidget(self.footer.count() - 2, slider)
         return slider
+
+    def sweeps(self) -> list[sweeps.Sweep]:
+        """Of its own sliders."""
+        return [sweeps.of_option(*each, self.session.document) for each in self._sliders]
+
+    def can_play_on(self) -> bool | None:
+        """For a `PlayButton`."""
+        return None if self.watch.is_waiting else self.isVisible() and self.has_result
 
     def add_field(self, option: Option, name: str) -> QLineEdit:
         """A line of text under the plot, kept in step with an option."""
@@ -241,21 +272,24 @@ class View(QFrame):
         self._heading.setText(title)
         self.setAccessibleName(title)
 
+    def mark_title(self, mark: str) -> None:
+        self._heading.setText(f"{self.title} ({mark})" if mark else self.title)
+
     def say(self, summary: str, *remarks: str, tip: str = "") -> None:
         self.summary.setText(summary, tip)
         self.plot.setAccessibleDescription(summary)
         self.remarks.setText(" ".join(filter(None, remarks)))
 
     def hint(self, text: str) -> str:
-        """A remark about the mouse, which a figure leaves out."""
-        return "" if self.is_figure else text
+        """A remark about the mouse, which a figure and a projection leave out."""
+        return "" if self.is_figure or look().is_projected else text
 
     def sampled(self, count: int) -> str:
         """A remark for a view that uses only so many rows, if there are more."""
         return sampled(count, self.all_data)
 
     def use_tool(self) -> None:
-        self.plot.set_drag("stroke" if self._has_strokes else self.tools.drag(can_edit=False))
+        self.plot.set_drag("stroke" if self._has_strokes else self.tools.drag(self.edits_points))
 
     def framing(self) -> Framing:
         return Framing(self.key, self.plot.zoom)
@@ -272,7 +306,8 @@ class View(QFrame):
     def needs(self, plan: Plan) -> Needs:
         if self.is_slow and plan.quality is not Quality.FINAL:
             return ()
-        return tuple(each.request(self, plan) for each in self.declared)
+        staged = self.staged(plan)
+        return tuple(each.request(self, staged) for each in self.declared)
 
     def result(self) -> object:
         """The main result on screen, which is the first that the class declares, or None."""
@@ -307,6 +342,8 @@ class View(QFrame):
 
     def redraw(self) -> None:
         results = self.results
+        if self.equation:
+            self.equation.show_svg(self.typeset_formula or b"")
         try:
             self.draw()
             self.plot.show_axes(True)
@@ -377,6 +414,9 @@ class View(QFrame):
         self.notice.setGeometry(area.center().x() - width // 2, area.top() + 4, width, height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        # Where a lesson's text would leave its plot no room, it too waits for F1.
+        has_room = self.height() > scaled(_LESSON_HEIGHT) and not look().is_large
+        self._about.keep_shown((self.is_lesson or bool(self.formula)) and has_room)
         self._place_overlays()
 
     def showEvent(self, event: QShowEvent) -> None:

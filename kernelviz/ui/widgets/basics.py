@@ -172,7 +172,7 @@ class Line(QLabel):
         self.setToolTip(rich(tip or text))
 
     def _fit(self) -> None:
-        count, self.lines = len(self.lines), self._broken(shortened(self._text, 400))
+        count, self.lines = len(self.lines), self._broken(shortened(self._text, 600))
         if len(self.lines) != count:
             self.updateGeometry()
         self.update()

@@ -138,7 +138,8 @@ class NumberSlider(QWidget):
         self.slider.valueChanged.connect(self._moved)
         self.caption = described(label(shortened(title, 14)), title, f"{title}: {spec.meaning}")
         self.caption.setMinimumWidth(12)
-        self.setLayout(row(self.caption, self.slider, self.field))
+        self.row = row(self.caption, self.slider, self.field)
+        self.setLayout(self.row)
 
     def show_value(self, value: float, spec: Parameter | None = None) -> None:
         """`spec` brings a new range. It is widened to hold the value, but never in mid-drag."""

@@ -119,7 +119,7 @@ class PinsView(TableView):
             lines.append(SheetLine(tuple(cells), pin.is_current(document), detail=model))
         restores = [partial(self._restore, pin) for pin in pins]
         self.show_lines(["", SCORE_NAMES[name], *["held out"] * has_test], lines, restores)
-        hint = (
+        hint = self.hint(
             "Click a line to restore it." if document.pins else "Pin this kernel, then try another."
         )
         self.say(sentence("; ".join(titles)), self.hint(hint))

@@ -7,21 +7,19 @@ from kernelviz.ui.views.neural import (
     learning,
     meaning,
     networks,
+    training,
     transformer,
 )
+from kernelviz.ui.views.neural.theorems import THEOREMS as THEOREMS
 
 SECTIONS = {
-    "Width": (networks.TangentView, networks.CovarianceView, networks.ConvergenceView),
-    "Training": (networks.TrainingView, networks.DriftView, networks.ModeDecayView),
-    "Attention": (
-        attention.SoftmaxView,
-        attention.AsRBFView,
-        attention.AttentionSpectrumView,
-        attention.WideLayerView,
-    ),
-    "Your kernel": (attention.SwappedView, attention.OutputView),
+    "Width": (networks.AngleView, networks.TangentView, networks.ConvergenceView),
+    "Training": (training.TrainingView, training.LossView, training.ModesView),
+    "Limits": (training.WeightDecayView, training.DriftView, attention.WideLayerView),
+    "Attention": (attention.SoftmaxView, attention.AsRBFView),
+    "Your kernel": (attention.SwappedView, attention.OutputView, attention.AttentionSpectrumView),
     "Efficient": (efficient.AttentionErrorView, efficient.AttentionTimeView),
-    "Transformer": (transformer.SentenceView, transformer.QueriesView),
+    "Transformer": (transformer.SentenceView, transformer.HeadsView, transformer.QueriesView),
     "Meaning": (meaning.ContextView, meaning.LayersView),
     "Few-shot": (learning.FewShotView, learning.TextView),
     "Metric": (learning.BeforeView, learning.AfterView),

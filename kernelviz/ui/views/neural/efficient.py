@@ -3,27 +3,43 @@
 import numpy as np
 
 from kernelviz.engine.lessons import heads
+from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
-from kernelviz.methods.neural.attention import FEATURES, LENGTHS, TIMED_FEATURES, errors_of, timings
+from kernelviz.methods.neural.attention import (
+    FEATURES,
+    LENGTHS,
+    TIMED_FEATURES,
+    Head,
+    errors_of,
+    timings,
+)
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.views import lessons
+from kernelviz.ui.views.lesson_view import LessonView
 from kernelviz.ui.views.needs import need
-from kernelviz.ui.views.neural.attention import SOURCES
-from kernelviz.ui.views.neural.base import NeuralView
-from kernelviz.ui.views.sketch_view import SketchView
+from kernelviz.ui.views.neural.base import SOURCES, HeadView
+
+_ROWS = 96
 
 
-class AttentionErrorView(NeuralView):
+def _head(plan: Plan) -> Request[Head]:
+    return heads.plain_head(plan, rows=_ROWS)
+
+
+class AttentionErrorView(HeadView):
     key = "attention-error"
     title = "Error against size"
-    formula = "Performer: exp(qᵀk) = E[φ(q)φ(k)] · Linformer: softmax(Q(EK)ᵀ) EV"
+    formula = (
+        r"\text{Performer: }\varphi(Q)\left(\varphi(K)^\top V\right)"
+        r"\qquad\text{Linformer: }\mathrm{softmax}(Q(EK)^\top)\,EV"
+    )
     explanation = (
         "Performer uses random features, and struggles with long queries and keys. Linformer is no"
         " kernel method: it shortens the sequence. Its E is learned; ours averages neighbours."
     )
-    errors = need(lambda plan: Request(errors_of, heads.head(plan)))
-    head = need(heads.head)
+    errors = need(lambda plan: Request(errors_of, _head(plan)))
+    head = need(_head)
 
     def set_up(self) -> None:
         self.add_choice(heads.SOURCE, "Q and K from", SOURCES)
@@ -43,13 +59,16 @@ class AttentionErrorView(NeuralView):
         self.say(" · ".join(ends), self.head.caption, flattery)
 
 
-class AttentionTimeView(SketchView):
+class AttentionTimeView(LessonView):
     key = "attention-time"
     title = "Time against length"
-    formula = f"exact: n² · with {TIMED_FEATURES} features or that rank: n"
-    explanation = "Timed on this machine just now, on random inputs of width 32."
+    formula = r"\text{exact: }n^2\qquad\text{with a fixed number of features, or rank: }n"
+    explanation = f"Timed just now on random inputs of width 32, with {TIMED_FEATURES} features."
     priority = 8
     seconds = need(lambda _: Request(timings, 32))
+
+    def sources(self) -> list[str]:
+        return [f"Random inputs of width 32, and {TIMED_FEATURES} features or that rank"]
 
     def compose(self, sketch: Sketch) -> None:
         self.say(lessons.draw_growth(sketch, LENGTHS, self.seconds, "sequence length", "seconds"))

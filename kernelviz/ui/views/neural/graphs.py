@@ -6,7 +6,7 @@ import numpy as np
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.rows import Rows
-from kernelviz.document.document import Option
+from kernelviz.document.document import Document, Option
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request, given
 from kernelviz.errors import KernelvizError
@@ -18,8 +18,8 @@ from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.portraits import items_at
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
+from kernelviz.ui.views.lesson_view import LessonView
 from kernelviz.ui.views.needs import need
-from kernelviz.ui.views.sketch_view import SketchView
 
 TWINS = Option("wl.twins", "rings", ("rings", "molecules"))
 
@@ -70,7 +70,7 @@ def _draw(
 def _coloured(data: Dataset, selection: Rows, rounds: int) -> tuple[Graph, list[np.ndarray], str]:
     place = int(np.append(data.positions_of(selection.positions), 0)[0])
     graph = next(iter(items_at(data, [place])), None)
-    caption = f"Row {data.rows[place] + 1:,}. Select another row to see its graph."
+    caption = f"The graph of row {data.rows[place] + 1:,}."
     if not isinstance(graph, Graph):
         graph, caption = _TWINS["molecules"][0], "The data has no graphs, so this is an example."
     if not 0 < len(graph.labels) <= MOST_DRAWN:
@@ -80,10 +80,15 @@ def _coloured(data: Dataset, selection: Rows, rounds: int) -> tuple[Graph, list[
     return graph, list(Union([graph]).colours(min(rounds, _MOST_ROUNDS))), caption
 
 
-class ColoursView(SketchView):
+class RoundsView(LessonView):
+    def kernels_shown(self, document: Document) -> str:
+        return str(WeisfeilerLehman(_rounds(Plan(document))))
+
+
+class ColoursView(RoundsView):
     key = "wl-colours"
     title = "The colours of each round"
-    formula = "new colour = (own colour, the neighbours' colours)"
+    formula = r"c^{(t+1)}(v)=\text{hash}\left(c^{(t)}(v),\;\{c^{(t)}(u):u\sim v\}\right)"
     explanation = (
         "wl counts the colours that two graphs share. A graph network passes messages in the same"
         " way, with learned vectors in place of the colours."
@@ -109,10 +114,10 @@ def _apart(twins: tuple[Graph, Graph], rounds: int) -> tuple[list[np.ndarray], l
     return np.split(colours, 2), [float(each.trace() - 2 * each[0, 1]) ** 0.5 for each in matrices]
 
 
-class TwinsView(SketchView):
+class TwinsView(RoundsView):
     key = "wl-twins"
     title = "What it cannot tell apart"
-    formula = "‖φ(G) − φ(H)‖ = 0, although G ≠ H"
+    formula = r"\Vert\varphi(G)-\varphi(H)\Vert=0,\quad\text{although }G\ne H"
     explanation = (
         "From every node, these look the same however far one walks. So no number of rounds"
         " separates them, and neither does any network that only passes messages."

@@ -11,7 +11,7 @@ from kernelviz.document.document import Document, Option
 from kernelviz.engine.lessons import heads, theory
 from kernelviz.engine.pictures.gram_pictures import Scatter, scatter
 from kernelviz.engine.plan import Plan
-from kernelviz.engine.requests import Request
+from kernelviz.engine.requests import Request, given
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.methods import transformer
@@ -19,8 +19,10 @@ from kernelviz.methods.neural.few_shot import EPISODES, LEARNERS, FewShot, few_s
 from kernelviz.methods.neural.metric import Metric, learned_metric
 from kernelviz.methods.theory.suiting import UnsuitedData
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
+from kernelviz.ui.views.lesson_view import LessonView
 from kernelviz.ui.views.needs import need
-from kernelviz.ui.views.neural.base import NeuralView
+from kernelviz.ui.views.neural.base import ModelView
+from kernelviz.ui.views.stand_ins import StandIn
 from kernelviz.ui.widgets.basics import Choice, button
 
 _MOST_WAYS = 10
@@ -60,10 +62,11 @@ def _draw(sketch: Sketch, found: FewShot, dashed: bool = False, named: bool = Tr
         )
 
 
-class FewShotView(NeuralView):
+class FewShotView(LessonView):
     key = "episodes"
     title = "From a few examples"
-    formula = "N classes, K examples of each, and new rows to label"
+    formula = r"N\text{ classes, }K\text{ examples of each, and new rows to label}"
+    wishes, sample = ("classes",), "wine"
     explanation = (
         "Ridge uses your kernel. Prototypes take the nearest class mean, and attention a softmax of"
         " cosines. With so few examples, the features matter more than the learner."
@@ -134,17 +137,23 @@ def _text_episodes(plan: Plan, *model: str | bool) -> Request[FewShot]:
     return Request(_on_text, data, _column(document), document.option(WAYS), *model)
 
 
-class TextView(NeuralView):
+class TextView(ModelView):
     key = "transfer"
     title = "Words against pretrained features"
-    formula = "k(a, b) = e(a)ᵀe(b)"
+    formula = r"k(a,b)=e(a)^\top e(b)"
+    wishes, sample = ("text", "classes"), "sentences"
     explanation = (
         "Counts of words see only the words that two texts share. A pretrained model knows that"
         " others mean the same. Embed puts any kernel on top, and the workspace keeps the vectors."
     )
     priority = 7
-    pretrained = need(lambda plan: _text_episodes(plan, *heads.readiness(plan.document)))
     words = need(_text_episodes)
+
+    @need
+    def pretrained(self, plan: Plan) -> Request[FewShot | None]:
+        has_model = heads.model_in_use(plan.document) is not None
+        return _text_episodes(plan, *heads.readiness(plan.document)) if has_model else given(None)
+
     data = need(lambda plan: theory.rows(plan, _ROWS // 2))
 
     def set_up(self) -> None:
@@ -160,6 +169,14 @@ class TextView(NeuralView):
         self.column.setVisible(len(names) > 1)
         self.embed.setEnabled(bool(names))
 
+    def stand_in(self) -> StandIn | None:
+        if self.pretrained is None and not self.lacks(self.plan.document):
+            return self.without_model("counts of words alone")
+        return super().stand_in()
+
+    def sources(self) -> list[str]:
+        return [self.model_name()] if self.has_result and self.pretrained else []
+
     def _embed(self) -> None:
         session, asked = self.session, self.session.document
 
@@ -174,25 +191,29 @@ class TextView(NeuralView):
 
     def compose(self, sketch: Sketch) -> None:
         words, pretrained = self.words, self.pretrained
-        _draw(sketch, words, dashed=True, named=False)
-        _draw(sketch, pretrained)
+        _draw(sketch, words, dashed=True, named=pretrained is None)
+        summary = f"Ridge from one example: {words.accuracy[0, 0]:.0%} by words"
+        if pretrained:
+            _draw(sketch, pretrained)
+            summary += f", {pretrained.accuracy[0, 0]:.0%} pretrained"
         sketch.axes("shots", "accuracy, %")
-        firsts = (f"{each.accuracy[0, 0]:.0%}" for each in (words, pretrained))
-        remarks = [
-            f"Dashed: words. Solid: pretrained. Chance is {1 / words.ways:.0%}.",
+        self.say(
+            summary,
+            "Dashed: words. Solid: pretrained." if pretrained else "",
+            f"Chance is {1 / words.ways:.0%}.",
             self.sampled(len(self.data)),
-        ]
-        self.say("Ridge from one example: {} by words, {} pretrained".format(*firsts), *remarks)
+        )
 
 
 def _metric(plan: Plan) -> Request[Metric]:
     return Request(learned_metric, plan.all_data, plan.document.option(SIZE))
 
 
-class BeforeView(NeuralView):
+class BeforeView(LessonView):
     key = "before-metric"
     title = "Before"
-    formula = "k(x, z) = rbf(x, z)"
+    formula = r"k(x,z)=\exp(-\Vert x-z\Vert^2/2\sigma^2)"
+    wishes, sample = ("numbers", "classes"), "wine"
     explanation = (
         "Plain distance counts every column, whether or not it tells the classes apart."
         " The score uses them all; the picture shows two directions."
@@ -222,7 +243,7 @@ class BeforeView(NeuralView):
 class AfterView(BeforeView):
     key = "after-metric"
     title = "After learning a metric"
-    formula = "k(x, z) = rbf(Ax, Az)"
+    formula = r"k(x,z)=\exp(-\Vert Ax-Az\Vert^2/2\sigma^2)"
     explanation = (
         "A holds a scale for each column, and a few blends of the columns, chosen to make the"
         " labels likely. Learn does this and more."
@@ -234,8 +255,11 @@ class AfterView(BeforeView):
         self.use = button("Use", "Put this map into the builder", self._use)
         self.add_controls(self.use)
 
+    def follow(self, document: Document) -> None:
+        self.use.setEnabled(not self.lacks(document))
+
     def _use(self) -> None:
-        if self.has_result:
+        if self.has_result and not self.lacks(self.plan.document):
             self.session.edit(
                 "Use the metric",
                 partial(edits.set_recipe, recipe=self.learned.recipe, is_tuned=True),

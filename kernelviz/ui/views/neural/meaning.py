@@ -16,7 +16,7 @@ from kernelviz.methods.neural.senses import Tokens, tokens_of
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.views.needs import need
-from kernelviz.ui.views.neural.base import NeuralView
+from kernelviz.ui.views.neural.base import ModelView
 from kernelviz.ui.widgets.basics import add_action, button, with_menu
 
 # The word has the same positions in both, so that position cannot pass for meaning.
@@ -39,23 +39,27 @@ _LAYER = Parameter("Layer", "", "0 is before the first", 0, 96, False, True)
 _EXPLORING = WindowLayout(framings=(Framing("kpca"),))
 
 
-def _read(meanings: tuple[str, str], word: str, model: str, _: bool) -> Tokens:
+def _read(meanings: tuple[str, str], word: str, model: str | None, _: bool) -> Tokens:
     return tokens_of(meanings, word, model)
 
 
-class LayersView(NeuralView):
+class LayersView(ModelView):
     key = "meaning-by-layer"
     title = "From layer to layer"
-    formula = "the mean cosine between two uses of the word"
+    formula = r"\cos(h_a,h_b)=h_a^\top h_b\,/\,(\Vert h_a\Vert\,\Vert h_b\Vert)"
     explanation = "Where the lines part, the model tells the two meanings apart."
 
     @need
     def tokens(self, plan: Plan) -> Request[Tokens]:
         option = plan.document.option
         meanings = option(FIRST), option(SECOND)
-        return Request(_read, meanings, option(WORD), *heads.readiness(plan.document))
+        model, is_ready = heads.model_in_use(plan.document), heads.readiness(plan.document)[1]
+        return Request(_read, meanings, option(WORD), model, is_ready)
 
     depth_asked = need(lambda plan: Request(int, plan.document.option(DEPTH)))
+
+    def sources(self) -> list[str]:
+        return [self.model_name(), f"the word “{shortened(self.plan.document.option(WORD), 40)}”"]
 
     def shown_layer(self) -> int:
         return min(self.depth_asked, len(self.tokens.vectors) - 1)
@@ -75,7 +79,7 @@ class LayersView(NeuralView):
 class ContextView(LayersView):
     key = "context"
     title = "A word in context"
-    formula = "one token's vectors at a layer, by PCA"
+    formula = r"h^{(l)}\text{ of one token, by PCA}"
     explanation = (
         "At layer 0 only position differs. Deeper, meaning does. Each line below holds the"
         " sentences of one meaning, which only colours the points."
@@ -116,23 +120,24 @@ class ContextView(LayersView):
                     height = reach * (side * 1.25 + 0.17 - 0.115 * place)
                     sketch.text(-reach, height, words, colour, (0, 0.5))
         sketch.axes("", "", x=(-reach, reach), y=(-1.5 * reach, 1.5 * reach), ticks=([], []))
-        self.say("Cosine {:.2f} within a meaning, {:.2f} between".format(*found.cosines(layer)))
+        self.say(
+            "Cosine {:.2f} within a meaning, {:.2f} between".format(*found.cosines(layer)),
+            f"At layer {layer}.",
+        )
 
     def _fill_menu(self, menu: QMenu) -> None:
         for text, is_all in (("The uses of this word", False), ("Every token", True)):
-            explore = partial(self._explore, is_all)
-            add_action(menu, text, partial(self.main_window.saving.once_safe, explore))
+            add_action(menu, text, partial(self._explore, is_all))
 
     def _explore(self, is_all: bool) -> None:
         if not self.has_result:
             return
-        work = partial(language.of_tokens, self.tokens, self.shown_layer(), is_all)
+        tokens, layer, options = self.tokens, self.shown_layer(), self.session.document.options
+        kept = tuple(each for each in options if each[0].startswith(("context.", "transformer.")))
 
-        def adopt(made: Document) -> None:
-            options = self.session.document.options
-            kept = tuple(o for o in options if o[0].startswith(("context.", "transformer.")))
-            made = replace(made, options=kept, layout=_EXPLORING)
-            self.main_window.saving.opened(made, None)
-            self.session.edit("Explore the tokens", lambda _: made)
+        def make() -> Document:
+            return replace(
+                language.of_tokens(tokens, layer, is_all), options=kept, layout=_EXPLORING
+            )
 
-        self.session.tasks.run("Reading the tokens", work, adopt)
+        self.main_window.files.open_made("Explore the tokens", make)

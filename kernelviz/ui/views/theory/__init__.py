@@ -3,6 +3,9 @@
 from kernelviz.ui.views.theory import (
     approximation,
     bases,
+    convexity,
+    counterexample,
+    lift,
     mercer,
     pca,
     representer,
@@ -10,30 +13,27 @@ from kernelviz.ui.views.theory import (
     trick,
     validity,
 )
+from kernelviz.ui.views.theory.theorems import THEOREMS as THEOREMS
 
 SECTIONS = {
     "Bases": (bases.FunctionsView, bases.WeightsView, bases.BuiltFitView),
-    "Trick": (trick.TwoRowsView, trick.PickView, trick.GrowthView),
-    "Lift": (trick.LiftView, trick.TaylorView),
-    "Validity": (
-        validity.FormView,
-        validity.DerivationView,
-        validity.CounterView,
-        validity.RepairView,
+    "Trick": (trick.TwoRowsView, trick.PickView, trick.SumView),
+    "Lift": (lift.InputView, lift.LiftView),
+    "Validity": (validity.FormView, validity.DerivationView, validity.RepairView),
+    "Disproof": (
+        counterexample.PointsView,
+        counterexample.TransformView,
+        counterexample.NumbersView,
     ),
     "Mercer": (mercer.EigenfunctionsView, mercer.ValuesView, mercer.RebuiltView, mercer.DecayView),
-    "RKHS": (rkhs.BumpsView, rkhs.ReproducingView, rkhs.TwoKernelsView, rkhs.TwoMapsView),
-    "Representer": (
-        representer.TermsView,
-        representer.TradeView,
-        representer.DescentsView,
-        representer.RestartsView,
-    ),
+    "RKHS": (rkhs.BumpsView, rkhs.ReproducingView, rkhs.TwoKernelsView),
+    "Representer": (representer.TermsView, representer.AlphasView, representer.TradeView),
+    "Convexity": (convexity.DescentsView, convexity.RestartsView),
     "PCA steps": (pca.CentringView, pca.VectorsView, pca.NewPointView, pca.ProjectedView),
     "Approximation": (
         approximation.ApproximateGramView,
         approximation.BothFitsView,
         approximation.ErrorView,
     ),
-    "Cost": (approximation.TimeView, approximation.MemoryView),
+    "Cost": (approximation.GrowthView, approximation.TimeView),
 }

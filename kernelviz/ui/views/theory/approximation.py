@@ -1,14 +1,17 @@
-"""Random Fourier features and Nyström, beside the exact kernel."""
+"""Random Fourier features and Nyström, beside the exact kernel, and what each way costs."""
+
+from math import comb
 
 import numpy as np
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.document.document import Option
-from kernelviz.engine.lessons import theory
+from kernelviz.engine.lessons import stand_ins, theory
 from kernelviz.engine.lessons.theory import Stage
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
-from kernelviz.kernels.base import Kernel
+from kernelviz.errors import KernelvizError
+from kernelviz.kernels.base import Kernel, dimension
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.parameters import Parameter
 from kernelviz.kernels.points import Points
@@ -17,14 +20,14 @@ from kernelviz.methods.pictures.surface import contour_lines
 from kernelviz.methods.solvers.dense import DenseFactor
 from kernelviz.methods.theory import approximation
 from kernelviz.methods.theory.approximation import COUNTS, SIZES, Map
+from kernelviz.methods.theory.suiting import Suited, require_guarantee
 from kernelviz.methods.theory.trick import two_sides
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
-from kernelviz.ui.views.matrix_view import MatrixView
+from kernelviz.ui.views.lesson_view import NUMBERS, SUPERVISED, LessonView
 from kernelviz.ui.views.needs import need, optional
-from kernelviz.ui.views.sketch_view import SketchView
 
 WAY = Option("approximation.way", "fourier", ("fourier", "nystrom"))
 COUNT = Option("approximation.count", 32, range(1, 1025))
@@ -37,9 +40,26 @@ def _points(plan: Plan) -> Request[Points]:
     return theory.ordered_rows(plan, _ROWS)
 
 
+def _require_frequencies(kernel: Kernel, points: Points) -> None:
+    require_guarantee(kernel, points)
+    try:
+        approximation.feature_map(kernel, points, "fourier", 1)
+    except KernelvizError:
+        raise KernelvizError("Yours has no known spectral density.") from None
+
+
+def _suited(plan: Plan) -> Request[Suited]:
+    is_fourier = plan.document.option(WAY) == "fourier"
+    return stand_ins.kernel_for(plan, _require_frequencies if is_fourier else require_guarantee)
+
+
+def _kernel(plan: Plan) -> Request[Kernel]:
+    return _suited(plan).part("kernel")
+
+
 def _map(plan: Plan) -> Request[Map]:
     way, count = map(plan.document.option, (WAY, COUNT))
-    return Request(approximation.feature_map, plan.document.kernel, _points(plan), way, count)
+    return Request(approximation.feature_map, _kernel(plan), _points(plan), way, count)
 
 
 def _matrices(kernel: Kernel, points: Points, phi: Map) -> tuple[np.ndarray, np.ndarray, float]:
@@ -47,17 +67,20 @@ def _matrices(kernel: Kernel, points: Points, phi: Map) -> tuple[np.ndarray, np.
     return exact, features @ features.T, approximation.feature_error(exact, features)
 
 
-class ApproximateGramView(MatrixView):
+class ApproximateGramView(LessonView):
     key = "approximate-gram"
     title = "With D features"
-    formula = "Fourier: φⱼ = √(2/D) cos(ωⱼᵀx + bⱼ) · Nyström: KₙₘKₘₘ⁻¹Kₘₙ"
+    formula = (
+        r"\text{Fourier: }\varphi_j=\sqrt{2/D}\cos(\omega_j^\top x+b_j)"
+        r"\qquad\text{Nyström: }K_{nm}K_{mm}^{-1}K_{mn}"
+    )
+    wishes = NUMBERS
     explanation = (
         "Random waves know nothing of the rows, and are right on average. Nyström builds its"
         " features from some of the rows, so it usually needs far fewer."
     )
-    matrices = need(
-        lambda plan: Request(_matrices, plan.document.kernel, _points(plan), _map(plan))
-    )
+    matrices = need(lambda plan: Request(_matrices, _kernel(plan), _points(plan), _map(plan)))
+    suited = need(_suited)
 
     def set_up(self) -> None:
         self.add_choice(WAY, "Which features", _WAYS)
@@ -68,9 +91,10 @@ class ApproximateGramView(MatrixView):
         matrices = {"exact": exact, "D features": near}
         levels = levels_of(exact)
         self.draw_squares({name: shaded(m, levels) for name, m in matrices.items()}, "k(x, z)")
-        is_nystrom = self.session.document.option(WAY) == "nystrom"
+        option = self.plan.document.option
+        is_nystrom = option(WAY) == "nystrom"
         self.say(
-            f"Relative error {number(error, 2)}",
+            f"{_WAYS[option(WAY)]}, D = {option(COUNT):,}: relative error {number(error, 2)}",
             self.sampled(len(exact)),
             "m is D, or the number of rows if that is less." if is_nystrom else "",
         )
@@ -87,18 +111,20 @@ def _fits(kernel: Kernel, data: Dataset, stage: Stage, phi: Map, lam: float) -> 
     ]
 
 
-class BothFitsView(SketchView):
+class BothFitsView(LessonView):
     key = "approximate-fit"
     title = "The fit, both ways"
-    formula = "Σᵢ αᵢ k(xᵢ, x) + b  against  wᵀφ(x) + b"
+    formula = r"\sum_i\alpha_i\,k(x_i,x)+b\;\approx\;w^\top\varphi(x)+b"
+    wishes = SUPERVISED
     explanation = "Ridge on D features costs nD², and not n³. As D grows, it nears the exact fit."
 
     @need
     def fits(self, plan: Plan) -> Request[list[np.ndarray]]:
-        kernel, lam = plan.document.kernel, plan.document.lam
+        kernel, lam = _kernel(plan), plan.document.lam
         return Request(_fits, kernel, theory.rows(plan, _ROWS), theory.stage(plan), _map(plan), lam)
 
     stage = need(theory.stage)
+    suited = need(_suited)
 
     def compose(self, sketch: Sketch) -> None:
         (exact, near), stage = self.fits, self.stage
@@ -126,18 +152,22 @@ class BothFitsView(SketchView):
 
 
 def _errors(plan: Plan, way: str) -> Request[np.ndarray]:
-    return Request(approximation.errors_by_count, plan.document.kernel, _points(plan), way)
+    return Request(approximation.errors_by_count, _kernel(plan), _points(plan), way)
 
 
-class ErrorView(SketchView):
+class ErrorView(LessonView):
     key = "approximation-error"
     title = "Error against D"
-    formula = "‖K − ΦΦᵀ‖ / ‖K‖ ∝ 1/√D for random features"
+    formula = (
+        r"\Vert K-\Phi\Phi^\top\Vert\,/\,\Vert K\Vert\propto 1/\sqrt{D}\text{ for random features}"
+    )
+    wishes = NUMBERS
     explanation = "Nyström's error falls as fast as the eigenvalues that it leaves out."
     priority = 7
     is_slow = True
     nystrom = need(lambda plan: _errors(plan, "nystrom"))
     fourier = optional(lambda plan: _errors(plan, "fourier"))
+    suited = need(_suited)
 
     def compose(self, sketch: Sketch) -> None:
         x, fourier = np.log10(COUNTS), self.fourier
@@ -148,36 +178,63 @@ class ErrorView(SketchView):
             sketch.line(x, y, nth_colour(0), "Fourier")
             sketch.line(x, y.mean() - (x - x.mean()) / 2, theme().muted, "1/√D", 1, dashed=True)
             summary = f"Fourier's slope is {number(np.polyfit(x, y, 1)[0], 2)}; in theory, −0.5"
-        sketch.axes("D", "error, down to 10⁻⁵", ("counts", "powers"))
+        sketch.axes("D", "relative error", ("counts", "powers"))
         self.say(summary, self.sampled(_ROWS))
 
 
-class TimeView(SketchView):
+class TimeView(LessonView):
     key = "time"
     title = "Time against rows"
-    formula = "exact: n³ · D = 100 features: nD²"
+    formula = r"\text{exact: }n^3\qquad D=100\text{ features: }nD^2"
+    wishes = NUMBERS
     explanation = "One ridge solve, timed on this machine just now, on rows mixed from yours."
-    quantity = 0, 3, "seconds", 1.0
-    """Its column among the measurements, its power of n, its unit and that unit's size."""
     is_slow = True
     costs = need(
-        lambda plan: Request(approximation.costs, plan.document.kernel, _points(plan), 100)
+        lambda plan: Request(
+            approximation.costs, stand_ins.valid(plan).part("kernel"), _points(plan), 100
+        )
     )
+    suited = need(stand_ins.valid)
 
     def compose(self, sketch: Sketch) -> None:
-        (column, power, unit, size), x = self.quantity, np.log10(SIZES)
-        costs = {name: each[:, column] / size for name, each in self.costs.items()}
-        guide = np.log10(costs["exact"][-1]) + power * (x - x[-1])
-        sketch.line(x, guide, theme().muted, "n³" if power == 3 else "n²", 1, dashed=True)
+        x, seconds = np.log10(SIZES), {name: each[:, 0] for name, each in self.costs.items()}
+        guide = np.log10(seconds["exact"][-1]) + 3 * (x - x[-1])
+        sketch.line(x, guide, theme().muted, "n³", 1, dashed=True)
+        sizes = (f"{number(each[-1, 1] / 1e6, 2)} MB {name}" for name, each in self.costs.items())
         self.say(
-            lessons.draw_growth(sketch, SIZES, costs, "rows", unit),
-            "At small n, forming K (n²) outweighs solving." if power == 3 else "",
+            lessons.draw_growth(sketch, SIZES, seconds, "rows", "seconds"),
+            "At small n, forming K (n²) outweighs solving.",
+            f"At {SIZES[-1]:,} rows the matrices take {', '.join(sizes)}.",
         )
 
 
-class MemoryView(TimeView):
-    key = "memory"
-    title = "Memory against rows"
-    formula = "exact: n² · D = 100 features: nD"
-    explanation = "What the solve's matrices take: K, or Φ and ΦᵀΦ, alike for both ways."
-    quantity = 1, 2, "MB", 1e6
+def _size(kernel: Kernel, data: Dataset) -> tuple[int, float]:
+    return data.points.values.shape[1], dimension(kernel, data.points)
+
+
+class GrowthView(LessonView):
+    key = "growth"
+    title = "What the trick saves"
+    formula = r"d\text{ columns at degree }p\text{ give }(d+p)!\,/\,(d!\,p!)\text{ features}"
+    explanation = (
+        "Each feature written out costs a product. The kernel needs only d of them and a power."
+    )
+    wishes = NUMBERS
+    counts = need(lambda plan: Request(_size, plan.document.kernel, plan.all_data))
+
+    def compose(self, sketch: Sketch) -> None:
+        (columns, count), degrees = self.counts, np.arange(1, 11)
+        for place, width in enumerate(sorted({2, 10, 100, columns})):
+            sizes, colour = [float(comb(width + p, p)) for p in degrees.tolist()], nth_colour(place)
+            weight = 2.6 if width == columns else 1.2
+            sketch.line(degrees, lessons.logs(sizes), colour, f"d = {width}", weight)
+            by_kernel = lessons.logs(width + np.log2(degrees) + 1)
+            sketch.line(degrees, by_kernel, colour, width=1, dashed=True)
+        sketch.axes("degree p", "multiplications", ("whole", "powers"))
+        features = (
+            "no finite map" if count == np.inf else f"{number(float(min(count, 1e300)))} features"
+        )
+        self.say(
+            f"Here d = {columns}, and your kernel has {features}",
+            "Solid: by features. Dashed: by kernel.",
+        )

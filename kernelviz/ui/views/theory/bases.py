@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QMenu, QPushButton
 from kernelviz.data.preparation import Dataset
 from kernelviz.document import edits
 from kernelviz.document.document import Option
-from kernelviz.engine.lessons import theory
+from kernelviz.engine.lessons import stand_ins, theory
 from kernelviz.engine.lessons.theory import Stage
 from kernelviz.engine.pictures import gram_pictures
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
-from kernelviz.kernels.base import Kernel
+from kernelviz.kernels.base import Kernel, features_of
 from kernelviz.kernels.basis_functions import Basis, PlacedBasis, RadialBasis
 from kernelviz.kernels.features import Features
 from kernelviz.kernels.parameters import Parameter, rounded
@@ -22,15 +22,15 @@ from kernelviz.kernels.registry import REGISTERED
 from kernelviz.methods.pictures.surface import contour_lines
 from kernelviz.methods.solvers.dense import DenseFactor
 from kernelviz.methods.theory.approximation import primal_weights
-from kernelviz.methods.theory.suiting import finite_features
+from kernelviz.methods.theory.suiting import Suited, require_finite
 from kernelviz.methods.theory.trick import two_sides
 from kernelviz.ui.plain_text import number, sampled, shortened
 from kernelviz.ui.plots.plot import Phase
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
+from kernelviz.ui.views.lesson_view import NUMBERS, SUPERVISED, LessonView
 from kernelviz.ui.views.needs import need, optional
-from kernelviz.ui.views.sketch_view import SketchView
 from kernelviz.ui.widgets.basics import add_action, described, with_menu
 
 SHARE = Option("bases.share", 100, range(101))
@@ -38,13 +38,12 @@ SHARE = Option("bases.share", 100, range(101))
 _ROWS, _MOST_DRAWN, _MOST_BARS = 400, 30, 500
 
 
-def _on_stage(kernel: Kernel, data: Dataset, stage: Stage) -> Features:
-    finite_features(kernel, data.points, RadialBasis)  # The offer is scaled to the rows.
-    return finite_features(kernel, stage.points, RadialBasis)
+def _suited(plan: Plan) -> Request[Suited]:
+    return stand_ins.kernel_for(plan, require_finite, RadialBasis)
 
 
 def _functions(plan: Plan) -> Request[Features]:
-    return Request(_on_stage, plan.document.kernel, theory.rows(plan, _ROWS), theory.stage(plan))
+    return Request(features_of, _suited(plan).part("kernel"), theory.stage(plan).part("points"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +59,7 @@ def _fitted(kernel: Kernel, data: Dataset, whole: Dataset, stage: Stage, lam: fl
     target = data.required_target()
     y, note = (target.values, "") if target.classes is None else two_sides(target)
     features, factor = (
-        finite_features(kernel, data.points, RadialBasis),
+        features_of(kernel, data.points),
         DenseFactor(kernel, data.points),
     )
     factor.require_solvable(lam, True)
@@ -71,13 +70,14 @@ def _fitted(kernel: Kernel, data: Dataset, whole: Dataset, stage: Stage, lam: fl
 
 def _fit(plan: Plan) -> Request[_Fitted]:
     data, stage, document = theory.rows(plan, _ROWS), theory.stage(plan), plan.document
-    return Request(_fitted, document.kernel, data, plan.all_data, stage, document.lam)
+    return Request(_fitted, _suited(plan).part("kernel"), data, plan.all_data, stage, document.lam)
 
 
-class FunctionsView(SketchView):
+class FunctionsView(LessonView):
     key = "basis"
     title = "Basis functions"
-    formula = "k(x, z) = Σⱼ φⱼ(x) φⱼ(z)"
+    formula = r"k(x,z)=\sum_j \varphi_j(x)\,\varphi_j(z)"
+    wishes = NUMBERS
     explanation = (
         "A basis turns each row into the values of some fixed functions. A model that is linear in"
         " those values can bend in the input. Their dot product is a kernel."
@@ -85,6 +85,7 @@ class FunctionsView(SketchView):
     functions = need(_functions)
     stage = need(theory.stage)
     data = need(lambda plan: theory.rows(plan, _ROWS))
+    suited = need(_suited)
     scales = optional(lambda plan: gram_pictures.scales_at(plan, ()))
 
     def set_up(self) -> None:
@@ -105,7 +106,7 @@ class FunctionsView(SketchView):
 
     def _centres(self, stage: Stage) -> tuple[np.ndarray, np.ndarray]:
         """In prepared units, and on the plot. Only a basis that is the whole kernel has them."""
-        kernel, space = self.session.document.kernel, stage.plane.space
+        kernel, space = self.suited.kernel, stage.plane.space
         if not isinstance(kernel, PlacedBasis) or kernel.on is not None:
             return np.empty((0, 0)), np.empty((0, 2))
         centres = kernel.centres_in(space)
@@ -144,22 +145,23 @@ class FunctionsView(SketchView):
         centres, handles = self._centres(stage)
         if phase == "start":
             self._held = self.plot.nearest(handles, at)
-        if self._held is not None and self._held < len(centres):
+        is_own_data = self.data.table is self.session.document.table
+        if is_own_data and self._held is not None and self._held < len(centres):
             count, centres = len(stage.plane.labels), centres.copy()
             centres[self._held] += (at - handles[self._held])[:count] @ stage.plane.directions
-            kernel = self.session.document.kernel.with_value(
-                "centres", [rounded(n, 6) for n in centres.flat]
-            )
+            kernel = self.suited.kernel.with_value("centres", [rounded(n, 6) for n in centres.flat])
             self.session.edit("Move a centre", partial(edits.set_kernel, kernel=kernel))
 
 
-class WeightsView(SketchView):
+class WeightsView(LessonView):
     key = "weights"
     title = "Their weights"
-    formula = "w = (ΦᵀΦ + λI)⁻¹ Φᵀy, with Φ and y centred"
+    formula = r"w=(\Phi^\top\Phi+\lambda I)^{-1}\Phi^\top y,\quad \Phi\text{ and }y\text{ centred}"
+    wishes = SUPERVISED
     explanation = "Ridge on the features gives each one a weight. It never forms a Gram matrix."
     fit = need(_fit)
     functions = need(_functions)
+    suited = need(_suited)
 
     def compose(self, sketch: Sketch) -> None:
         names, fit = self.functions.names, self.fit
@@ -185,15 +187,17 @@ class WeightsView(SketchView):
         )
 
 
-class BuiltFitView(SketchView):
+class BuiltFitView(LessonView):
     key = "built"
     title = "The fit, built up"
-    formula = "wᵀφ(x) + b = Σᵢ αᵢ k(xᵢ, x) + b"
+    formula = r"w^\top\varphi(x)+b=\sum_i \alpha_i\,k(x_i,x)+b"
+    wishes = SUPERVISED
     explanation = "The weighted functions add up to the fit. Kernel ridge finds the same function."
     fit = need(_fit)
     functions = need(_functions)
     stage = need(theory.stage)
     data = need(lambda plan: theory.rows(plan, _ROWS))
+    suited = need(_suited)
     share = need(lambda plan: Request(int, plan.document.option(SHARE)))
 
     def set_up(self) -> None:
@@ -210,12 +214,17 @@ class BuiltFitView(SketchView):
             sketch.line(
                 stage.places[:, 0], term + fit.bias, nth_colour(place), name, 0.8, in_sight=False
             )
-        level *= self.data.required_target().classes is None
+        target = self.data.required_target()
+        level *= target.classes is None
         lessons.draw_function(
-            sketch, stage, terms.sum(axis=1) + fit.bias - level, "f − mean" if level else "f"
+            sketch,
+            stage,
+            terms.sum(axis=1) + fit.bias - level,
+            "f − mean" if level else "f",
+            target,
         )
         lessons.draw_targets(
-            sketch, stage, stage.plane.coordinates_of(self.data.points), fit.y - level
+            sketch, stage, stage.plane.coordinates_of(self.data.points), fit.y - level, target
         )
         gap = np.abs(features @ fit.weights + fit.bias - fit.by_kernel).max()
         slicing = lessons.stage_axes(sketch, stage)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from kernelviz.document.document import Option
-from kernelviz.engine.lessons import theory
+from kernelviz.engine.lessons import stand_ins, theory
 from kernelviz.engine.pictures import fit_pictures
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
@@ -14,9 +14,9 @@ from kernelviz.ui.plots.plot import Phase
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
-from kernelviz.ui.views.matrix_view import MatrixView
+from kernelviz.ui.views.lesson_view import NUMBERS, LessonView
 from kernelviz.ui.views.needs import need
-from kernelviz.ui.views.sketch_view import SketchView, rows_at
+from kernelviz.ui.views.sketch_view import rows_at
 
 NEW_POINT = Option("pca.point", (0.3, 0.7), tuple)
 """As shares of the plane's extent."""
@@ -25,7 +25,7 @@ _ROWS = 150
 
 
 def _steps(plan: Plan) -> Request[Steps]:
-    return Request(steps_of, plan.document.kernel, theory.ordered_rows(plan, _ROWS))
+    return Request(steps_of, stand_ins.valid(plan).part("kernel"), theory.ordered_rows(plan, _ROWS))
 
 
 def _place(plane: Plane, shares: tuple[float, ...]) -> np.ndarray:
@@ -37,15 +37,13 @@ def _new_place(plan: Plan) -> Request[np.ndarray]:
     return Request(_place, fit_pictures.plane(plan), plan.document.option(NEW_POINT))
 
 
-class CentringView(MatrixView):
+class CentringView(LessonView):
     key = "centring"
     title = "1. Centre the Gram matrix"
-    formula = "K̃ = K − 1ₙK − K1ₙ + 1ₙK1ₙ"
-    explanation = (
-        "Every entry of 1ₙ is 1/n. This moves the rows' mean to the origin of feature space,"
-        " without ever going there."
-    )
+    formula = r"\tilde K=K-1_nK-K1_n+1_nK1_n"
+    explanation = "Each entry of 1ₙ is 1/n. The rows' mean moves to the origin."
     steps = need(_steps)
+    suited = need(stand_ins.valid)
 
     def compose(self, sketch: Sketch) -> None:
         steps = self.steps
@@ -57,12 +55,13 @@ class CentringView(MatrixView):
         self.say(summary, self.sampled(len(steps.matrix)))
 
 
-class VectorsView(SketchView):
+class VectorsView(LessonView):
     key = "vectors"
     title = "2. Take its eigenvectors"
-    formula = "K̃vⱼ = λⱼvⱼ,   scores = vⱼ√λⱼ"
-    explanation = "Each has one entry for each row. It says how much of that row a component holds."
+    formula = r"\tilde Kv_j=\lambda_jv_j,\qquad\text{scores}=v_j\sqrt{\lambda_j}"
+    explanation = "An entry says how much of that row a component holds."
     steps = need(_steps)
+    suited = need(stand_ins.valid)
 
     def compose(self, sketch: Sketch) -> None:
         steps = self.steps
@@ -80,11 +79,12 @@ class VectorsView(SketchView):
         )
 
 
-class NewPointView(SketchView):
+class NewPointView(LessonView):
     key = "new-point"
-    title = "3. Drag a new point"
-    formula = "k̃ᵢ = k(xᵢ, z), centred with the training means"
-    explanation = "All that the projection learns of the point is how alike it is to each row."
+    title = "3. Take a new point"
+    formula = r"\tilde k_i=k(x_i,z),\text{ centred with the training means}"
+    wishes = NUMBERS
+    explanation = "The projection learns only how alike it is to each row."
     has_rows = True
     place = need(_new_place)
     plane = need(fit_pictures.plane)
@@ -98,9 +98,13 @@ class NewPointView(SketchView):
         self.draw_rows(self.rows)
         height = place[1] if len(place) > 1 else np.mean(self.rows.extent[1])
         sketch.points(place[:1], [height], theme().bad, "new", 6, "diamond")
-        across, up = plane.titles(self.session.document.preparation.target or "")
+        across, up = plane.titles(self.rows.data.target.name if self.rows.data.target else "")
         sketch.axes(across, up, x=self.rows.extent[0], y=self.rows.extent[1])
-        self.say(f"z = ({', '.join(map(number, place))})", plane.caption and f"{plane.caption}.")
+        self.say(
+            f"z = ({', '.join(map(number, place))})",
+            plane.caption and f"{plane.caption}.",
+            self.hint("Drag it."),
+        )
 
     def _drag(self, at: np.ndarray, _: Phase) -> None:
         ends = np.array(self.plane.extent)
@@ -113,15 +117,17 @@ def _projected(steps: Steps, plane: Plane, place: np.ndarray) -> tuple[np.ndarra
     return steps.projected(new), steps.projected_in_feature_space(new)
 
 
-class ProjectedView(SketchView):
+class ProjectedView(LessonView):
     key = "projected"
     title = "4. See where it lands"
-    formula = "scoreⱼ = Σᵢ vᵢⱼ k̃ᵢ / √λⱼ"
-    explanation = "Without the centring and the √λ, a training row would miss its own score."
+    formula = r"\text{score}_j=\sum_i v_{ij}\,\tilde k_i/\sqrt{\lambda_j}"
+    wishes = NUMBERS
+    explanation = "Without centring and √λ, a row would miss its own score."
     scores = need(
         lambda plan: Request(_projected, _steps(plan), fit_pictures.plane(plan), _new_place(plan))
     )
     steps = need(_steps)
+    suited = need(stand_ins.valid)
 
     def compose(self, sketch: Sketch) -> None:
         (by_kernel, by_features), steps, data = self.scores, self.steps, self.all_data

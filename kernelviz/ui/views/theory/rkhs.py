@@ -1,5 +1,6 @@
 """A function in the kernel's Hilbert space, made of bumps that can be dragged."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -14,13 +15,11 @@ from kernelviz.methods.theory.mercer import Mercer
 from kernelviz.methods.theory.rkhs import Bumps
 from kernelviz.ui.plain_text import brief, number
 from kernelviz.ui.plots.plot import Phase
-from kernelviz.ui.plots.sheet import SheetLine
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
 from kernelviz.ui.views.needs import need
-from kernelviz.ui.views.sketch_view import SketchView, TableView
-from kernelviz.ui.views.theory.mercer import relative
+from kernelviz.ui.views.theory.mercer import AlongView, relative
 from kernelviz.ui.widgets.basics import button
 
 BUMPS = Option("rkhs.bumps", (0.2, 1.0, 0.5, -0.7, 0.75, 0.6), tuple)
@@ -53,17 +52,23 @@ def _drawn(f: Bumps) -> tuple[np.ndarray, ...]:
     return x, f.terms(x), f.bound(x)
 
 
-class BumpsView(SketchView):
+class BumpsLesson(AlongView):
+    suited = need(lambda plan: theory.mercer_kernel(plan, uniform=True))
+
+
+class BumpsView(BumpsLesson):
     key = "bumps"
     title = "A function from bumps"
-    formula = "f = Σᵢ αᵢ k(xᵢ, ·),   ‖f‖² = αᵀKα,   |f(x)| ≤ ‖f‖ √k(x, x)"
+    formula = (
+        r"f=\sum_i\alpha_i\,k(x_i,\text{·}),\qquad \Vert f\Vert^2=\alpha^\top K\alpha,"
+        r"\qquad |f(x)|\le\Vert f\Vert\sqrt{k(x,x)}"
+    )
     explanation = (
         "Such sums and their limits make up the space. Drag a diamond to set its xᵢ and αᵢ, or"
         " click to add one."
     )
     f = need(_bumps)
     drawn = need(lambda plan: Request(_drawn, _bumps(plan)))
-    along = need(theory.along)
 
     def set_up(self) -> None:
         self.add_controls(
@@ -91,7 +96,7 @@ class BumpsView(SketchView):
         reached = np.abs(terms.sum(axis=1) / np.where(bound > 0, bound, np.inf)).max()
         self.say(
             f"‖f‖ = {number(f.norm, 5)} · |f| reaches {reached:.0%} of its bound, the grey band",
-            self.along.caption,
+            *self.caveats(),
         )
 
     def _drag(self, at: np.ndarray, phase: Phase) -> None:
@@ -106,38 +111,58 @@ class BumpsView(SketchView):
         self.session.set_option(BUMPS, tuple(pairs.ravel().tolist()))
 
 
-def _reproduced(f: Bumps, share: float) -> tuple[float, float, np.ndarray]:
-    x = float(_place(f.mercer, share))
-    return x, float(f(np.array([x]))[0]), f.inner_products(x)
+@dataclass(frozen=True, eq=False)
+class _Probed:
+    place: float
+    value: float
+    inner_product: float
+    section: np.ndarray
+    """k(x, ·) along the line."""
+    at_bumps: np.ndarray
 
 
-class ReproducingView(SketchView):
+def _probed(f: Bumps, share: float) -> _Probed:
+    x = np.atleast_1d(_place(f.mercer, share))
+    section, line = Bumps(f.mercer, x, np.ones(1)), np.linspace(*f.mercer.density.span(), 300)
+    inner_product = float(f.inner_products(x[0])[-1])
+    return _Probed(float(x[0]), float(f(x)[0]), inner_product, section(line), section(f.places))
+
+
+class ReproducingView(BumpsLesson):
     key = "reproducing"
     title = "Evaluation is an inner product"
-    formula = "⟨f, k(x, ·)⟩ = Σⱼ fⱼ kⱼ / λⱼ = f(x)"
-    explanation = (
-        "fⱼ and kⱼ are integrals against Mercer's eigenfunctions, so f(x) is never looked up."
-    )
-    reproduced = need(lambda plan: Request(_reproduced, _bumps(plan), plan.document.option(PROBE)))
-    along = need(theory.along)
+    formula = r"\langle f,\,k(x,\text{·})\rangle=\sum_i\alpha_i\,k(x,x_i)=f(x)"
+    explanation = "The bump at x reads off f(x). Its height at each xᵢ weighs that αᵢ."
+    probed = need(lambda plan: Request(_probed, _bumps(plan), plan.document.option(PROBE)))
+    f = need(_bumps)
+    drawn = need(lambda plan: Request(_drawn, _bumps(plan)))
 
     def set_up(self) -> None:
-        self.add_slider(
-            PROBE, Parameter("Where along x", "", "As a share of the interval", 0, 1, log=False)
-        )
+        self.add_slider(PROBE, Parameter("x", "", "As a share of the interval", 0, 1, log=False))
+        self.on_stroke(self._drag)
+
+    def _drag(self, at: np.ndarray, _: Phase) -> None:
+        share = np.interp(self.along.axis.prepared(at[0]), self.f.mercer.density.span(), (0, 1))
+        self.session.set_option(PROBE, round(float(share), 3))
 
     def compose(self, sketch: Sketch) -> None:
-        x, value, sums = self.reproduced
-        terms, errors = np.log10(np.arange(1, len(sums) + 1)), lessons.logs(sums - value)
-        sketch.line(terms, errors, theme().accent)
-        sketch.points(terms[:30], errors[:30], radius=2)
-        reach = max(float(terms[-1]), 1.0)
-        sketch.axes("terms", "error", ("counts", "powers"), x=(-0.05 * reach, 1.05 * reach))
-        both = (
-            f"f({number(self.along.axis.own(np.array([x]))[0])}) = {number(value, 6)}"
-            f" · ⟨f, k⟩ = {number(sums[-1], 6)}"
+        probed, (line, terms, _), own = self.probed, self.drawn, self.along.axis.own
+        x, accent = float(own(np.array([probed.place]))[0]), theme().accent
+        sketch.guide(x=x)
+        sketch.band(own(line), 0 * line, probed.section, accent)
+        sketch.line(own(line), probed.section, accent, "k(x, ·)")
+        sketch.line(own(line), terms.sum(axis=1), label="f", width=2)
+        for place, at in enumerate(np.column_stack([own(self.f.places), probed.at_bumps])):
+            sketch.segments(at[None] * (1, 0), at[None], nth_colour(place), 1.6)
+            sketch.dots(at[None], nth_colour(place), shape="diamond")
+        sketch.points([x], [probed.value], theme().bad, "f(x)", 4.5)
+        sketch.text(x, 0, "x", anchor=(-0.1, 0))
+        sketch.axes(self.along.axis.label, "", margin=0.03)
+        self.say(
+            f"f({number(x)}) = {number(probed.value, 6)}"
+            f" · ⟨f, k⟩ = {number(probed.inner_product, 6)}, by Mercer's expansion",
+            *self.caveats(),
         )
-        self.say(f"{both} · {lessons.differ(value - sums[-1])}")
 
 
 def _own_norms(plan: Plan) -> Request[np.ndarray]:
@@ -146,17 +171,18 @@ def _own_norms(plan: Plan) -> Request[np.ndarray]:
 
 def _other_kernel(plan: Plan) -> Request[Kernel]:
     nu, times = _OTHERS[plan.document.option(OTHER)]
-    return Request(relative, plan.document.kernel, theory.along(plan), nu, times)
+    kernel = theory.mercer_kernel(plan, uniform=True).part("kernel")
+    return Request(relative, kernel, theory.along(plan), nu, times)
 
 
 def _other_mercer(plan: Plan) -> Request[Mercer]:
     return theory.mercer(plan, _other_kernel(plan), uniform=True)
 
 
-class TwoKernelsView(SketchView):
+class TwoKernelsView(BumpsLesson):
     key = "two-kernels"
     title = "One function, two norms"
-    formula = "‖f‖² = Σⱼ fⱼ² / λⱼ"
+    formula = r"\Vert f\Vert^2=\sum_j f_j^2/\lambda_j"
     explanation = (
         "A kernel charges most for what it finds unlikely. If the sum"
         " grows without end, f is not in its space."
@@ -190,28 +216,5 @@ class TwoKernelsView(SketchView):
         self.say(
             f"‖f‖ = {number(own[-1], 4)} under yours, and {under} under {brief(self.kernel)}",
             "" if is_settled else "The second sum has not settled: f may lie outside that space.",
-        )
-
-
-class TwoMapsView(TableView):
-    key = "two-maps"
-    title = "Two maps, one norm"
-    formula = "‖f‖ = min ‖w‖ over all w with f = wᵀφ"
-    explanation = "A kernel has many feature maps, but only one Hilbert space (Moore–Aronszajn)."
-    by_map = need(lambda plan: Request(Bumps.norm_by_features, _bumps(plan)))
-    by_mercer = need(_own_norms)
-    f = need(_bumps)
-
-    def draw(self) -> None:
-        (name, count, by_map), by_mercer, norm = self.by_map, self.by_mercer, self.f.norm
-        rows = [("Mercer's √λⱼ φⱼ", len(by_mercer), by_mercer[-1]), (name, count, by_map)]
-        lines = [SheetLine((text, f"{size:,}", number(value, 7))) for text, size, value in rows]
-        self.show_lines(
-            ["feature map", "features", "‖f‖"],
-            [*lines, SheetLine(("With no map: √(αᵀKα)", "", number(norm, 7)), True)],
-        )
-        is_cut = bool(norm - by_mercer[-1] > 1e-6 * norm)
-        self.say(
-            f"By the two maps, {lessons.differ(by_map - by_mercer[-1])}",
-            "Mercer's sum is cut short, which costs a rough kernel most." if is_cut else "",
+            self.caveats()[0],
         )

@@ -1,19 +1,19 @@
-"""Positive definiteness: by hand, by derivation, by counterexample, and by repair."""
+"""Positive definiteness: by hand, by derivation, and by repair."""
 
 import numpy as np
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.rows import Rows
 from kernelviz.document.document import Option
-from kernelviz.engine.lessons import theory
+from kernelviz.engine.lessons import stand_ins, theory
 from kernelviz.engine.plan import Plan
-from kernelviz.engine.requests import Request, given
+from kernelviz.engine.requests import Request
 from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.items.matrices import repaired
 from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.points import Points
-from kernelviz.methods.theory.counterexample import find_counterexample
+from kernelviz.methods.theory.suiting import Suited, require_negative
 from kernelviz.methods.theory.validity import derivation
 from kernelviz.ui.plain_text import brief, number
 from kernelviz.ui.plots.plot import Phase
@@ -21,16 +21,14 @@ from kernelviz.ui.plots.sheet import SheetLine
 from kernelviz.ui.plots.sketch import Sketch
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
-from kernelviz.ui.views.matrix_view import MatrixView
+from kernelviz.ui.views.lesson_view import LessonTable, LessonView
 from kernelviz.ui.views.needs import need
-from kernelviz.ui.views.sketch_view import SketchView, TableView
 from kernelviz.ui.widgets.basics import button
 
 COEFFICIENTS = Option("form.c", (1.0, -1.0, 0.5, 0.0, -0.5, 1.0, 0.0, -1.0), tuple)
 REPAIR = Option("repair.how", "clip", ("clip", "flip", "shift"))
 
-_BY_HAND, _MOST_WRITTEN = 8, 4
-_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_BY_HAND = 8
 
 
 def _few(plan: Plan) -> Request[Dataset]:
@@ -42,10 +40,10 @@ def _chosen_or_sampled(data: Dataset, chosen: Rows) -> Dataset:
     return data.take(places) if len(places) > 1 else data.sample(_BY_HAND)
 
 
-class FormView(SketchView):
+class FormView(LessonView):
     key = "form"
     title = "Try to make it negative"
-    formula = "cᵀKc = Σᵢ Σⱼ cᵢ cⱼ k(xᵢ, xⱼ) = Σₘ λₘ (vₘᵀc)²"
+    formula = r"c^\top Kc=\sum_i\sum_j c_i c_j\,k(x_i,x_j)=\sum_m \lambda_m (v_m^\top c)^2"
     explanation = (
         "A symmetric kernel is valid if no points and no c take this below zero. Drag the bars,"
         " or select other rows."
@@ -91,10 +89,10 @@ class FormView(SketchView):
             self.session.set_option(COEFFICIENTS, tuple((c / np.abs(c).max()).tolist()))
 
 
-class DerivationView(TableView):
+class DerivationView(LessonTable):
     key = "derivation"
     title = "Validity, rule by rule"
-    formula = "k₁ + k₂,  k₁k₂,  w·k,  exp k,  k(φ(x), φ(z))"
+    formula = r"k_1+k_2,\quad k_1 k_2,\quad w\,k,\quad \exp k,\quad k(\varphi(x),\varphi(z))"
     explanation = (
         "Each block is valid for its own reason. The closure rules carry that up the tree."
     )
@@ -115,50 +113,8 @@ class DerivationView(TableView):
         )
 
 
-def _space(data: Dataset) -> Points:
-    return data.points.with_values(data.points.values[:1])
-
-
-class CounterView(TableView):
-    key = "counterexample"
-    title = "A counterexample"
-    formula = "points xᵢ and coefficients cᵢ with cᵀKc < 0"
-    explanation = (
-        "The search tries many sets of points and scales, then keeps few, with round numbers."
-    )
-    priority = 7
-    is_slow = True
-    found = need(
-        lambda plan: Request(
-            find_counterexample, plan.document.kernel, Request(_space, plan.all_data)
-        )
-    )
-    is_valid = need(lambda plan: given(plan.document.kernel.valid_by_construction))
-
-    def draw(self) -> None:
-        found = self.found
-        if found is None:
-            proved = (
-                "There is none: the kernel is valid by construction. Subtract a block to break it."
-            )
-            unproved = "None was found. That is no proof: other points may still give one."
-            self.show_lines([""], [SheetLine((proved if self.is_valid else unproved,))])
-            self.say("None exists" if self.is_valid else "None found")
-            return
-        count = len(found.points)
-        written, lines = count * (count <= _MOST_WRITTEN), []
-        names = [f"x{n + 1}".translate(_LOWERED) for n in range(count)]
-        for name, at, c, values in zip(
-            names, found.points, found.coefficients, found.matrix, strict=True
-        ):
-            place = f"{name} = ({', '.join(number(each, 6) for each in at)})"
-            lines.append(
-                SheetLine((place, number(c, 6), *(number(value, 6) for value in values[:written])))
-            )
-        self.show_lines(
-            ["xᵢ, in prepared units", "cᵢ", *(f"k(xᵢ, {name})" for name in names[:written])], lines
-        )
-        self.say(f"cᵀKc = {number(found.value, 4)} < 0, so the kernel is not valid")
+def _broken(plan: Plan) -> Request[Suited]:
+    return stand_ins.kernel_for(plan, require_negative, None)
 
 
 def _repair(kernel: Kernel, points: Points, how: str) -> tuple[np.ndarray, np.ndarray, list[float]]:
@@ -167,21 +123,25 @@ def _repair(kernel: Kernel, points: Points, how: str) -> tuple[np.ndarray, np.nd
     return matrix, mended, [float(np.linalg.eigvalsh(m + m.T)[0] / 2) for m in (matrix, mended)]
 
 
-class RepairView(MatrixView):
+class RepairView(LessonView):
     key = "repairs"
     title = "Repairs"
-    formula = "clip: max(λ, 0) · flip: |λ| · shift: λ − least λ"
+    formula = (
+        r"\text{clip: }\max(\lambda,0)\qquad\text{flip: }|\lambda|"
+        r"\qquad\text{shift: }\lambda-\lambda_{\min}"
+    )
     explanation = (
         "Each makes this one matrix PSD. None makes a kernel: new rows would need another repair."
     )
     repair = need(
         lambda plan: Request(
             _repair,
-            plan.document.kernel,
+            _broken(plan).part("kernel"),
             theory.ordered_rows(plan, 120),
             plan.document.option(REPAIR),
         )
     )
+    suited = need(_broken)
 
     def set_up(self) -> None:
         self.how = self.add_choice(

@@ -110,6 +110,11 @@ class EffectsView(SketchView):
             summary, some, sampled(curves[0].rows, response.fit.points), NOT_CAUSES, self.hint(hint)
         )
 
+    def shortfall(self) -> tuple[float, float]:
+        rows = ceil(len(self.curves) / self._across) if self.panels else 0
+        across, up = super().shortfall()
+        return across, max(up, rows * scaled(_PANEL_HEIGHT) - self.plot.area().height())
+
     def _draw_panels(self, sketch: Sketch) -> None:
         curves, response, area = self.curves, self.response, self.plot.area()
         place, metrics = (

@@ -1,0 +1,1 @@
+"""Views as figures for a slide or a paper, still or moving."""

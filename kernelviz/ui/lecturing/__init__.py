@@ -1,0 +1,1 @@
+"""Making a lecture, and showing the window to a room."""
