@@ -4,8 +4,10 @@ import re
 from collections.abc import Sized
 from html import escape
 
+from kernelviz.data.table import Column
 from kernelviz.kernels.base import Kernel
 from kernelviz.numerals import number as number
+from kernelviz.ui.theme import theme
 
 SCORE_NAMES = {
     "rmse": "RMSE",
@@ -38,6 +40,21 @@ def shortened(text: str, most: int) -> str:
     """On one line, and without control characters, which a font lacks and SVG forbids."""
     text = " ".join(_CONTROLS.sub(" ", text).split())
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def fitted(text: str, most: int) -> str:
+    """Shortened to fit the screen. A figure can grow instead, so it keeps all but the longest."""
+    return shortened(text, max(most, 80) if theme().is_paper else most)
+
+
+def cell_in_brief(column: Column, row: int, most: int) -> str:
+    """A number too long for its room is rounded, and never cut."""
+    text = column.cell_text(row)
+    return (
+        number(column.values[row], 6)
+        if column.kind == "number" and len(text) > 10
+        else fitted(text, most)
+    )
 
 
 def sentence(text: str) -> str:

@@ -15,6 +15,8 @@ import kernelviz as kv
 from kernelviz import KernelvizError
 from kernelviz.data.origin import ReadOptions
 from kernelviz.data.table import Table
+from kernelviz.document import lecture
+from kernelviz.document.document import WindowLayout
 from kernelviz.document.opening import Choices, open_path, open_sample, read_again
 from kernelviz.document.workspace import MANIFEST, read_workspace, schema, write_workspace
 from kernelviz.engine.reports.report import report
@@ -33,6 +35,10 @@ def assert_same(first, second):
         one, other = getattr(first, field.name), getattr(second, field.name)
         if isinstance(one, Table):
             assert contents(one) == contents(other)
+        elif field.name == "lecture":
+            for step, again in zip(one, other, strict=True):
+                assert (step.notes, step.layout) == (again.notes, again.layout)
+                assert_same(step.work, again.work)
         elif field.name != "lineage":
             assert one == other, field.name
 
@@ -57,6 +63,10 @@ def rewritten(path, change=lambda values: None, members=None):
 @pytest.mark.parametrize("seed", range(40))
 def test_a_random_workspace_reopens_exactly(seed, tmp_path):
     document = (random_model_document if seed % 4 else random_document)(seed)
+    if seed % 5 == 1:
+        other = lecture.add_step(random_model_document(seed + 1), WindowLayout("lift"))
+        document = lecture.add_step(lecture.carried(other, document), document.layout)
+        document = lecture.set_notes(document, "<b>σ</b>")
     write_workspace(document, tmp_path / "a.kviz")
     reopened = open_path(tmp_path / "a.kviz")
     assert_same(document, reopened)
@@ -113,6 +123,15 @@ def test_a_saved_pin_and_formula_keep_their_meaning():
     assert document.suggestions[0].is_log
     older = open_path(SAVED / "format-1-models.kviz")
     assert older.pins[0].in_place_of(older).preparation == older.preparation
+
+
+def test_a_saved_lecture_keeps_its_steps_and_an_older_density_its_meaning(tmp_path):
+    first, second = open_path(SAVED / "format-5.kviz").lecture
+    assert (first.notes, first.layout.page, first.work.table.name) == ("A plane.", "lift", "Rings")
+    assert (second.layout.page, str(second.work.kernel)) == ("terms+gram", "matern()")
+    (tmp_path / "w.kviz").write_bytes((SAVED / "format-4.kviz").read_bytes())
+    older = rewritten(tmp_path / "w.kviz", lambda v: v["options"].update({"mercer.normal": True}))
+    assert dict(read_workspace(older).options)["mercer.density"] == "normal"
 
 
 def test_every_version_has_a_saved_file_and_a_migration():

@@ -11,6 +11,7 @@ from PySide6.QtGui import (
     QGuiApplication,
 )
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QSlider
+from shiboken6 import isValid
 
 from kernelviz.document.examples import examples
 from kernelviz.kernels.expression import variable_text
@@ -25,7 +26,7 @@ from tests.ui.gestures import CTRL, LEFT, PLAIN, RIGHT, SHIFT, mouse
 ACTIONS = {}
 """Each action, and its weight."""
 
-_MOST_CARDS = 9
+_MOST_CARDS, _MOST_STEPS = 9, 6
 _KERNELS = (
     *("rbf()", "linear()", "poly(degree=2)", "matern() + linear()", "rbf() * periodic()"),
     *("sigmoid()", "rbf() - 0.5 * rbf(sigma=0.3)", "ngram()", "jaccard()", "constant(0)"),
@@ -51,6 +52,8 @@ def _drop(hand, widget, data, at):
         place = QPointF(at) if kind is QDropEvent else at
         if kind is QDropEvent and isinstance(data, CargoData) and hand.chance(0.4):
             hand.breathe()  # The views preview it.
+            if not isValid(widget):  # A change of look has rebuilt the window.
+                break
             if hand.chance(0.4):
                 QApplication.sendEvent(widget, QDragLeaveEvent())
                 break
@@ -179,8 +182,6 @@ def table_field(hand, _):
     field.setText(text := hand.any_of(texts))
     hand.note(repr(text))
     field.returnPressed.emit()
-    field.clear()  # Typed text is no part of the work, so a new window would lack it.
-    field.returnPressed.emit()
 
 
 @action(2.5)
@@ -223,6 +224,23 @@ def example(hand, _):
 def example_step(hand, _):
     guide = hand.window.workbench.guide
     return work(hand, guide.next) if hand.chance(0.6) else work_any(hand, guide)
+
+
+@action(3)
+def lecture(hand, _):
+    bar = hand.window.workbench.lecture_bar
+    if bar is not None and bar.isVisible() and hand.chance(0.8):
+        is_long = len(hand.window.session.document.lecture) > _MOST_STEPS
+        return work(hand, bar.more) if is_long else work_any(hand, bar)
+    return hand.command("Lecture", hand.any_of(("Add", "Steps")))
+
+
+@action(1)
+def pair(hand, _):
+    pages = hand.window.pages
+    if pages.section.is_pair and hand.chance(0.7):
+        return work_any(hand, pages.pair_bar)
+    hand.key("Ctrl+5")
 
 
 @action(0.5)

@@ -14,18 +14,23 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from kernelviz.document.lecture import place_of
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.lanes import results_of
 from kernelviz.engine.plan import Plan
+from kernelviz.ui.data.data_table import DataTable
 from kernelviz.ui.plots.items import Lines, Markers
 from kernelviz.ui.plots.shapes import Label
 from kernelviz.ui.plots.sheet import Sheet
+from kernelviz.ui.views.neural.base import MapView
 from kernelviz.ui.window import MainWindow
 from tests.endurance.comparing import difference
 from tests.ui.gestures import settle
 
-TIMED_VIEWS = ("time", "memory", "attention-time")
+TIMED_VIEWS = ("time", "attention-time")
 """These show how long something took."""
+_TYPED = ("condition", "formula", "problem")
+"""What was typed in the data table, and its refusal, is no part of the work."""
 
 
 def stale_parts(window):
@@ -83,6 +88,8 @@ def _is_held(view):
 
 def _is_laid_out_alike(view, other):
     """Panels are placed in pixels, so a scroll, or a banner above the views, moves them."""
+    if isinstance(view, MapView) or view.plot.is_equal:
+        return view.plot.size() == other.plot.size()
     if not hasattr(view, "panels"):
         return True
     return view.plot.size() == other.plot.size() and view._first == other._first
@@ -110,6 +117,11 @@ def _readings(window):
         "the formula": kernel.formula,
         "the data panel": window.data,
         "the guide": bench.guide,
+        **(
+            {"the lecture": bench.lecture_bar}
+            if place_of(window.session.document) is not None
+            else {}
+        ),
         "the selection": bench.selection,
         "the likeness": bench.likeness,
         "the new rows": bench.new_rows,
@@ -128,7 +140,9 @@ def _readings(window):
 def _reading(part):
     """All that its labels and controls say, but for what belongs to the mouse."""
     widgets = [each for each in (part, *part.findChildren(QWidget)) if each.isVisible()]
-    texts = (_text_of(each) for each in widgets if each.objectName() != "readout")
+    typed = [getattr(part, name) for name in _TYPED if isinstance(part, DataTable)]
+    kept = (each for each in widgets if each.objectName() != "readout" and each not in typed)
+    texts = map(_text_of, kept)
     return sorted(filter(None, texts))
 
 

@@ -210,7 +210,7 @@ def transform_of(kernel: Kernel, origin: Points, axes: np.ndarray) -> Transform 
         fewest = [each for each in negative if len(each[0].shape) == len(negative[0][0].shape)]
         # Of the lattices that show it well, the finest reaches the highest frequencies.
         deepest = min(each[0].depth for each in fewest)
-        wave, lags = next(each for each in fewest if each[0].depth < 0.3 * deepest)
+        wave, lags = next(each for each in fewest if each[0].depth < 0.7 * deepest)
     else:
         count = min(len(every[-1][0].shape), 2)
         alike = [each for each in every if len(each[0].shape) == count]

@@ -89,7 +89,7 @@ def lift_of(kernel: Kernel, points: Points, target: Target, lam: float) -> Lift:
     def at(new: Points) -> np.ndarray:
         return gram(kernel, new, points) @ onto + shift
 
-    labels, normal = ("across", "along", "the fit's direction"), np.array([0, 0, length])
+    labels, normal = ("across", "along", "w"), np.array([0, 0, length])
     return Lift(at, features @ basis + shift, labels, normal, 0.0, signs, difference, note)
 
 

@@ -27,11 +27,11 @@ PIXELS_PER_CM = 96 / 2.54
 
 _PLOT_ALONE, _PLOT_OF_FOUR = QSizeF(500, 340), QSizeF(560, 260)
 """Four together have about the shape of a slide."""
-_MARGIN, _FORMULA_HEIGHT, _LEAST_PLOT, _LEAST_FOR_TWO = 10, 20, QSize(200, 110), 520
+_MARGIN, _FORMULA_HEIGHT, _LEAST_PLOT, _LEAST_FOR_TWO = 10, 24, QSize(200, 110), 520
 _TITLE, _CAPTION, _FOOTNOTE = (12, True), (10, False), (9, False)
 """Sizes of type, in pixels, and whether it is bold."""
 _WRAPPED = int(Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignLeft)
-_MOST_PASSES = 8
+_MOST_PASSES = 12
 
 
 class Figure:
@@ -242,7 +242,7 @@ class Figure:
             top = area.bottom() + (min(view.shortfall()[1] + 4, 0) if is_short else 0)
             if view.equation and self._has_formula(place):
                 painter.setClipRect(whole)
-                view.equation.paint_in(painter, QRectF(left, top, width, _FORMULA_HEIGHT - 3), 0.8)
+                view.equation.paint_in(painter, QRectF(left, top, width, _FORMULA_HEIGHT - 1), 0.8)
                 top += _FORMULA_HEIGHT
             write(self.captions[place], _CAPTION, left, top + 1, width)
         write(self.footnote, _FOOTNOTE, _MARGIN, self._foot, whole.width() - 2 * _MARGIN)

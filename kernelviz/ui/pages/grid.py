@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from kernelviz.ui.session import Session
+from kernelviz.ui.theme import look
 from kernelviz.ui.tools import Tools
 from kernelviz.ui.views.view import View
 from kernelviz.ui.widgets.basics import described, icon
@@ -24,13 +25,10 @@ class ViewGrid(QWidget):
 
     arranged = Signal()
 
-    def __init__(
-        self, session: Session, tools: Tools, kinds: Sequence[type[View]], most: int = 4
-    ) -> None:
-        """Views past the first `most` show only when maximised."""
+    def __init__(self, session: Session, tools: Tools, kinds: Sequence[type[View]]) -> None:
         super().__init__()
         self.maximised: View | None = None
-        self._grid, self._most = QGridLayout(self), most
+        self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(6)
         self.views: dict[str, View] = {}
@@ -56,7 +54,12 @@ class ViewGrid(QWidget):
 
     @property
     def shown_views(self) -> list[View]:
-        return [self.maximised] if self.maximised else list(self.views.values())[: self._most]
+        if self.maximised:
+            return [self.maximised]
+        views = list(self.views.values())
+        if look().is_projected:  # There is room for two: the first, and the fit or else the next.
+            return views[:1] + sorted(views[1:], key=lambda view: not view.edits_points)[:1]
+        return views
 
     def _arrange(self) -> None:
         shown = self.shown_views

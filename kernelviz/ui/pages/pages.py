@@ -20,7 +20,6 @@ from kernelviz.ui.pages.catalogue import PAGES, Section, find_section, home_of, 
 from kernelviz.ui.pages.grid import ViewGrid
 from kernelviz.ui.pages.pair_bar import PairBar
 from kernelviz.ui.session import Session
-from kernelviz.ui.theme import look
 from kernelviz.ui.tools import Tools
 from kernelviz.ui.views.theorem import STATED, TheoremBand
 from kernelviz.ui.views.view import View
@@ -97,7 +96,7 @@ class Pages(QWidget):
         self._data: object = None
         self.theorem: TheoremBand | None = None
         self._theorem_boxes: list[QCheckBox] = []
-        self._has_bars = True
+        self._has_bars, self._is_choosing = True, False
         self.show_page(next(iter(PAGES)))
         session.changed.connect(self._follow)
 
@@ -147,7 +146,7 @@ class Pages(QWidget):
         if name not in self._bars and len(sections_of(section.page)) > 1 and not section.is_pair:
             self._add_bar(section.page)
         for page, bar in self._bars.items():
-            bar.setVisible(page == name and self._has_bars)
+            bar.setVisible(page == name and (self._has_bars or self._is_choosing))
         self.tabs.buttons[section.page].setChecked(True)
         if tabs := self.section_tabs.get(name):
             tabs.show_current(section.title, [each.title for each in self._offered(section.page)])
@@ -159,15 +158,14 @@ class Pages(QWidget):
 
     def grid_of(self, section: Section) -> ViewGrid:
         if section.key not in self.grids:
-            most = 2 if section.theorem and look().is_projected else 4
-            grid = self._add_grid(section.key, section.views, most)
+            grid = self._add_grid(section.key, section.views)
             self.grid_built.emit(grid)
             for view in grid.views.values():
                 view.restore(self._layout)
         return self.grids[section.key]
 
-    def _add_grid(self, key: str, kinds: Sequence[type[View]], most: int) -> ViewGrid:
-        grid = self.grids[key] = ViewGrid(self._session, self._tools, kinds, most)
+    def _add_grid(self, key: str, kinds: Sequence[type[View]]) -> ViewGrid:
+        grid = self.grids[key] = ViewGrid(self._session, self._tools, kinds)
         grid.arranged.connect(self._allow_tools)
         self._stack.addWidget(grid)
         return grid
@@ -175,7 +173,7 @@ class Pages(QWidget):
     def _pair_grid(self, pair: Section) -> ViewGrid:
         """It borrows the views from their own sections."""
         if _PAIR not in self.grids:
-            self._add_grid(_PAIR, (), 2)
+            self._add_grid(_PAIR, ())
             self.pair_bar = self._bars[_PAIR] = PairBar(self.show_section)
             self._column.insertWidget(0, self.pair_bar)
         views = [self.grid_of(home_of(kind)).views[kind.key] for kind in pair.views]
@@ -185,9 +183,11 @@ class Pages(QWidget):
 
     def toggle_pair(self) -> None:
         """The view that is maximised or first, and the next; the bar above them offers others."""
-        if self.section.is_pair:
+        if self.section.is_pair and self.pair_bar.isVisible():
+            self._is_choosing = False
             self.show_page(self.section.page)
             return
+        self._is_choosing = True
         views = dict.fromkeys([*self.current.shown_views, *self.current.views.values()])
         self.show_section(pair_of(*[type(view) for view in views][:2]))
         self.current.maximise(None)
@@ -257,7 +257,7 @@ class Pages(QWidget):
         )
 
     def restore(self, layout: WindowLayout) -> None:
-        self._restored = self._subject, layout
+        self._restored, self._is_choosing = (self._subject, layout), False
         self.show_section(find_section(layout.page) or self.section)
         self.current.maximise(self.current.views.get(layout.maximised or ""))
         for grid in self.grids.values():

@@ -12,6 +12,7 @@ from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.plots.items import Unbounded, in_pixels
 from kernelviz.ui.theme import theme
 
+_BAR_SHARE = 0.22
 _WRAPPED = int(Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignVCenter)
 
 
@@ -125,7 +126,8 @@ class Sheet(Unbounded):
         longest = max(map(self._metrics.horizontalAdvance, words)) + 12
         first_width = self._first_width(width)
         needed = sum(self._height_of(row, first_width, width) for row in rows)
-        return max(longest, 50) - free + self._room_for_bars(free), needed + 2 - height
+        share = 1 - _BAR_SHARE * any(line.bar is not None for line in self.lines)
+        return max(longest, 50) / share - free, needed + 2 - height
 
     def _room_for_bars(self, free: float) -> float:
         if all(line.bar is None for line in self.lines):
@@ -133,7 +135,7 @@ class Sheet(Unbounded):
         names = (
             self._metrics.horizontalAdvance(each.cells[0]) for each in (self._header, *self.lines)
         )
-        return max(free - max(names) - 18, 0.22 * free)
+        return max(free - max(names) - 18, _BAR_SHARE * free)
 
     def _paint_bar(self, painter: QPainter, row: SheetLine, area: QRectF) -> None:
         (low, high), area = self.bar_range, area.adjusted(4, 2, 0, -2)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 
 from kernelviz.data.items import feature_kind
 from kernelviz.data.series import is_line, is_series
-from kernelviz.document.document import BAND_LEVEL, EQUAL_AXES, Document, Option
+from kernelviz.document.document import BAND_LEVEL, EQUAL_AXES, Document, Framing, Option
 from kernelviz.engine.lanes import Needs
 from kernelviz.engine.pictures import fit_pictures
 from kernelviz.engine.pictures.fit_pictures import Uncertainty
@@ -29,7 +29,7 @@ from kernelviz.methods.pictures.plane import Plane, Range, Ticks, extent_of, wid
 from kernelviz.methods.pictures.shading import is_signed, levels_of
 from kernelviz.methods.pictures.surface import Curve, Surface, pixel_edges
 from kernelviz.methods.scoring.cautions import Caution
-from kernelviz.ui.plain_text import number, score_text, sentence, shortened
+from kernelviz.ui.plain_text import fitted, number, score_text, sentence, shortened
 from kernelviz.ui.plots.colours import image_of, region_table, scale_table
 from kernelviz.ui.plots.items import Lines, MarkerStyle, Picture
 from kernelviz.ui.plots.new_rows import NewRowMarkers, new_rows_at
@@ -108,7 +108,7 @@ def _ticks(plane: Plane) -> tuple[Ticks, Ticks]:
     letters = max(56 // len(across or [0]), 2)
     return (
         across and [(at, shortened(label, letters)) for at, label in across],
-        up and [(at, shortened(label, 14)) for at, label in up],
+        up and [(at, fitted(label, 14)) for at, label in up],
     )
 
 
@@ -182,6 +182,7 @@ class FitView(View):
 
     def build(self) -> None:
         plot, session = self.plot, self.session
+        self._labels: tuple[str, ...] | None = None
         self.surface = plot.add(Picture(smooth=True))
         self.surface.setZValue(-2000)
         self.boundary = plot.add(Lines(theme().ink, 1.4))
@@ -202,6 +203,10 @@ class FitView(View):
         plot.zoomed.connect(session.refresh)
         plot.box.sigResized.connect(self._follow_shape)
         session.watch(Watch(self._later_needs, lambda *_: None, priority=20))
+
+    def set_framing(self, framing: Framing) -> None:
+        super().set_framing(framing)
+        self._labels = None  # The zoom is for whatever is drawn next.
 
     def _follow_shape(self) -> None:
         if self.plot.is_equal:  # Later, as a drawing may be what changed the shape.
@@ -338,8 +343,9 @@ class FitView(View):
             return 0
         rows, plane, sketch = self.rows or self.plain_rows, self.plane, self.sketch
         data, xy, colours = rows.data, rows.xy, rows.colours
-        if self.slice.plane and plane.labels != self.slice.plane.labels:
+        if self._labels not in (None, plane.labels):
             self.plot.reset_zoom()
+        self._labels = plane.labels
         self.slice.show_plane(data, plane)
         self.average.setVisible(fit_pictures.can_average(plane))
         is_classes = data.target is not None and data.target.classes is not None

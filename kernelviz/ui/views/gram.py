@@ -17,7 +17,7 @@ from kernelviz.methods.explaining.likeness import explains
 from kernelviz.methods.pictures.colouring import Colouring
 from kernelviz.methods.pictures.heatmap import Span, Tile
 from kernelviz.methods.pictures.plane import Range
-from kernelviz.ui.plain_text import number, shortened
+from kernelviz.ui.plain_text import fitted, number
 from kernelviz.ui.plots.colours import image_of, scale_table, shading_image, table_for
 from kernelviz.ui.plots.items import Lines, Picture
 from kernelviz.ui.plots.portraits import items_at
@@ -190,7 +190,7 @@ class GramView(View):
         lines = np.empty((0, 2))
         if is_by_target and colours.classes:
             ends = np.cumsum(np.bincount(colours.steps)[[step for step, _ in colours.classes]])
-            names = [shortened(name, 12) for _, name in colours.classes]
+            names = [fitted(name, 12) for _, name in colours.classes]
             across, down = (_class_ticks(names, ends, shown) for shown in self.plot.shown_range)
             if sum(len(name) + 2 for _, name in across) >= 40:
                 across = None

@@ -180,7 +180,7 @@ class SpectrumView(View):
         spectrum, shares = self.spectrum if self.has_result else None, self._row_shares
         if spectrum is not None:
             fact, hint = _remark(spectrum, self.vector, shares is not None)
-            self.remarks.setText(fact if self.is_figure else f"{fact} {hint}".strip())
+            self.remarks.setText(f"{fact} {self.hint(hint)}".strip())
         if spectrum is None or shares is None:
             self.shares.clear()
             return

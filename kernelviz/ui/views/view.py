@@ -167,6 +167,7 @@ class View(QFrame):
         self.setLayout(layout)
         self._followers: list[tuple[Option, Callable[[Any], object]]] = []
         self._coordinates: object = None
+        self._lineage: object = None
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._patience.timeout.connect(lambda: self._show_badge("updating…"))
         self.plot.show_axes(False)
@@ -331,6 +332,9 @@ class View(QFrame):
         if coordinates != self._coordinates:
             self._coordinates = coordinates
             self.plot.reset_zoom()
+        if self._lineage not in (None, document.lineage):
+            self.restore(document.layout)
+        self._lineage = document.lineage
         self.follow(document)
 
     def _needs(self, plan: Plan) -> Needs:

@@ -26,7 +26,7 @@ def test_attention_is_an_rbf_with_key_weights(size):
     head = attention.Head(as_points(size * Q), as_points(size * K), V, "")
     expected = softmax(size**2 * Q @ K.T / 2, axis=1)
     assert head.weights == pytest.approx(expected)
-    assert attention.from_rbf(head) == pytest.approx(expected, abs=1e-9)
+    assert attention.from_rbf(head)[1] == pytest.approx(expected, abs=1e-9)
 
 
 def test_the_exponential_kernel_gives_the_softmax_back():

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import kernelviz as kv
+from kernelviz.data.target import target_from_values
 from kernelviz.kernels.inputs import as_points
 from kernelviz.methods.neural import wide
 from kernelviz.methods.neural.network import Network
@@ -84,3 +85,22 @@ def test_weight_decay_is_ridge_on_the_gradients():
         < relative_error(broad.real, broad.by_kernel)
         < relative_error(found.real, found.by_kernel) / 5
     )
+
+
+def test_a_wide_network_learns_each_mode_at_its_own_rate():
+    x = np.random.default_rng(0).normal(size=(12, 2))
+    target = target_from_values(np.sin(2 * x[:, 0]), None, 12)
+    training = wide.training_of(kv.ntk(), kv.ntk().read(x), target, 4096)
+    real = training.residuals(training.advanced(training.start, 30))
+    first, predicted = training.predicted_residuals(np.array([0, 30]))
+    assert real == pytest.approx(predicted, abs=0.04 * np.abs(first).max())
+    assert np.all(np.diff(predicted / first) >= 0) and abs(predicted[0] / first[0]) < 1e-6
+
+
+def test_the_kernel_against_angle_is_the_arc_cosine_formula():
+    found = wide.by_angle(kv.ntk(weight_var=2, bias_var=0), 4096, 0)
+    angle = np.abs(found.angles)
+    covariance = 2 * (np.sin(angle) + (np.pi - angle) * np.cos(angle)) / np.pi
+    tangent = covariance + 2 * np.cos(angle) * (np.pi - angle) / np.pi
+    assert found.covariance == pytest.approx(covariance, abs=1e-6)
+    assert found.networks.mean(axis=0) == pytest.approx(tangent, abs=0.15)

@@ -6,10 +6,17 @@ from kernelviz.data.target import target_from_values
 from kernelviz.kernels.base import dimension, features_of
 from kernelviz.kernels.items.matrices import repaired
 from kernelviz.methods.theory import approximation, representer
-from kernelviz.methods.theory.mercer import gram_estimates, rebuilt
+from kernelviz.methods.theory.lift import classic_lift, lift_of
+from kernelviz.methods.theory.mercer import (
+    InputLine,
+    OwnDensity,
+    gram_estimates,
+    mercer_of,
+    rebuilt,
+)
 from kernelviz.methods.theory.pca_steps import steps_of
 from kernelviz.methods.theory.rkhs import Bumps
-from kernelviz.methods.theory.trick import lift_of, taylor_errors
+from kernelviz.methods.theory.trick import listing_of
 from kernelviz.methods.theory.validity import derivation
 from tests.random_kernels import random_kernel, random_points
 
@@ -63,7 +70,7 @@ def test_a_finite_map_gives_the_kernel_and_the_same_fit(seed):
     assert (kernel.features(Z) @ weights + bias)[:, 0] == pytest.approx(by_kernel, abs=1e-6)
 
 
-def test_rings_lift_apart_only_with_a_curved_kernel_and_taylors_series_converges():
+def test_rings_lift_apart_only_with_a_curved_kernel():
     rows = random_points(3, 200)
     rows = rows[np.abs(np.linalg.norm(rows, axis=1) - 1.3) > 0.35]
     target = target_from_values(np.linalg.norm(rows, axis=1) > 1.3, None, len(rows))
@@ -73,42 +80,31 @@ def test_rings_lift_apart_only_with_a_curved_kernel_and_taylors_series_converges
             lift.difference < 1e-6
             and (np.mean(np.sign(lift.places[:, 2]) == lift.signs) > 0.95) == separates
         )
-    errors, sizes = taylor_errors(kv.rbf(2), kv.rbf().read(X))
-    assert errors[1] > 0.05 and errors[25] < 1e-13 and sizes[:3] == [1, 3, 6]
+        assert lift.at(kernel.read(rows)) == pytest.approx(lift.places, abs=1e-6)
+    classic = classic_lift(np.array, kv.rbf().read(rows), target, 0.01)
+    assert classic.places @ classic.places.T == pytest.approx((rows @ rows.T) ** 2)
+    assert classic.difference < 1e-6
+    assert np.mean(np.sign(classic.fit(classic.places)) == classic.signs) > 0.95
+    low, high = classic.places.min(axis=0), classic.places.max(axis=0)
+    assert classic.fit(low + (classic.cut() + 1) / 2 * (high - low)) == pytest.approx(0, abs=1e-9)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "sigmoid()",
-        'custom("exp(-r**3)")',
-        "rbf(sigma=2) - 0.1*rbf(sigma=1)",
-        'custom("exp(-2*sin(pi*r)**2)")',
-        "rbf(300) - 0.1*rbf(100)",
-    ],
-)
-def test_a_counterexample_is_small_round_and_true(text):
-    found = kv.find_counterexample(text, dim=2)
-    c = found.coefficients
-    assert (
-        c @ kv.parse(text)(found.points) @ c == pytest.approx(found.value) and found.value < -1e-4
-    )
-    assert (
-        len(c) <= 4
-        and np.array_equal(c, np.rint(c))
-        and np.array_equal(found.points, found.points.round(2))
-    )
+@pytest.mark.parametrize("centre", [0.0, 40.0])
+def test_the_rbfs_listed_features_are_its_taylor_series(centre):
+    kernel = kv.rbf([0.8, 2])
+    pair = kernel.read(np.array([[0.3, -1.0], [0.9, 0.4]]) + centre)
+    for terms, count, error in ((1, 1, 0.3), (3, 6, 0.01), (14, 105, 1e-12)):
+        listing = listing_of(kernel, pair, np.full(2, centre), terms)
+        x, z = listing.features.values
+        assert len(x) == count and x @ z == pytest.approx(listing.terms[:terms].sum())
+        assert x @ z == pytest.approx(np.exp(-((0.6 / 0.8) ** 2 + 0.7**2) / 2), abs=error)
+    assert listing.features.names[:5] == ["g", "u1·g", "u2·g", "√0.5·u1²·g", "u1·u2·g"]
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_a_valid_kernel_in_disguise_is_never_accused(seed):
-    kernel = random_kernel(seed, 2, 2, True)
-    typed = kv.custom(
-        ["exp(-r**2)", "exp(dot)", "1/(1 + r)", "cos(x1 - z1)", "(1 + dot)**5"][seed % 5]
-    )
-    assert (
-        kv.find_counterexample([(kernel + 1e6 * kernel) - 1e6 * kernel, typed][seed // 5]) is None
-    )
+def test_under_the_rows_own_density_the_eigenvalues_are_the_gram_matrixs():
+    kernel, x = kv.matern(), X[:, :1]
+    found = mercer_of(kernel, InputLine(kernel.read(x[:1])), OwnDensity.of(x[:, 0]))
+    assert found.eigenvalues == pytest.approx(np.linalg.eigvalsh(kernel(x))[::-1] / len(x))
 
 
 @SEEDS
@@ -161,7 +157,6 @@ def test_mercer_rebuilds_the_kernel_and_its_space_reproduces(seed):
     assert f.inner_products(0.7)[-1] == pytest.approx(f(np.array([0.7]))[0], abs=2e-3 * size)
     assert (np.abs(f(x)) <= f.bound(x) + 1e-7 * size).all()
     assert f.norms_under(mercer)[-1] == pytest.approx(f.norm, rel=0.03)
-    assert f.norm_by_features()[2] == pytest.approx(f.norm, rel=1e-4)
 
 
 @SEEDS

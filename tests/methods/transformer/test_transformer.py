@@ -19,7 +19,7 @@ from kernelviz.progress import Cancelled, watched
 
 random = np.random.default_rng(0)
 # The table is long so that its file comes in several pieces.
-TABLE, WQ, WK = (random.normal(size=(rows, 6)).astype("f") for rows in (50_000, 6, 6))
+TABLE, WQ, WK, WV = (random.normal(size=(rows, 6)).astype("f") for rows in (50_000, 6, 6, 6))
 SCALED_AFTER = "raw = MatMul(q, k)\n scores = Div(raw, root)"
 SCALED_BEFORE = "a = Mul(q, half)\n b = Mul(half, k)\n scores = MatMul(a, b)"
 GRAPH = """<ir_version: 8, opset_import: ["" : 14]>
@@ -34,13 +34,17 @@ tiny (int64[n, t] input_ids) => (float[n, t, 6] last_hidden_state)
     k = Transpose<perm = [0, 2, 3, 1]>(hk)
     SCORES
     weights = Softmax(scores)
+    xv = MatMul(x, wv)
+    hv = Reshape(xv, heads)
+    v = Transpose<perm = [0, 2, 1, 3]>(hv)
+    mixed = MatMul(weights, v)
     last_hidden_state = Tanh(x)
 }"""
 
 
 def write_model(folder, scores=SCALED_AFTER):
     model = parser.parse_model(GRAPH.replace("SCORES", scores))
-    for name, value in {"table": TABLE, "wq": WQ, "wk": WK}.items():
+    for name, value in {"table": TABLE, "wq": WQ, "wk": WK, "wv": WV}.items():
         model.graph.initializer.append(numpy_helper.from_array(value, name))
     onnx.save(model, folder / "model.onnx")
     tokenizer = Tokenizer(models.WordLevel({"?": 0, "a": 1, "b": 2, "c": 3}, unk_token="?"))
@@ -95,6 +99,7 @@ def test_queries_and_keys_are_unscaled_wherever_the_model_scales(tmp_path, score
     x = TABLE[[3, 1, 2, 1]]
     np.testing.assert_allclose(found.queries[0, 1], x @ WQ[:, 3:], atol=1e-5)
     np.testing.assert_allclose(found.keys[0, 0], x @ WK[:, :3], atol=1e-5)
+    np.testing.assert_allclose(found.values[0, 1], x @ WV[:, 3:], atol=1e-5)
     np.testing.assert_allclose(found.hidden, [x, np.tanh(x)], atol=1e-5)
 
 

@@ -409,8 +409,7 @@ def test_a_against_b_in_a_drag_where_the_drafts_differ_in_size(explore, is_class
     assert len({len(each.values) for each in change.both}) == 2 and not change.notice.isVisible()
     session.end_gesture()
     settle(window)
-    window.exporting.write_figure(["compare-pinned"], tmp_path / "a.svg")
-    settle(window)
+    explorer.export("figure", tmp_path / "a.svg", view="compare-pinned")
     assert "A: rbf() · now: matern(" in (tmp_path / "a.svg").read_text()
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kernelviz.ui.figures import export_figure
+from kernelviz.ui.figures.export import export_figure
 from tests import flattering
 from tests.flattering import CASES
 from tests.ui.dialogs import push

@@ -8,10 +8,11 @@ from scipy.special import softmax
 import kernelviz as kv
 from kernelviz.engine.lessons import heads
 from kernelviz.methods import transformer
-from kernelviz.ui.views.neural.networks import TIME
+from kernelviz.ui.views.neural.training import TIME
 from tests.methods.transformer.test_transformer import TABLE, WK, WQ, write_model
 from tests.ui.dialogs import answer, name_file, push
-from tests.ui.gestures import choose, click, enter, pick, press, wait_until
+from tests.ui.figure_checks import words_of
+from tests.ui.gestures import click, enter, pick, pixel, press, wait_until
 from tests.ui.views.test_theory_page import figures, show
 
 
@@ -30,7 +31,7 @@ def use_folder(explorer, monkeypatch, folder):
 
 def test_the_offer_gives_a_network_which_trains_stops_and_undoes(explorer, window):
     view, session = show(explorer, "training")["descent"], window.session
-    click(view.notice.offer_button)
+    click(view.stand_in_line.adopt)
     assert explorer.kernel == kv.ntk() and view.result()[2] == 200
     click(view.play)
     wait_until(session.changed, lambda: session.document.option(TIME) >= 3)
@@ -40,17 +41,20 @@ def test_the_offer_gives_a_network_which_trains_stops_and_undoes(explorer, windo
     assert view.result()[2] == 200
     click(view.play)
     session.set_option(TIME, 999)
-    wait_until(view._ticker.timeout, lambda: view.play.text() == "Train")
+    wait_until(view.play.ticker.timeout, lambda: view.play.text() == "Train")
     assert view.result()[2] == 1000
+    loss = window.pages.current.views["loss"]
+    before = figures(loss)
+    click(view.reseed)
+    assert figures(loss) != before and "seed 6" in view.remarks.text()
 
 
 def test_matrices_stay_square_when_the_panel_changes_shape(explorer, window):
-    explorer.kernel = "ntk()"
-    view, shapes = show(explorer, "width")["tangent"], []
+    view, shapes = show(explorer, "approximation")["approximate-gram"], []
     for _ in range(2):
         corners = view.plot.to_pixels(np.array([[0.0, 0.0], [1.0, 1.0]]))
         across, up = np.abs(corners[1] - corners[0])
-        assert across == pytest.approx(up, abs=1) and up > 180
+        assert across == pytest.approx(up, abs=1) and up > 150
         shapes.append(view._is_stacked)
         click(view.maximise_button)
     assert shapes == [True, False]
@@ -59,14 +63,27 @@ def test_matrices_stay_square_when_the_panel_changes_shape(explorer, window):
 @pytest.mark.parametrize("name", ["qk.npz", "qk.csv"])
 def test_q_and_k_come_from_a_file(explorer, tmp_path, monkeypatch, name):
     q, k = np.random.default_rng(0).normal(size=(2, 7, 2))
-    np.savez(tmp_path / "qk.npz", K=k, Q=q)
+    np.savez(tmp_path / "qk.npz", K=k, Q=q, V=q + k)
     np.savetxt(
-        tmp_path / "qk.csv", np.hstack([k, q]), "%.12f", ",", header="k1,k2,q1,q2", comments=""
+        tmp_path / "qk.csv",
+        np.hstack([k, q, q + k]),
+        "%.12f",
+        ",",
+        header="k1,k2,q1,q2,v1,v2",
+        comments="",
     )
     view = show(explorer, "attention")["softmax"]
     name_file(monkeypatch, tmp_path / name)
     push(view, "Open")
     assert view.result().weights == pytest.approx(softmax(q @ k.T / 2**0.5, axis=1))
+    assert view.result().values == pytest.approx(q + k)
+    enter(view.temperature.field, "0.5")
+    click(view.causal)
+    scores = np.where(np.tri(7), 2 * q @ k.T / 2**0.5, -np.inf)
+    assert view.result().weights == pytest.approx(softmax(scores, axis=1))
+    assert explorer.window.pages.current.views["as-rbf"].rebuilt[1] == pytest.approx(
+        softmax(scores, 1)
+    )
 
 
 @pytest.mark.parametrize("content", ["q1,q2,k1\n1,2,3\n4,5,6", "q1,k1\n1,2\n,3\n4,5", "a\n1\n2"])
@@ -79,13 +96,14 @@ def test_a_file_without_q_and_k_is_refused(tmp_path, content):
 def test_nothing_is_downloaded_unasked_and_a_missing_extra_is_explained(explorer, monkeypatch):
     asked = []
     monkeypatch.setattr(transformer, "download", asked.append)
-    notice = show(explorer, "transformer")["sentence"].notice
-    assert "91 MB" in notice.offer_button.text() and not asked
-    click(notice.offer_button)
+    view = show(explorer, "transformer")["sentence"]
+    assert "untrained" in view.stand_in_note() and view.chosen.tokens[1] == "boat"
+    assert "91 MB" in view.stand_in_line.adopt.text() and not asked
+    click(view.stand_in_line.adopt)
     assert asked == [transformer.DEFAULT_MODEL]
     monkeypatch.setattr(transformer.files, "find_spec", lambda _: None)
-    notice = show(explorer, "meaning")["context"].notice
-    assert "run.py models" in notice.message.text() and notice.offer_button.isHidden()
+    view = show(explorer, "meaning")["context"]
+    assert "run.py models" in view.stand_in_note() and view.stand_in_line.adopt.isHidden()
 
 
 def test_a_typed_sentence_shows_the_chosen_head(explorer, tmp_path, monkeypatch):
@@ -95,7 +113,14 @@ def test_a_typed_sentence_shows_the_chosen_head(explorer, tmp_path, monkeypatch)
     use_folder(explorer, monkeypatch, write_model(tmp_path / "tiny"))
     assert "tokens" in view.notice.message.text()  # The first sentence is too long for it.
     enter(view.text, "c a b")
-    choose(view.head, "head 2")
+    every = explorer.window.pages.current.views["heads"]
+    (left, top), side = every._frame()
+    click(every.plot, pixel(every.plot, (left + 1.5 * side, top - side / 2)))
+    assert view.head.currentText() == "head 2"
+    explorer.export("figure", tmp_path / "head.svg", view="sentence")
+    words = words_of(tmp_path / "head.svg")
+    assert "Layer 1, head 2" in words and "tiny · “c a b”" in words and words.count(" a ") > 1
+    assert "rbf" not in words and str(tmp_path) not in words
     q, k = (TABLE[[3, 1, 2]] @ each[:, 3:] for each in (WQ, WK))
     assert view.chosen.weights == pytest.approx(softmax(q @ k.T / 3**0.5, 1), abs=1e-5)
 
@@ -119,7 +144,7 @@ def test_embeddings_reopen_without_the_model(explorer, explore, window, tmp_path
     (folder / "config.json").write_text('{"max_position_embeddings": 50}')
     views = show(explorer, "few-shot")
     assert views["episodes"].ways.currentText() == "2-way"
-    click(views["transfer"].notice.offer_button)
+    click(views["transfer"].stand_in_line.adopt)
     if window.saving.prompt:
         answer(window, "Discard")
     use_folder(explorer, monkeypatch, folder)

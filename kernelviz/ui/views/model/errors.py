@@ -17,7 +17,7 @@ from kernelviz.errors import counted
 from kernelviz.methods.pictures.shading import shaded
 from kernelviz.methods.scoring.scores import confusion, roc_curve
 from kernelviz.methods.scoring.validation import Validated
-from kernelviz.ui.plain_text import number, score_text, sentence, shortened
+from kernelviz.ui.plain_text import fitted, number, score_text, sentence, shortened
 from kernelviz.ui.plots.axis import Style
 from kernelviz.ui.plots.row_scatter import select_rows
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
@@ -130,7 +130,7 @@ class PredictedView(_ErrorView):
             sketch.text(across + 0.5, size - down - 0.5, text if count else "", colour)
         names = [target.class_names[code] for code in classes][: 20 * (size <= 20)]
         across_ticks = [(at + 0.5, shortened(n, max(44 // size, 2))) for at, n in enumerate(names)]
-        up_ticks = [(size - at - 0.5, shortened(n, 12)) for at, n in enumerate(names)]
+        up_ticks = [(size - at - 0.5, fitted(n, 12)) for at, n in enumerate(names)]
         sketch.axes("predicted", "actual", ticks=(across_ticks, up_ticks), margin=0)
         hint = self.hint("Click a cell to select its rows.")
         self.say(summary, "In brackets: selected rows." if marked.any() else hint)
@@ -273,7 +273,7 @@ class ResidualView(_ErrorView):
         sketch.axes("false positive rate", "true positive rate", x=(-0.03, 1.03), y=(-0.04, 1.04))
         areas = {found.target.class_names[c]: area for c, (*_, area) in self.curves.items()}
         lowest = sorted(areas, key=areas.__getitem__)[:_MOST_AREAS]
-        each = ", ".join(f"{areas[name]:.3f} for “{shortened(name, 14)}”" for name in lowest)
+        each = ", ".join(f"{areas[name]:.3f} for “{fitted(name, 14)}”" for name in lowest)
         if len(areas) == 1:
             self.say(f"Area under the curve {each}", f"{_rows_of(found)}.")
             return

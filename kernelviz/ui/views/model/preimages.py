@@ -15,7 +15,7 @@ from kernelviz.kernels.parameters import Parameter
 from kernelviz.methods.pictures.plane import Plane, Range
 from kernelviz.methods.pictures.shading import shaded
 from kernelviz.methods.spectral.kpca import KernelPCAFit
-from kernelviz.ui.plain_text import number, shortened
+from kernelviz.ui.plain_text import fitted, number
 from kernelviz.ui.plots.colours import ink_image
 from kernelviz.ui.plots.sketch import Sketch
 from kernelviz.ui.theme import theme
@@ -112,8 +112,7 @@ class PreimageView(SketchView):
             for share, place, value in zip(shares, places.tolist(), own, strict=True):
                 sketch.text(share + 0.02, place, number(value, 4), anchor=(0, 1))
             names = [
-                (-float(at), shortened(axis.label, 18))
-                for at, axis in enumerate(data.axes.values())
+                (-float(at), fitted(axis.label, 18)) for at, axis in enumerate(data.axes.values())
             ]
             ticks = [(0.0, "least"), (1.0, "largest")], names
             sketch.axes(

@@ -195,5 +195,5 @@ class TransformView(LessonView):
         lowest = f"Least at ω = {number(x[values.argmin()], 2)}: {number(values.min(), 2)}"
         self.say(
             lowest if is_below.any() else "No negative frequency shows",
-            f"Along one ray in {counted(found.dimensions, 'dimension')}, from a lattice of lags.",
+            f"Along one ray in {counted(found.dimensions, 'dimension')}, smoothed a little.",
         )

@@ -142,8 +142,6 @@ class TermsView(LessonView):
         target, sizes = data.required_target(), np.abs(self.found[0])
         sizes = sizes / (sizes.max() or 1.0)
         self._draw_map(sketch, sizes) if stage.is_flat else self._draw_curves(sketch)
-        sketch.sized(self.rows.xy[sizes > 1e-6], sizes[sizes > 1e-6], theme().ink, 14, "ring")
-        sketch.add_to_key("|α|", theme().ink, "ring")
         self.draw_rows(self.rows, stage.is_flat or target.classes is not None)
         is_own = problem.loss == "squared" and target.classes is None
         x, y, *_ = self.editor.window or (*stage.window, None)
@@ -175,6 +173,8 @@ class TermsView(LessonView):
                 outline = contour_lines(stage.window, stage.shaped(term), halfway)
                 sketch.path(outline, colours[int(alpha > 0)], width=0.5 + 1.3 * size)
                 sketch.items[-1].setOpacity(0.25 + 0.75 * size)
+        sketch.sized(self.rows.xy[sizes > 1e-6], sizes[sizes > 1e-6], theme().ink, 14, "ring")
+        sketch.add_to_key("|α|", theme().ink, "ring")
 
     def _draw_curves(self, sketch: Sketch) -> None:
         moved, x = self.moved, self.stage.places[:, 0]

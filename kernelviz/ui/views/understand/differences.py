@@ -9,7 +9,7 @@ from kernelviz.engine.answers import differences, splits
 from kernelviz.engine.answers.splits import COLUMN, LABEL, SEED, chosen_label, kind_of
 from kernelviz.errors import counted, listing
 from kernelviz.methods.comparing.permutation import PERMUTATIONS
-from kernelviz.ui.plain_text import number, sentence, shortened
+from kernelviz.ui.plain_text import fitted, number, sentence, shortened
 from kernelviz.ui.plots.sheet import SheetLine
 from kernelviz.ui.plots.sketch import Sketch
 from kernelviz.ui.theme import theme
@@ -79,8 +79,8 @@ class TraitsView(TableView):
             )
             for t in traits
         ]
-        self.show_lines(["", *(shortened(name, 12) for name in split.names)], lines)
-        clear = listing(shortened(each.column, 24) for each in traits[:_NAMED] if each.is_clear)
+        self.show_lines(["", *(fitted(name, 12) for name in split.names)], lines)
+        clear = listing(fitted(each.column, 24) for each in traits[:_NAMED] if each.is_clear)
         summary = (
             f"They differ most in {clear}"
             if clear
@@ -88,7 +88,7 @@ class TraitsView(TableView):
         )
         sizes = int(split.is_first.sum()), int((~split.is_first).sum())
         named = (
-            f"{shortened(name, 30)}: {counted(size, 'row')}"
+            f"{fitted(name, 30)}: {counted(size, 'row')}"
             for name, size in zip(split.names, sizes, strict=True)
         )
         self.say(summary, f"{sentence('; '.join(named))}.")

@@ -13,7 +13,7 @@ from kernelviz.engine.answers.effects import CLASS, COLUMN, class_place
 from kernelviz.engine.requests import given
 from kernelviz.errors import listing
 from kernelviz.methods.explaining.effects import NOT_CAUSES
-from kernelviz.ui.plain_text import sampled, sentence, shortened
+from kernelviz.ui.plain_text import fitted, sampled, sentence, shortened
 from kernelviz.ui.plots.axis import round_ticks
 from kernelviz.ui.plots.items import MarkerStyle
 from kernelviz.ui.plots.sheet import SheetLine
@@ -125,7 +125,7 @@ class EffectsView(SketchView):
         heights = shared_range(curves, place, 0.0 if is_alone else 0.1)
         texts = [text for _, text in round_ticks(*heights, 12)]
         if is_alone and (levels := curves[0].variable.levels):
-            texts = [shortened(level, 28) for level in levels]
+            texts = [fitted(level, 28) for level in levels]
         margin = min(max(map(metrics.horizontalAdvance, texts), default=0) + 12, width / 2)
         across = self._across = min(
             max(int((width - margin) / scaled(_PANEL_WIDTH)), 1), len(curves)
@@ -173,6 +173,6 @@ class ImportanceView(TableView):
         ]
         actions = [partial(choose, None if name == self.chosen else name) for name in found]
         self.show_lines(["", ""], lines, actions)
-        leaders = listing(shortened(name, 24) for name in list(found)[:_NAMED] if found[name])
+        leaders = listing(fitted(name, 24) for name in list(found)[:_NAMED] if found[name])
         summary = f"Most important: {leaders}" if leaders else "No column moves the fit"
         self.say(summary, sampled(rows, self.fit.points))

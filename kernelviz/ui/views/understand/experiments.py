@@ -11,7 +11,7 @@ from kernelviz.engine.answers.experiments import AIM, COUNT, FROM_FILE, NEAR
 from kernelviz.engine.requests import given
 from kernelviz.errors import counted
 from kernelviz.methods.experiments.ranges import floats_of
-from kernelviz.ui.plain_text import number, shortened
+from kernelviz.ui.plain_text import cell_in_brief, fitted, number, shortened
 from kernelviz.ui.plots.sheet import SheetLine
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
@@ -106,7 +106,7 @@ class ExperimentsView(TableView):
         shown = range(count) if self.is_figure else range(count)[first:][:_BESIDE]
         logs = " of the log" * target.is_log
         numbers = {
-            f"Predicted {shortened(target.name, 20)}": (found.prediction, 4),
+            f"Predicted {fitted(target.name, 20)}": (found.prediction, 4),
             f"± deviation{logs}": (found.std, 2),
             f"Expected gain{logs}": (found.improvement, 2),
         }
@@ -123,17 +123,12 @@ class ExperimentsView(TableView):
         )
         for name in names:
             column = found.table.column(name)
-            cells = (
-                shortened(
-                    column.cell_text(at), 11 if column.is_labels and not self.is_figure else 19
-                )
-                for at in shown
-            )
+            cells = (cell_in_brief(column, at, 11 if column.is_labels else 19) for at in shown)
             is_current = name == self._name and not self.is_figure
             limit = f" ({ranges[name]})" if name in typed and name in ranges else ""
             lines.append(
                 SheetLine(
-                    (shortened(name + limit, 40), *cells),
+                    (fitted(name + limit, 40), *cells),
                     is_current,
                     theme().accent if limit else "",
                 )
@@ -191,7 +186,7 @@ class ProfilesView(SketchView):
                     else column.cell_text(int(at))[:10]
                 )
                 sketch.text(side, -place, text, theme().muted, (side, 1))
-            ticks.append((-float(place), shortened(column.name, 13)))
+            ticks.append((-float(place), fitted(column.name, 13)))
         sketch.line(old.T.ravel(), np.tile(heights, old.shape[1]), theme().muted, "best rows", 0.8)
         sketch.items[-1].setOpacity(0.4)
         for place in range(len(found.table)):

@@ -14,7 +14,7 @@ from kernelviz.engine.answers import prediction
 from kernelviz.engine.answers.effects import CLASS
 from kernelviz.engine.answers.prediction import Case, Reasons
 from kernelviz.engine.requests import given
-from kernelviz.ui.plain_text import number, sentence, shortened
+from kernelviz.ui.plain_text import cell_in_brief, fitted, number, sentence, shortened
 from kernelviz.ui.plots.sheet import SheetLine
 from kernelviz.ui.plots.sketch import nth_colour
 from kernelviz.ui.theme import theme
@@ -30,9 +30,7 @@ _SELECTED = 10
 def _cell_text(case: Case, name: str) -> str:
     text = case.cells.column(name).cell_text(0)
     return (
-        f"{shortened(name, 26)} = {shortened(text, 40)}"
-        if text
-        else f"{shortened(name, 26)} is missing"
+        f"{fitted(name, 26)} = {shortened(text, 40)}" if text else f"{fitted(name, 26)} is missing"
     )
 
 
@@ -160,7 +158,7 @@ class InfluenceView(TableView):
                 (
                     f"row {row + 1:,}",
                     signed(weight, scale),
-                    shortened(target.cell_text(row), 14),
+                    cell_in_brief(target, row, 14),
                     f"{alike:.2f}",
                 ),
                 bool(chosen),
@@ -172,7 +170,7 @@ class InfluenceView(TableView):
             )
         ]
         actions = [partial(self._select, found.rows[at : at + 1]) for at in range(len(lines))]
-        self.show_lines(["", "weight", shortened(target.name, 14), "similarity"], lines, actions)
+        self.show_lines(["", "weight", fitted(target.name, 14), "similarity"], lines, actions)
         summary = (
             "The fit is a weighted sum of the rows' targets"
             if found.is_share

@@ -15,7 +15,7 @@ from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.errors import KernelvizError, listing
 from kernelviz.methods.comparing.relations import Relation
-from kernelviz.ui.plain_text import shortened
+from kernelviz.ui.plain_text import fitted, shortened
 from kernelviz.ui.plots.axis import Style, Tick
 from kernelviz.ui.plots.sheet import SheetLine
 from kernelviz.ui.plots.sketch import Sketch
@@ -54,7 +54,7 @@ class RelationsView(TableView):
     def follow(self, document: Document) -> None:
         name = first_column(document)
         self.first.show_choices(((c.name, c.name) for c in splitting_columns(document)), name)
-        self.retitle(f"What is related to {shortened(name or 'what', 16)}?")
+        self.retitle(f"What is related to {fitted(name or 'what', 16)}?")
 
     def draw(self) -> None:
         found, total = self.found, len(self.plan.document.table)
@@ -74,9 +74,7 @@ class RelationsView(TableView):
         ]
         actions = [partial(self.session.set_option, SECOND, each.column) for each in found]
         self.show_lines(["", "strength", "p"], lines, actions)
-        names = listing(
-            shortened(each.column, 24) for each in found[:_NAMED] if each.is_significant
-        )
+        names = listing(fitted(each.column, 24) for each in found[:_NAMED] if each.is_significant)
         most = max(each.rows for each in found)
         self.say(
             f"Most related: {names}" if names else "No relation is seen",
