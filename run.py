@@ -6,19 +6,19 @@ python3 run.py test [options]      the tests
 python3 run.py bench [NAME …]      the benchmarks
 python3 run.py endure [options]    random use of the window, with checks
 python3 run.py models              install what a real transformer needs
+python3 run.py build               build the stand-alone application, in dist/
 """
 
 # Keeps this file readable by old Pythons, so that they reach the version check.
 from __future__ import annotations
 
-import ctypes
 import hashlib
 import os
-import shlex
-import shutil
+import runpy
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
@@ -35,34 +35,13 @@ WITHOUT_WINDOW = {
     "predict",
     "search",
     "learn",
+    "next",
     "-h",
     "--help",
     "--version",
 }
-# Each library that Qt loads, and the Debian package that holds it.
-QT_LIBRARIES = {
-    "libEGL.so.1": "libegl1",
-    "libGL.so.1": "libgl1",
-    "libfontconfig.so.1": "libfontconfig1",
-    "libglib-2.0.so.0": "libglib2.0-0",
-    "libdbus-1.so.3": "libdbus-1-3",
-    "libxkbcommon.so.0": "libxkbcommon0",
-    "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
-    "libX11-xcb.so.1": "libx11-xcb1",
-    "libxcb-cursor.so.0": "libxcb-cursor0",
-    "libxcb-icccm.so.4": "libxcb-icccm4",
-    "libxcb-image.so.0": "libxcb-image0",
-    "libxcb-keysyms.so.1": "libxcb-keysyms1",
-    "libxcb-randr.so.0": "libxcb-randr0",
-    "libxcb-render.so.0": "libxcb-render0",
-    "libxcb-render-util.so.0": "libxcb-render-util0",
-    "libxcb-shape.so.0": "libxcb-shape0",
-    "libxcb-shm.so.0": "libxcb-shm0",
-    "libxcb-sync.so.1": "libxcb-sync1",
-    "libxcb-util.so.1": "libxcb-util1",
-    "libxcb-xfixes.so.0": "libxcb-xfixes0",
-    "libxcb-xkb.so.1": "libxcb-xkb1",
-}
+OPTIONAL = ("bio", "chem", "models")
+"""Extras that the tests use if they can be had: a new Python may have no wheel for one."""
 FONT_FOLDERS = ("/usr/share/fonts", "/usr/local/share/fonts", "~/.local/share/fonts", "~/.fonts")
 
 
@@ -84,7 +63,9 @@ def ensure_environment(extra: str | None) -> None:
     project = (ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)
     digest = hashlib.sha256(project).hexdigest()
     installed = STAMP.read_text().split() if STAMP.is_file() else []
-    is_current = digest in installed and (extra is None or extra in installed or "dev" in installed)
+    is_current = digest in installed and (
+        extra in (None, *installed) or (extra == "models" and "dev" in installed)
+    )
     if is_current and succeeds(PYTHON, "-c", "", quiet=True):
         return
     check = f"import sys, pip.__main__; assert sys.version_info >= {OLDEST_PYTHON}"
@@ -98,8 +79,16 @@ def ensure_environment(extra: str | None) -> None:
         STAMP.unlink()
     pip = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check")
     lazily = ["--no-compile"] if extra == "dev" else []  # Most of the tools' modules never run.
-    if not succeeds(PYTHON, *pip, *lazily, "-e", f".[{extra}]" if extra else "."):
-        sys.exit("The installation failed; pip's message is above. Run this again to retry.")
+
+    def install(*extras: str) -> bool:
+        return succeeds(PYTHON, *pip, *lazily, "-e", f".[{','.join(extras)}]" if extras else ".")
+
+    if not (extra == "dev" and install("dev", *OPTIONAL)):
+        if not install(*filter(None, [extra])):
+            sys.exit("The installation failed; pip's message is above. Run this again to retry.")
+        for name in OPTIONAL if extra == "dev" else ():
+            if not install(name):
+                say(f"The extra “{name}” cannot be installed here, so its tests will be skipped.")
     STAMP.write_text(f"{digest} {extra}" if extra else digest)
 
 
@@ -113,12 +102,9 @@ def make_environment() -> None:
         sys.exit(f"Could not make {VENV}; the message above says why.")
 
 
-def can_load(library: str) -> bool:
-    try:
-        ctypes.CDLL(library)
-    except OSError:
-        return False
-    return True
+def system() -> dict[str, Any]:
+    """By its path, as the package cannot be imported until it is installed."""
+    return runpy.run_path(str(ROOT / "kernelviz" / "system_libraries.py"))
 
 
 def has_font() -> bool:
@@ -127,7 +113,7 @@ def has_font() -> bool:
 
 
 def ensure_qt_libraries() -> None:
-    missing = {name: package for name, package in QT_LIBRARIES.items() if not can_load(name)}
+    missing = system()["missing_libraries"]()
     if not has_font():
         missing["a font"] = "fonts-dejavu-core"
     if missing:
@@ -136,16 +122,11 @@ def ensure_qt_libraries() -> None:
 
 def install_packages(packages: list[str], purpose: str) -> None:
     """Install as root, or with consent. Otherwise say how, and go on: it may work anyway."""
-    say(f"This system lacks {purpose}.")
-    if not shutil.which("apt-get"):
-        say(f"Use its package manager to install what Debian calls: {' '.join(packages)}")
-        return
-    is_root = os.geteuid() == 0
-    apt = ["apt-get"] if is_root else ["sudo", "apt-get"]
-    update = [*apt, "update"]
-    install = [*apt, "install", "-y", "--no-install-recommends", *packages]
-    say(f"To install:\n  {shlex.join(update)} && {shlex.join(install)}")
-    if is_root or agrees("Run that now? [y/N] "):
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    say(system()["advice"](packages, purpose, is_root))
+    commands = system()["apt_commands"](packages, is_root)
+    if commands and (is_root or agrees("Run that now? [y/N] ")):
+        update, install = commands
         os.environ.setdefault("DEBIAN_FRONTEND", "noninteractive")
         succeeds(*update)  # one unreachable source need not stop the installation
         if not succeeds(*install):
@@ -172,6 +153,9 @@ def main(arguments: list[str]) -> int:
         return 0
     if sys.platform == "linux" and first not in WITHOUT_WINDOW:
         ensure_qt_libraries()
+    if first == "build":
+        ensure_environment("build")
+        return launch([str(PYTHON), str(ROOT / ".ci" / "app" / "build.py")])
     ensure_environment("dev" if first in DEVELOPING else None)
     if first in DEVELOPING:
         os.chdir(ROOT)

@@ -37,7 +37,7 @@ def walk():
 
 def shops():
     """Two series on the same dates."""
-    days = np.repeat(np.arange(60) + np.datetime64("2024-01-01"), 2)
+    days = np.repeat(np.arange(60).astype("m8[D]") + np.datetime64("2024-01-01"), 2)
     y = np.cumsum(_noise(120, 1)["a"].reshape(60, 2), axis=0) + np.array([0, 30])
     return {"date": days, "shop": np.tile(["north", "south"], 60), "y": y.ravel()}
 

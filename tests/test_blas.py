@@ -3,9 +3,15 @@ import sys
 import threading
 
 import numpy  # noqa: F401
+import pytest
 from threadpoolctl import threadpool_info
 
 from kernelviz.blas import all_threads, find_libraries, single_threaded, strictly_single_threaded
+
+pytestmark = pytest.mark.skipif(
+    not any(each["user_api"] == "blas" for each in threadpool_info()),
+    reason="threadpoolctl does not control this BLAS, as with Accelerate on macOS",
+)
 
 
 def counts():

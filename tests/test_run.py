@@ -2,10 +2,13 @@
 
 import importlib.util
 import io
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from kernelviz import system_libraries
 
 
 class Machine:
@@ -47,7 +50,8 @@ def machine(tmp_path, monkeypatch):
     spec.loader.exec_module(run)
     machine = Machine(run)
     run.succeeds, run.launch = machine.succeeds, machine.launch
-    run.can_load, run.has_font = lambda library: True, lambda: True
+    run.system, run.has_font = lambda: vars(system_libraries), lambda: True
+    monkeypatch.setattr(system_libraries, "can_load", lambda library: True)
     monkeypatch.chdir(tmp_path)
     return machine
 
@@ -55,7 +59,7 @@ def machine(tmp_path, monkeypatch):
 @pytest.fixture
 def bare_debian(machine, monkeypatch):
     machine.start()
-    machine.run.can_load = lambda library: library != "libEGL.so.1"
+    monkeypatch.setattr(system_libraries, "can_load", lambda library: library != "libEGL.so.1")
     machine.run.has_font = lambda: False
     monkeypatch.setattr("sys.platform", "linux")
     monkeypatch.setattr("shutil.which", lambda name: name)
@@ -71,7 +75,7 @@ INSTALL = "apt-get install -y --no-install-recommends libegl1 fonts-dejavu-core"
 def test_installs_only_when_something_changed(machine, tmp_path):
     assert machine.start() == [".venv", "."]
     assert machine.start() == []
-    assert machine.start("test") == [".[dev]"]
+    assert machine.start("test") == [".[dev,bio,chem,models]"]
     assert machine.start() == machine.start("test") == []
     (tmp_path / "pyproject.toml").write_text("second")
     assert machine.start() == ["."]
@@ -85,10 +89,25 @@ def test_the_models_extra_is_installed_once_and_kept(machine, tmp_path):
     assert machine.start() == []
     (tmp_path / "pyproject.toml").write_text("second")
     assert machine.start() == [".[models]"]
-    assert machine.start("test") == [".[dev]"]
+    assert machine.start("test") == [".[dev,bio,chem,models]"]
     machine.commands.clear()
     assert machine.run.main(["models"]) == 0
     assert machine.commands == []
+
+
+def test_an_extra_without_a_wheel_is_left_out_of_the_tests(machine, capsys):
+    machine.failing = "models"
+    assert machine.start("test")[2:] == [".[dev]", ".[bio]", ".[chem]", ".[models]"]
+    assert "“models” cannot be installed" in capsys.readouterr().err
+    assert machine.start("test") == []
+
+
+def test_the_list_of_libraries_is_read_before_anything_is_installed():
+    program = "import run; print(len(run.system()['QT_LIBRARIES']))"
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", program], cwd=Path(__file__).parents[1], capture_output=True
+    )
+    assert int(done.stdout) == len(system_libraries.QT_LIBRARIES)
 
 
 def test_arguments_are_passed_on(machine):

@@ -44,6 +44,7 @@ from kernelviz.methods.tuning.optimiser import Objective
 from kernelviz.methods.tuning.search import Candidate
 from kernelviz.methods.tuning.search import search as search_points
 from kernelviz.methods.tuning.starts import optimise_in_any_units, sized, with_weights
+from kernelviz.qt_loading import require_qt
 
 if TYPE_CHECKING:
     from kernelviz.api.explorer import Explorer
@@ -219,6 +220,7 @@ def explore(
     document = _document(data, target, choices)
 
     with collector_paused():
+        require_qt(for_window=True)
         from kernelviz.api.explorer import Explorer
         from kernelviz.ui.running import show_window
 

@@ -1,6 +1,5 @@
 """The command line."""
 
-import io
 import os
 import sys
 from collections.abc import Sequence
@@ -8,14 +7,13 @@ from collections.abc import Sequence
 from kernelviz.cli.arguments import parse_arguments
 from kernelviz.cli.commands import COMMANDS, open_window
 from kernelviz.cli.printing import print_notes, printable
+from kernelviz.cli.streams import is_closed_pipe, prepare_streams
 from kernelviz.errors import KernelvizError
 from kernelviz.plugins import problems
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # Not every console can show λ.
+    prepare_streams()
     command, arguments = parse_arguments(sys.argv[1:] if argv is None else list(argv))
     print_notes(problems())
     try:
@@ -26,6 +24,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
+    except OSError as error:
+        if not is_closed_pipe(error):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0

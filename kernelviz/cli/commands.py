@@ -17,6 +17,7 @@ from kernelviz.cli.printing import (
     search_lines,
 )
 from kernelviz.cli.searching import search_facts
+from kernelviz.cli.streams import has_terminal
 from kernelviz.data.origin import ReadOptions
 from kernelviz.document import lecture
 from kernelviz.document.document import COMPONENT_COUNT, Document
@@ -27,25 +28,29 @@ from kernelviz.engine.reports.report import choice_notes, inspection, report
 from kernelviz.errors import KernelvizError
 from kernelviz.export import export
 from kernelviz.memory import collector_paused
+from kernelviz.qt_loading import require_qt
 
 
 def open_window(arguments: Namespace) -> None:
-    choices = choices_from(arguments)
-    document = (
-        open_path(arguments.file, choices) if arguments.file else open_sample(choices=choices)
-    )
-    displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    if sys.platform == "linux" and not any(map(os.environ.get, displays)):
-        raise KernelvizError("There is no display for the window. `kernelviz report` needs none.")
-
+    choices, problem = choices_from(arguments), ""
+    try:
+        document = (
+            open_path(arguments.file, choices) if arguments.file else open_sample(choices=choices)
+        )
+    except KernelvizError as error:
+        if has_terminal():
+            raise
+        # After a double click nobody would see the message, so the window opens and says it.
+        document, problem, arguments.file = open_sample(), str(error), None
     with collector_paused():
+        require_qt(for_window=True)
         from kernelviz.ui.files.places import remember
         from kernelviz.ui.running import show_window
 
     saved_at = Path(arguments.file) if is_workspace(arguments.file) else None
     if arguments.file and os.path.isfile(arguments.file):
         remember(Path(arguments.file))
-    show_window(document, block=True, saved_at=saved_at)
+    show_window(document, block=True, saved_at=saved_at, problem=problem)
 
 
 def _inspect(arguments: Namespace) -> None:
@@ -87,6 +92,7 @@ def _export(arguments: Namespace) -> None:
 def _export_drawn(document: Document, arguments: Namespace) -> list[str]:
     if sys.platform == "linux":  # Elsewhere the offscreen platform may have no fonts.
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    require_qt(for_window=False)
 
     if arguments.what == "report":
         from kernelviz.ui.report.report import export_report

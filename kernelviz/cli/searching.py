@@ -12,6 +12,7 @@ from kernelviz.data.preparation import prepare
 from kernelviz.document.opening import open_path
 from kernelviz.engine.reports.report import choice_notes
 from kernelviz.errors import KernelvizError, counted
+from kernelviz.extras import install_advice
 from kernelviz.methods.tuning.search import ROUND, search
 
 CONNECT_SECONDS = 10.0
@@ -51,9 +52,7 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     try:
         from distributed import Client
     except ImportError:
-        raise KernelvizError(
-            "--scheduler needs Dask. In kernelviz's folder, run “pip install '.[cluster]'”."
-        ) from None
+        raise KernelvizError(f"--scheduler needs Dask. {install_advice('cluster')}") from None
     if not address.strip():  # Given none, Dask would start a cluster of its own.
         raise KernelvizError("--scheduler needs an address, such as tcp://HOST:8786.")
     try:

@@ -194,7 +194,7 @@ def numbers_of_dates(dates: np.ndarray, unit: DateUnit) -> np.ndarray:
     if unit != "years":
         return (dates - np.datetime64("1970-01-01")) / np.timedelta64(MILLISECONDS[unit], "ms")
     year = dates.astype("datetime64[Y]")
-    start, end = year.astype(dates.dtype), (year + 1).astype(dates.dtype)
+    start, end = year.astype(dates.dtype), (year + np.timedelta64(1, "Y")).astype(dates.dtype)
     return 1970 + year.astype(float) + (dates - start) / (end - start)
 
 

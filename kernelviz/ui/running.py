@@ -8,7 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QEventLoop, SignalInstance
+from PySide6.QtCore import QEvent, QEventLoop, SignalInstance
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from kernelviz.document.document import Document
@@ -17,17 +18,37 @@ from kernelviz.ui.window import MainWindow
 _open_windows: set[MainWindow] = set()
 
 
-def show_window(document: Document, block: bool | None, saved_at: Path | None = None) -> MainWindow:
+class Application(QApplication):
+    def event(self, event: QEvent) -> bool:
+        """macOS hands over a double-clicked file in this way, and not as an argument."""
+        if isinstance(event, QFileOpenEvent) and open_in_window(Path(event.file())):
+            return True
+        return super().event(event)
+
+
+def open_in_window(path: Path) -> bool:
+    window = max(_open_windows, key=MainWindow.isActiveWindow, default=None)
+    if window is not None:
+        window.files.open_file(path)
+    return window is not None
+
+
+def show_window(
+    document: Document, block: bool | None, saved_at: Path | None = None, problem: str = ""
+) -> MainWindow:
     """Unless told, it blocks in a script. IPython and Jupyter run the window beside the prompt."""
     shell = _ipython()
     if shell is not None and not block and getattr(shell, "active_eventloop", None) is None:
         shell.run_line_magic("gui", "qt6")
     if QApplication.instance() is None:
-        QApplication(["kernelviz"]).setStyle("Fusion")
+        Application(["kernelviz"]).setStyle("Fusion")
+        QApplication.setDesktopFileName("kernelviz")
     window = MainWindow(document, saved_at)
     _open_windows.add(window)
     window.closed.connect(lambda: _open_windows.discard(window))
     window.show()
+    if problem:
+        window.banner.say(problem)
     if block or (block is None and shell is None):
         _run_until_closed(window)
     return window

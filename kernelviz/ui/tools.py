@@ -12,7 +12,6 @@ from kernelviz.document.document import Document
 from kernelviz.errors import KernelvizError
 from kernelviz.ui.plots.plot import Drag
 from kernelviz.ui.session import Session
-from kernelviz.ui.theme import look
 from kernelviz.ui.widgets.basics import Choice, icon_button, label, row
 from kernelviz.ui.widgets.number_slider import NumberField
 
@@ -40,8 +39,6 @@ class Tools(QWidget):
         for key, (name, (text, tip)) in enumerate(_TOOLS.items(), 1):
             made = self.buttons[name] = icon_button(name, f"{tip} (Alt+{key})")
             made.setText(text)
-            if name in _EDITING and not look().is_large:
-                made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             made.setShortcut(QKeySequence(f"Alt+{key}"))
             made.setCheckable(True)
             made.setChecked(name == self.current)
@@ -53,7 +50,7 @@ class Tools(QWidget):
         self._drawn_class: str | float | None = None
         self._drawn_number = 0.0
         self._caption = label(" with ", "muted")
-        self.drawn_class = Choice("The class of drawn points", self._set_class, letters=7)
+        self.drawn_class = Choice("The class of drawn points", self._set_class, letters=4)
         self.drawn_number = NumberField("The target of drawn points", session, self._set_number)
         for widget in (self._caption, self.drawn_class, self.drawn_number):
             layout.addWidget(widget)
@@ -65,6 +62,14 @@ class Tools(QWidget):
         if self.current in _EDITING:
             return "stroke" if can_edit else "box"
         return cast(Drag, self.current)
+
+    def show_words(self, has_words: bool) -> None:
+        styles = Qt.ToolButtonStyle
+        for name in _EDITING:
+            self.buttons[name].setToolButtonStyle(
+                styles.ToolButtonTextBesideIcon if has_words else styles.ToolButtonIconOnly
+            )
+        self._caption.setText(" with " * has_words)
 
     def allow_editing(self, is_allowed: bool) -> None:
         """Only while some view on screen can take it."""

@@ -25,7 +25,7 @@ from kernelviz.ui.widgets.notice import Notice
 from kernelviz.ui.widgets.tab_order import enter_focused_panel, order_tab_stops
 from kernelviz.ui.workbench import Workbench
 
-_USUAL_SIZE, _LEAST_SIZE = QSize(1500, 900), QSize(1200, 700)
+_USUAL_SIZE, _LEAST_SIZE = QSize(1500, 900), QSize(1093, 566)
 _TITLE_BAR = 40
 
 

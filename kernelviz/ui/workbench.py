@@ -26,14 +26,13 @@ from kernelviz.ui.pages.pages import Pages
 from kernelviz.ui.session import Session
 from kernelviz.ui.theme import look
 from kernelviz.ui.tools import Tools
+from kernelviz.ui.top_bar import TopBar
 from kernelviz.ui.views.view import View
 from kernelviz.ui.widgets.basics import (
-    STRETCH,
     button,
     column,
     described,
     icon_button,
-    row,
     with_menu,
 )
 from kernelviz.ui.widgets.drawer import Drawer
@@ -145,10 +144,7 @@ class Workbench(QSplitter):
         left.setStretch(1, 1)
         side.setLayout(left)
         side.setMinimumWidth(_LARGE_SIDE_WIDTH if look().is_large else _SIDE_WIDTH)
-        ends = self.undo, self.redo, self.export_button
-        # The tools keep to the left, so that what Draw adds to them moves nothing.
-        bar = row(self.pages.tabs, self.tools, STRETCH, *ends, spacing=2)
-        bar.insertSpacing(1, 12)
+        bar = TopBar(self.pages.tabs, self.tools, [self.undo, self.redo], self.export_button)
         self.divider = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=5)
         self.divider.addWidget(self.pages)
         self.divider.addWidget(self._drawer)
@@ -166,7 +162,7 @@ class Workbench(QSplitter):
         self.setSizes([side.minimumWidth(), 1000])
         self.setContentsMargins(6, 2, 6, 0)
         if self._is_projected:
-            self._project(bar)
+            self._project(bar.row)
 
     def _project(self, bar: QBoxLayout) -> None:
         from kernelviz.ui.lecturing.kernel_strip import KernelStrip

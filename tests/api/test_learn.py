@@ -143,7 +143,9 @@ def test_a_gap_and_a_date_in_a_string_are_features_and_the_target_is_not():
     rng = np.random.default_rng(0)
     days, rooms = rng.integers(900, size=600), rng.integers(6, size=600).astype(float)
     rooms[rng.random(600) < 0.3] = np.nan
-    frame = pd.DataFrame({"day": (np.datetime64("2020-01-01") + days).astype(str), "rooms": rooms})
+    frame = pd.DataFrame(
+        {"day": (np.datetime64("2020-01-01") + days.astype("m8[D]")).astype(str), "rooms": rooms}
+    )
     frame["customerid"] = rng.permutation(9000)[:600]
     frame["y"] = days / 300 + np.nan_to_num(rooms / 5, nan=3) + 0.1 * rng.normal(size=600)
     learned = kv.learn(frame[:120], frame.y[:120])

@@ -21,7 +21,7 @@ def _texts(rng, rows):
     x1, x2, x3 = rng.normal(size=(3, rows)).round(3)
     label = np.where(x1 * x2 > 0, "A", "B")
     plane = {"x1": x1, "x2": x2, "class": label}
-    days = np.datetime64("2020-01-01") + np.arange(rows) * 9
+    days = np.datetime64("2020-01-01") + np.arange(rows) * np.timedelta64(9, "D")
     gappy = ["" if at % 7 == 3 else value for at, value in enumerate(x3)]
     words = ["".join(rng.choice(list("ACGT"), 12)) for _ in range(rows)]
     names = [f"p{at}" for at in range(rows)]

@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 
@@ -55,7 +56,8 @@ class _Heap(ctypes.Structure):
 def load_libraries():
     """Or one that first loads between two counts would look like a leak."""
     for name in _LATE_LIBRARIES:
-        import_module(name)
+        with suppress(ImportError):  # An extra may be absent.
+            import_module(name)
 
 
 def _allocated_bytes():

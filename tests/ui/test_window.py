@@ -2,10 +2,13 @@ import threading
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QPoint
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from kernelviz.kernels.stationary import RBF
-from tests.ui.gestures import LEFT, choose, mouse, settle
+from kernelviz.ui.pages.catalogue import PAGES, sections_of
+from tests.ui.gestures import LEFT, choose, enter, mouse, press, settle
 
 
 def test_the_window_answers_while_computing_and_the_newest_edit_wins(window, monkeypatch, qtbot):
@@ -50,3 +53,24 @@ def test_a_real_file_draws_and_its_target_changes_in_one_click(explore, shared_d
     assert all(view.result() is not None for view in views)
     plot = window.explore_grid.views["ridge"].plot
     assert target in (plot.key.title, plot.left.title)
+
+
+def test_the_arrows_of_a_mac_move_a_card(explorer, window):
+    enter(window.kernel.text, "rbf() + linear()")
+    card = window.kernel.tree.cards[(1,)]
+    card.setFocus()
+    keys = Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.KeypadModifier
+    QTest.keyClick(card, Qt.Key.Key_Up, keys)
+    assert str(explorer.kernel) == "linear() + rbf()"
+
+
+def test_every_section_fits_a_small_laptop(window):
+    window.resize(1093, 566)
+    press(window, "Alt+4")
+    for _ in range(sum(len(sections_of(page)) for page in PAGES)):
+        QApplication.processEvents()
+        pages, bar = window.pages, window.workbench.export_button.parent()
+        assert window.size().toTuple() == (1093, 566), pages.section.key
+        assert pages.current.minimumSizeHint().height() <= pages.current.height(), pages.section.key
+        assert bar.layout().minimumSize().width() <= bar.width(), pages.section.key
+        pages.turn(1)

@@ -1,7 +1,6 @@
 """Molecules, written as SMILES. Recognising them needs nothing; all else needs RDKit."""
 
 import re
-import sys
 from collections.abc import Sequence
 from functools import lru_cache
 from importlib.util import find_spec
@@ -10,16 +9,14 @@ from typing import Any
 import numpy as np
 
 from kernelviz.errors import KernelvizError
+from kernelviz.extras import install_advice
 from kernelviz.kernels.items.collection import Items
 from kernelviz.kernels.items.counts import Counts, tallied
 from kernelviz.progress import checkpoint
 
 RADIUS, BITS = 2, 2048
 FINGERPRINTS = f"Morgan fingerprints of radius {RADIUS}, folded to {BITS:,} bits"
-INSTALL_ADVICE = (
-    "Molecules need RDKit, which is the extra kernelviz[chem]. To get it, run this and start again:"
-    f" {sys.executable} -m pip install rdkit"
-)
+INSTALL_ADVICE = f"Molecules need RDKit, which is the “chem” extra. {install_advice('chem')}"
 SOURCE = f"""\
 from rdkit.Chem import MolFromSmiles, rdFingerprintGenerator
 

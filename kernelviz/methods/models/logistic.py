@@ -25,16 +25,18 @@ from kernelviz.methods.solvers.solver import Solver
 
 _LOGISTIC = """
 y = data[target].to_numpy()
-model = LogisticRegression(C={c!r}, class_weight={weights!r}, solver="newton-cg", tol=1e-10)
-model.fit(Phi[fitted], y[fitted])
+# Scaling the features sets the penalty, whose keyword differs between versions of scikit-learn.
+GAIN = np.sqrt(0.5 / {lam!r})
+model = LogisticRegression(class_weight={weights!r}, solver="newton-cg", tol=1e-10)
+model.fit(GAIN * Phi[fitted], y[fitted])
 
 
 def predict(rows):
-    return model.predict(features_of(prepare(rows)))
+    return model.predict(GAIN * features_of(prepare(rows)))
 
 
 def probabilities(rows):
-    return model.predict_proba(features_of(prepare(rows)))
+    return model.predict_proba(GAIN * features_of(prepare(rows)))
 """
 
 
@@ -62,7 +64,7 @@ class LogisticModel(Model):
 
     def code(self, script: Script) -> list[str]:
         weights = "balanced" if self.balanced else None
-        return [script.own_features(), _LOGISTIC.format(c=0.5 / script.lam, weights=weights)]
+        return [script.own_features(), _LOGISTIC.format(lam=script.lam, weights=weights)]
 
 
 def logistic_of(

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from kernelviz.errors import KernelvizError
+from kernelviz.extras import install_advice
 from kernelviz.progress import checkpoint
 
 Model = str | os.PathLike[str]
@@ -44,8 +45,7 @@ class NotDownloaded(KernelvizError):
 def require_extra() -> None:
     if not all(map(find_spec, _EXTRA)):
         raise KernelvizError(
-            "A real transformer needs the “models” extra. In kernelviz's folder, run "
-            "“python3 run.py models”, or “pip install '.[models]'” in your own environment."
+            f"A real transformer needs the “models” extra. {install_advice('models')}"
         )
 
 
@@ -137,7 +137,7 @@ def _sizes(name: str) -> dict[str, int]:
         return _DEFAULT_SIZES
     require_extra()
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
-    from huggingface_hub.errors import EntryNotFoundError
+    from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
 
     sizes = {}
     with _explained(name):
@@ -145,8 +145,12 @@ def _sizes(name: str) -> dict[str, int]:
             checkpoint(f"Looking up {name}")
             try:
                 sizes[file] = get_hf_file_metadata(hf_hub_url(name, file)).size or 0
-            except EntryNotFoundError:
-                continue
+            except HfHubHTTPError as error:
+                # A mirror may not say which is absent, the model or the file. One found file tells.
+                is_absent = sizes and error.response.status_code in (403, 404)
+                if is_absent or isinstance(error, EntryNotFoundError):
+                    continue
+                raise
             if file in GRAPHS:
                 break
     if TOKENIZER not in sizes or sizes.keys().isdisjoint(GRAPHS):

@@ -7,7 +7,7 @@ from dataclasses import fields
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtCore import QKeyCombination, QPoint, QRect, Qt
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
@@ -266,7 +266,9 @@ class Card(QFrame):
                 add_action(menu, f"One {name} for each column", split, is_split)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        pressed = QKeySequence(event.keyCombination())
+        # On macOS the arrows count as keys of the keypad.
+        held = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        pressed = QKeySequence(QKeyCombination(held, Qt.Key(event.key())))
         actions = {QKeySequence(keys).toString(): action for _, keys, action in self._commands()}
         actions |= {"Backspace": actions["Del"], "Return": self.menu_button.showMenu}
         if self.hasFocus() and pressed.toString() in actions:

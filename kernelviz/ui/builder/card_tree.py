@@ -67,7 +67,7 @@ class CardTree(QScrollArea):
         self.setWidgetResizable(True)
         self.setAcceptDrops(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setMinimumHeight(90)
+        self.setMinimumHeight(40)
         self.zones = DropZones(self.viewport())
         builder.current_changed.connect(self._show_current)
         builder.placed.connect(lambda: QTimer.singleShot(0, self, self._reveal_current))

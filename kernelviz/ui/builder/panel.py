@@ -45,6 +45,7 @@ _LOOKS = {
     "not-psd": ("✘", "bad"),
     None: ("…", "warning"),
 }
+_LEAST_HEIGHT = 365
 _ROOM = 485
 """The height of all but the cards, with both the portrait and a short formula."""
 
@@ -93,6 +94,7 @@ class KernelPanel(QFrame):
         layout = column(*above, self.tree, *below, spacing=5, margin=6)
         layout.setStretchFactor(self.tree, 1)
         self.setLayout(layout)
+        self.setMinimumHeight(scaled(_LEAST_HEIGHT))  # Or the portrait could never yield.
         self._watch = session.watch(Watch(lambda plan: (plan.spectrum,), self._receive, priority=2))
         self._shown, self._searched = (Results(), Plan(session.document)), Results()
         self._search = session.watch(Watch(_search_for, self._disprove, priority=15))
@@ -113,7 +115,7 @@ class KernelPanel(QFrame):
         height, cards = self.height(), self.tree.rough_height()
         is_short = not is_for_table(self._session.document.kernel)  # Learned cards need room.
         has_portrait = self._wishes.get(self.shows_portrait, is_short and height > scaled(_ROOM))
-        is_roomy = not has_portrait or height - cards > scaled(_ROOM)
+        is_roomy = height - cards > scaled(_ROOM if has_portrait else _LEAST_HEIGHT)
         has_formula = self._wishes.get(self.shows_formula, is_short and is_roomy)
         self.shows_portrait.setChecked(has_portrait)
         self.shows_formula.setChecked(has_formula)

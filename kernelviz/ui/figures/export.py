@@ -1,7 +1,5 @@
 """A figure or an animation in one call, for the command line and for Python."""
 
-import os
-import sys
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +11,7 @@ from kernelviz.document.sweeps import Sweep
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.errors import KernelvizError, suggestion
 from kernelviz.export.figure_style import FigureStyle
+from kernelviz.qt_loading import has_display
 from kernelviz.ui.figures import writing
 from kernelviz.ui.figures.animation import Animation, sweeps_of
 from kernelviz.ui.figures.figure import Figure
@@ -22,9 +21,7 @@ from kernelviz.ui.pages.catalogue import all_keys, find_section, find_view
 def require_application() -> None:
     """Drawing needs one, but no display."""
     if QApplication.instance() is None:
-        displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-        is_bare = sys.platform == "linux" and not any(map(os.environ.get, displays))
-        QApplication(["kernelviz", *["-platform", "offscreen"] * is_bare])
+        QApplication(["kernelviz", *["-platform", "offscreen"] * (not has_display())])
 
 
 def _keys_of(document: Document, name: str | None) -> list[str]:

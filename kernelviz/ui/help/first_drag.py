@@ -1,7 +1,7 @@
-"""On the first run, an arrow shows how a block gets onto a card."""
+"""On the first run, a note under the card says where to start."""
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from kernelviz.document.document import Document
@@ -14,8 +14,8 @@ from kernelviz.ui.theme import theme
 
 _SETTING = "has_built"
 _TEXT = (
-    "Start here: drag a block onto the card, and drop it on “add”.\n"
-    "Or press Learn, or see Help › Examples."
+    "Open your table and press Learn.\n"
+    "Or drag a block from above onto this card, or see Help › Examples."
 )
 
 
@@ -49,32 +49,15 @@ class FirstDrag(QWidget):
         return QRectF(QRect(widget.mapTo(self._panel, QPoint()), widget.size()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        shown = self._panel.blocks.shown
-        if not shown:
-            return
-        chip = self._area(shown[min(4, len(shown) - 1)])  # The first of the second row.
-        card = self._area(self._panel.tree.cards[()])
-        # Down the gap between the blocks, to where the zone "add" appears.
-        start = QPointF(chip.right(), chip.center().y())
-        end = QPointF(chip.right() + 2, card.top() + 9)
-        path = QPainterPath(start)
-        path.lineTo(end.x(), start.y() + 4)
-        path.lineTo(end)
-        for barb in (QPointF(-6, -9), QPointF(6, -9)):
-            path.moveTo(end + barb)
-            path.lineTo(end)
-        note = QRectF(
-            card.left(), card.bottom() + 6, card.width(), 3.2 * self.fontMetrics().height()
-        )
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(theme().accent), 2.5, c=Qt.PenCapStyle.RoundCap))
-            painter.drawRoundedRect(chip, 4, 4)
-            painter.drawPath(path)
-            if note.bottom() < self._area(self._panel.tree).bottom():
+        card, room = self._area(self._panel.tree.cards[()]), self._area(self._panel.tree)
+        flags = int(Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap)
+        needed = self.fontMetrics().boundingRect(0, 0, int(card.width()) - 12, 0, flags, _TEXT)
+        note = QRectF(card.left(), card.bottom() + 6, card.width(), needed.height() + 14)
+        if note.bottom() < room.bottom():
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(theme().accent))
                 painter.drawRoundedRect(note, 5, 5)
                 painter.setPen(QColor(theme().panel))
-                painter.drawText(
-                    note, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, _TEXT
-                )
+                painter.drawText(note.adjusted(6, 0, -6, 0), flags, _TEXT)

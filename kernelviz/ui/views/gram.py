@@ -234,7 +234,7 @@ class GramView(View):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         side = max(self.plot.width() - 140, self.plot.height()) * self.devicePixelRatio()
-        if (pixels := min(128 * ceil(side / 128), 1536)) != self._pixels:
+        if (pixels := min(128 * max(ceil(side / 128), 3), 1536)) != self._pixels:
             self._pixels = pixels
             self.session.refresh()
 

@@ -67,7 +67,7 @@ def test_dressed_tables_come_back(
     amounts = random.normal(0, 3000, count).round(2)
     sizes = random.uniform(0, 9, count).round(1)
     sizes[random.integers(count)] = np.nan
-    days = np.datetime64("2021-03-25") + np.arange(count)
+    days = np.datetime64("2021-03-25") + np.arange(count).astype("m8[D]")
     kinds = random.choice(["red", "dark blue", "grün"], count)
     marks = str.maketrans(".,", ",." if is_european else ".,")
 

@@ -4,19 +4,17 @@ import hashlib
 import subprocess
 import sys
 
-import httpx2
-import huggingface_hub
 import numpy as np
-import onnx
 import pytest
-from huggingface_hub.utils._http import default_client_factory
-from onnx import numpy_helper, parser
-from tokenizers import Tokenizer, models, pre_tokenizers
 
 import kernelviz as kv
 from kernelviz.methods import transformer
 from kernelviz.progress import Cancelled, watched
 
+httpx2, huggingface_hub, onnx, tokenizers, _ = map(
+    pytest.importorskip, ("httpx2", "huggingface_hub", "onnx", "tokenizers", "onnxruntime")
+)
+parser = pytest.importorskip("onnx.parser")
 random = np.random.default_rng(0)
 # The table is long so that its file comes in several pieces.
 TABLE, WQ, WK, WV = (random.normal(size=(rows, 6)).astype("f") for rows in (50_000, 6, 6, 6))
@@ -45,10 +43,12 @@ tiny (int64[n, t] input_ids) => (float[n, t, 6] last_hidden_state)
 def write_model(folder, scores=SCALED_AFTER):
     model = parser.parse_model(GRAPH.replace("SCORES", scores))
     for name, value in {"table": TABLE, "wq": WQ, "wk": WK, "wv": WV}.items():
-        model.graph.initializer.append(numpy_helper.from_array(value, name))
+        model.graph.initializer.append(onnx.numpy_helper.from_array(value, name))
     onnx.save(model, folder / "model.onnx")
-    tokenizer = Tokenizer(models.WordLevel({"?": 0, "a": 1, "b": 2, "c": 3}, unk_token="?"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer = tokenizers.Tokenizer(
+        tokenizers.models.WordLevel({"?": 0, "a": 1, "b": 2, "c": 3}, unk_token="?")
+    )
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
     tokenizer.save(str(folder / "tokenizer.json"))
     (folder / "config.json").write_text('{"max_position_embeddings": 5}')
     return folder
@@ -65,6 +65,7 @@ class Hub:
     def __init__(self, folder):
         self.folder = folder
         self.is_reachable = True
+        self.explains = True
         self.requests = 0
 
     def __call__(self, request):
@@ -76,7 +77,9 @@ class Hub:
             return httpx2.Response(404, headers={"X-Error-Code": "RepoNotFound"})
         file = self.folder / name.partition("/")[2]
         if not file.is_file():
-            return httpx2.Response(404, headers={"X-Error-Code": "EntryNotFound"})
+            return httpx2.Response(
+                404, headers={"X-Error-Code": "EntryNotFound"} if self.explains else {}
+            )
         content = file.read_bytes()
         headers = {"ETag": hashlib.sha256(content).hexdigest(), "X-Repo-Commit": "a" * 40}
         return httpx2.Response(200, headers=headers, content=content)
@@ -90,7 +93,7 @@ def hub(folder, monkeypatch):
     monkeypatch.setattr("time.sleep", lambda seconds: None)
     huggingface_hub.set_client_factory(lambda: httpx2.Client(transport=httpx2.MockTransport(hub)))
     yield hub
-    huggingface_hub.set_client_factory(default_client_factory)
+    huggingface_hub.set_client_factory(huggingface_hub.utils._http.default_client_factory)
 
 
 @pytest.mark.parametrize("scores", [SCALED_AFTER, SCALED_BEFORE])
@@ -211,3 +214,11 @@ def test_importing_needs_no_extra():
     extras = "'onnx', 'onnxruntime', 'tokenizers', 'huggingface_hub', 'tqdm'"
     code = f"import sys, kernelviz.methods.transformer; assert not {{{extras}}} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("explains", [True, False])
+def test_a_model_that_lacks_only_its_graph_is_not_called_absent(hub, folder, explains):
+    hub.explains = explains
+    (folder / "model.onnx").unlink()
+    with pytest.raises(kv.KernelvizError, match="has no ONNX file"):
+        transformer.download("me/tiny")

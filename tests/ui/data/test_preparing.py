@@ -31,7 +31,11 @@ def assert_sees(explorer, X):
 def test_filling_logs_and_dates(explore):
     a, days = RANDOM[:, 0].copy(), np.arange(24) ** 2
     a[5] = np.nan
-    data = {"a": a, "when": np.datetime64("1970-01-01") + days, "y": RANDOM[:, 1]}
+    data = {
+        "a": a,
+        "when": np.datetime64("1970-01-01") + days * np.timedelta64(1, "D"),
+        "y": RANDOM[:, 1],
+    }
     explorer = explore(data, "y", "linear()", scale="none")
     panel = explorer.window.data
     click(opened(panel.features).all_button)

@@ -103,7 +103,7 @@ def test_nothing_is_downloaded_unasked_and_a_missing_extra_is_explained(explorer
     assert asked == [transformer.DEFAULT_MODEL]
     monkeypatch.setattr(transformer.files, "find_spec", lambda _: None)
     view = show(explorer, "meaning")["context"]
-    assert "run.py models" in view.stand_in_note() and view.stand_in_line.adopt.isHidden()
+    assert ".[models]" in view.stand_in_note() and view.stand_in_line.adopt.isHidden()
 
 
 def test_a_typed_sentence_shows_the_chosen_head(explorer, tmp_path, monkeypatch):

@@ -9,11 +9,14 @@ from kernelviz.data.reading.context import RawColumn, Reading
 from kernelviz.data.reading.formats.cells import array_columns, as_descriptions, text_cells
 from kernelviz.data.reading.limits import check_shape
 from kernelviz.errors import KernelvizError, quoted_listing
+from kernelviz.extras import install_advice
 
 
 def open_hdf5(data: bytes) -> Any:
     if not find_spec("anndata"):
-        raise KernelvizError('AnnData and MATLAB 7.3 need an extra: pip install ".[bio]".')
+        raise KernelvizError(
+            f"AnnData and MATLAB 7.3 need the “bio” extra. {install_advice('bio')}"
+        )
     import h5py
 
     return h5py.File(io.BytesIO(data))

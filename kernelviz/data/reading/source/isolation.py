@@ -17,6 +17,8 @@ from kernelviz.data.reading.source.unpacking import refusing_damage
 from kernelviz.errors import KernelvizError
 
 Reader = Callable[[bytes, Reading], list[RawColumn]]
+FROZEN_FLAG = "--decode-a-file"
+"""The stand-alone application has no Python to call, so it starts itself with this."""
 _PACKAGES = os.pathsep.join(filter(None, sys.path))
 
 
@@ -26,7 +28,10 @@ def isolated(reader: Reader, what: str, data: bytes, reading: Reading) -> list[R
         pickle.dump((reader, what, data, reading), request)
         request.seek(0)
         with subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+            [
+                sys.executable,
+                *([FROZEN_FLAG] if hasattr(sys, "frozen") else ["-P", "-m", __name__]),
+            ],
             stdin=request,
             stdout=answer,
             stderr=subprocess.DEVNULL,
@@ -53,7 +58,7 @@ def isolated(reader: Reader, what: str, data: bytes, reading: Reading) -> list[R
     return columns
 
 
-def _answer() -> None:
+def answer_request() -> None:
     if sys.platform != "win32":
         import resource
 
@@ -71,4 +76,4 @@ def _answer() -> None:
 
 
 if __name__ == "__main__":
-    _answer()
+    answer_request()
