@@ -74,6 +74,11 @@ def delete_step(document: Document) -> Document:
     return at_step(rest, rest.option(PLACE)) if steps else rest
 
 
+def differs_from_step(document: Document) -> bool:
+    place = place_of(document)
+    return place is not None and _alone(document) != document.lecture[place].work
+
+
 def at_step(document: Document, place: int) -> Document:
     """As other work, newly opened, that has the same lecture."""
     if not 0 <= place < len(document.lecture):

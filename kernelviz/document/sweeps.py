@@ -30,6 +30,15 @@ class Sweep:
             raise KernelvizError("A sweep's ends must be finite numbers.")
         return replace(self, spec=replace(self.spec, low=low, high=high))
 
+    def moved(self, document: Document) -> Document:
+        """To the end that is not where it stands."""
+        spec = self.spec
+        ends = spec.choices or (spec.low, spec.high)
+        try:
+            return self.change(document, ends[0] if self.value == ends[-1] else ends[-1])
+        except KernelvizError:
+            return document
+
     def values(self, count: int) -> list[float]:
         spec = self.spec
         is_log = spec.log and min(spec.low, spec.high) > 0

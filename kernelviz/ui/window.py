@@ -116,7 +116,7 @@ class MainWindow(QMainWindow):
     def _follow(self, document: Document) -> None:
         if document.lineage is not self._lineage:
             self._lineage = document.lineage
-            if document.layout.framings or document.lecture:
+            if document.layout.framings:
                 self.pages.restore(document.layout)
         history = self.session.history
         steps = (

@@ -169,7 +169,7 @@ class Workbench(QSplitter):
 
         self._side.hide()
         self.export_button.hide()
-        self.strip = KernelStrip(self._session)
+        self.strip = KernelStrip(self._session, self.pages)
         self._right.addWidget(self.strip)
         self.pair = button("Two views", "Choose two to stand side by side", self.pages.toggle_pair)
         self.leave = button(

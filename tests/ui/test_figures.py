@@ -170,3 +170,15 @@ def test_the_views_of_the_first_release_can_still_be_asked_for():
     assert all(map(find_view, ("two-maps", "memory", "covariance", "taylor", "growth", "lift")))
     keys = [view.key for view in {view for section in every_section() for view in section.views}]
     assert len(keys) == len(set(keys))
+
+
+def test_a_formula_has_no_outline_in_a_vector_figure(qapp, tmp_path):
+    export_figure(blank_plane(), "derivation", tmp_path / "f.svg")
+    groups = ElementTree.parse(tmp_path / "f.svg").iter("{http://www.w3.org/2000/svg}g")
+    glyphs = [
+        each
+        for each in groups
+        if each.get("fill") == "#1c2430" and each.find("{*}path") is not None
+    ]
+    assert len(glyphs) > 20
+    assert all(each.get("stroke") == "none" or each.get("stroke-opacity") == "0" for each in glyphs)

@@ -41,7 +41,9 @@ def usual_look():
 def make_lecture(window):
     for place, (sample, kernel, page, section, notes) in enumerate(STEPS):
         if sample:
+            before = window.pages.section
             pick(window.data.samples.menu(), sample)
+            assert window.pages.section == before
         if kernel:
             enter(window.kernel.text, kernel)
         click(window.pages.tabs.buttons[page])
@@ -90,6 +92,8 @@ def test_ten_steps_from_the_trick_to_the_representer_theorem(explore, tmp_path, 
             assert view.notice.isHidden() and view.plot.height() > 140, view.key
         for line in (each for each in window.pages.findChildren(Line) if each.isVisible()):
             assert " ".join(line.lines).split() == line.text().split()
+        if section in ("Trick", "Representer", "Mercer"):
+            assert "penalty" not in window.workbench.strip.sliders
         press(window, "PgDown")
     assert list(window.pages.current.views) == ["terms", "gram"]
     assert not window.saving.is_modified and window.saving.path.name == "lecture.kviz"
@@ -116,13 +120,17 @@ def test_steps_are_updated_moved_and_deleted_and_each_can_be_undone(explorer, wi
     bar = window.workbench.lecture_bar
     pick(bar.more.menu(), "Move it earlier")
     explorer.kernel = "matern()"
+    assert bar.renew.property("changed")
     click(bar.renew)
+    assert not bar.renew.property("changed")
     assert kernels() == ["rbf()", "matern()", "linear()"]
     pick(bar.more.menu(), "Delete")
     assert kernels() == ["rbf()", "linear()"] and explorer.kernel == kv.linear()
     press(window, "Ctrl+Z")
     assert len(kernels()) == 3 and explorer.kernel == kv.matern()
+    explorer.kernel = "rq()"
     click(bar.back)
+    assert "in no step" in window.banner.message.text()
     assert explorer.kernel == kv.rbf() and window.saving.is_modified
 
 

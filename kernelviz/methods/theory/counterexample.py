@@ -10,7 +10,7 @@ import numpy as np
 from kernelviz.errors import KernelvizError
 from kernelviz.kernels import tree
 from kernelviz.kernels.base import Kernel
-from kernelviz.kernels.evaluation import apply, is_usable, unchecked
+from kernelviz.kernels.evaluation import is_usable, unchecked
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.parameters import rounded
 from kernelviz.kernels.points import Points
@@ -27,6 +27,7 @@ _PLAIN = 1e-4
 """A violation that six printed digits show."""
 _STEPS = (1, 0.5, 2, 0.25, 0.1, 5, 10, 0.01, 100, 0.001, 1000)
 _SUBSETS, _MOST_BY_CHANCE = 1500, 6
+_FAR = (1.37e7, 2.9e7, 8.3e8)
 _MOST_AXES, _MOST_CENTRED = 200, 600
 
 
@@ -83,7 +84,8 @@ def searched(kernel: Kernel, origin: Points, axes: np.ndarray) -> Counterexample
         return best
     for wave in bochner.negative_waves(kernel, origin, axes)[:3]:
         frequency = number(float(np.linalg.norm(wave.frequency)), 2)
-        recipe = f"A windowed wave of frequency {frequency}, on a lattice."
+        shape = "a windowed wave" if wave.phases.any() else "one broad bump"
+        recipe = f"The transform is negative at frequency {frequency}, so c is {shape}."
         if found := _checked(kernel, recipe, *wave.parts()):
             return found
     if (kink := kink_of(kernel, origin, axes)) and (bunches := kink.bunches()):
@@ -130,24 +132,22 @@ def seems_conditional(found: Counterexample) -> bool:
                 return False
     if not bochner.is_stationary(kernel, origin, axes):
         return True
-    return not (
-        _fails_with_far_copy(found, axes[0]) or bochner.fails_with_zero_sum(kernel, origin, axes)
-    )
-
-
-def _fails_with_far_copy(found: Counterexample, axis: np.ndarray) -> bool:
-    """c here and −c far away add up to zero. If k fades, their value is twice that of c."""
-    near = found.origin.with_values(found.points)
-    far = near.with_values(found.points + 50 * (np.ptp(found.points) or 1e3) * axis)
-    c = found.coefficients
-    across = c @ apply(found.kernel, near, far, c, checked=False)
-    return bool(found.value - across < 0.5 * found.value)
+    # A constant makes no difference where Σcᵢ = 0. Without its limit, a kernel that fades is
+    # conditionally definite only if it is definite: set c beside −c, far away.
+    far = origin.with_values(origin.values + np.outer(_FAR, axes.sum(axis=0)))
+    limits = unchecked(kernel, Pairs(origin, far))[0]
+    if is_usable(limits) and np.ptp(limits) <= 1e-13 * np.abs(limits).max():
+        return bool(limits[0]) and searched(kernel - float(limits[0]), origin, axes) is None
+    return not bochner.fails_with_zero_sum(kernel, origin, axes)
 
 
 def _values_and_sizes(kernel: Kernel, points: Points) -> tuple[np.ndarray, np.ndarray]:
     matrix = unchecked(kernel, Pairs(points, points))
     with np.errstate(all="ignore"):
-        return matrix, np.maximum(kernel.magnitude(Pairs(points, points)), np.abs(matrix))
+        sizes = np.maximum(kernel.magnitude(Pairs(points, points)), np.abs(matrix))
+        # A typed formula may cancel within. What is left is then a few of the last bits of 1.
+        is_rounding = np.abs(matrix).max() < 1e-13 and not (matrix * 2**62 % 1).any()
+    return matrix, sizes + 1 if is_rounding else sizes
 
 
 def _point_sets(

@@ -62,20 +62,24 @@ def require_listable(kernel: Kernel, points: Points) -> None:
 
 def listing_of(kernel: Kernel, pair: Points, centre: np.ndarray, terms: int) -> Listing:
     """`centre` is a point among the rows, in prepared units, about which an RBF is expanded."""
-    steps, value = _preparation(pair), float(gram(kernel, pair)[0, 1])
+    value = float(gram(kernel, pair)[0, 1])
     if not isinstance(kernel, RBF):
         features = features_of(kernel, pair)
-        return Listing(steps, features, value, features.values.prod(axis=0))
+        return Listing(
+            _as_plotted(pair) + _standardised(pair), features, value, features.values.prod(axis=0)
+        )
     # exp(−‖u − v‖²/2) = g(u) g(v) Σₙ (uᵀv)ⁿ/n!, with g(u) = exp(−‖u‖²/2).
     own, middle = kernel.seen(pair), kernel.seen(pair.with_values(centre[None])).values[0]
     sigmas = np.broadcast_to(own.per_column(kernel.sigma, "sigma"), len(middle))
     middle = np.array([rounded(each, 2) for each in middle]) * (np.abs(middle) > sigmas / 2)
     u, names = (own.values - middle) / sigmas, [f"u{n + 1}" for n in range(len(middle))]
     fades = np.exp(-np.square(u).sum(axis=1) / 2)
+    offsets, spreads = own.own_units()
+    steps = _as_plotted(pair)
     for place, column in enumerate(own.column_names[:_MOST_COLUMNS]):
-        steps.append(
-            (f"{names[place]} = {_affine(column, middle[place], sigmas[place])}", u[:, place])
-        )
+        start = offsets[place] + spreads[place] * middle[place]
+        formula = _affine(column, start, spreads[place] * sigmas[place])
+        steps.append((f"{names[place]} = {formula}", u[:, place]))
     steps.append(("g = exp(−‖u‖²/2)", fades))
     degree = max(n for n in range(terms) if comb(len(middle) + n, n) <= _MOST_FEATURES)
     parts = [
@@ -95,10 +99,13 @@ def _affine(name: str, offset: float, spread: float) -> str:
     return f"{shifted} / {number(spread, 5)}"
 
 
-def _preparation(pair: Points) -> list[tuple[str, np.ndarray]]:
+def _as_plotted(pair: Points) -> list[tuple[str, np.ndarray]]:
+    return list(zip(pair.column_names[:_MOST_COLUMNS], pair.in_own_units().T, strict=False))
+
+
+def _standardised(pair: Points) -> list[tuple[str, np.ndarray]]:
     names, (offsets, spreads) = pair.column_names[:_MOST_COLUMNS], pair.own_units()
-    plotted = [(name, each) for name, each in zip(names, pair.in_own_units().T, strict=False)]
-    return plotted + [
+    return [
         (f"{name} ← {_affine(name, offset, spread)}", each)
         for name, offset, spread, each in zip(names, offsets, spreads, pair.values.T, strict=False)
         if (offset, spread) != (0, 1)

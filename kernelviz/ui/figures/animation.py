@@ -1,5 +1,6 @@
 """A figure's frames along a slider's sweep."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtGui import QImage
@@ -8,22 +9,33 @@ from kernelviz.document import sweeps
 from kernelviz.document.document import Document
 from kernelviz.document.sweeps import Sweep
 from kernelviz.engine.lanes import Results
+from kernelviz.engine.plan import Plan
 from kernelviz.errors import KernelvizError
 from kernelviz.export.figure_style import SIDES, FigureStyle
-from kernelviz.ui.figures.captions import uses_kernel
+from kernelviz.ui.figures.captions import tells_apart
 from kernelviz.ui.figures.figure import Figure
 from kernelviz.ui.figures.writing import image_of
 from kernelviz.ui.plain_text import number
+from kernelviz.ui.views.view import View
 
-FRAMES = 36
+FRAMES, _MOST_SWEEPS = 36, 24
 _LEAST_WIDTH, _MOST_WIDTH = 800, 1920
 
 
+def model_sweeps(views: Sequence[View], document: Document) -> list[Sweep]:
+    """Those of the kernel and the penalty that make a difference to these views."""
+    staged = [view for view in views if view.staged(Plan(document)).document is document]
+    return [
+        sweep
+        for sweep in sweeps.of_model(document)[:_MOST_SWEEPS]
+        if any(tells_apart(view, document, sweep.moved(document)) for view in staged)
+    ]
+
+
 def sweeps_of(figure: Figure, document: Document) -> dict[str, Sweep]:
-    """By name: the views' own sliders, and then those of a kernel that they show."""
+    """By name: the views' own sliders, and then the model's."""
     found = [sweep for view in figure.views for sweep in view.sweeps()]
-    if any(uses_kernel(view, document) for view in figure.views):
-        found += sweeps.of_model(document)
+    found += model_sweeps(figure.views, document)
     named: dict[str, Sweep] = {}
     for sweep in found:
         named.setdefault(sweep.name, sweep)

@@ -16,11 +16,17 @@ def letter(place: int) -> str:
     return chr(ord("a") + place)
 
 
-def caption_of(view: View) -> str:
-    if problem := view.notice.message.text():
-        return problem
-    facts = ". ".join(filter(None, [view.summary.text().removesuffix("."), view.remarks.text()]))
-    return " ".join(filter(None, [view.stand_in_note(), facts]))
+def captions_of(views: Sequence[View], is_wanted: bool) -> list[str]:
+    """Even unwanted, they own up to a stand-in or an empty panel."""
+    notes, captions = [view.stand_in_note() for view in views], []
+    for place, (view, note) in enumerate(zip(views, notes, strict=True)):
+        if note and (first := notes.index(note)) < place:
+            note = f"Stand-in as in ({letter(first)})."
+        facts = ". ".join(
+            filter(None, [view.summary.text().removesuffix("."), view.remarks.text()])
+        )
+        captions.append(view.notice.message.text() or f"{note} {facts * is_wanted}".strip())
+    return captions
 
 
 def _own_needs(view: View, document: Document) -> Needs:
@@ -30,12 +36,13 @@ def _own_needs(view: View, document: Document) -> Needs:
     )
 
 
-def _changes_with(view: View, document: Document, **changes: object) -> bool:
-    return _own_needs(view, document) != _own_needs(view, replace(document, **changes))  # type: ignore[arg-type]
+def tells_apart(view: View, document: Document, other: Document) -> bool:
+    """Whether it would ask for anything else."""
+    return _own_needs(view, document) != _own_needs(view, other)
 
 
 def uses_kernel(view: View, document: Document) -> bool:
-    return _changes_with(view, document, kernel=document.kernel + Constant(0.5))
+    return tells_apart(view, document, replace(document, kernel=Constant(0.123)))
 
 
 def sources_of(view: View, method: str | None) -> list[str]:
@@ -43,7 +50,7 @@ def sources_of(view: View, method: str | None) -> list[str]:
     document = view.staged(view.plan).document
     table, preparation, facts = document.table, document.preparation, list[str | None]()
     has_kernel = uses_kernel(view, document)
-    if _changes_with(view, document, table=replace(table)):
+    if tells_apart(view, document, replace(document, table=replace(table))):
         facts += [shortened(table.name, 60), method if has_kernel and not view.is_lesson else None]
         facts += omissions(document, view.results.get(Plan(document).all_data))
         facts += ["standardised"] * preparation.standardises(table) + [*preparation.summary()]

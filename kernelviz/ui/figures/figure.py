@@ -108,13 +108,7 @@ class Figure:
         ]
         heading = views[0].title * is_alone if style.title is None else shortened(style.title, 300)
         self.heading = " · ".join(filter(None, [heading, tag]))
-        # Without a caption, a stand-in or an empty panel must still be owned up to.
-        self.captions = [
-            captions.caption_of(view)
-            if style.caption
-            else view.notice.message.text() or view.stand_in_note()
-            for view in views
-        ]
+        self.captions = captions.captions_of(views, style.caption)
         sources = [captions.sources_of(view, method) for view in views]
         self.footnote = captions.footnote(sources) if style.caption else ""
 
@@ -176,7 +170,7 @@ class Figure:
                 if wider > 0
                 else (width, heights + np.ceil(higher))
             )
-        self.has_grown = bool(wanted) and max(*(self.size - (wanted or self.size)).toTuple()) > 1
+        self.has_grown = bool(wanted) and max(*(self.size - (wanted or self.size)).toTuple()) > 4
 
     def _first_heights(
         self,

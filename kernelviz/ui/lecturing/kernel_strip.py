@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QFrame
 
 from kernelviz.document import sweeps
 from kernelviz.document.document import Document
+from kernelviz.ui.figures.animation import model_sweeps
+from kernelviz.ui.pages.pages import Pages
 from kernelviz.ui.plain_text import brief, shortened
 from kernelviz.ui.session import Session
 from kernelviz.ui.widgets.basics import Line, row
@@ -15,25 +17,29 @@ _MOST_SLIDERS = 3
 
 
 class KernelStrip(QFrame):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, pages: Pages) -> None:
         super().__init__()
         self.setObjectName("panel")
-        self._session = session
+        self._session, self._pages = session, pages
         self.subject = Line()
         self.sliders: dict[str, NumberSlider] = {}
         self._made_for: object = None
+        self._names: list[str] = []
         self._row = row(self.subject, spacing=18)
         self._row.setContentsMargins(7, 2, 4, 2)
         self._row.setStretch(0, 4)
         self.setLayout(self._row)
         session.changed.connect(self._follow)
+        pages.views_shown.connect(lambda: self._follow(session.document))
         self._follow(session.document)
 
     def _follow(self, document: Document) -> None:
         self.subject.setText(
             f"{shortened(document.table.name, 24)} · {brief(document.kernel, 200)}"
         )
-        shown = sweeps.of_model(document)[:_MOST_SLIDERS]
+        if not self._session.is_in_gesture or not self.sliders:
+            self._names = [e.name for e in model_sweeps(self._pages.current.shown_views, document)]
+        shown = [e for e in sweeps.of_model(document) if e.name in self._names][:_MOST_SLIDERS]
         if (subject := (document.lineage, [each.name for each in shown])) != self._made_for:
             self._made_for = subject
             for slider in self.sliders.values():

@@ -35,7 +35,12 @@ class Lecturer:
         self._session.edit("Update the step", partial(lecture.update_step, layout=self._layout()))
 
     def show(self, place: int) -> None:
+        was_changed = lecture.differs_from_step(self._session.document)
         self._files.change_step("Go to a step", partial(lecture.at_step, place=place))
+        if was_changed and not look().is_projected:
+            self._session.warned.emit(
+                "Your changes are in no step. To keep them, undo, and press Update or Add step."
+            )
 
     def delete(self) -> None:
         self._files.change_step("Delete the step", lecture.delete_step)
@@ -115,5 +120,8 @@ class LectureBar(QFrame):
             self._typing = object()
             self.notes.setText(notes)
             self.notes.setCursorPosition(0)
+        is_changed = lecture.differs_from_step(document)
+        self.renew.setText("Update" + " •" * is_changed)
+        set_state(self.renew, "changed", is_changed)
         self.back.setEnabled(place > 0)
         self.next.setEnabled(place + 1 < count)

@@ -76,7 +76,7 @@ class SectionTabs(Tabs):
 
 class Pages(QWidget):
     grid_built = Signal(object)
-    report_asked = Signal()
+    views_shown, report_asked = Signal(), Signal()
 
     def __init__(self, session: Session, tools: Tools) -> None:
         super().__init__()
@@ -135,10 +135,11 @@ class Pages(QWidget):
         if has_focus and self._stack.currentWidget() is not grid:
             self._stack.setFocus()  # Or it would land on whichever button was made first.
         self._stack.setCurrentWidget(grid)
-        self._allow_tools()
+        self._announce_views()
 
-    def _allow_tools(self) -> None:
+    def _announce_views(self) -> None:
         self._tools.allow_editing(any(view.edits_points for view in self.current.shown_views))
+        self.views_shown.emit()
 
     def _show_bar(self) -> None:
         section = self.section
@@ -166,7 +167,7 @@ class Pages(QWidget):
 
     def _add_grid(self, key: str, kinds: Sequence[type[View]]) -> ViewGrid:
         grid = self.grids[key] = ViewGrid(self._session, self._tools, kinds)
-        grid.arranged.connect(self._allow_tools)
+        grid.arranged.connect(self._announce_views)
         self._stack.addWidget(grid)
         return grid
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPolygonF
 
 from kernelviz.ui.overrides import reporting
@@ -55,7 +55,7 @@ class Label(Unbounded):
 
     def __init__(self, font: QFont) -> None:
         super().__init__()
-        self.text, self._font = "", font
+        self.text, self.backing, self._font = "", "", font
 
     def show_text(
         self,
@@ -87,6 +87,8 @@ class Label(Unbounded):
             return
         first, last = np.reshape(room.getCoords(), (2, 2))  # type: ignore[call-overload]
         left, top = np.maximum(np.minimum(at - size * self._anchor, last - size), first)
+        if self.backing:
+            painter.fillRect(QRectF(left, top, *size), washed(self.backing, 0.85))
         painter.setFont(self._font)
         painter.setPen(QColor(self._colour))
         painter.translate(left, top + size[1] * self._is_upright)

@@ -12,7 +12,7 @@ from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.plots.items import Unbounded, in_pixels
 from kernelviz.ui.theme import theme
 
-_BAR_SHARE = 0.22
+_BAR_SHARE, _NARROWEST = 0.22, 120
 _WRAPPED = int(Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignVCenter)
 
 
@@ -126,6 +126,8 @@ class Sheet(Unbounded):
         longest = max(map(self._metrics.horizontalAdvance, words)) + 12
         first_width = self._first_width(width)
         needed = sum(self._height_of(row, first_width, width) for row in rows)
+        names = (self._metrics.horizontalAdvance(row.cells[0]) + 12 for row in rows)
+        longest = max(longest, min(max(names), _NARROWEST))
         share = 1 - _BAR_SHARE * any(line.bar is not None for line in self.lines)
         return max(longest, 50) / share - free, needed + 2 - height
 

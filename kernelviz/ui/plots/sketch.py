@@ -181,9 +181,11 @@ class Sketch:
         colour: str = "",
         anchor: tuple[float, float] = (0.5, 0.5),
         upright: bool = False,
+        boxed: bool = False,
     ) -> None:
         item = self._take(Label, lambda: Label(self._plot.left.text_font))
         item.show_text(text, (x, y), colour or theme().ink, anchor, upright)
+        item.backing = theme().panel if boxed else ""
 
     def axes(
         self,

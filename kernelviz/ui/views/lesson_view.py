@@ -48,13 +48,20 @@ class Lesson(View):
         return stand_ins.on_sample(plan, self.sample) if self.lacks(plan.document) else plan
 
     def stand_in(self) -> StandIn | None:
+        suited: Suited | None = self.suited
+        other = suited if suited and suited.why else None
         if wish := self.lacks(self.plan.document):
-            name = f"the {SAMPLES[self.sample].title} sample"
+            name, staged = (
+                f"the {SAMPLES[self.sample].title} sample",
+                self.staged(self.plan).document,
+            )
+            name += f", with {brief(other.kernel if other else staged.kernel)}" * (
+                suited is not None
+            )
             return StandIn(
                 name, f"This needs {wish}.", ("Open it", partial(self._open, self.sample))
             )
-        suited: Suited | None = self.suited
-        if suited is None or not suited.why:
+        if suited is None or other is None:
             return None
         use = partial(edits.set_kernel, kernel=suited.kernel)
         adopt = partial(self.session.edit, "Use the stand-in", use)

@@ -18,7 +18,9 @@ def typeset(latex: str, colour: str, inline: bool = False) -> bytes:
     import ziamath
 
     ziamath.config.svg2 = False  # Qt draws only SVG Tiny.
-    return ziamath.Latex(latex, size=_SIZE, color=colour, inline=inline).svg().encode()
+    svg = ziamath.Latex(latex, size=_SIZE, color=colour, inline=inline).svg()
+    # With no stroke given, Qt's SVG and PDF writers outline each glyph in black.
+    return svg.replace("<svg ", '<svg stroke="#ffffff" stroke-opacity="0" ', 1).encode()
 
 
 class Equation(QWidget):

@@ -78,6 +78,7 @@ def test_a_faint_fault_is_found_in_the_plane_and_its_script_confirms_it(text, tm
         ('custom("max(0,1-r)**1.5")', 2, True),
         ('custom("max(0,1-r/3.3)**1.2")', 2, False),
         ('custom("max(0,1-r)**2")', 3, True),
+        ('custom("1 - cos(r)**2 - sin(r)**2")', 1, True),
         ("rbf() - 0.26*rbf(sigma=2) + white()", 2, True),
     ],
 )
@@ -116,6 +117,7 @@ def test_the_transforms_are_the_closed_form_and_hankels_integral():
         ("linear() - 3", True),
         ('custom("-r**3")', False),
         ("rbf() - 0.26*rbf(sigma=2)", False),
+        ('custom("max(0,1-r)**1.4") - constant()', False),
     ],
 )
 def test_conditional_definiteness(text, is_conditional):

@@ -120,7 +120,7 @@ def test_the_trick_can_be_checked_by_hand(explore):
     assert views["pick"].fields[0].text() == "1, 2"
     click(checkbox(explorer.window.data, "Standardise"))
     cells = {line.cells[0]: line.cells[1:] for line in views["two-rows"].sheet.lines}
-    assert cells["a"] == ("1", "3", "") and cells["a ← (a − 2) / 1.8708"][0] == "−0.53452"
+    assert cells["a"] == ("1", "3", "") and cells["a ← (a − 2) / 1.8708"][0] == "−0.5345"
     stroke(views["pick"], (3, 4), (4.5, 1))
     assert views["pick"].fields[1].text() == "4.5, 1"
 

@@ -98,7 +98,7 @@ def check_caption(words, views, document):
     )
     assert is_named == with_kernel, [view.key for view in views]
     with_data = any(
-        view.key not in WITHOUT_DATA and " sample." not in view.stand_in_note() for view in views
+        view.key not in WITHOUT_DATA and " sample" not in view.stand_in_note() for view in views
     )
     assert has(document.table.name) == with_data, [view.key for view in views]
 

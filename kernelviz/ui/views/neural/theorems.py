@@ -19,12 +19,13 @@ THEOREMS = {
     ),
     "Limits": Theorem(
         "Let a network be linear in its weights about w₀, as a wide one nearly is, and let λ >"
-        " 0. Then decay towards w₀ is kernel ridge with its tangent kernel:",
+        " 0. Then squared loss with decay"
+        " towards w₀ is kernel ridge with its tangent kernel:",
         r"f=f_0+\Theta(\cdot,X)\,(\Theta+\lambda I)^{-1}(y-f_0)",
         "Lee and others (2019); Chizat, Oyallon and Bach (2019)",
     ),
     "Attention": Theorem(
-        "Let queries and keys lie in ℝᵈ, and let κ(q, k) = exp(qᵀk/T√d) with T > 0. Then"
+        "Let queries and keys lie in ℝᵈ, and let κ(q, k) = exp(qᵀk/(T√d)) with T > 0. Then"
         " attention is the Nadaraya–Watson smoother of the values, over the keys that a query"
         " may see:",
         r"\text{output}_i=\sum_j\kappa(q_i,k_j)\,v_j\;/\sum_j\kappa(q_i,k_j)",

@@ -16,7 +16,7 @@ from kernelviz.methods.theory.suiting import Suited, require_doubt, suited
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.plots.sheet import SheetLine
 from kernelviz.ui.plots.sketch import Sketch, nth_colour
-from kernelviz.ui.theme import theme
+from kernelviz.ui.theme import boldness, theme
 from kernelviz.ui.views import lessons
 from kernelviz.ui.views.lesson_view import NUMBERS, LessonTable, LessonView
 from kernelviz.ui.views.needs import need
@@ -42,6 +42,18 @@ def _found(plan: Plan) -> Request[Disproof | None]:
 
 def _verdict(found: Counterexample) -> str:
     return f"{counted(len(found.points), 'point')}: cᵀKc = {number(found.value, 4)} < 0"
+
+
+def _spread_out(x: np.ndarray) -> tuple[np.ndarray, list[tuple[float, str]]] | None:
+    """Where many points lie in tight bunches: places at which they can be told apart, and ticks."""
+    values, which = np.unique(x, return_inverse=True)
+    is_far = np.diff(values) > 50 * np.diff(values).min()
+    if len(x) <= _MOST_LISTED or not is_far.any():
+        return None
+    places = np.cumsum([0.0, *np.where(is_far, 3, 1)])
+    return places[which], [
+        (places[at], number(values[at], 2)) for at in np.flatnonzero([1, *is_far])
+    ]
 
 
 class PointsView(LessonView):
@@ -90,7 +102,10 @@ class PointsView(LessonView):
             xy, names = np.column_stack([xy[:, 0], c]), [names[0], "coefficient"]
             sketch.guide(y=0)
             sketch.segments(xy * (1, 0), xy, theme().muted)
-        largest = float(np.clip(130 / len(c) ** 0.5, 3, 10))
+        ticks = None
+        if not is_line and (spread := _spread_out(xy[:, 0])):
+            xy[:, 0], ticks = spread
+        largest = float(np.clip(120 / len(c) ** 0.5 / boldness() ** 2, 2.5, 10))
         for name, colour, is_own in (
             ("c > 0", nth_colour(5), c > 0),
             ("c < 0", nth_colour(0), c < 0),
@@ -100,9 +115,9 @@ class PointsView(LessonView):
         for (x, y), each in zip(xy, c if len(c) <= _MOST_NUMBERED else (), strict=False):
             sketch.text(x, y, number(each, 6), anchor=(-0.5, 1.2))
         sizes = np.ptp(xy, axis=0)
-        sketch.axes(
-            names[0], names[1], margin=0.12, equal=not is_line and sizes.max() < 4 * sizes.min()
-        )
+        is_square = not (is_line or ticks) and sizes.max() < 4 * sizes.min()
+        across = names[0] + ", with each bunch spread out" * bool(ticks)
+        sketch.axes(across, names[1], ticks=(ticks, None), margin=0.1, equal=is_square)
         self.say(
             f"{_verdict(found)}, so the kernel is not valid",
             found.recipe,

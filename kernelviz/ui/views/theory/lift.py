@@ -191,7 +191,7 @@ class LiftView(LessonView):
                 sketch.polygon(
                     corners @ camera[:, :2], theme().muted, 0.35 * (self.share / 100) ** 8
                 )
-        sketch.axes("", "", x=(-1.6, 1.6), y=(-1.6, 1.6), ticks=([], []), equal=True)
+        sketch.axes("", "", x=(-2.0, 1.7), y=(-1.6, 1.6), ticks=([], []), equal=True)
         is_rescaled = any(feature.is_rescaled for feature in self.all_data.points.features)
         self.say(
             f"By plane and by kernel, {lessons.differ(lift.difference)}",

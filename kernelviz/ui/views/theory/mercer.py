@@ -47,6 +47,10 @@ class AlongView(LessonView):
         lambda plan: None if plan.document.kernel.valid_by_construction else plan.spectrum
     )
 
+    @property
+    def whose(self) -> str:
+        return "the stand-in" if self.stand_in() else "yours"
+
     def caveats(self) -> tuple[str, str]:
         if self.suited.why or self.suited.kernel.valid_by_construction:
             return "", self.along.caption
@@ -171,9 +175,9 @@ class DecayView(AlongView):
 
     def compose(self, sketch: Sketch) -> None:
         slopes = {}
-        named = zip([*RELATIVES, "yours"], [*self.relatives, self.mercer], strict=True)
+        named = zip([*RELATIVES, self.whose], [*self.relatives, self.mercer], strict=True)
         for place, (name, mercer) in enumerate(named):
-            is_own = name == "yours"
+            is_own = name not in RELATIVES
             y = lessons.logs(
                 mercer.eigenvalues[: min(mercer.rank, _MOST_VALUES)] / mercer.eigenvalues[0]
             )

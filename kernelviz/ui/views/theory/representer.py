@@ -1,6 +1,6 @@
 """The representer theorem, on so few rows that each term can be seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -14,11 +14,12 @@ from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.parameters import Parameter
+from kernelviz.methods.pictures.colouring import Colouring
 from kernelviz.methods.pictures.surface import contour_lines
 from kernelviz.methods.solvers.solver import Expansion
 from kernelviz.methods.theory.representer import Problem, orthogonal_part, problem_of
 from kernelviz.ui.plain_text import number
-from kernelviz.ui.plots.sketch import Sketch, nth_colour
+from kernelviz.ui.plots.sketch import Sketch
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views import lessons
 from kernelviz.ui.views.lesson_view import SUPERVISED, LessonView
@@ -33,6 +34,7 @@ DRAWN = Option("representer.drawn", 0, int)
 """So many of the last rows were drawn here, and stay in sight beside the sample."""
 
 _MOST_DRAWN = 60
+_LAMBDA = Parameter("λ", "", "For these few rows", 1e-3, 30)
 
 
 def few_rows(plan: Plan) -> Request[Dataset]:
@@ -142,7 +144,9 @@ class TermsView(LessonView):
         target, sizes = data.required_target(), np.abs(self.found[0])
         sizes = sizes / (sizes.max() or 1.0)
         self._draw_map(sketch, sizes) if stage.is_flat else self._draw_curves(sketch)
-        self.draw_rows(self.rows, stage.is_flat or target.classes is not None)
+        is_plain = not stage.is_flat and target.classes is None  # Their height says it all.
+        sides = Colouring("", (problem.y > 0).astype(np.uint8))
+        self.draw_rows(replace(self.rows, colours=sides) if is_plain else self.rows, not is_plain)
         is_own = problem.loss == "squared" and target.classes is None
         x, y, *_ = self.editor.window or (*stage.window, None)
         sketch.axes(*stage.plane.titles(target.name if is_own else "f"), x=x, y=y)
@@ -179,9 +183,12 @@ class TermsView(LessonView):
     def _draw_curves(self, sketch: Sketch) -> None:
         moved, x = self.moved, self.stage.places[:, 0]
         own = partial(_heights, self.problem, self.rows.data.required_target())
-        for place, term in enumerate(moved.terms.T):
+        colours = [colour for _, colour in lessons.sides(self.all_data.required_target())]
+        reach = 3 * np.abs(self.problem.y).max()  # Terms that cancel can be far larger than f.
+        sketch.include(x[0], own(np.clip([moved.terms.min(), moved.terms.max()], -reach, reach)))
+        for place, (term, y) in enumerate(zip(moved.terms.T, self.problem.y, strict=True)):
             name = "" if place else "a term"
-            sketch.line(x, own(term), nth_colour(place), name, 0.8, in_sight=False)
+            sketch.line(x, own(term), colours[int(y > 0)], name, 0.8, in_sight=False)
         if moved.norms[0] != moved.norms[1]:
             sketch.line(x, own(moved.terms.sum(axis=1)), label="f − g", dashed=True)
         sketch.line(x, own(moved.values), label="f", width=2)
@@ -197,6 +204,9 @@ class AlphasView(LessonView):
     problem = need(problem_for)
     data = need(few_rows)
     suited = need(stand_ins.valid)
+
+    def set_up(self) -> None:
+        self.add_slider(LAMBDA, _LAMBDA)
 
     def compose(self, sketch: Sketch) -> None:
         alpha, y = self.found[0], self.problem.y
@@ -232,7 +242,7 @@ class TradeView(LessonView):
     suited = need(stand_ins.valid)
 
     def set_up(self) -> None:
-        self.add_slider(LAMBDA, Parameter("λ", "", "For these few rows", 1e-3, 30))
+        self.add_slider(LAMBDA, _LAMBDA)
 
     def compose(self, sketch: Sketch) -> None:
         curve, (loss, norm) = self.curve, self.problem.loss_and_norm(self.now[0])

@@ -138,7 +138,9 @@ class ReproducingView(BumpsLesson):
     drawn = need(lambda plan: Request(_drawn, _bumps(plan)))
 
     def set_up(self) -> None:
-        self.add_slider(PROBE, Parameter("x", "", "As a share of the interval", 0, 1, log=False))
+        self.add_slider(
+            PROBE, Parameter("Share along", "", "Where x lies in the interval", 0, 1, log=False)
+        )
         self.on_stroke(self._drag)
 
     def _drag(self, at: np.ndarray, _: Phase) -> None:
@@ -199,7 +201,7 @@ class TwoKernelsView(BumpsLesson):
     def compose(self, sketch: Sketch) -> None:
         own, other = self.own, self.other
         for norms, colour, name in (
-            (own, theme().ink, "yours"),
+            (own, theme().ink, self.whose),
             (other, nth_colour(1), "the other"),
         ):
             sketch.line(
@@ -214,7 +216,8 @@ class TwoKernelsView(BumpsLesson):
         )
         under = f"{number(other[-1], 4)}" if is_settled else f"at least {number(other[-1])}"
         self.say(
-            f"‖f‖ = {number(own[-1], 4)} under yours, and {under} under {brief(self.kernel)}",
+            f"‖f‖ = {number(own[-1], 4)} under {self.whose},"
+            f" and {under} under {brief(self.kernel)}",
             "" if is_settled else "The second sum has not settled: f may lie outside that space.",
             self.caveats()[0],
         )

@@ -16,7 +16,8 @@ THEOREMS = {
         "Aizerman, Braverman and Rozonoer (1964); Aronszajn (1950)",
     ),
     "Lift": Theorem(
-        "Let the Gram matrix of the rows be invertible, as the RBF's is for distinct rows. Then"
+        "Let k be valid and the Gram matrix of the rows invertible,"
+        " as the RBF's is for distinct rows. Then"
         " for any labels yᵢ = ±1, a plane in feature space separates them:",
         r"w=\sum_j (K^{-1}y)_j\,\varphi(x_j)\quad\text{gives}\quad w^\top\varphi(x_i)=y_i",
         "Schölkopf and Smola (2002), chapter 2",
@@ -56,8 +57,8 @@ THEOREMS = {
     ),
     "Convexity": Theorem(
         "Let k be valid and fixed, let L be non-negative and convex in its second argument, and"
-        " let λ > 0. Then exactly one f in H attains this. No such thing holds for the kernel's"
-        " own parameters.",
+        " let λ > 0. "
+        "Then exactly one f in H attains",
         r"\min_{f\in H}\;\sum_i L(y_i,f(x_i))+\lambda\Vert f\Vert_H^2",
         "Steinwart and Christmann (2008), chapter 5",
     ),

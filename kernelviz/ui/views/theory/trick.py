@@ -24,7 +24,6 @@ from kernelviz.ui.plots.plot import Phase
 from kernelviz.ui.plots.sheet import SheetLine
 from kernelviz.ui.plots.sketch import Sketch
 from kernelviz.ui.theme import scaled, theme
-from kernelviz.ui.views import lessons
 from kernelviz.ui.views.lesson_view import NUMBERS, LessonTable, LessonView
 from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.sketch_view import rows_at
@@ -90,7 +89,7 @@ class TwoRowsView(LessonTable):
         listing, muted = self.listing, theme().muted
         (x, z), names = listing.features.values, listing.features.names
         lines = [
-            SheetLine((name, number(a, 5), number(b, 5), ""), colour=muted)
+            SheetLine((name, number(a, 4), number(b, 4), ""), colour=muted)
             for name, (a, b) in listing.steps
         ]
         count = _MOST_PRINTED if self.is_figure else _MOST_LISTED
@@ -105,14 +104,14 @@ class TwoRowsView(LessonTable):
             SheetLine((f"Sum of the {len(x):,} products", "", "", number(x @ z, 7)), True),
             SheetLine(("k(x, z), directly", "", "", number(listing.value, 7)), True),
         ]
-        lines += products + totals if self.is_figure else totals + products
-        self.show_lines(["", "at x", "at z", "product"], lines)
+        self.show_lines(["", "at x", "at z", "product"], lines + products + totals)
         is_rescaled = any(feature.is_rescaled for feature in self.all_data.points.features)
-        cut = f"The RBF's features never end. These stop at degree {listing.degree}."
+        cut = f"The RBF's endless features are cut at degree {listing.degree}."
+        standardising = "←" if listing.degree is None else "u"
         self.say(
-            f"By features and by kernel, {lessons.differ(x @ z - listing.value)}",
+            f"The products add up to {number(x @ z, 6)}, and k(x, z) = {number(listing.value, 6)}",
             "" if listing.degree is None else cut,
-            "← marks the standardising, which comes first." * is_rescaled,
+            f"The lines with {standardising} standardise." * is_rescaled,
         )
 
 
@@ -146,7 +145,8 @@ class PickView(LessonView):
         texts = [", ".join(f"{each:.5g}" for each in place) for place in self._places()]
         for name, at, field, text in zip("xz", self._handles(), self.fields, texts, strict=True):
             sketch.dots(at[None], theme().bad if name == "x" else theme().ink, name, 6, "diamond")
-            sketch.text(at[0], at[1], name, anchor=(-0.5, 1.0))
+            sketch.text(at[0], at[1], name, anchor=(-0.5, 1.2), boxed=True)
+            sketch.include(*(at + 0.06 * np.outer((-1, 1), np.ptp(self.rows.extent, axis=1))).T)
             if not field.isModified():
                 field.setText(text)
         target = self.rows.data.target
@@ -191,6 +191,7 @@ class PickView(LessonView):
             self._move(which, numbers)
         else:
             like = "one number" if count == 1 else "two numbers, as in 1, 0.5"
+            like = "numbers below 1e50" if len(numbers) == count else like
             self.session.complained.emit(f"“{text}” is not a point here. Give {like}.")
 
 
@@ -207,7 +208,7 @@ class SumView(LessonView):
     suited = need(_suited)
 
     def set_up(self) -> None:
-        spec = Parameter("Degrees", "", "How many are kept, from 0", 1, MOST_TERMS, False, True)
+        spec = Parameter("Terms", "", "One for each degree, from 0", 1, MOST_TERMS, False, True)
         self.slider = self.add_slider(TERMS, spec)
 
     def compose(self, sketch: Sketch) -> None:
