@@ -159,6 +159,8 @@ def main(arguments: list[str]) -> int:
     ensure_environment("dev" if first in DEVELOPING else None)
     if first in DEVELOPING:
         os.chdir(ROOT)
+        # Containers often set this. Each of the many subprocesses would compile all it imports.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         arguments = [*arguments, *IN_PARALLEL] if arguments == ["test"] else arguments
         return launch([str(PYTHON), "-m", DEVELOPING[first], *arguments[1:]])
     # -P keeps files in the user's folder from shadowing installed modules.

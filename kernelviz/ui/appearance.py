@@ -84,9 +84,9 @@ class Appearance(QObject):
         window = self._window
         if is_full and not window.isFullScreen():
             self._before_full = window.windowState(), window.geometry()
+            window.setGeometry(window.screen().geometry())  # Where no window manager does it.
             window.showFullScreen()
-            window.setGeometry(window.screen().geometry())
-        elif not is_full and window.isFullScreen():
+        elif not is_full:  # On a screen smaller than the window, Qt has dropped the state itself.
             state, geometry = self._before_full or (
                 Qt.WindowState.WindowNoState,
                 window.normalGeometry(),

@@ -8,7 +8,7 @@ from kernelviz.ui.theme import scaled
 from kernelviz.ui.tools import Tools
 from kernelviz.ui.widgets.basics import STRETCH, row
 
-_ROOMY, _LEAST = 890, 660
+_ROOMY, _LEAST = 890, 690
 
 
 class TopBar(QWidget):
@@ -29,4 +29,4 @@ class TopBar(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._tools.show_words(self.width() >= scaled(_ROOMY))
         for widget in self._spare:
-            widget.setVisible(self.width() >= scaled(_LEAST) + 100)
+            widget.setVisible(self.width() >= scaled(_LEAST) + 70)

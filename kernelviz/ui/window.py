@@ -100,7 +100,8 @@ class MainWindow(QMainWindow):
         self.pages.restore(layout)
         self.tools.take_over(old.tools)
         self._follow(self.session.document)
-        self.resize(size)
+        if not self.isFullScreen():
+            self.resize(size)
         self.session.refresh()
 
     def focusNextPrevChild(self, next: bool) -> bool:

@@ -38,7 +38,7 @@ from kernelviz.ui.widgets.basics import (
 from kernelviz.ui.widgets.drawer import Drawer
 from kernelviz.ui.widgets.job_button import JobButton
 
-_SIDE_WIDTH, _LARGE_SIDE_WIDTH = 400, 470
+_SIDE_WIDTH, _LARGE_SIDE_WIDTH, _SIDE_GIVES = 400, 470, 24
 
 
 def _asks_why(document: Document) -> bool:
@@ -143,7 +143,8 @@ class Workbench(QSplitter):
         left = column(self.data, self.kernel, spacing=6)
         left.setStretch(1, 1)
         side.setLayout(left)
-        side.setMinimumWidth(_LARGE_SIDE_WIDTH if look().is_large else _SIDE_WIDTH)
+        width = _LARGE_SIDE_WIDTH if look().is_large else _SIDE_WIDTH
+        side.setMinimumWidth(width - _SIDE_GIVES)
         bar = TopBar(self.pages.tabs, self.tools, [self.undo, self.redo], self.export_button)
         self.divider = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=5)
         self.divider.addWidget(self.pages)
@@ -159,7 +160,7 @@ class Workbench(QSplitter):
         self.setChildrenCollapsible(False)
         self.setHandleWidth(6)
         self.setStretchFactor(1, 1)
-        self.setSizes([side.minimumWidth(), 1000])
+        self.setSizes([width, 1000])
         self.setContentsMargins(6, 2, 6, 0)
         if self._is_projected:
             self._project(bar.row)

@@ -91,6 +91,8 @@ class Driver:
             elif time.monotonic() > until and (slow := lane.under_way[:1]):
                 self._give_up(slow[0])
                 until = time.monotonic() + _LONGEST_REST
+            elif window.appearance.is_presenting:
+                window.appearance.toggle_presenting()
             elif window.focusWidget() is not window.pages.current:
                 self._activate()
                 window.pages.current.setFocus()  # Enters whatever was half typed.

@@ -15,7 +15,7 @@ from kernelviz.data.holdout import Holdout
 from kernelviz.document.opening import Choices, open_path, open_table
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.plan import Plan
-from kernelviz.export import ANSWERS, EXPORTS, export
+from kernelviz.export import ANSWERS, COUNTEREXAMPLES, EXPORTS, export
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.items.graph import Graph
 from tests.document.test_workspace import assert_same
@@ -178,6 +178,7 @@ def test_every_export_is_written_and_a_workspace_comes_back_the_same(data, kerne
         "sklearn",
         "gpytorch",
         *ANSWERS,
+        *COUNTEREXAMPLES,
     }:
         export(what, document, tmp_path / f"{what}{EXPORTS[what].suffixes[0]}")
     for what in ("importance", "contributions", "influence", "projection"):

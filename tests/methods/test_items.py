@@ -27,7 +27,7 @@ from kernelviz.kernels.text import parse
 from kernelviz.methods.explaining.likeness import likeness
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.models.registry import model_named
-from kernelviz.methods.theory.trick import taylor_errors
+from kernelviz.methods.theory.trick import listing_of
 from kernelviz.methods.tuning.recipes import tune_recipe
 from kernelviz.methods.tuning.search import search
 
@@ -145,10 +145,10 @@ def test_the_verdict_begins_with_what_is_true_of_the_matrix(change, kernel, word
 
 
 def test_the_series_of_an_rbf_beside_strings_is_of_the_numbers_alone():
-    document, data = rows_of("sequences")
-    mixed = taylor_errors(document.kernel, data.points)
-    alone = taylor_errors(kv.rbf(4), data.points.select(("temperature",)))
-    assert mixed[0] == pytest.approx(alone[0]) and mixed[1] == alone[1]
+    points = rows_of("sequences")[1].points.take(slice(2))
+    listing = listing_of(kv.rbf(4), points, points.values.mean(axis=0), 8)
+    apart = np.diff(points.select(("temperature",)).values.ravel()).item()
+    assert listing.features.values.prod(axis=0).sum() == pytest.approx(np.exp(-(apart**2) / 32))
 
 
 @pytest.mark.parametrize(

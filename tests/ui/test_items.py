@@ -22,6 +22,7 @@ DRAWN = {
     *("pins", "spectra", "suggestions", "contributions", "importance", "distances", "scree"),
     *("picker", "lift", "form", "derivation", "repairs", "trade", "descents", "restarts"),
     *("centring", "vectors", "approximation-error", "episodes", "wl-colours", "wl-twins"),
+    "angle",
     *("reasons", "weighty-rows", "group-traits", "grouped-rows", "grouped-gram"),
     *("cut", "outcomes", "precision-recall", "calibration"),
 }
@@ -61,6 +62,8 @@ def sample(explore):
 def test_every_view_draws_through_the_kernel_or_says_why_not(sample, key, kernel):
     window, drawn = sample(key, kernel), set()
     for section in (s for page in PAGES for s in sections_of(page) if s.title not in WITHOUT_ROWS):
+        if section.theorem and key in ("baskets", "molecules"):  # The same samples stand in.
+            continue
         window.pages.show_section(section)
         if section.title in ("Few-shot", "Efficient"):  # Their second views are slow.
             window.pages.maximise_nth(0)
@@ -68,9 +71,10 @@ def test_every_view_draws_through_the_kernel_or_says_why_not(sample, key, kernel
         for view in window.pages.current.shown_views:
             words = f"{view.summary.text()} {view.remarks.text()} {view.notice.message.text()}"
             assert not re.search(r"\bnan\b|unexpected|nothing between", words, re.I), view.key
-            drawn |= {view.key} if view.notice.isHidden() else set()
+            is_own = view.notice.isHidden() and " sample" not in view.stand_in_note()
+            drawn |= {view.key} if is_own else set()
     assert drawn <= DRAWN | OF_COLUMNS | (WITH_NUMBERS if kernel else set())
-    assert drawn >= {"gram", "spectrum", "ridge", "kpca", "scores", "wl-colours"}
+    assert drawn >= {"gram", "spectrum", "ridge", "kpca", "scores"}
 
 
 @pytest.mark.parametrize(

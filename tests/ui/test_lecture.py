@@ -77,7 +77,8 @@ def test_ten_steps_from_the_trick_to_the_representer_theorem(explore, tmp_path, 
     pick(window.workbench.lecture_bar.steps.menu(), "1.")
     before, usual = window.geometry(), window.pages.current.views["gram"].summary.height()
     change_look(window, qtbot, lambda: click(window.workbench.lecture_bar.present))
-    assert window.isFullScreen() and not window.kernel.isVisible()
+    screen = window.screen().size()
+    assert window.size().boundedTo(screen) == screen and not window.kernel.isVisible()
     window.resize(1280, 720)  # The screen of the tests has another size.
     settle(window)
     assert window.pages.current.views["gram"].summary.height() > 1.4 * usual

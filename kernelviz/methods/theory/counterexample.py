@@ -146,7 +146,8 @@ def _values_and_sizes(kernel: Kernel, points: Points) -> tuple[np.ndarray, np.nd
     with np.errstate(all="ignore"):
         sizes = np.maximum(kernel.magnitude(Pairs(points, points)), np.abs(matrix))
         # A typed formula may cancel within. What is left is then a few of the last bits of 1.
-        is_rounding = np.abs(matrix).max() < 1e-13 and not (matrix * 2**62 % 1).any()
+        largest = np.abs(matrix).max()
+        is_rounding = largest < 1e-13 and not np.frexp(largest)[0] * 2**40 % 1
     return matrix, sizes + 1 if is_rounding else sizes
 
 

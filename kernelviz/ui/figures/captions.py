@@ -42,7 +42,9 @@ def tells_apart(view: View, document: Document, other: Document) -> bool:
 
 
 def uses_kernel(view: View, document: Document) -> bool:
-    return tells_apart(view, document, replace(document, kernel=Constant(0.123)))
+    """Two others are tried, since which rows are in use depends on a kernel's guarantee."""
+    others = Constant(0.123), Constant(0.123) - Constant(0.1)
+    return all(tells_apart(view, document, replace(document, kernel=each)) for each in others)
 
 
 def sources_of(view: View, method: str | None) -> list[str]:

@@ -18,6 +18,7 @@ from kernelviz.ui.figures.export import growth_note
 from kernelviz.ui.figures.figure import Figure
 from kernelviz.ui.figures.form import FigureForm
 from kernelviz.ui.messages import message_of
+from kernelviz.ui.overrides import reporting
 from kernelviz.ui.session import Session
 from kernelviz.ui.theme import scaled, set_state
 from kernelviz.ui.views.view import View
@@ -69,6 +70,7 @@ class FigureDialog(QDialog):
         self.open()
         self._start()
 
+    @reporting
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize and self.save.isEnabled():
             self._show_preview()

@@ -73,7 +73,8 @@ def export_figure(
         raise KernelvizError(f"A sweep's name must end in .gif: “{path.name}”.")
     known = [field.name for field in fields(FigureStyle)]
     for unknown in changes.keys() - known:
-        raise KernelvizError(f"A figure has no “{unknown}”. {suggestion(unknown, known)}")
+        names = [*known, "preset", "sweep"]
+        raise KernelvizError(f"A figure has no “{unknown}”. {suggestion(unknown, names)}")
     keys, evaluator = _keys_of(document, name), evaluator or Evaluator()
     style = replace(FigureStyle.preset(preset, len(keys)), **changes)
     require_application()

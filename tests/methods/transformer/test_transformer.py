@@ -206,7 +206,7 @@ def test_no_network(hub, model):
 def test_no_extra(folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     for function in (kv.attention, transformer.attention_of):
-        with pytest.raises(kv.KernelvizError, match=r"run\.py models"):
+        with pytest.raises(kv.KernelvizError, match=r"\.\[models\]"):
             function("a", folder)
 
 
