@@ -127,7 +127,7 @@ def _readings(window):
         "the new rows": bench.new_rows,
         **{v.key: v for v in window.pages.current.shown_views if v.key not in TIMED_VIEWS},
     }
-    if window.pages.section.page == "Model":
+    if window.pages.section.page == "Model" and not window.pages.section.is_pair:
         parts["the model's bar"] = window.pages.model_bar
     readings = {name: _reading(part) for name, part in parts.items()}
     for view in window.pages.current.shown_views:

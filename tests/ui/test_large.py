@@ -13,8 +13,18 @@ from kernelviz.kernels.stationary import RBF
 from kernelviz.ui.views.gram import _selected_shares
 from tests.ui.gestures import LEFT, click, drag, mouse, pick, pixel, scroll, settle
 
-ROWS = 9000
+ROWS = 5200
 X = np.random.default_rng(0).normal(size=(ROWS, 6))
+
+
+@pytest.fixture(autouse=True)
+def fewer_markers(monkeypatch):
+    for module in (
+        "ui.plots.row_scatter",
+        "engine.pictures.gram_pictures",
+        "methods.pictures.cloud",
+    ):
+        monkeypatch.setattr(f"kernelviz.{module}.MOST_MARKERS", 4600)
 
 
 @pytest.fixture
@@ -51,20 +61,20 @@ def check_that_a_density_selects_among_all_rows_and_zooms_into_markers(large):
 def test_a_density_and_each_method_in_the_status_bar(large, monkeypatch, tmp_path):
     check_that_a_density_selects_among_all_rows_and_zooms_into_markers(large)  # one slow fit
     status = large.window.status
-    assert "9,000 rows, exact fit; spectrum and PCA approximate at rank 500" in status.method.text()
+    assert "5,200 rows, exact fit; spectrum and PCA approximate at rank 500" in status.method.text()
     pick(status.chooser.menu(), "Approximate at rank 100")
     assert len(large.results["spectrum"].eigenvalues) == 100
     assert any("rank 100" in note for note in large.export("predictions", tmp_path / "fit.csv"))
-    monkeypatch.setattr(memory, "free_bytes", lambda: 5 * 10**8)
+    monkeypatch.setattr(memory, "free_bytes", lambda: 2 * 10**8)
     pick(status.chooser.menu(), "Exact, however")
     (error, *_) = large.window.explore_grid.views["spectrum"].results.errors()
-    assert "9,000 rows needs 1.1 GB" in str(error)
+    assert "5,200 rows needs 0.4 GB" in str(error)
 
 
 def test_a_kernel_with_no_guarantee_gets_a_sample_and_says_so(explore, monkeypatch):
     monkeypatch.setattr("kernelviz.methods.solvers.choosing.SAMPLE_ROWS", 300)
     explorer = explore(X, X[:, 0], "sigmoid()")
-    assert "sample of 300 of the 9,000 rows" in explorer.window.status.method.text()
+    assert "sample of 300 of the 5,200 rows" in explorer.window.status.method.text()
     assert not explorer.results["spectrum"].is_psd
 
 

@@ -24,6 +24,7 @@ from tests.ui.views import test_view_contract as views
 
 ROOT = Path(__file__).parents[2]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+OF_THE_KERNEL = [page for page in views.PAGES if page != "Neural"]  # It shows stand-ins.
 
 
 def text_of(name):
@@ -79,7 +80,7 @@ def test_a_new_block_is_in_the_palette_and_has_sliders(made, explore):
 
 
 @pytest.mark.parametrize(
-    ("page", "kernel"), [*zip(views.PAGES, cycle(["powered()", "box(width=0.2)"]))]
+    ("page", "kernel"), [*zip(OF_THE_KERNEL, cycle(["powered()", "box(width=0.2)"]))]
 )
 def test_every_view_takes_a_new_block(made, explore, page, kernel, tmp_path, monkeypatch):
     monkeypatch.setitem(views.CASES, "new", (views.CASES["series"][0], kernel))

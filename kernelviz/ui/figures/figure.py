@@ -215,7 +215,7 @@ class Figure:
 
     # Painting
 
-    def paint(self, painter: QPainter) -> None:
+    def render(self, painter: QPainter) -> None:
         def write(text: str, kind: tuple[int, bool], left: float, top: float, width: float) -> None:
             painter.setClipRect(whole)
             painter.setFont(self._font(kind))

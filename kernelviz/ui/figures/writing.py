@@ -36,7 +36,7 @@ def image_of(figure: Figure, dpi: float = _PRINT_DPI) -> QImage:
     with QPainter(image) as painter:
         if ratio < 1:  # Qt takes no ratio below one.
             _fill_device(painter, figure.size, QSizeF(size))
-        figure.paint(painter)
+        figure.render(painter)
     image.setDevicePixelRatio(1)
     image.setDotsPerMeterX(round(dpi / 0.0254))
     image.setDotsPerMeterY(image.dotsPerMeterX())
@@ -78,7 +78,7 @@ def _svg(figure: Figure, buffer: QBuffer) -> None:
     generator.setTitle(", ".join(view.title for view in figure.views))
     generator.setDescription("Made with kernelviz")
     with QPainter(generator) as painter:
-        figure.paint(painter)
+        figure.render(painter)
 
 
 def _pdf(figure: Figure, buffer: QBuffer) -> None:
@@ -90,7 +90,7 @@ def _pdf(figure: Figure, buffer: QBuffer) -> None:
     writer.setCreator("kernelviz")
     with QPainter(writer) as painter:
         _fill_device(painter, figure.size, inches * figure.resolution)
-        figure.paint(painter)
+        figure.render(painter)
 
 
 def save(figure: Figure, path: Path) -> None:

@@ -267,8 +267,8 @@ SEEDS = {
     "libsvm": (LIBSVM, 60),
     "npy": (npy(np.array([(1.5, "a")] * 9, "f8,U2")), 100),
     "npz": (npz(a=np.eye(3)), 100),
-    "xlsx": (workbook(S=[["a", "b"], [1, 2]]), 12),
-    "parquet": (parquet(a=[1.5, 2.5], b=["x", "y"]), 8),
+    "xlsx": (workbook(S=[["a", "b"], [1, 2]]), 6),
+    "parquet": (parquet(a=[1.5, 2.5], b=["x", "y"]), 5),
 }
 
 

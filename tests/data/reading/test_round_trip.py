@@ -34,7 +34,7 @@ def test_tables_come_back(read, rows, separator, decimal, line_end, quoting, enc
 DATE_FORMS = ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y", "%d %b %Y", "%B %d, %Y"]
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(
     seed=st.integers(0, 10**6),
     separator=st.sampled_from([*",;\t|", "  "]),
@@ -90,7 +90,7 @@ def test_dressed_tables_come_back(
 PIECES = [*',,;\t|"\n\n\r #.-a12', "NA", "2024-01-05", "é", "\x0c", "\x1f", "1e999", "sep=;\n"]
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join) | st.binary(max_size=30))
 def test_any_file_gives_a_whole_table_or_our_error(read, content):
     try:

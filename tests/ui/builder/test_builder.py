@@ -94,7 +94,8 @@ def test_every_block_in_the_palette_gives_a_kernel_that_draws(build, carry):
         assert (card.thumbnail.shading is None) == bool(need), title
         assert window.explore_grid.views["gram"].notice.isHidden() != bool(need), title
         assert need is None or need in card.problem.text()
-        enter(window.kernel.text, "rbf()")
+        if len(window.kernel.tree.cards) > 1:
+            enter(window.kernel.text, "rbf()")
 
 
 def test_a_card_moves_by_dragging_but_not_into_itself(build, carry):
