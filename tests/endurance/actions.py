@@ -343,6 +343,11 @@ def optimise(hand, _):
     return work(hand, hand.window.pages.model_bar.optimise)
 
 
+@action(0.8)
+def learn(hand, _):
+    return work(hand, hand.window.kernel.learn.button)
+
+
 @action(0.6)
 def suggest(hand, _):
     _show(hand, "Model", "Suggest")
@@ -405,4 +410,4 @@ def help_menu(hand, _):
 
 @action(0.3)
 def resize(hand, _):
-    hand.window.resize(*hand.any_of(((1366, 768), (1200, 700), (1500, 900))))
+    hand.window.resize(*hand.any_of(((1366, 768), (1093, 566), (1500, 900))))

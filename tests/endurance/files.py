@@ -1,9 +1,12 @@
 """Small files, good and bad, and the answers to the file dialogs."""
 
+import json
+
 import numpy as np
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from tests.random_documents import AWKWARD
+from tests.spectra import SPECTRA
 
 _MOST_WRITTEN = 6
 
@@ -39,6 +42,16 @@ def _texts(rng, rows):
         "strings.csv": _csv({"sequence": words, "class": label}),
         "matrix.csv": _csv({"name": names, **dict(zip(names, distances, strict=True))}),
         "heads.csv": _csv({"q1": x1, "q2": x2, "k1": x3, "k2": x1}),
+        "spectra.csv": _csv(SPECTRA),
+        "visits.csv": _csv({"patient": rng.choice(names[:9], rows), **plane, "train": x3 < 0.5}),
+        "repeats.csv": _csv({name: np.repeat(each[:12], 3) for name, each in plane.items()}),
+        "genes.tsv": _csv({"gene": names, **dict(zip("abcde", distances, strict=False))}, "\t"),
+        "triangle.csv": "\n".join(
+            ",".join([name, *map(str, distances[at, : at + 1])]) for at, name in enumerate(names)
+        ),
+        "records.jsonl": "\n".join(
+            json.dumps({"x1": a, "x2": b, "kind": c}) for a, b, c in zip(x1, x2, label, strict=True)
+        ),
         "three rows.csv": "x1,x2,class\n0,1,A\n1,0,B\n2,2,A",
         "one row.csv": "x1,x2\n1,2",
         "ragged.csv": 'a,b\n1,2,3\n4\n"5,6\n',
