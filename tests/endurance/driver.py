@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QMessageBox
 from kernelviz.document.opening import open_sample
 from kernelviz.ui.pages.catalogue import PAGES, sections_of
 from kernelviz.ui.running import show_window
+from kernelviz.ui.widgets.play_button import PlayButton
 from tests.endurance import controls, memory
 from tests.endurance.actions import ACTIONS
 from tests.endurance.comparing import difference
@@ -91,6 +92,8 @@ class Driver:
             elif time.monotonic() > until and (slow := lane.under_way[:1]):
                 self._give_up(slow[0])
                 until = time.monotonic() + _LONGEST_REST
+            elif playing := [b for b in window.findChildren(PlayButton) if b.ticker.isActive()]:
+                playing[0].click()
             elif window.appearance.is_presenting:
                 window.appearance.toggle_presenting()
             elif window.focusWidget() is not window.pages.current:

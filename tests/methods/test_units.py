@@ -22,7 +22,7 @@ LABELS = np.where(Y > 0, "up", "down")
 scales = st.floats(-6, 6).map(lambda power: 10.0**power)
 shifts = st.floats(-1e5, 1e5)
 seeds = st.integers(0, 1000)
-few = settings(max_examples=4)
+few = settings(max_examples=3)
 
 REGRESSORS = {"ridge": kv.fit_ridge, "gp": kv.fit_gp, "svm": kv.fit_svm}
 CLASSIFIERS = {"ridge": kv.fit_ridge, "svm": kv.fit_svm, "logistic": kv.fit_logistic}

@@ -4,7 +4,7 @@ import threading
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtCore import QEvent, QSettings, QSize
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
@@ -44,13 +44,14 @@ def logged_errors(monkeypatch):
 
 
 @pytest.fixture
-def explore(qtbot, logged_errors):
+def explore(qtbot, logged_errors, monkeypatch):
     """`kv.explore`, which returns once the window is idle, and closes it after the test.
 
     Through `qtbot`, an exception in a slot or an event handler fails the test.
     """
     opened = []
     QApplication.setStyle("Fusion")
+    monkeypatch.setattr("kernelviz.ui.window._LEAST_SIZE", QSize(1366, 768))  # Draw only once.
 
     def explore(*arguments, **options):
         opened.append(kv.explore(*arguments, block=False, **options))

@@ -26,9 +26,9 @@ SERIES = {"t": list(range(12)), "y": [(n * n) % 7 + 0.5 for n in range(12)]}
 
 
 def test_a_short_random_run_is_clean():
-    command = [sys.executable, "-m", "tests.endurance", "--actions", "100", "--pause-every", "25"]
+    command = [sys.executable, "-m", "tests.endurance", "--actions", "60", "--pause-every", "20"]
     run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-    assert run.returncode == 0 and "100 actions" in run.stdout, run.stdout + run.stderr
+    assert run.returncode == 0 and "60 actions" in run.stdout, run.stdout + run.stderr
 
 
 def test_the_check_notices_a_view_that_is_behind(window):

@@ -62,7 +62,7 @@ def sample(explore):
 def test_every_view_draws_through_the_kernel_or_says_why_not(sample, key, kernel):
     window, drawn = sample(key, kernel), set()
     for section in (s for page in PAGES for s in sections_of(page) if s.title not in WITHOUT_ROWS):
-        if section.theorem and key in ("baskets", "molecules"):  # The same samples stand in.
+        if section.theorem and not kernel:  # The same samples stand in.
             continue
         window.pages.show_section(section)
         if section.title in ("Few-shot", "Efficient"):  # Their second views are slow.

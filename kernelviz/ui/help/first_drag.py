@@ -13,10 +13,7 @@ from kernelviz.ui.session import Session
 from kernelviz.ui.theme import theme
 
 _SETTING = "has_built"
-_TEXT = (
-    "Open your table and press Learn.\n"
-    "Or drag a block from above onto this card, or see Help › Examples."
-)
+_TEXT = "Open your table and press Learn.\nOr drag a block onto this card, or try Help › Examples."
 
 
 class FirstDrag(QWidget):

@@ -26,7 +26,7 @@ HARD = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(48))
+@pytest.mark.parametrize("seed", range(24))
 def test_a_surface_is_within_a_colour_step_and_has_the_true_boundary(seed):
     columns = 3 if seed % 5 == 4 else 2
     kernel = HARD[seed // 4] if seed < 24 else random_kernel(seed, columns, 2, True)

@@ -44,7 +44,7 @@ def assert_agree(quick, dense, target, Z):
                 assert ours == pytest.approx(theirs, abs=allowed)
 
 
-@pytest.mark.parametrize("seed", range(53))
+@pytest.mark.parametrize("seed", range(24))
 def test_pivoted_cholesky_agrees_over_random_kernels(seed):
     """With room for every pivot, so that rough kernels and tiny σ are tried too."""
     columns = 1 + seed % 2

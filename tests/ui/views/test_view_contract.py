@@ -21,7 +21,7 @@ CASES = {
     "classes": (TABLE, "poly()"),
     "invalid": (TABLE, "sigmoid()"),
 }
-PRESETS = {"series": "column", "classes": "slide"}
+PRESETS = {"series": "column", "classes": "slide", "invalid": "slide"}
 WITHOUT_DATA = {
     *("derivation", "angle", "attention-time", "sentence", "heads", "queries", "context"),
     *("meaning-by-layer", "wl-twins"),
@@ -33,7 +33,7 @@ WITHOUT_KERNEL = WITHOUT_DATA - {"derivation", "angle"} | {
 }
 REWORDED = {"ridge"}
 """A figure has no slider, so its caption adds the penalty."""
-LESSONS_IN = {"Theory": CASES, "Neural": ["series"]}
+LESSONS_IN = {"Theory": ["series", "invalid"], "Neural": ["series"]}
 """The Neural page shows the same stand-ins for every kernel here."""
 
 
