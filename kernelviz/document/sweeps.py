@@ -63,7 +63,8 @@ def _with_parameter(path: tree.Path, name: str, document: Document, value: float
 
 def _around(spec: Parameter, value: float) -> Parameter:
     if spec.whole or spec.bounded or spec.choices or not spec.log or value <= 0:
-        return replace(spec, low=min(spec.low, value), high=max(spec.high, value))
+        low, high = min(spec.low, value), max(spec.high, value)
+        return replace(spec, low=low, high=high, log=spec.log and low > 0)
     return replace(spec, low=rounded(value / _REACH, 2), high=rounded(value * _REACH, 2))
 
 

@@ -152,3 +152,13 @@ def test_a_pair_borrows_its_views_and_gives_them_back(window):
     assert window.pages.current.shown_views == [gram]
     press(window, "F5")
     assert all(view.isVisible() and view.has_result for view in window.explore_grid.views.values())
+
+
+def test_the_sliders_of_a_presentation_take_zero_and_negative_numbers(explorer, window, qtbot):
+    change_look(window, qtbot, window.appearance.toggle_presenting)
+    for text, value in (("constant(2)", 2), ("constant(0)", 0), ("-3 * rbf()", -3)):
+        explorer.kernel = text
+        settle(window)
+        first = next(iter(window.workbench.strip.sliders.values()))
+        assert float(first.field.text().replace("−", "-")) == value
+    change_look(window, qtbot, window.appearance.toggle_presenting)

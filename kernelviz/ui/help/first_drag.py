@@ -22,18 +22,21 @@ class FirstDrag(QWidget):
     def __init__(self, panel: KernelPanel, session: Session) -> None:
         super().__init__(panel)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self._panel, self._first = panel, session.document
-        self.setVisible(not settings().contains(_SETTING) and len(panel.tree.cards) == 1)
+        self._panel, self._last = panel, session.document
+        self._is_new = not settings().contains(_SETTING)
+        self.setVisible(self._is_new and len(panel.tree.cards) == 1)
         for widget in filter(None, (panel, panel.tree.widget())):
             widget.installEventFilter(self)
         session.changed.connect(self._follow)
 
     def _follow(self, document: Document) -> None:
-        is_guided = step_of(document) is not None
-        if not self.isHidden() and (document.kernel != self._first.kernel or is_guided):
+        before, self._last = self._last, document
+        is_changed = document.kernel != before.kernel
+        if is_changed or step_of(document) is not None:
             self.hide()
-            if document.lineage is self._first.lineage:
-                settings().setValue(_SETTING, True)
+        if is_changed and self._is_new and document.lineage is before.lineage:
+            self._is_new = False
+            settings().setValue(_SETTING, True)
 
     @reporting
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

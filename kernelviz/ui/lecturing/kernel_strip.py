@@ -40,7 +40,8 @@ class KernelStrip(QFrame):
         if not self._session.is_in_gesture or not self.sliders:
             self._names = [e.name for e in model_sweeps(self._pages.current.shown_views, document)]
         shown = [e for e in sweeps.of_model(document) if e.name in self._names][:_MOST_SLIDERS]
-        if (subject := (document.lineage, [each.name for each in shown])) != self._made_for:
+        kinds = [(each.name, each.spec.log, each.spec.choices) for each in shown]
+        if (subject := (document.lineage, kinds)) != self._made_for:
             self._made_for = subject
             for slider in self.sliders.values():
                 slider.hide()

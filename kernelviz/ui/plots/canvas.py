@@ -48,6 +48,8 @@ class Canvas(pg.GraphicsView):
         self.axes = [self.bottom, self.left]
         self.is_equal = self._was_equal = self.is_page = False
         self.box.sigResized.connect(self._keep_equal)
+        # Qt does not wipe the room that a cached axis gives up, as when a wide key appears.
+        self.box.sigResized.connect(lambda: self.viewport().update())
         self.setMinimumSize(200, 70)
         self.setAcceptDrops(False)
         self.viewport().setAcceptDrops(False)
