@@ -155,18 +155,28 @@ def simulated_homes(count=2000):
     return replace(as_table(homes | {"price": price.round()}), name="Simulated homes")
 
 
-def learned():
-    explorer = kv.explore(simulated_homes(), block=False)
-    window = explorer.window
+def learn_and_show_scores(window, name):
     window.setGeometry(0, 0, 1366, 768)
     for button in (window.kernel.learn.button, window.kernel.summary.verdict):
         settle(window)
         button.click()
     settle(window)
-    window.grab().save(str(ROOT / "docs" / "learn.png"))
+    window.grab().save(str(ROOT / "docs" / name))
+
+
+def learned():
+    explorer = kv.explore(simulated_homes(), block=False)
+    window = explorer.window
+    learn_and_show_scores(window, "learn.png")
     window.pages.show_page("Understand")
     settle(window)
     window.grab().save(str(ROOT / "docs" / "understand.png"))
+    explorer.close()
+
+
+def tutorial():
+    explorer = kv.explore(ROOT / "resources/samples/penguins.csv", "body_mass_g", block=False)
+    learn_and_show_scores(explorer.window, "tutorial.png")
     explorer.close()
 
 
@@ -197,4 +207,5 @@ if __name__ == "__main__":
         gallery(explorer.window)
         explorer.close()
         learned()
+        tutorial()
         designing()

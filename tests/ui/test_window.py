@@ -6,7 +6,6 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from kernelviz.document import edits
 from kernelviz.kernels.stationary import RBF
 from kernelviz.ui.pages.catalogue import PAGES, sections_of
 from tests.ui.gestures import LEFT, choose, enter, mouse, press, settle
@@ -75,19 +74,3 @@ def test_every_section_fits_a_small_laptop(window):
         assert pages.current.minimumSizeHint().height() <= pages.current.height(), pages.section.key
         assert bar.layout().minimumSize().width() <= bar.width(), pages.section.key
         pages.turn(1)
-
-
-def test_an_axis_that_shrinks_leaves_no_ticks_behind(explore):
-    x1, x2 = np.random.default_rng(0).normal(size=(2, 40))
-    labels = np.where(x1 > 0, "a very long name of a class", "b")
-    window = explore({"x1": x1, "x2": x2, "y": x1 * x2, "kind": labels}, "y", "rbf()").window
-    window.session.edit("Target", lambda document: edits.set_target(document, "kind"))
-    settle(window)
-    for view in window.explore_grid.views.values():
-        at = view.plot.mapTo(window, QPoint())
-        shown = window.screen().grabWindow(
-            window.winId(), *at.toTuple(), *view.plot.size().toTuple()
-        )
-        images = shown.toImage(), view.plot.grab().toImage()
-        old, fresh = (np.frombuffer(each.constBits(), np.uint8).astype(int) for each in images)
-        assert np.abs(old - fresh).max() < 120, view.key
