@@ -123,6 +123,9 @@ def test_the_trick_can_be_checked_by_hand(explore):
     assert cells["a"] == ("1", "3", "") and cells["a ← (a − 2) / 1.8708"][0] == "−0.5345"
     stroke(views["pick"], (3, 4), (4.5, 1))
     assert views["pick"].fields[1].text() == "4.5, 1"
+    explorer.kernel = "rbf(sigma=0.3)"  # Its series needs many more terms than are kept.
+    settle(explorer.window)
+    assert views["taylor"].notice.isHidden() and views["taylor"].listing.degree
 
 
 def test_the_bump_at_x_is_dragged_along_f(series):

@@ -217,7 +217,7 @@ class SumView(LessonView):
         kept = len(listing.terms) if listing.degree is None else listing.degree + 1
         sums = np.cumsum(listing.terms)
         matter = np.flatnonzero(np.abs(sums - listing.value) > 1e-3 * np.abs(sums).max())
-        count = min(max(kept, matter.max(initial=0) + 3, 10 * is_series), len(sums))
+        count = min(max(kept, int(matter.max(initial=0)) + 3, 10 * is_series), len(sums))
         places = np.arange(count) + (not is_series)
         sketch.guide(y=listing.value, label="k(x, z)")
         bars = min(kept, _MOST_LISTED)
