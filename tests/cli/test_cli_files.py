@@ -102,7 +102,7 @@ def test_predict_uses_the_workspaces_preparation(run):
 def test_a_bad_option_is_refused_and_nothing_is_written(run, options, cause):
     code, _, errors = run(f"export in.csv --what scores -o out.csv {options}")
     assert code == 2 and cause in errors
-    assert os.listdir() == ["in.csv"] and Path("in.csv").read_text() == GOOD
+    assert os.listdir() == ["in.csv"] and Path("in.csv").read_text("utf-8") == GOOD
 
 
 def test_a_figure_needs_no_display(tmp_path):
@@ -111,4 +111,4 @@ def test_a_figure_needs_no_display(tmp_path):
     bare = {name: value for name, value in os.environ.items() if name not in displays}
     words = ["export", tmp_path / "in.csv", "--what", "figure", "-o", tmp_path / "page.svg"]
     subprocess.run([sys.executable, "-m", "kernelviz", *words], env=bare, check=True)
-    assert "Eigenspectrum" in (tmp_path / "page.svg").read_text()
+    assert "Eigenspectrum" in (tmp_path / "page.svg").read_text("utf-8")

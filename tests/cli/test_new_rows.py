@@ -18,8 +18,8 @@ def predict(tmp_path, monkeypatch, capsys):
 
     def predict(first, new, *options):
         """The rows that were written and the notes; or None and the refusal."""
-        Path("first.csv").write_text(first)
-        Path("new.csv").write_text(new)
+        Path("first.csv").write_text(first, "utf-8")
+        Path("new.csv").write_text(new, "utf-8")
         code = main(["predict", "first.csv", "new.csv", "-o", "out.csv", *options])
         return None if code else rows_of("out.csv"), "".join(capsys.readouterr())
 
@@ -27,7 +27,7 @@ def predict(tmp_path, monkeypatch, capsys):
 
 
 def rows_of(path):
-    return list(csv.DictReader(Path(path).read_text().splitlines(True)))
+    return list(csv.DictReader(Path(path).read_text("utf-8").splitlines(True)))
 
 
 def numbers(rows):
@@ -125,7 +125,7 @@ def test_our_own_export_reads_back(predict, labels, names):
     first, features = labelled(*labels, names), f"--features={names[:-2]}"
     once = predict(first, first, features)[0]
     assert f"'{labels[0]}" in once[0].values()
-    twice, said = predict(first, Path("out.csv").read_text(), features)
+    twice, said = predict(first, Path("out.csv").read_text("utf-8"), features)
     assert numbers(twice) == pytest.approx(numbers(once)) and "no training row" not in said
 
 

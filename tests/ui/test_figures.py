@@ -81,12 +81,12 @@ def test_each_entry_of_the_export_menu_writes_its_file(window, tmp_path, monkeyp
     for what, count in lines.items():
         name_file(monkeypatch, tmp_path / what)
         pick(window.workbench.export_button.menu(), EXPORTS[what].title)
-        assert len((tmp_path / f"{what}.csv").read_text().splitlines()) == count
+        assert len((tmp_path / f"{what}.csv").read_text("utf-8").splitlines()) == count
         assert f"{what}.csv" in window.status.news.text()
     for title, name, part in (("Python", "fit.py", "def predict"), ("Formula", "k.tex", r"\exp")):
         name_file(monkeypatch, tmp_path / name)
         pick(window.workbench.export_button.menu(), title)
-        assert part in (tmp_path / name).read_text()
+        assert part in (tmp_path / name).read_text("utf-8")
     name_file(monkeypatch, tmp_path / "no folder" / "page.png")
     pick(window.workbench.export_button.menu(), "Figure or")
     click(window.exporting.dialog.save)
@@ -122,8 +122,8 @@ def test_a_figure_grows_rather_than_cut_a_table_or_a_legend(explore, tmp_path):
         notes = explorer.export("figure", tmp_path / "f.svg", view=view, size=(8, 4), type_size=9)
         assert last in words_of(tmp_path / "f.svg") and not cut_texts(tmp_path / "f.svg")
         assert "nothing is cut off" in notes[0]
-    clipped = (tmp_path / "f.svg").read_text().replace('viewBox="0 0', 'viewBox="0 60')
-    (tmp_path / "f.svg").write_text(clipped)
+    clipped = (tmp_path / "f.svg").read_text("utf-8").replace('viewBox="0 0', 'viewBox="0 60')
+    (tmp_path / "f.svg").write_text(clipped, "utf-8")
     assert cut_texts(tmp_path / "f.svg")
 
 
