@@ -20,8 +20,9 @@ _ALLOWED_GROWTH = {
     "resident_mb": DEFAULT_BYTES // 2**20,
     "allocated_mb": CACHE_BYTES // 2**20 + 100,
     "small_blocks": 250_000,
+    "objects": 60_000,
     "widgets": 60,
-    "views": 12,
+    "views": 0,
     "watches": 0,
 }
 """Beyond the cache: 500 undo steps, the last menus and figures, and libraries' own bounded caches.
@@ -41,6 +42,7 @@ class Census:
     allocated_mb: int
     """In use by NumPy, Qt and Python's larger objects. Only glibc tells; elsewhere it is 0."""
     small_blocks: int
+    objects: int
     widgets: int
     views: int
     watches: int
@@ -78,6 +80,7 @@ def take_census(window, actions):
         psutil.Process().memory_info().rss // 2**20,
         allocated // 2**20,
         sys.getallocatedblocks(),
+        len(gc.get_objects()),
         len(QApplication.allWidgets()),
         sum(issubclass(type(each), View) for each in gc.get_objects()),
         len(window.session.screen.watches),
