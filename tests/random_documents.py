@@ -50,7 +50,7 @@ def random_table(rng, rows=40, gaps=0.05):
     fields = [
         Column(n, "number", gappy(v, np.nan)) for n, v in zip(names[:5], numbers, strict=True)
     ]
-    fields.append(Column(names[5], "date", gappy(days, np.datetime64("NaT"))))
+    fields.append(Column(names[5], "date", gappy(days, np.datetime64("NaT", "D"))))
     for name in names[6:8]:
         levels = tuple(sorted(map(str, rng.choice(AWKWARD, rng.integers(2, 5), replace=False))))
         codes = rng.integers(len(levels), size=rows, dtype=np.int32)

@@ -117,6 +117,7 @@ class Tasks(QObject):
     @Slot(object, object)
     def _on_finished(self, task: Task, outcome: object) -> None:
         callbacks = self.running.pop(task)
+        task.work = lambda: None  # Its lane still holds it, and must not keep a figure or a table.
         if task.is_long:
             self._deliver_reports(at_once=True)
         if not (self._is_closed or task.is_cancelled or isinstance(outcome, Cancelled)):

@@ -1,6 +1,7 @@
 """Three whole jobs on real data, through the window's own controls."""
 
 import runpy
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -78,3 +79,12 @@ def test_spectra_predict_fat_in_unseen_rows(explore, shared_data, tmp_path, monk
     validate_by(window, "Predict new rows by a final fit")
     written = pd.read_csv(exported(window, monkeypatch, "New rows", tmp_path / "fat.csv"))
     assert rmse(written.prediction - unseen.fat.to_numpy()) == pytest.approx(shown, rel=1e-4)
+
+
+def test_a_finished_task_lets_go_of_what_it_worked_on(window):
+    rows = np.ones(3)
+    alive = weakref.ref(rows)
+    window.session.tasks.run("Adding", rows.sum, print)
+    del rows
+    settle(window)
+    assert alive() is None
