@@ -10,7 +10,7 @@ import pytest
 from kernelviz.ui.builder.fields import ParameterRow
 from kernelviz.ui.data.steps import StepsPopup
 from tests.ui.dialogs import name_file, open_file
-from tests.ui.gestures import choose, click, enter, pick
+from tests.ui.gestures import choose, click, enter, pick, settle
 from tests.ui.modelling import go_to, hold_out_last, use_model, validate_by
 
 

@@ -90,4 +90,5 @@ def _by_descent(goal: Expansion, start: np.ndarray) -> np.ndarray:
 
     options = {"maxiter": _STEPS, "ftol": 1e-15, "gtol": 1e-9}
     best = minimize(distance, np.zeros(len(start)), jac=True, method="L-BFGS-B", options=options)
-    return start + best.x * unit
+    # Under a kernel that is not PSD the distance may have no minimum, and the descent runs away.
+    return start + best.x * unit if np.isfinite(best.x).all() else start

@@ -131,3 +131,9 @@ def test_pre_images_take_noisy_points_back_to_a_ring(kernel):
     ring = np.column_stack([np.cos(angles), np.sin(angles)])
     fit, noisy = kv.fit_kpca(kernel, ring, 4), ring[::8] * np.resize([0.75, 1.3], (15, 1))
     assert np.linalg.norm(fit.preimage(fit.transform(noisy)), axis=1) == pytest.approx(1, abs=0.15)
+
+
+def test_a_pre_image_with_no_minimum_stays_at_a_row():
+    rows = np.random.default_rng(0).normal(size=(60, 2))
+    found = kv.fit_kpca("exp(-0.5 * poly(offset=-1, gamma=0.2, degree=3))", rows).preimage([0, 0])
+    assert (rows == found).all(axis=1).any()
