@@ -115,7 +115,8 @@ class Screen(QObject):
         plans = {watch: proposed if watch.follows_proposal else plan for watch in self.watches}
         for watch in self.watches:
             watch.wanted = watch.needs(plans[watch])
-            watch.is_stopped &= watch.wanted == watch.shown
+            if watch.is_stopped and watch.wanted != watch.shown:
+                watch.shown, watch.is_stopped = None, False  # Or "Cancelled" would be its answer.
         waiting = [watch for watch in self.watches if watch.is_waiting]
         asked = [watch for watch in waiting if not (is_held or watch.is_held)]
         previews, finals = list[Order](), list[Order]()

@@ -78,7 +78,8 @@ def test_a_kernel_with_no_guarantee_gets_a_sample_and_says_so(explore, monkeypat
     assert not explorer.results["spectrum"].is_psd
 
 
-def test_cancelled_work_can_be_resumed(explorer, held_up, qtbot):
+@pytest.mark.parametrize("by_button", [True, False])
+def test_cancelled_work_can_be_resumed(explorer, held_up, qtbot, by_button):
     window, gate = explorer.window, held_up()
     explorer.kernel = "rbf(sigma=0.3)"
     qtbot.waitUntil(window.status.cancel.isVisible, timeout=60_000)
@@ -87,7 +88,11 @@ def test_cancelled_work_can_be_resumed(explorer, held_up, qtbot):
     settle(window)
     assert explorer.results["spectrum"] is None
     buttons = window.explore_grid.views["spectrum"].findChildren(QPushButton)
-    click(next(button for button in buttons if button.text() == "Resume"))
+    if by_button:
+        click(next(button for button in buttons if button.text() == "Resume"))
+    else:  # Hidden and shown again, as when another view is maximised.
+        for _ in range(2):
+            click(window.explore_grid.views["gram"].maximise_button)
     assert explorer.results["spectrum"].eigenvalues.sum() == pytest.approx(40)
 
 

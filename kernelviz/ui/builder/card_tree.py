@@ -162,8 +162,8 @@ class CardTree(QScrollArea):
         return plan.all_data, places, *requests, *(self._rows(plan, path) for path in paths)
 
     def _rows(self, plan: Plan, path: Path) -> Request[Points]:
-        """For a card's picture."""
-        node = node_at(plan.document.kernel, self._builder.inner(path))
+        """For a card's picture. The plan may be from before a mute, which changes no request."""
+        node = tree.unmuted(node_at(plan.document.kernel, path))
         return rows_at(plan, path, node.on if isinstance(node, Block) else None)
 
     def _receive(self, results: Results, plan: Plan) -> None:

@@ -1,3 +1,6 @@
+import time
+from functools import partial
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, Qt
@@ -5,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import kernelviz as kv
+from kernelviz.document import edits
 from kernelviz.document.presets import PRESETS
 from kernelviz.kernels.tree import walk
 from kernelviz.ui.builder import card as card_module
@@ -143,6 +147,17 @@ def test_a_muted_card_is_left_out_of_the_views(build):
     assert window.explore_grid.views["spectrum"].result().rank == 2
     click(window.kernel.tree.cards[(1,)].mute_button)
     assert window.explore_grid.views["spectrum"].result().rank == 6
+
+
+def test_a_card_may_be_muted_while_its_picture_is_computed(explore):
+    columns = dict(zip("abcdefy", np.random.default_rng(0).normal(size=(7, 12)), strict=True))
+    window, block = explore(columns, "y", "linear()").window, "rbf(sigma=[1, 2, 3, 4, 5, 6])"
+    for text in (block, f"mute({block})"):  # The cards of both ask for the same.
+        window.session.edit("Change", partial(edits.set_kernel, kernel=kv.parse(text)))
+        time.sleep(0.05)  # The first answer is then on its way.
+    settle(window)
+    card = window.kernel.tree.cards[()]
+    assert card.picture and card.thumbnail.shading is not None
 
 
 def test_a_new_card_is_scrolled_into_sight(build):

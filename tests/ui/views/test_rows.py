@@ -49,6 +49,8 @@ def test_hover_shows_in_every_view(window, plot):
     assert len(views["gram"].crosshair.xy) and len(views["spectrum"].shares.xy)
     hover(plot, QPointF(1, 1))
     assert not len(views["kpca"].scatter.rings.xy) and not len(views["spectrum"].shares.xy)
+    hover(plot, pixel(plot, GRID[7]))
+    assert len(views["spectrum"].shares.xy)
 
 
 def test_click_box_and_lasso_select_and_the_table_lists_the_rows(explorer, window, plot):
