@@ -47,6 +47,9 @@ def collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # What the caller has frozen must stay so.
+            gc.freeze()
+            gc.unfreeze()  # They are now in the oldest generation, and no scan put them there.
         if was_enabled:
             gc.enable()
 

@@ -29,7 +29,6 @@ from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.inputs import as_points
 from kernelviz.kernels.parameters import Fixed
 from kernelviz.kernels.text import as_kernel
-from kernelviz.memory import collector_paused
 from kernelviz.methods.models.fit import Fit, checked_lambda
 from kernelviz.methods.models.gp import GaussianProcessFit, gp_of
 from kernelviz.methods.models.logistic import LogisticFit, logistic_of
@@ -44,7 +43,7 @@ from kernelviz.methods.tuning.optimiser import Objective
 from kernelviz.methods.tuning.search import Candidate
 from kernelviz.methods.tuning.search import search as search_points
 from kernelviz.methods.tuning.starts import optimise_in_any_units, sized, with_weights
-from kernelviz.qt_loading import require_qt
+from kernelviz.qt_loading import importing_window
 
 if TYPE_CHECKING:
     from kernelviz.api.explorer import Explorer
@@ -219,8 +218,7 @@ def explore(
     )
     document = _document(data, target, choices)
 
-    with collector_paused():
-        require_qt(for_window=True)
+    with importing_window():
         from kernelviz.api.explorer import Explorer
         from kernelviz.ui.running import show_window
 

@@ -27,8 +27,7 @@ from kernelviz.engine.reports.disproof import DIMENSION
 from kernelviz.engine.reports.report import choice_notes, inspection, report
 from kernelviz.errors import KernelvizError
 from kernelviz.export import export
-from kernelviz.memory import collector_paused
-from kernelviz.qt_loading import require_qt
+from kernelviz.qt_loading import importing_window, require_qt
 
 
 def open_window(arguments: Namespace) -> None:
@@ -42,8 +41,7 @@ def open_window(arguments: Namespace) -> None:
             raise
         # After a double click nobody would see the message, so the window opens and says it.
         document, problem, arguments.file = open_sample(), str(error), None
-    with collector_paused():
-        require_qt(for_window=True)
+    with importing_window():
         from kernelviz.ui.files.places import remember
         from kernelviz.ui.running import show_window
 

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from kernelviz.data.items import has_items
 from kernelviz.document.document import Document
-from kernelviz.document.learning import Learning, learn
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan, Quality
 from kernelviz.engine.reports import comparison
@@ -70,6 +69,8 @@ class LearnButton(QWidget):
             add_action(menu, f"{text}\tsuits this data" if is_advised else text, action)
 
     def _learn(self) -> None:
+        from kernelviz.document.learning import Learning, learn  # It would slow the launch.
+
         session, asked, started = self._session, self._session.document, time.monotonic()
 
         def work(report: Callable[[Learning], None]) -> Learning:

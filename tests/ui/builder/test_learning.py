@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import kernelviz as kv
+from kernelviz.document import learning as document_learning
 from kernelviz.progress import checkpoint
 from kernelviz.ui.builder import learning
 from kernelviz.ui.builder.column_bars import ColumnBars
@@ -46,7 +47,7 @@ def test_learn_is_one_undo_step_and_is_judged_on_rows_that_it_never_saw(explore)
 
 
 def test_stop_keeps_the_best_so_far_and_the_views_follow_meanwhile(explore, monkeypatch):
-    real = learning.learn
+    real = document_learning.learn
 
     def stalled(document, report):
         def report_and_wait(found):
@@ -56,7 +57,7 @@ def test_stop_keeps_the_best_so_far_and_the_views_follow_meanwhile(explore, monk
 
         return real(document, report=report_and_wait)
 
-    monkeypatch.setattr(learning, "learn", stalled)
+    monkeypatch.setattr(document_learning, "learn", stalled)
     explorer = explore(FRAME)
     window, session, before = explorer.window, explorer.window.session, explorer.kernel
     button = shown(window, learning.LearnButton).button
