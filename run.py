@@ -17,6 +17,7 @@ import os
 import runpy
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -102,6 +103,7 @@ def make_environment() -> None:
         sys.exit(f"Could not make {VENV}; the message above says why.")
 
 
+@cache
 def system() -> dict[str, Any]:
     """By its path, as the package cannot be imported until it is installed."""
     return runpy.run_path(str(ROOT / "kernelviz" / "system_libraries.py"))

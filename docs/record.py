@@ -175,7 +175,9 @@ def learned():
 
 
 def tutorial():
-    explorer = kv.explore(ROOT / "resources/samples/penguins.csv", "body_mass_g", block=False)
+    explorer = kv.explore(block=False)
+    pick(explorer.window.data.samples.menu(), "Penguins")
+    choose(explorer.window.data.target, "body_mass_g")
     learn_and_show_scores(explorer.window, "tutorial.png")
     explorer.close()
 

@@ -1,6 +1,6 @@
 """kernelviz: build kernels, and see what they do. Importing it does not import Qt."""
 
-from kernelviz.memory import collector_paused as _collector_paused
+from kernelviz.quick_imports import collector_paused as _collector_paused
 
 with _collector_paused():
     from kernelviz.api import (

@@ -1,10 +1,8 @@
 """How much memory there is, so that work that cannot fit is refused before it starts."""
 
 import ctypes
-import gc
 import platform
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from kernelviz.errors import KernelvizError
@@ -37,21 +35,6 @@ def return_freed_memory() -> None:
     """glibc keeps what each thread has freed, which after a large fit can be a gigabyte."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """For a large import, which makes many objects and no garbage."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if not gc.get_freeze_count():  # What the caller has frozen must stay so.
-            gc.freeze()
-            gc.unfreeze()  # They are now in the oldest generation, and no scan put them there.
-        if was_enabled:
-            gc.enable()
 
 
 def _size(count: int) -> str:

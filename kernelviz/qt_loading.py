@@ -1,15 +1,11 @@
 """Checks that Qt can start. Left to itself it aborts, and may blame the wrong library."""
 
-import builtins
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import import_module
 
 from kernelviz import system_libraries
 from kernelviz.errors import KernelvizError
-from kernelviz.memory import collector_paused
 
 
 def has_display() -> bool:
@@ -33,21 +29,6 @@ def require_qt(for_window: bool) -> None:
     if missing := system_libraries.missing_libraries():
         packages, is_root = list(missing.values()), os.geteuid() == 0
         raise KernelvizError(system_libraries.advice(packages, ", ".join(missing), is_root))
-
-
-@contextmanager
-def importing_window() -> Iterator[None]:
-    """PySide hooks `import`, and reads each module's source for the sake of `__feature__`, which
-    neither we nor pyqtgraph use. Setting the hook aside saves a twentieth of the launch."""
-    plain_import = builtins.__import__
-    with collector_paused():
-        require_qt(for_window=True)
-        import_module("PySide6.QtCore")
-        hook, builtins.__import__ = builtins.__import__, plain_import
-        try:
-            yield
-        finally:
-            builtins.__import__ = hook
 
 
 def _has_application() -> bool:

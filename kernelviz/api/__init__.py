@@ -43,7 +43,7 @@ from kernelviz.methods.tuning.optimiser import Objective
 from kernelviz.methods.tuning.search import Candidate
 from kernelviz.methods.tuning.search import search as search_points
 from kernelviz.methods.tuning.starts import optimise_in_any_units, sized, with_weights
-from kernelviz.qt_loading import importing_window
+from kernelviz.quick_imports import importing_window
 
 if TYPE_CHECKING:
     from kernelviz.api.explorer import Explorer

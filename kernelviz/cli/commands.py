@@ -27,7 +27,8 @@ from kernelviz.engine.reports.disproof import DIMENSION
 from kernelviz.engine.reports.report import choice_notes, inspection, report
 from kernelviz.errors import KernelvizError
 from kernelviz.export import export
-from kernelviz.qt_loading import importing_window, require_qt
+from kernelviz.qt_loading import require_qt
+from kernelviz.quick_imports import importing_window
 
 
 def open_window(arguments: Namespace) -> None:

@@ -256,6 +256,8 @@ def open_sample(key: str = FIRST_SAMPLE, choices: Choices = NO_CHOICES) -> Docum
     preparation = Preparation(sample.features, sample.target, sample.task, sample.scale)
     generated = Generated(key, len(table), sample.default_noise) if sample.generated else None
     document = Document(table, preparation, RBF(), generated=generated, guessed=_EVERYTHING)
+    if not sample.generated:  # Another target then gets its features as it would from a file.
+        document = replace(document, guesses_whole_table=choices.kernel is None)
     if sample.kernel:
         document = replace(document, kernel=parse(sample.kernel), guessed=_EVERYTHING - {"kernel"})
     return _optimised(with_guesses(_chosen(document, choices)), choices.optimise)

@@ -84,6 +84,8 @@ class Workbench(QSplitter):
         for place, control in enumerate(self._for_selection, 2):
             self.selection.header.insertWidget(place, control)
         self.kernel.summary.scores_asked.connect(lambda: self._show("fit"))
+        self.kernel.summary.new_rows_asked.connect(files.choose_new_rows)
+        self.kernel.summary.report_asked.connect(exporting.choose_report)
         self.kernel.learn.optimise_asked.connect(self._optimise)
         self.kernel.learn.suggest_asked.connect(self._suggest)
         self.kernel.compare_asked.connect(self._compare)

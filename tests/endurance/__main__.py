@@ -1,7 +1,9 @@
 """python -m tests.endurance --actions 10000 --seed 1"""
 
 import argparse
+import ctypes
 import os
+import platform
 import sys
 import tempfile
 import time
@@ -10,6 +12,7 @@ from pathlib import Path
 from tests.endurance.witness import Witness
 
 _CENSUSES = 10
+_M_ARENA_MAX = -8
 
 
 def _options(arguments):
@@ -32,6 +35,17 @@ def _isolate(folder):
 
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
     QStandardPaths.setTestModeEnabled(sys.platform != "linux")
+
+
+def _keep_no_freed_memory():
+    """Left alone, four allocators hold freed memory for each thread, which looks like a leak."""
+    os.environ |= {
+        "ARROW_DEFAULT_MEMORY_POOL": "system",
+        "_RJEM_MALLOC_CONF": "dirty_decay_ms:0,muzzy_decay_ms:0",  # Polars reads this.
+        "NUMPY_MADVISE_HUGEPAGE": "0",
+    }
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _steps(driver, options):
@@ -89,6 +103,7 @@ def main(arguments=None):
     options = _options(arguments)
     print(f"Seed {options.seed}", flush=True)
     with tempfile.TemporaryDirectory() as folder:
+        _keep_no_freed_memory()
         _isolate(folder)
         return _drive(options, Path(folder))
 

@@ -10,14 +10,13 @@ from importlib import import_module
 import psutil
 from PySide6.QtWidgets import QApplication
 
-from kernelviz.engine.cache import DEFAULT_BYTES
 from kernelviz.ui.views.view import View
 
 CACHE_BYTES = 16 * 2**20
 """Small, so that it is soon full and cannot hide a leak."""
 
 _ALLOWED_GROWTH = {
-    "resident_mb": DEFAULT_BYTES // 2**20,
+    "resident_mb": CACHE_BYTES // 2**20 + 100,
     "allocated_mb": CACHE_BYTES // 2**20 + 100,
     "small_blocks": 250_000,
     "objects": 60_000,
@@ -25,8 +24,7 @@ _ALLOWED_GROWTH = {
     "views": 0,
     "watches": 0,
 }
-"""Beyond the cache: 500 undo steps, the last menus and figures, and libraries' own bounded caches.
-Resident memory includes what the allocators keep for reuse, so the others are the finer checks."""
+"""Beyond the cache: 500 undo steps, the last menus and figures, and libraries' own bounded caches."""
 
 _LATE_LIBRARIES = (
     *("polars", "chardet", "dateutil.parser", "huggingface_hub", "scipy.signal"),
@@ -39,6 +37,7 @@ _LATE_LIBRARIES = (
 class Census:
     actions: int
     resident_mb: int
+    """Without the libraries' files, which Linux pages in and out as it likes."""
     allocated_mb: int
     """In use by NumPy, Qt and Python's larger objects. Only glibc tells; elsewhere it is 0."""
     small_blocks: int
@@ -75,9 +74,10 @@ def _allocated_bytes():
 def take_census(window, actions):
     gc.collect()
     allocated = _allocated_bytes()
+    held = psutil.Process().memory_info()
     return Census(
         actions,
-        psutil.Process().memory_info().rss // 2**20,
+        (held.rss - getattr(held, "shared", 0)) // 2**20,
         allocated // 2**20,
         sys.getallocatedblocks(),
         len(gc.get_objects()),

@@ -27,7 +27,7 @@ from kernelviz.ui.screen import Watch
 from kernelviz.ui.theme import set_state
 from kernelviz.ui.widgets.basics import STRETCH, column, label
 
-_HINT = "Drag a block onto a card to add, multiply or replace."
+_HINT = "Press Learn, or drag a block onto this card."
 _EDGE_PIXELS = 22
 
 

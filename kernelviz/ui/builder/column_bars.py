@@ -16,9 +16,11 @@ from kernelviz.ui.builder.actions import Builder
 from kernelviz.ui.builder.card_picture import CardPicture
 from kernelviz.ui.builder.fields import ParameterRow
 from kernelviz.ui.theme import theme
-from kernelviz.ui.widgets.basics import column, described
+from kernelviz.ui.widgets.basics import Line, column, described
 
 _MOST_SLIDERS = 4
+_EVEN = "All share one σ, so the bars show only their spreads."
+_UNEVEN = "A longer bar is a column with a shorter σ."
 
 
 def has_bars(node: Kernel) -> bool:
@@ -79,7 +81,8 @@ class ColumnBars(QWidget):
         self._builder, self._path, self._columns, self._names = builder, path, columns, names
         self.bars, self.rows = Bars(columns), list[ParameterRow]()
         self.bars.chosen.connect(self.choose)
-        self._stack = column(self.bars, spacing=1)
+        self.caption = Line("muted")
+        self._stack = column(self.caption, self.bars, spacing=1)
         self.setLayout(self._stack)
         self._shown: tuple[Kernel, Scales | None, dict[str, Axis]] | None = None
         self._points: Points | None = None
@@ -106,6 +109,8 @@ class ColumnBars(QWidget):
         self._shown = node, scales, axes
         for each in self.rows:
             each.show_node(node, scales, axes)
+        is_even = len(set(getattr(node, "sigma", ()))) == 1
+        self.caption.setText(_EVEN if is_even else _UNEVEN)
         if (
             isinstance(node, Block)
             and self._points

@@ -21,6 +21,7 @@ from kernelviz.ui.builder.column_bars import has_bars
 from kernelviz.ui.screen import Watch
 from kernelviz.ui.session import Session
 from kernelviz.ui.widgets.basics import (
+    STRETCH,
     Line,
     add_action,
     column,
@@ -49,6 +50,7 @@ class LearnButton(QWidget):
         super().__init__()
         self._session = session
         self.button = JobButton(session, "Learn", _TIP, self._learn)
+        self.button.setProperty("leads", True)
         self.more = with_menu(icon_button("more", "Other ways to find a kernel"), self._fill_menu)
         session.learn_asked.connect(self.button.click)
         self.setLayout(row(self.button, self.more, spacing=0))
@@ -94,25 +96,37 @@ class LearnButton(QWidget):
         self.button.improve("Learning", work, lambda now, found: found.applied(now), conclude)
 
 
+def _link(text: str, tip: str, follow: Callable[[], object]) -> QToolButton:
+    link = described(QToolButton(), tip)
+    link.setText(text)
+    link.setObjectName("link")
+    link.clicked.connect(lambda: follow())
+    return link
+
+
 class Summary(QWidget):
     """For a kernel that gives its columns scales of their own."""
 
-    scores_asked = Signal()
+    scores_asked, new_rows_asked, report_asked = Signal(), Signal(), Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.description = Line(most=5)
-        self.verdict = described(QToolButton(), "Show the scores beside the baselines")
-        self.verdict.setObjectName("link")
-        self.verdict.clicked.connect(self.scores_asked)
-        self.setLayout(column(self.description, self.verdict, spacing=0))
+        self.verdict = _link("", "Show the scores beside the baselines", self.scores_asked.emit)
+        self.predict = _link(
+            "Predict new rows…", "Open a file of rows to predict", self.new_rows_asked.emit
+        )
+        self.report = _link("Report…", "Write a report to hand over", self.report_asked.emit)
+        next_steps = row(self.predict, self.report, STRETCH, spacing=10)
+        self.setLayout(column(self.description, self.verdict, next_steps, spacing=0))
         session.watch(Watch(lambda plan: (_description(plan),), self._describe, priority=3))
         session.watch(Watch(self._verdict_needs, self._judge, self.verdict.setDisabled, priority=8))
         session.changed.connect(self._follow)
         self._follow(session.document)
 
     def _follow(self, document: Document) -> None:
-        self.setVisible(_is_described(document))
+        self.setVisible(is_described(document))
+        self.predict.setVisible(document.preparation.target is not None)
 
     def _describe(self, results: Results, plan: Plan) -> None:
         if results.is_final:
@@ -132,14 +146,14 @@ class Summary(QWidget):
             self.verdict.setText("See the scores ›")
 
 
-def _is_described(document: Document) -> bool:
+def is_described(document: Document) -> bool:
     nodes = (node for _, node in walk(document.kernel))
     has_scales = any(isinstance(getattr(node, "sigma", None), tuple) for node in nodes)
     return is_for_table(document.kernel) or (has_scales and document.is_tuned)
 
 
 def _description(plan: Plan) -> Request[str] | None:
-    if plan.quality is not Quality.FINAL or not _is_described(plan.document):
+    if plan.quality is not Quality.FINAL or not is_described(plan.document):
         return None
     return Request(description_of, plan.document.kernel, plan.document.lam, plan.all_data)
 
@@ -147,7 +161,7 @@ def _description(plan: Plan) -> Request[str] | None:
 def _rivals(plan: Plan) -> tuple[Request[comparison.Rival] | None, ...]:
     document = plan.document
     is_fair = document.preparation.holdout.is_set and not document.saw_held_out
-    is_wanted = is_fair and _is_described(document)
+    is_wanted = is_fair and is_described(document)
     return tuple(
         comparison.rival(plan, name) if is_wanted else None
         for name in (comparison.baselines_for(document)[0], "trivial")

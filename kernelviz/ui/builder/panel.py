@@ -18,7 +18,7 @@ from kernelviz.kernels.tree import flaws
 from kernelviz.ui.builder.actions import Builder
 from kernelviz.ui.builder.card_tree import CardTree
 from kernelviz.ui.builder.function_files import FunctionFiles
-from kernelviz.ui.builder.learning import LearnButton, Summary, is_for_table
+from kernelviz.ui.builder.learning import LearnButton, Summary, is_described, is_for_table
 from kernelviz.ui.builder.palette import Palette
 from kernelviz.ui.builder.portrait.panel import PortraitPanel
 from kernelviz.ui.builder.text_line import KernelText
@@ -113,7 +113,9 @@ class KernelPanel(QFrame):
     def _share_room(self) -> None:
         """Until the user chooses, the formula yields to the cards; a low panel has no portrait."""
         height, cards = self.height(), self.tree.rough_height()
-        is_short = not is_for_table(self._session.document.kernel)  # Learned cards need room.
+        document = self._session.document
+        is_crowded = is_described(document) and height - cards < scaled(_ROOM)
+        is_short = not (is_crowded or is_for_table(document.kernel))  # Learned cards need room.
         has_portrait = self._wishes.get(self.shows_portrait, is_short and height > scaled(_ROOM))
         is_roomy = height - cards > scaled(_ROOM if has_portrait else _LEAST_HEIGHT)
         has_formula = self._wishes.get(self.shows_formula, is_short and is_roomy)

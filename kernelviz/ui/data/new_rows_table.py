@@ -1,19 +1,21 @@
 """The rows of a second file, with their predictions."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from kernelviz.data.rows import Rows
-from kernelviz.data.table import Table
+from kernelviz.data.table import Column, Table
 from kernelviz.document.document import Document
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.reports import new_rows
 from kernelviz.errors import counted
 from kernelviz.export.tables import result_columns, spread
+from kernelviz.methods.scoring.intervals import LEVEL
 from kernelviz.ui.data.notes import NotesLine, ReversibleNote
 from kernelviz.ui.data.rows_view import RowsModel, RowsView
 from kernelviz.ui.messages import message_of
@@ -22,6 +24,11 @@ from kernelviz.ui.screen import Watch
 from kernelviz.ui.session import Session
 from kernelviz.ui.theme import scaled
 from kernelviz.ui.widgets.basics import STRETCH, button, column, icon_button, label, row
+
+
+def _headed(result: Column) -> Column:
+    is_end = result.name in ("lower", "upper")
+    return replace(result, name=f"{LEVEL:.0%} {result.name} end") if is_end else result
 
 
 class NewRowsTable(QFrame):
@@ -75,10 +82,11 @@ class NewRowsTable(QFrame):
             self.model.show_rows(Table("", ()), Rows())
             self.remarks.show_notes([*map(ReversibleNote, problems)])
             return
-        fields = [new_rows.warnings_of(new, far), *new.table.fields]
+        warnings = new_rows.warnings_of(new, far)
+        fields = [*[warnings] * bool(warnings.levels), *new.table.fields]
         if (found := results.get(new_rows.results(plan))) is not None:
             columns = result_columns(results[plan.target], found)
-            fields[:0] = [spread(each, new.rows, len(new.table)) for each in columns]
+            fields[:0] = [spread(_headed(each), new.rows, len(new.table)) for each in columns]
         self.model.show_rows(new.table.with_fields(fields), Rows(np.arange(len(new.table))))
         if any(new.reasons):
             self.view.setColumnWidth(len(fields) - len(new.table.fields) - 1, scaled(300))

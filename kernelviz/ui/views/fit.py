@@ -277,8 +277,8 @@ class FitView(View):
             facts[:2] = [sentence(facts[1])]
             notes = tuple(note for note in notes if "its score" not in note)
         scored = len(fit.scored_rows)
-        among = f" of {scored:,} sampled rows" if scored < len(fit.points) else ""
-        facts += [f"✕ {wrong:,}{among} wrong in the full model"] * bool(wrong)
+        among = "sampled" if scored < len(fit.points) else "training"
+        facts += [f"✕ {wrong:,} of {scored:,} {among} rows wrong"] * bool(wrong)
         in_logs = "Fitted in logs." if fit.target.is_log else ""
         warnings = [each.text for each in self.printed_cautions or () if each]
         remarks = [*warnings, in_logs, self._caption(), remark, *notes, self.scatter.remark]

@@ -16,7 +16,8 @@ from kernelviz.progress import checkpoint
 from kernelviz.ui.builder import learning
 from kernelviz.ui.builder.column_bars import ColumnBars
 from kernelviz.ui.builder.map_pictures import Curves, Loadings
-from tests.ui.gestures import LEFT, click, enter, pick, wait_until
+from kernelviz.ui.files import places
+from tests.ui.gestures import LEFT, choose, click, enter, pick, wait_until
 from tests.ui.modelling import go_to, use_model
 
 RNG = np.random.default_rng(0)
@@ -103,3 +104,25 @@ def test_ridge_and_a_gaussian_process_have_the_same_mean(explore):
         assert (after - before).std() < 0.01 * before.std()
     use_model(explorer.window, "SVM")
     assert explorer.kernel == kv.matern(2)  # A prior's size would make C mean something else.
+
+
+def test_predictions_and_the_report_are_a_click_from_the_summary(explore, monkeypatch, tmp_path):
+    window = explore(FRAME, "y", "matern(sigma=[2, 2, 2, 2, 2])").window
+    assert shown(window, ColumnBars).caption.text().startswith("All share one σ")
+    FRAME.head(3).to_csv(tmp_path / "new.csv", index=False)
+    monkeypatch.setattr(places, "ask_to_open", lambda *_: tmp_path / "new.csv")
+    monkeypatch.setattr(places, "ask_to_save", lambda *_: tmp_path / "report.html")
+    click(window.kernel.summary.predict)
+    table = window.new_rows.model.table
+    assert table.columns[:4] == ["prediction", "90% lower end", "90% upper end", "a"]
+    assert (table["90% lower end"] < table["prediction"]).all()
+    click(window.kernel.summary.report)
+    assert "matern" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_another_target_on_a_sample_gets_the_categories_as_the_tutorial_says(explore):
+    window = explore().window
+    pick(window.data.samples.menu(), "Penguins")
+    choose(window.data.target, "body_mass_g")
+    features = window.session.document.preparation.features
+    assert len(features) == 7 and {"species", "island", "sex"} < set(features)
