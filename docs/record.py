@@ -176,8 +176,9 @@ def learned():
 
 def tutorial():
     explorer = kv.explore(block=False)
-    pick(explorer.window.data.samples.menu(), "Penguins")
-    choose(explorer.window.data.target, "body_mass_g")
+    explorer.window.files.open_sample("penguins")
+    settle(explorer.window)
+    explorer.window.session.edit("Target", lambda now: edits.set_target(now, "body_mass_g"))
     learn_and_show_scores(explorer.window, "tutorial.png")
     explorer.close()
 

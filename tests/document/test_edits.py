@@ -10,8 +10,9 @@ from kernelviz.document.opening import open_sample
 
 def test_a_new_target_trades_places_with_its_feature():
     document = edits.set_target(open_sample("iris"), "petal_width")
+    measures = "sepal_length", "sepal_width", "petal_length"
     assert document.preparation.task == "regression"
-    assert document.preparation.features == ("sepal_length", "sepal_width", "petal_length")
+    assert document.preparation.features == (*measures, "species")
     assert len(edits.set_target(document, "species").preparation.features) == 4
 
 

@@ -145,12 +145,14 @@ class Driver:
     def _reopen(self):
         self.witness.begin("(save and reopen)")
         saved, path = self.window.saving.snapshot(), self.folder.path / "reopened.kviz"
-        self.folder.next_name = path
+        self.folder.next_name, given_up = path, self.given_up.total()
         self.hand.command("File", "Save as", is_direct=True)
         self._rest()
         self.folder.next_name = path
         self._choose_file("Open…")
         self._rest()
+        if self.given_up.total() > given_up:  # Another sample is open now.
+            return
         now = self.window.saving.snapshot()
         if now.lineage is saved.lineage:
             found = f"It did not reopen: {self.window.banner.message.text()}"

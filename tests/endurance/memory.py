@@ -24,7 +24,7 @@ _ALLOWED_GROWTH = {
     "views": 0,
     "watches": 0,
 }
-"""Beyond the cache: 500 undo steps, the last menus and figures, and libraries' own bounded caches."""
+"""Beyond the cache: 500 undo steps, the last menus and figures, and libraries' bounded caches."""
 
 _LATE_LIBRARIES = (
     *("polars", "chardet", "dateutil.parser", "huggingface_hub", "scipy.signal"),

@@ -132,6 +132,11 @@ class PickView(LessonView):
             self.add_controls(label("xz"[place] + " ="), field)
         self.on_stroke(self._drag)
 
+    def clear(self) -> None:
+        super().clear()
+        for field in self.fields:
+            field.setText("")
+
     def _places(self) -> np.ndarray:
         return self.plane.coordinates_of(self.pair).round(12) + 0.0
 
@@ -210,6 +215,10 @@ class SumView(LessonView):
     def set_up(self) -> None:
         spec = Parameter("Terms", "", "One for each degree, from 0", 1, MOST_TERMS, False, True)
         self.slider = self.add_slider(TERMS, spec)
+
+    def clear(self) -> None:
+        super().clear()
+        self.slider.show()
 
     def compose(self, sketch: Sketch) -> None:
         listing, is_series = self.listing, self.listing.degree is not None
