@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import kernelviz as kv
+from kernelviz.document import edits
 from kernelviz.ui.pages.catalogue import find_section
 from kernelviz.ui.widgets.basics import Choice
 from tests.ui.dialogs import answer, name_file
@@ -126,6 +127,9 @@ def test_the_trick_can_be_checked_by_hand(explore):
     explorer.kernel = "rbf(sigma=0.3)"  # Its series needs many more terms than are kept.
     settle(explorer.window)
     assert views["taylor"].notice.isHidden() and views["taylor"].listing.degree
+    explorer.window.session.edit("Log", lambda now: edits.set_preparation(now, log=("a",)))
+    settle(explorer.window)
+    assert views["pick"].notice.isVisible() and not views["pick"].fields[0].text()
 
 
 def test_the_bump_at_x_is_dragged_along_f(series):
