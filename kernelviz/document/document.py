@@ -49,6 +49,10 @@ class Generated:
 Zoom = tuple[tuple[float, float], tuple[float, float]]
 
 
+def is_drawable(zoom: Zoom | None) -> bool:
+    return all(-1e300 < low < high < 1e300 for low, high in zoom or ())
+
+
 @dataclass(frozen=True)
 class Framing:
     """How one view was being looked at."""

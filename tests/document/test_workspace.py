@@ -164,6 +164,15 @@ def test_impossible_contents_are_refused(saved, change):
         read_workspace(rewritten(saved, change))
 
 
+@pytest.mark.parametrize("span", [[1, 1], [2, 1], [0, 1e308]])
+def test_a_zoom_that_cannot_be_drawn_costs_only_the_zoom(saved, span):
+    def spoil(values):
+        values["layout"]["framings"][0]["zoom"][1] = span
+
+    [framing] = read_workspace(rewritten(saved, spoil)).layout.framings
+    assert (framing.view, framing.zoom, framing.mirrored) == ("kpca", None, (True, False))
+
+
 def test_a_pickle_is_not_loaded(saved):
     pickled = BytesIO()
     np.save(pickled, np.array([{"a": n} for n in range(40)], dtype=object))

@@ -20,7 +20,14 @@ from kernelviz.data.rows import Rows
 from kernelviz.data.samples import SAMPLES
 from kernelviz.data.steps import Preparation
 from kernelviz.data.table import Column, Table
-from kernelviz.document.document import Document, LectureStep, Pin, Suggestion
+from kernelviz.document.document import (
+    Document,
+    LectureStep,
+    Pin,
+    Suggestion,
+    WindowLayout,
+    is_drawable,
+)
 from kernelviz.document.lecture import MOST_STEPS
 from kernelviz.document.workspace import MANIFEST, schema
 from kernelviz.errors import KernelvizError, quoted_listing
@@ -54,7 +61,7 @@ def document_from(archive: ZipFile) -> Document:
 
     _require(len(saved.lecture) <= MOST_STEPS, "too many steps")
     steps = (
-        LectureStep(_document(step.work, table_in), step.work.layout, step.notes)
+        LectureStep(_document(step.work, table_in), _layout(step.work.layout), step.notes)
         for step in saved.lecture
     )
     return replace(_document(saved, table_in), lecture=tuple(steps))
@@ -95,10 +102,16 @@ def _document(saved: schema.Saved, table_in: Callable[[schema.SavedTable, str], 
         cutoff=saved.cutoff,
         explained=saved.explained,
         ranges=saved.ranges,
-        layout=saved.layout,
+        layout=_layout(saved.layout),
     )
     _check(document)
     return document
+
+
+def _layout(saved: WindowLayout) -> WindowLayout:
+    """A zoom that cannot be drawn is no reason to refuse the work."""
+    kept = (each if is_drawable(each.zoom) else replace(each, zoom=None) for each in saved.framings)
+    return replace(saved, framings=tuple(kept))
 
 
 def _require_plugins(needed: dict[str, str]) -> None:
@@ -211,5 +224,3 @@ def _check(document: Document) -> None:
     if document.generated:
         sample = SAMPLES.get(document.generated.sample)
         _require(sample and sample.generated, "no such sample")
-    for zoom in (framing.zoom for framing in document.layout.framings):
-        _require(all(-1e300 < low < high < 1e300 for low, high in zoom or ()), "an empty zoom")

@@ -14,6 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QStyleOptionGraphicsItem
 
+from kernelviz.document.document import is_drawable
 from kernelviz.methods.pictures.plane import Range, widened
 from kernelviz.ui.plots.axis import PlotAxis
 from kernelviz.ui.plots.key import Key
@@ -138,7 +139,7 @@ class Canvas(pg.GraphicsView):
         if zoom and self.limits:
             zoom = _within(zoom[0], self.limits[0]), _within(zoom[1], self.limits[1])
             zoom = None if zoom == self.limits else zoom
-        if zoom != self.zoom:
+        if zoom != self.zoom and is_drawable(zoom):
             self.zoom = zoom
             self._apply_range()
             self.reset_button.move(self.area().topLeft().toPoint() + QPointF(6, 6).toPoint())

@@ -56,6 +56,13 @@ def test_every_gram_order_shows_the_same_matrix(window):
     assert len(orders) == 4 and list(LABELS[tile.rows]) == sorted(LABELS)
 
 
+def test_a_plot_takes_no_zoom_that_could_not_be_saved(window):
+    plot = window.explore_grid.views["kpca"].plot
+    for span in ((1.0, 1.0), (0.0, np.inf), (np.nan, np.nan)):
+        plot.set_zoom(((0.0, 1.0), span))
+        assert plot.zoom is None
+
+
 def test_a_zoomed_gram_matrix_still_names_the_class_in_sight(window):
     plot = window.explore_grid.views["gram"].plot
     scroll(plot, pixel(plot, (28, 28)), 9)
