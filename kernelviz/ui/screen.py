@@ -117,6 +117,8 @@ class Screen(QObject):
             watch.wanted = watch.needs(plans[watch])
             if watch.is_stopped and watch.wanted != watch.shown:
                 watch.shown, watch.is_stopped = None, False  # Or "Cancelled" would be its answer.
+            if not (watch.wanted or watch.is_view):  # Only a view keeps what it has been given.
+                watch.shown = None
         waiting = [watch for watch in self.watches if watch.is_waiting]
         asked = [watch for watch in waiting if not (is_held or watch.is_held)]
         previews, finals = list[Order](), list[Order]()

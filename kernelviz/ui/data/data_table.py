@@ -65,7 +65,8 @@ class DataTable(QFrame):
         self._fields = QWidget()
         self._fields.setLayout(column(row(self.condition, self.formula), self.problem, spacing=1))
         self.setLayout(column(self.header, self._fields, self.view, spacing=2, margin=5))
-        session.watch(Watch(self._needs, self._receive, self._set_waiting, priority=8))
+        self._watch = Watch(self._needs, self._receive, self._set_waiting, priority=8)
+        session.watch(self._watch)
         session.changed.connect(self._follow)
         self._follow(session.document)
 
@@ -170,6 +171,7 @@ class DataTable(QFrame):
                 Column(each.name, "number", np.full(len(table), np.nan)) for each in results
             )
             self._results = table if is_whole else None, blank, ""
+            self._watch.shown = None  # Or a quick undo would leave them empty.
         if (shown := (table, self._results[1], None if is_whole else selection)) != self._shown:
             ours = [replace(each, name=table.unused_name(each.name)) for each in self._results[1]]
             rows = Rows(np.arange(len(table))) if is_whole else selection

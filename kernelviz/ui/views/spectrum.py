@@ -65,8 +65,7 @@ class SpectrumView(View):
         self._row_shares: np.ndarray | None = None
         plot.pointed.connect(self._point)
         plot.clicked.connect(self._click)
-        self._share_watch = Watch(self._share_needs, self._receive_shares, priority=8)
-        self.session.watch(self._share_watch)
+        self.session.watch(Watch(self._share_needs, self._receive_shares, priority=8))
         self.session.hovered.connect(self.session.refresh)
 
     def _label(self, text: str, anchor: tuple[int, int]) -> pg.TextItem:
@@ -169,7 +168,7 @@ class SpectrumView(View):
         rows = Rows(self.session.hover) or plan.document.selection
         if len(rows) and self.isVisible():
             return (gram_pictures.shares_of_rows(plan, rows),)
-        self._row_shares = self._share_watch.shown = None
+        self._row_shares = None
         self._draw_row_shares()
         return ()
 
