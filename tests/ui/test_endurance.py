@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import threading
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from kernelviz.engine.plan import Plan
 from kernelviz.ui.pages.catalogue import find_section, sections_of
 from tests.endurance.freshness import stale_parts
 from tests.endurance.memory import leaks, take_census
-from tests.ui.gestures import LEFT, click, enter, mouse, pixel, settle
+from tests.ui.gestures import LEFT, click, enter, mouse, pixel, settle, wait_until
 
 ROOT = Path(__file__).parents[2]
 SERIES = {"t": list(range(12)), "y": [(n * n) % 7 + 0.5 for n in range(12)]}
@@ -119,6 +120,18 @@ def test_tuning_to_the_same_value_is_said(window, section):
     settle(window)
     assert "tuned on" in window.pages.current.views["ridge"].summary.text()
     assert not stale_parts(window)
+
+
+def test_optimise_is_disabled_once_it_has_ended_without_a_target(window):
+    window.pages.show_page("Model")
+    optimise, gate = window.pages.model_bar.optimise, threading.Event()
+    optimise.run("Optimising", lambda _: gate.wait(60), lambda _: None)
+    window.session.edit("Target", partial(edits.set_target, name=None))
+    wait_until(window.session.activity_changed, lambda: window.session.views_are_current)
+    assert optimise.isEnabled()
+    gate.set()
+    settle(window)
+    assert not optimise.isEnabled()
 
 
 def test_a_preview_that_turns_out_right_loses_its_mark(window):

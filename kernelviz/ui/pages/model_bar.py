@@ -49,6 +49,7 @@ class ModelBar(QWidget):
             Watch(lambda plan: (Request(len, plan.all_data),), self._count_rows, priority=2)
         )
         session.changed.connect(self._follow)
+        self.optimise.ended.connect(lambda: self._follow(session.document))
         self._follow(session.document)
 
     def _count_rows(self, results: Results, plan: Plan) -> None:

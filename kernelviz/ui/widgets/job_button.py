@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton
 
 from kernelviz.document.document import Document
@@ -12,6 +13,8 @@ from kernelviz.ui.widgets.basics import described
 
 
 class JobButton(QPushButton):
+    ended = Signal()
+
     def __init__(self, session: Session, text: str, tip: str, start: Callable[[], object]) -> None:
         """`start` is called on a click, and calls `run` or `improve`."""
         super().__init__(text)
@@ -32,6 +35,7 @@ class JobButton(QPushButton):
         def end() -> None:
             self.task = None
             self.setText(self._text)
+            self.ended.emit()
             at_end(task.is_cancelled)
 
         task = self.task = self._session.tasks.run_job(label, job, adopt, end)
