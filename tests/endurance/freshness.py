@@ -69,6 +69,11 @@ def _differences(window, twin):
             if not _is_held(view) and _is_laid_out_alike(view, other):
                 yield difference(_drawing(view), _drawing(other), f"The drawing of {view.key}")
     ours, fresh = _readings(window), _readings(twin)
+    for view in window.pages.current.shown_views:
+        # A banner above the views can leave a lesson no room for its explanation.
+        if view.key in ours and view.height() != twin.pages.current.views[view.key].height():
+            for texts in (ours, fresh):
+                texts[view.key] = [each for each in texts[view.key] if each != view._about.text()]
     for name in ours:
         if ours[name] != fresh.get(name):
             extra = [each for each in ours[name] if each not in fresh.get(name, ())]
