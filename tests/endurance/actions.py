@@ -331,7 +331,7 @@ def edit_menu(hand, _):
 
 @action(2.5)
 def model(hand, _):
-    if hand.window.pages.section.page != "Model":
+    if hand.window.pages.section.page != "Model" or hand.window.pages.section.is_pair:
         _show(hand, "Model", None)
     bar = hand.window.pages.model_bar
     return work(hand, hand.any_of((bar.model, bar.model, bar.validation, bar.more)))
