@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QLabel,
     QLineEdit,
     QPlainTextEdit,
-    QWidget,
 )
 
 from kernelviz.document.lecture import place_of
@@ -25,6 +24,7 @@ from kernelviz.ui.plots.sheet import Sheet
 from kernelviz.ui.views.neural.base import MapView
 from kernelviz.ui.window import MainWindow
 from tests.endurance.comparing import difference
+from tests.endurance.hand import visible
 from tests.ui.gestures import settle
 
 TIMED_VIEWS = ("time", "attention-time")
@@ -144,7 +144,7 @@ def _readings(window):
 
 def _reading(part):
     """All that its labels and controls say, but for what belongs to the mouse."""
-    widgets = [each for each in (part, *part.findChildren(QWidget)) if each.isVisible()]
+    widgets = [part, *visible(part)] if part.isVisible() else []
     typed = [getattr(part, name) for name in _TYPED if isinstance(part, DataTable)]
     kept = (each for each in widgets if each.objectName() != "readout" and each not in typed)
     texts = map(_text_of, kept)

@@ -5,7 +5,7 @@ import random
 from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 from shiboken6 import isValid
 
 from tests.ui.gestures import LEFT, NO_BUTTON, PLAIN, mouse
@@ -25,10 +25,16 @@ def is_usable(widget):
     return isValid(widget) and widget.isVisible() and widget.isEnabled()
 
 
+def visible(root):
+    """`findChildren` would keep Python's wrapper of each widget for as long as `root` lives."""
+    for child in root.children():
+        if isinstance(child, QWidget) and child.isVisible():
+            yield child
+            yield from visible(child)
+
+
 def usable(root, kind):
-    return [
-        widget for widget in root.findChildren(kind) if widget.isVisible() and widget.isEnabled()
-    ]
+    return [widget for widget in visible(root) if isinstance(widget, kind) and widget.isEnabled()]
 
 
 class Hand:
