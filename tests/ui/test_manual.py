@@ -7,6 +7,7 @@ import sys
 import types
 from itertools import cycle
 from pathlib import Path
+from textwrap import dedent
 
 import numpy as np
 import pandas as pd
@@ -62,6 +63,9 @@ def made(monkeypatch):
 def test_examples_run(name, explore, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "resources").symlink_to(ROOT / "resources")
+    to_save = r"Save these lines as `(.+?)`.*?```text\n(.*?)```"
+    for file, lines in re.findall(to_save, text_of(name), re.DOTALL):
+        (tmp_path / file).write_text(dedent(lines), encoding="utf-8")
     run(blocks(name, "python"), monkeypatch)
     for line in "".join(blocks(name, "sh")).replace("\\\n", " ").splitlines():
         if line.startswith("kernelviz "):

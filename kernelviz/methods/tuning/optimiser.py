@@ -203,11 +203,12 @@ def _climb(
         return
     # L-BFGS-B's first step is the whole gradient, which would fling it to a corner of wide bounds.
     unit = max(float(np.linalg.norm(first[1])), 1.0) ** -0.5
-    wall = -first[0] + 1e3 + abs(first[0])
+    wall = 1e3 + abs(first[0])
 
     def loss(scaled: np.ndarray) -> tuple[float, np.ndarray]:
         value, gradient = evaluate(start + unit * scaled) if scaled.any() else first
-        return -value if np.isfinite(value) else wall, -unit * gradient
+        # From the start's value, as `ftol` is relative and the units of y shift the likelihood.
+        return first[0] - value if np.isfinite(value) else wall, -unit * gradient
 
     options = {"maxfun": most_steps, "maxcor": 30, "ftol": 1e-8, "gtol": 1e-3 * unit}
     limits = (bounds - start[:, None]) / unit
