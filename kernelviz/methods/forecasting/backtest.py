@@ -11,6 +11,7 @@ from kernelviz.errors import KernelvizError
 from kernelviz.kernels.evaluation import gram
 from kernelviz.kernels.points import Points
 from kernelviz.methods.forecasting.forecast import predicted_with_band
+from kernelviz.methods.linalg.lapack import solve_lower
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.progress import checkpoint
 
@@ -130,8 +131,6 @@ def one_step_autocorrelation(data: Dataset, recipe: Recipe) -> tuple[np.ndarray,
     A fit's own residuals would be correlated by the smoothing itself. With K + λI = LLᵀ, L⁻¹y holds
     those one-step errors, each over its standard deviation.
     """
-    from scipy.linalg import solve_triangular
-
     clock = clock_of(data)
     points, target, steps, _ = _in_order(data, clock)
     if len(steps) < _LEAST_ROWS:
@@ -144,7 +143,7 @@ def one_step_autocorrelation(data: Dataset, recipe: Recipe) -> tuple[np.ndarray,
         lower = np.linalg.cholesky(matrix + recipe.lam * np.eye(len(y)))
     except np.linalg.LinAlgError:
         raise KernelvizError("One-step errors need a valid kernel, and more noise or λ.") from None
-    errors = solve_triangular(lower, y - y.mean(), lower=True)
+    errors = solve_lower(lower, (y - y.mean())[:, None])[:, 0]
     on_grid = np.zeros(steps[-1] - steps[last[0]] + 1)
     on_grid[steps[last] - steps[last[0]]] = errors - errors.mean()
     lags = range(1, min(max(2 * clock.season, 20), len(y) // 3) + 1)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from kernelviz.data.items import has_items
 from kernelviz.document.document import Document
@@ -25,8 +25,8 @@ from kernelviz.ui.widgets.basics import (
     Line,
     add_action,
     column,
-    described,
     icon_button,
+    link,
     row,
     with_menu,
 )
@@ -96,14 +96,6 @@ class LearnButton(QWidget):
         self.button.improve("Learning", work, lambda now, found: found.applied(now), conclude)
 
 
-def _link(text: str, tip: str, follow: Callable[[], object]) -> QToolButton:
-    link = described(QToolButton(), tip)
-    link.setText(text)
-    link.setObjectName("link")
-    link.clicked.connect(lambda: follow())
-    return link
-
-
 class Summary(QWidget):
     """For a kernel that gives its columns scales of their own."""
 
@@ -112,11 +104,11 @@ class Summary(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.description = Line(most=5)
-        self.verdict = _link("", "Show the scores beside the baselines", self.scores_asked.emit)
-        self.predict = _link(
+        self.verdict = link("", "Show the scores beside the baselines", self.scores_asked.emit)
+        self.predict = link(
             "Predict new rows…", "Open a file of rows to predict", self.new_rows_asked.emit
         )
-        self.report = _link("Report…", "Write a report to hand over", self.report_asked.emit)
+        self.report = link("Report…", "Write a report to hand over", self.report_asked.emit)
         next_steps = row(self.predict, self.report, STRETCH, spacing=10)
         self.setLayout(column(self.description, self.verdict, next_steps, spacing=0))
         session.watch(Watch(lambda plan: (_description(plan),), self._describe, priority=3))

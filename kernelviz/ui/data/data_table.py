@@ -65,8 +65,9 @@ class DataTable(QFrame):
         self._fields = QWidget()
         self._fields.setLayout(column(row(self.condition, self.formula), self.problem, spacing=1))
         self.setLayout(column(self.header, self._fields, self.view, spacing=2, margin=5))
-        self._watch = Watch(self._needs, self._receive, self._set_waiting, priority=8)
-        session.watch(self._watch)
+        self._watch = session.watch(
+            Watch(self._needs, self._receive, self._set_waiting, priority=8)
+        )
         session.changed.connect(self._follow)
         self._follow(session.document)
 

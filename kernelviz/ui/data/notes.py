@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.document.document import Document
 from kernelviz.errors import counted, elided
 from kernelviz.ui.plain_text import menu_text
-from kernelviz.ui.widgets.basics import STRETCH, Line, button, column, described, label, row
+from kernelviz.ui.widgets.basics import STRETCH, Line, button, column, label, link, row
 from kernelviz.ui.widgets.column_picker import show_below
 
 _WIDTH, _LONGEST_ACTION = 460, 24
@@ -47,12 +47,10 @@ class NotesLine(QWidget):
         self._remarks: Sequence[ReversibleNote] = ()
         self.first = Line()
         self.first.setProperty("tone", "warning")
-        self.opener = described(QToolButton(), "Read all the notes")
-        self.opener.setObjectName("link")
-        self.opener.clicked.connect(lambda: self.open_list())
-        self.remedy = described(QToolButton(), "Do what the first note offers")
-        self.remedy.setObjectName("link")
-        self.remedy.clicked.connect(lambda: next(iter(self._remarks)).act())
+        self.opener = link("", "Read all the notes", self.open_list)
+        self.remedy = link(
+            "", "Do what the first note offers", lambda: next(iter(self._remarks)).act()
+        )
         layout = row(self.first, self.remedy, self.opener)
         layout.setStretch(0, 1)
         self.setLayout(layout)

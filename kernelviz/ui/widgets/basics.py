@@ -108,6 +108,14 @@ def button(text: str, tip: str, action: Callable[[], object]) -> QPushButton:
     return made
 
 
+def link(text: str, tip: str, action: Callable[[], object]) -> QToolButton:
+    made = described(QToolButton(), tip)
+    made.setText(text)
+    made.setObjectName("link")
+    made.clicked.connect(lambda: action())
+    return made
+
+
 def icon_button(name: str, tip: str, action: Callable[[], object] | None = None) -> QToolButton:
     made = described(QToolButton(), tip)
     made.setIcon(icon(name))
