@@ -1,16 +1,18 @@
 """A lecture is made with the mouse, saved, reopened and presented."""
 
 import pytest
+from PySide6.QtCore import QEvent, QPoint
 from PySide6.QtTest import QTest
 
 import kernelviz as kv
 from kernelviz import cli
+from kernelviz.document import edits
 from kernelviz.document.workspace import read_workspace
 from kernelviz.ui import theme
 from kernelviz.ui.widgets.basics import Line
 from tests.ui.dialogs import command, name_file
 from tests.ui.figure_checks import cut_texts, words_of
-from tests.ui.gestures import choose, click, enter, pick, press, settle
+from tests.ui.gestures import LEFT, choose, click, enter, mouse, pick, press, settle
 
 STEPS = [
     ("Rings", "linear()", "Explore", None, "No line separates two rings."),
@@ -161,4 +163,17 @@ def test_the_sliders_of_a_presentation_take_zero_and_negative_numbers(explorer, 
         settle(window)
         first = next(iter(window.workbench.strip.sliders.values()))
         assert float(first.field.text().replace("−", "-")) == value
+    change_look(window, qtbot, window.appearance.toggle_presenting)
+
+
+def test_a_slider_whose_number_has_gone_changes_nothing(explorer, window, qtbot):
+    change_look(window, qtbot, window.appearance.toggle_presenting)
+    explorer.kernel = "2 * rbf()"
+    settle(window)
+    control = window.workbench.strip.sliders["weight"]
+    mouse(control.slider, QEvent.Type.MouseButtonPress, QPoint(20, 9), LEFT, LEFT)
+    window.session.edit("Other", lambda now: edits.set_kernel(now, kv.linear()))
+    mouse(control.slider, QEvent.Type.MouseMove, QPoint(60, 9), held=LEFT)
+    control.edited.emit(3.0)  # As a half-typed field does when it loses the focus.
+    assert explorer.kernel == kv.linear()
     change_look(window, qtbot, window.appearance.toggle_presenting)

@@ -54,5 +54,7 @@ class KernelStrip(QFrame):
             self.sliders[each.name].show_value(each.value)
 
     def _set(self, name: str, value: float) -> None:
-        sweep = next(each for each in sweeps.of_model(self._session.document) if each.name == name)
-        self._session.edit(f"Change {sweep.spec.symbol}", lambda now: sweep.change(now, value))
+        """A slider on its way out may still speak, of a number that the kernel no longer has."""
+        found = (each for each in sweeps.of_model(self._session.document) if each.name == name)
+        if sweep := next(found, None):
+            self._session.edit(f"Change {sweep.spec.symbol}", lambda now: sweep.change(now, value))

@@ -48,7 +48,7 @@ class NumberField(QLineEdit):
         """Gets what is typed where that is no plain number, such as “24 months”."""
 
     def show_value(self, value: float) -> None:
-        if value != self._value or not self.isModified():
+        if value != self._value or not (self.isModified() or self.text() == _fitting(value)):
             self._value = value
             self.setText(_fitting(value))
             self.setCursorPosition(0)
@@ -94,6 +94,10 @@ class GestureSlider(QSlider):
         if event.button() == Qt.MouseButton.LeftButton and abs(at - handle) > _HANDLE_WIDTH / 2:
             self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), at, span))
         super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isVisible():  # An undo in mid-drag may have taken away what it moved.
+            super().mouseMoveEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
