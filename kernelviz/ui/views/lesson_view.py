@@ -9,8 +9,10 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from kernelviz.data.samples import SAMPLES
 from kernelviz.document import edits
 from kernelviz.document.document import Document
+from kernelviz.engine.lanes import Needs
 from kernelviz.engine.lessons import stand_ins
 from kernelviz.engine.plan import Plan
+from kernelviz.engine.requests import given
 from kernelviz.methods.theory.suiting import Suited, UnsuitedData
 from kernelviz.ui.plain_text import brief
 from kernelviz.ui.views.matrix_view import MatrixView
@@ -31,6 +33,11 @@ class Lesson(View):
     sample: ClassVar[str] = "moons"
     suited: Need[Any] = optional(lambda _: None)
     """Of a `Suited`: the kernel that it shows, if it cannot show every one."""
+
+    def needs(self, plan: Plan) -> Needs:
+        """The user's own data may be the sample itself, and then only the note differs."""
+        needs = super().needs(plan)
+        return (*needs, given(self.lacks(plan.document))) if needs and self.wishes else needs
 
     def build(self) -> None:
         self.stand_in_line = StandInLine()

@@ -7,6 +7,7 @@ import pytest
 
 import kernelviz as kv
 from kernelviz.document import edits
+from kernelviz.engine.lessons import stand_ins
 from kernelviz.ui.pages.catalogue import find_section
 from kernelviz.ui.widgets.basics import Choice
 from tests.ui.dialogs import answer, name_file
@@ -241,6 +242,15 @@ def test_a_sample_stands_in_for_data_without_numbers(explore):
     assert "Moons" in view.stand_in_note() and figures(view)[0] > 95
     click(view.stand_in_line.adopt)
     assert explorer.window.session.document.table.name == "Moons" and not view.stand_in_note()
+
+
+def test_a_stand_in_is_no_longer_said_once_the_data_is_that_sample(explorer, window):
+    window.session.edit("No target", lambda now: edits.set_target(now, None))
+    view = show(explorer, "metric")["before-metric"]
+    assert "Wine" in view.stand_in_note()
+    window.session.edit("Open", lambda _: stand_ins.on_sample(view.plan, "wine").document)
+    settle(window)
+    assert not view.stand_in_note()
 
 
 def test_short_logarithmic_axes_have_round_ticks(series):
