@@ -108,7 +108,7 @@ class SideView(SketchView):
         return f"{pin_letter(pin_place(document))}: {pinned} · now: {now}"
 
     def offer_for(self, error: Exception) -> Offer | None:
-        if isinstance(error, NothingPinned):
+        if isinstance(error, NothingPinned) and self.side == PINNED:
             return "Pin this kernel", partial(self.session.edit, "Pin", edits.pin)
         # An offer to mend the pinned kernel would put it in the present one's place.
         return None if getattr(error, "offer", None) else super().offer_for(error)
