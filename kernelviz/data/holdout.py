@@ -35,7 +35,7 @@ class Holdout:
 
     @property
     def is_set(self) -> bool:
-        return self != Holdout()
+        return bool(self.last or self.column is not None or self.rows or self.is_random)
 
     def mask(self, table: Table) -> np.ndarray:
         is_held = np.zeros(len(table), bool)

@@ -190,8 +190,9 @@ class Document:
         return replace(plain.with_recipe(self.recipe), validation=self.validation)
 
     def option(self, option: Option) -> Any:
-        value = dict(self.options).get(option.key)
-        return value if option.allows(value) else option.default
+        kept = dict(self.options)
+        value = kept.get(option.key)
+        return value if option.key in kept and option.allows(value) else option.default
 
     def with_option(self, option: Option, value: Setting) -> Document:
         options = {key: kept for key, kept in self.options if key != option.key}

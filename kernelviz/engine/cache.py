@@ -66,6 +66,12 @@ class Cache:
                 self._forget_counts([*self._pinned, request])
                 self._shrink(self.capacity - self._counted_bytes())
 
+    def discard(self, requests: Iterable[Request]) -> None:
+        with self._lock:
+            for request in requests:
+                if entry := self._entries.pop(request, None):
+                    self._hold(entry[1], -1)
+
     def _counted_bytes(self) -> int:
         return sum(items.kept_bytes for items in self._items)
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import chain, repeat
 from typing import cast
 from weakref import WeakSet
 
@@ -16,7 +16,7 @@ from kernelviz.document.document import Document
 from kernelviz.engine.cache import Cache
 from kernelviz.engine.lanes import LiveLane, Needs, Order, Results
 from kernelviz.engine.plan import Plan, Quality, factorise, is_slow
-from kernelviz.engine.requests import with_dependencies
+from kernelviz.engine.requests import Request, with_dependencies
 from kernelviz.errors import KernelvizError
 from kernelviz.methods.models.basis import EXACT_ROWS
 from kernelviz.methods.solvers.choosing import DENSE_ROWS
@@ -53,6 +53,10 @@ class Watch:
     def is_waiting(self) -> bool:
         return bool(self.wanted) and (self.wanted != self.shown or self.shows_preview)
 
+    def forget(self) -> None:
+        """Its owner has dropped the answers, so a quick undo must ask for them again."""
+        self.shown = None
+
 
 class Screen(QObject):
     progressed = Signal()
@@ -70,6 +74,7 @@ class Screen(QObject):
         self._cache, self._is_closed = cache, False
         self._refresh_started: float | None = None
         self._frame: list[Order] = []
+        self._only_for_frame: set[Request] = set()
         self._held: list[Order] = []
         self._arrived: list[tuple[Order, Results]] = []
         self._fitting: WeakSet[Order] = WeakSet()
@@ -128,6 +133,7 @@ class Screen(QObject):
             finals += self._finals(each, own, puts_off_slow or proposal is not None)
         self._fitting.update(order for order in (*previews, *finals) if order.is_preview)
         self._frame = previews if is_dragging else []
+        self._discard_last_frame()
         self._cache.pin(r for watch in self.watches for r in watch.wanted or () if r)
         self._held = finals
         self.lane.submit(self._frame or [*previews, *finals])
@@ -158,9 +164,20 @@ class Screen(QObject):
         for watch in self.watches:
             watch.shown = None if watch.is_stopped else watch.shown
 
+    def _discard_last_frame(self) -> None:
+        """Kept, a drag's frames would push out useful results, and take new memory all the time."""
+        needed = with_dependencies(each for order in self._frame for each in order.needs if each)
+        if needed:
+            self._cache.discard(self._only_for_frame - needed)
+        self._only_for_frame = {request for request in needed if request not in self._cache}
+
     def _is_slow(self, needs: Needs) -> bool:
         requests = with_dependencies(filter(None, needs))
         return any(is_slow(request) and request not in self._cache for request in requests)
+
+    def _has_slow(self, plan: Plan, needs: Iterable[Needs]) -> bool:
+        """They share most of their requests, so one look at them all is far quicker."""
+        return len(plan.document.table) > EXACT_ROWS and self._is_slow(tuple(chain(*needs)))
 
     def _held_up(self, orders: list[Order]) -> list[Order]:
         """Those that would wait for a slow request of an earlier job, which they do not need."""
@@ -175,9 +192,10 @@ class Screen(QObject):
     def _finals(self, plan: Plan, waiting: list[Watch], puts_off_slow: bool) -> list[Order]:
         """An exact fit to a large table comes last, and the quick method stands in until then."""
         first, last = [], []
+        has_slow = self._has_slow(plan, (watch.wanted or () for watch in waiting))
         for watch in waiting:
             final = Order((watch, plan), watch.wanted or ())
-            if len(plan.document.table) <= EXACT_ROWS or not self._is_slow(final.needs):
+            if not (has_slow and self._is_slow(final.needs)):
                 first.append(final)
                 continue
             last.append(final)
@@ -198,11 +216,11 @@ class Screen(QObject):
         plan = Plan(final.document, Quality.PREVIEW if expected > _FRAME_SECONDS else Quality.DRAFT)
         needs = {watch: watch.needs(plan) for watch in waiting}
         lacking = [w for w in waiting if needs[w] not in ((), w.shown)]
-        is_small = len(final.document.table) <= EXACT_ROWS
+        has_slow = self._has_slow(plan, needs.values())
         return [
             Order((w, plan), needs[w], True)
             for w in lacking
-            if is_small or not self._is_slow(needs[w])
+            if not (has_slow and self._is_slow(needs[w]))
         ]
 
     def _take_arrived(self) -> list[tuple[Order, Results]]:

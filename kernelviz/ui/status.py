@@ -97,6 +97,8 @@ class StatusBar(QStatusBar):
     def _show_progress(self) -> None:
         session = self._session
         task = min(session.tasks.running, key=lambda each: each.is_long, default=None)
+        if task is None and session.screen.is_in_frame:  # A drag's pictures are its progress.
+            return
         lane = session.tasks.lane_of(task) if task else session.screen.lane
         activity, fraction = lane.progress
         words = [shortened(task.label, 50) if task else "", activity]

@@ -8,7 +8,9 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
+import kernelviz as kv
 from kernelviz import memory
+from kernelviz.engine.plan import Plan
 from kernelviz.kernels.stationary import RBF
 from kernelviz.ui.views.gram import _selected_shares
 from tests.ui.gestures import LEFT, click, drag, mouse, pick, pixel, scroll, settle
@@ -94,6 +96,20 @@ def test_cancelled_work_can_be_resumed(explorer, held_up, qtbot, by_button):
         for _ in range(2):
             click(window.explore_grid.views["gram"].maximise_button)
     assert explorer.results["spectrum"].eigenvalues.sum() == pytest.approx(40)
+
+
+def test_the_cache_keeps_no_earlier_frame_of_a_drag(explorer):
+    session, frames = explorer.window.session, []
+    before = Plan(session.document).fit
+    session.begin_gesture()
+    for sigma in (0.31, 0.41, 0.51):
+        explorer.kernel = kv.rbf(sigma)
+        frames.append({request for request in session.screen._frame[0].needs if request})
+        settle(explorer.window)
+    session.end_gesture()
+    assert before in session.cache and all(each in session.cache for each in frames[-1])
+    assert frames[0] != frames[-1]
+    assert not any(each in session.cache for each in frames[0] - frames[-1])
 
 
 @pytest.mark.parametrize("by_key", [False, True])

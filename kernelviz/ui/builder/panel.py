@@ -139,7 +139,7 @@ class KernelPanel(QFrame):
             is_alike = before is not None and flaws(before).keys() == flaws(document.kernel).keys()
             if not (is_alike and self._session.is_in_gesture):
                 self._receive(Results(), Plan(document))
-                self._watch.shown = None  # Or a quick undo would take this for the last verdict.
+                self._watch.forget()
         self._kernel = document.kernel
 
     def _receive(self, results: Results, plan: Plan) -> None:

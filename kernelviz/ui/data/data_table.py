@@ -172,7 +172,7 @@ class DataTable(QFrame):
                 Column(each.name, "number", np.full(len(table), np.nan)) for each in results
             )
             self._results = table if is_whole else None, blank, ""
-            self._watch.shown = None  # Or a quick undo would leave them empty.
+            self._watch.forget()
         if (shown := (table, self._results[1], None if is_whole else selection)) != self._shown:
             ours = [replace(each, name=table.unused_name(each.name)) for each in self._results[1]]
             rows = Rows(np.arange(len(table))) if is_whole else selection

@@ -155,7 +155,7 @@ class DataPanel(QFrame):
             return
         if self._shown is None or self._shown[0].origin is not table.origin:
             self._receive(Results(), Plan(document))  # Nothing of another file may stay.
-            self._watch.shown = None  # Or a quick undo would leave it blank.
+            self._watch.forget()
             self._session.refresh()
         self._shown = table, preparation
         self.name.setText(table.name)

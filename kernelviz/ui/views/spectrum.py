@@ -168,8 +168,9 @@ class SpectrumView(View):
         rows = Rows(self.session.hover) or plan.document.selection
         if len(rows) and self.isVisible():
             return (gram_pictures.shares_of_rows(plan, rows),)
-        self._row_shares = None
-        self._draw_row_shares()
+        if self._row_shares is not None:
+            self._row_shares = None
+            self._draw_row_shares()
         return ()
 
     def _receive_shares(self, results: Results, plan: Plan) -> None:

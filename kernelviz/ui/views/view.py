@@ -321,7 +321,8 @@ class View(QFrame):
     def _follow(self, document: Document) -> None:
         if self.results.needs and not self.isVisible():
             # Or each hidden view would keep its own Gram matrix, beyond the cache's bound.
-            self.results, self.watch.shown = Results(), None
+            self.results = Results()
+            self.watch.forget()
             self._wipe()
             self.notice.say("")
         if not self.results.needs:

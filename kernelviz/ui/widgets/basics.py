@@ -177,7 +177,8 @@ class Line(QLabel):
             self._text = text
             self.setAccessibleName(text)
             self._fit()
-        self.setToolTip(rich(tip or text))
+        if (tip := rich(tip or text)) != self.toolTip():
+            self.setToolTip(tip)
 
     def _fit(self) -> None:
         count, self.lines = len(self.lines), self._broken(shortened(self._text, 600))
