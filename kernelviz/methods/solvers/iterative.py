@@ -9,22 +9,18 @@ from kernelviz.data.copies import originals
 from kernelviz.data.sampling import sample_rows
 from kernelviz.kernels.evaluation import Tiled, gram
 from kernelviz.methods.linalg import lapack
-from kernelviz.methods.solvers.large import LargeSolver, Solution, too_little_noise
+from kernelviz.methods.solvers.conjugate_gradients import MOST_STEPS, conjugate_gradients
+from kernelviz.methods.solvers.large import LargeSolver, Solution
 from kernelviz.methods.solvers.neighbourhoods import neighbourhoods
 from kernelviz.methods.solvers.pivoting import pivoted_cholesky
 from kernelviz.methods.solvers.preconditioner import Preconditioner
 from kernelviz.methods.solvers.tiles import TiledGram
 from kernelviz.parallel import parallel_map, spans
-from kernelviz.progress import checkpoint
 
 _BYTES = 800 * 2**20
 """For the preconditioner and the tiles that are kept."""
 _MOST_RANK, _MOST_PANEL = 900, 1200
 _MOST_SCORED = 4000
-_TOLERANCE, _MOST_STEPS = 1e-6, 150
-_CHEAP_ENTRIES, _ENOUGH, _MOST_LEFT = 1e9, 0.1, 0.5
-"""After so many kernel values, it stops once two steps move the predictions for unseen rows by
-under a tenth of their error, and the residual is under half of that error."""
 _SINGLE_PRECISION_SHARE = 0.03
 
 
@@ -56,8 +52,8 @@ class IterativeSolver(LargeSolver):
         settings = panel - panel // 3, leading, lam, intercept
         preconditioner = Preconditioner(self.kernel, points, matrix, features, *settings)
         level, width = intercept * y.mean(axis=0), y.shape[1]
-        weights, bias, residuals, steps = _conjugate_gradients(
-            matrix, lam, preconditioner, y[order] - level, leading
+        (weights, bias, residuals), steps = conjugate_gradients(
+            matrix, lam, preconditioner, y[order] - level, leading, intercept
         )
         left_out = weights[:, :width] / preconditioner.inverse_diagonal()[:, None]
         left_out[leading:] = residuals[leading:, width:]
@@ -65,7 +61,7 @@ class IterativeSolver(LargeSolver):
         note = f"Residual {reached:.0e} after {steps} conjugate gradient steps."
         notes = [
             note.replace("e-0", "e−"),
-            *(["Raise λ to converge."] if steps == _MOST_STEPS else []),
+            *(["Raise λ to converge."] if steps == MOST_STEPS else []),
         ]
         back = np.argsort(order)
         return Solution(weights[back, :width], level + bias[:width], left_out[back], tuple(notes))
@@ -106,49 +102,3 @@ class IterativeSolver(LargeSolver):
             single = Tiled(self.kernel, some, some, True)(everything, everything).astype(np.float32)
             norm = 2 * len(self) ** 0.5 * np.sqrt(np.square(single - exact).mean())
         return bool(norm < _SINGLE_PRECISION_SHARE * (lam + np.linalg.eigvalsh(exact)[0]))
-
-
-def _conjugate_gradients(
-    matrix: TiledGram, lam: float, preconditioner: Preconditioner, y: np.ndarray, leading: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
-    """α, b, y − (K + λI)α − b, and the number of steps, for the columns of y twice over.
-
-    The second copy is fitted to the leading rows alone: the preconditioner keeps its α zero at the
-    others, where the residual is then the error of the prediction.
-    """
-    width, residuals = y.shape[1], np.hstack([y, y])
-    weights, direction = np.zeros_like(residuals), np.zeros_like(residuals)
-    bias, before, size = np.zeros(2 * width), np.ones(2 * width), _root_mean_square(y)
-    unseen: list[np.ndarray] = []
-    for step in range(_MOST_STEPS + 1):
-        gradient, shift = preconditioner(residuals)
-        residuals -= shift
-        bias += shift
-        left = _root_mean_square(residuals[:leading])
-        is_costly = step * matrix.computed_entries > _CHEAP_ENTRIES or step > _MOST_STEPS / 3
-        unseen = [*unseen[-2:], residuals[leading:, width:].copy()]
-        moved = _root_mean_square(unseen[-1] - unseen[0]) if step > 1 else np.inf
-        error = _root_mean_square(unseen[-1])
-        has_settled = is_costly and moved < _ENOUGH * error and left < _MOST_LEFT * error
-        if not np.isfinite(left):
-            raise too_little_noise(lam)
-        if left <= _TOLERANCE * size or has_settled or step == _MOST_STEPS:
-            break
-        done = np.log(min(left / size, 1)) / np.log(1e-3)
-        checkpoint("Fitting every row exactly", min(float(done), 0.99))
-        now = np.einsum("ij,ij->j", residuals, gradient)
-        direction = gradient + _ratio(now, before) * direction
-        product = matrix @ direction + lam * direction
-        length, before = _ratio(now, np.einsum("ij,ij->j", direction, product)), now
-        weights += length * direction
-        residuals -= length * product
-    return weights, bias, residuals, step
-
-
-def _root_mean_square(values: np.ndarray) -> float:
-    return float(np.linalg.norm(values)) / values.size**0.5
-
-
-def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
-    """Zero for a column that is solved already."""
-    return np.divide(above, below, out=np.zeros_like(above), where=below != 0)

@@ -9,7 +9,7 @@ from kernelviz.data.target import target_from_values
 from kernelviz.methods.models import svm
 from kernelviz.methods.models.recipe import Recipe
 from kernelviz.methods.models.registry import model_named
-from kernelviz.methods.solvers import choosing, iterative
+from kernelviz.methods.solvers import choosing, conjugate_gradients, iterative
 from kernelviz.methods.solvers.choosing import Method, factor_for
 from kernelviz.methods.solvers.large import CholeskySolver
 from kernelviz.methods.solvers.local import LocalSolver
@@ -57,6 +57,34 @@ def test_the_fit_and_the_left_out_residuals_are_exact(kind, lam, intercept, monk
     weights, bias = plain_ridge(rest := np.delete(everything, unseen), lam, intercept)
     expected = Y[unseen] - K[np.ix_(unseen, rest)] @ weights - bias
     assert solution.left_out[unseen] == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_a_fit_that_stops_early_is_as_good_as_its_score_says(intercept, monkeypatch):
+    monkeypatch.setattr(iterative, "_BYTES", 8 * len(X) * 100)
+    monkeypatch.setattr(conjugate_gradients, "_CHEAP_ENTRIES", 0)
+    found = solver(iterative.IterativeSolver)
+    solution, (weights, bias) = (
+        found.solved(Y, 1e-4, intercept),
+        plain_ridge(np.arange(len(X)), 1e-4, intercept),
+    )
+    misses = KERNEL(Z, X) @ (solution.weights - weights) + solution.bias - bias
+    error = np.sqrt(np.square(solution.left_out[found.scored_rows]).mean())
+    assert 1e-4 < np.sqrt(np.square(misses).mean()) / error < 0.2
+
+
+def test_the_blend_of_iterates_has_the_least_residual_and_it_is_its_own():
+    matrix, iterates, rng = K[:50, :50] + np.eye(50), [], np.random.default_rng(1)
+    for _ in range(4):
+        weights, bias = rng.normal(size=(50, 2)), rng.normal(size=2)
+        iterates.append(
+            conjugate_gradients.Iterate(weights, bias, Y[:50] - matrix @ weights - bias)
+        )
+    weights, bias, residuals = conjugate_gradients.least_residual(iterates, 50, True)
+    assert residuals == pytest.approx(Y[:50] - matrix @ weights - bias)
+    assert residuals.sum(axis=0) == pytest.approx(0, abs=1e-9)
+    for each in iterates:
+        assert ((each.residuals - residuals) * residuals).sum(axis=0) == pytest.approx(0, abs=1e-8)
 
 
 @pytest.mark.parametrize(
