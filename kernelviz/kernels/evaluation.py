@@ -19,9 +19,9 @@ from kernelviz.progress import checkpoint
 
 TILE_ENTRIES = 2**16
 _APPLIED_ROWS = 128
-# glibc keeps freed blocks up to the largest that it has seen. Without this, it would hand every
-# tile back to the system, and the page faults would double the time.
-np.empty(2**21)
+# glibc keeps freed blocks up to the largest that it has seen below 32 MB. Without this, it would
+# hand every tile back to the system, and the page faults would double the time.
+np.empty(2**22 - 2**10)
 LARGEST_VALUE = 1e140
 """Beyond this, the squares that a factorisation forms would overflow."""
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from kernelviz.methods.learning.candidate import Candidate
 from kernelviz.methods.learning.warps import Theta
-from kernelviz.methods.linalg import lapack
+from kernelviz.methods.linalg import symmetric
 from kernelviz.methods.scoring.calibration import log_probabilities
 
 _SINGLE_PRECISION_NOISE = 2e-3
@@ -17,13 +17,10 @@ _SINGLE_PRECISION_NOISE = 2e-3
 def projected_inverse(matrix: np.ndarray, noise: float) -> np.ndarray:
     """P = A⁻¹ − A⁻¹11ᵀA⁻¹/1ᵀA⁻¹1 for A = K + noise·I, so that α = Py allows for an intercept."""
     is_single = noise > _SINGLE_PRECISION_NOISE * matrix[0, 0]
-    prefix, work = ("s", matrix.copy()) if is_single else ("d", matrix.astype(float))
-    size = len(work)
-    work.flat[:: size + 1] += noise
-    if lapack.call_with_status(f"{prefix}potrf", "U", size, work, size):
+    work = matrix.astype(np.float32 if is_single else float, order="C")
+    work.flat[:: len(work) + 1] += noise
+    if not symmetric.invert(work):
         return projected_inverse(matrix, 10 * noise)  # Rounding outweighed the noise.
-    lapack.call(f"{prefix}potri", "U", size, work, size, np.zeros(1, np.intc))
-    work = np.where(np.tri(size, dtype=bool), work, work.T)
     sums = work.sum(axis=1)
     work -= np.outer(sums, sums / sums.sum())
     return work
@@ -51,7 +48,7 @@ def batch_gradients(
         by_alpha = (by_residual / diagonal).astype(inverse.dtype)
         left, right = (each.astype(np.float32) for each in (inverse @ by_alpha / 2, alpha))
         single = inverse.astype(np.float32, copy=False)
-        weights = single * (by_alpha * residuals).sum(axis=1).astype(np.float32) @ single
+        weights = symmetric.weighted_square(single, (by_alpha * residuals).sum(axis=1))
         weights -= np.hstack([left, right]) @ np.hstack([right, left]).T
     return found | backward(weights) | {"noise": noise * np.trace(weights)}, error
 

@@ -81,9 +81,10 @@ class Procedure:
     def _begin(self) -> None:
         checkpoint("finding a scale", 0.0)
         self._best = self._trained(self._best, 12, rate=0.3)
+        self._report(self._best[0])
         if not self._is_small:  # So many rows cannot overfit a scale for each column.
             self._best = self._trained([replace(self._best[0], scale_spread=1.0)], 30)
-        self._report(self._best[0])
+            self._report(self._best[0])
         self._judge_afresh()
 
     def _choose_distance(self) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from kernelviz.blas import Pacer
 from kernelviz.methods.linalg import lapack
+from kernelviz.methods.linalg.symmetric import mirror_upper
 from kernelviz.parallel import parallel_map, spans
 from kernelviz.progress import checkpoint
 
@@ -70,7 +71,5 @@ def inverse_from(lower: np.ndarray) -> np.ndarray:
     """(LLᵀ)⁻¹ in full, in the place of L."""
     if lapack.call_with_status("dpotri", "U", len(lower), lower, lower.strides[0] // 8):
         raise np.linalg.LinAlgError
-    for panel in spans(len(lower), _PANEL):
-        lower[panel, panel] = np.tril(lower[panel, panel]) + np.tril(lower[panel, panel], -1).T
-        lower[panel, panel.stop :] = lower[panel.stop :, panel].T
+    mirror_upper(lower.T)
     return lower
