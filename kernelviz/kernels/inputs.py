@@ -44,6 +44,7 @@ def as_points(data: Any, needed: Collection[str] | None = None, wanted: Wanted =
     def feature(name: str) -> Feature:
         own = [kind for on, kind in wanted if on and names[find_feature(on, names)] == name]
         taking = [kind for kind in unnamed if name in unnamed[kind]]
+        cells[name] = _with_graphs_read(cells[name], own or taking)
         return _feature(name, cells[name], own or taking, bool(wanted))
 
     return _encoded(cells, tuple(feature(n) if n in used else Feature(n) for n in names))
@@ -191,6 +192,13 @@ def _cells(column: Any) -> np.ndarray:
     if is_list and not all(isinstance(cell, Real | np.datetime64) for cell in column):
         return np.fromiter(column, object, len(column))
     return np.asarray(column)
+
+
+def _with_graphs_read(cells: np.ndarray, kinds: Sequence[str]) -> np.ndarray:
+    """Once, as reading them takes longer than their Gram matrix."""
+    if cells.ndim != 1 or not len(cells) or kind_among(cells[0], kinds) != "graphs":
+        return cells
+    return np.fromiter(objects_of(cells.tolist(), "graphs", ""), object, len(cells))
 
 
 def _feature(name: str, cells: np.ndarray, kinds: Sequence[str], has_items: bool) -> Feature:

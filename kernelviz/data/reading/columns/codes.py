@@ -64,15 +64,18 @@ def _suspects(column: Column) -> dict[str, Suspicion]:
     rest, counts = column.values, dict[float, int]()
     found: dict[str, Suspicion] = {}
     for end in (np.fmin, np.fmax) if column.kind == "number" else ():
-        while len(counts) < 3 and _CODE.fullmatch(number_text(code := float(end.reduce(rest)))):
+        while len(counts) < 3 and len(rest):
+            code = float(end.reduce(rest))
+            # Next to a real code, −1 is an ordinary value.
+            if not _CODE.fullmatch(number_text(code)) or (code == -1 and counts):
+                break
+            count, rest = len(rest), rest[rest != code]
             if np.isinf(code):
                 found["inf"] = "doubtful"
-            elif code == -1 and counts:  # Next to a real code, it is an ordinary value.
-                break
             else:
-                counts[code] = int(np.sum(rest == code))
-            rest = np.where(rest == code, np.nan, rest)
-    rest = rest[np.isfinite(rest)] if counts else rest
+                counts[code] = count - len(rest)
+    if counts and not (is_finite := np.isfinite(rest)).all():
+        rest = rest[is_finite]
     for code, count in counts.items() if len(rest) > 1 else ():
         low, spread = float(rest.min()), float(rest.max()) - float(rest.min())
         gap = max(low - code, code - low - spread)
