@@ -1,58 +1,41 @@
 """What every view is: it declares what it needs, and draws what it gets."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from inspect import getattr_static
-from typing import Any, ClassVar, cast
+from typing import ClassVar
 
 import numpy as np
-from PySide6.QtCore import QPointF, QTimer, Signal
-from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtCore import QPointF, QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
 
 from kernelviz.data.rows import Rows
-from kernelviz.document import edits, sweeps
-from kernelviz.document.document import Document, Framing, Option, WindowLayout
+from kernelviz.document import edits
+from kernelviz.document.document import Document, Framing, WindowLayout
 from kernelviz.engine.lanes import Needs, Results
 from kernelviz.engine.plan import Plan, Quality, UnsuitedMethod
 from kernelviz.engine.requests import Request
 from kernelviz.errors import counted
 from kernelviz.kernels.evaluation import EvaluationError
-from kernelviz.kernels.parameters import Parameter
 from kernelviz.methods.solvers.choosing import Method
 from kernelviz.ui.messages import message_of
 from kernelviz.ui.plain_text import sampled, shortened
-from kernelviz.ui.plots.plot import Phase, Plot
+from kernelviz.ui.plots.plot import Phase
 from kernelviz.ui.screen import Stopped, Watch
 from kernelviz.ui.session import Session
-from kernelviz.ui.theme import look, scaled, theme
+from kernelviz.ui.theme import look
 from kernelviz.ui.tools import Tools
+from kernelviz.ui.views.frame import ViewFrame
 from kernelviz.ui.views.needs import Need, need, optional
-from kernelviz.ui.widgets.basics import (
-    STRETCH,
-    Choice,
-    Line,
-    column,
-    described,
-    icon_button,
-    label,
-    row,
-)
-from kernelviz.ui.widgets.equation import Equation, typeset
-from kernelviz.ui.widgets.explanation import Explanation
-from kernelviz.ui.widgets.notice import Notice, Offer
-from kernelviz.ui.widgets.number_slider import NumberSlider
+from kernelviz.ui.widgets.equation import typeset
+from kernelviz.ui.widgets.notice import Offer
 
-_PATIENCE_MS, _LESSON_HEIGHT = 120, 275
+_PATIENCE_MS = 120
 
 
-class View(QFrame):
+class View(ViewFrame):
     key: ClassVar[str]
-    title: str
-    explanation: ClassVar[str]
-    formula: ClassVar[str] = ""
-    """LaTeX. A view that has one teaches: it shows this and its explanation above the plot."""
     priority: ClassVar[int] = 5
     """Lower numbers are computed first."""
     tables: ClassVar[tuple[str, ...]] = ()
@@ -63,7 +46,6 @@ class View(QFrame):
     """Of its grid, against the views beside it."""
     shows_proposals: ClassVar[bool] = False
     """Whether it previews the kernel that a drop would give."""
-    is_lesson: ClassVar[bool] = False
     edits_points: ClassVar[bool] = False
     """Whether Draw, Move and Erase work in it."""
     is_figure = False
@@ -76,8 +58,6 @@ class View(QFrame):
         return Request(typeset, self.formula, self._ink, True) if self.formula else None
 
     _has_strokes = False
-
-    maximise_asked = Signal()
 
     # What a view defines.
 
@@ -134,38 +114,10 @@ class View(QFrame):
         cls.declared = tuple(each for each in members if isinstance(each, Need))
 
     def __init__(self, session: Session, tools: Tools) -> None:
-        super().__init__()
-        self.setObjectName("panel")
-        self.setAccessibleName(self.title)
-        self.session, self.tools = session, tools
+        super().__init__(session)
+        self.tools = tools
         self.results, self.plan = Results(), Plan(session.document)
         """What is on screen, and the plan that asked for it."""
-        self.plot = Plot()
-        self.summary, self.remarks = Line(most=2), Line("muted", most=3)
-        self.notice = Notice(self.plot)
-        self.badge = label(style="badge")
-        self.badge.setParent(self.plot)
-        self.badge.hide()
-        self.maximise_button = icon_button("maximise", "Maximise", self.maximise_asked.emit)
-        self.export_button = icon_button("export", "Export this view")
-        self._heading = described(label(self.title, "title"), self.title, self.explanation)
-        self._header = row(
-            self._heading, STRETCH, self.export_button, self.maximise_button, spacing=3
-        )
-        self.footer = column(self.summary, self.remarks, spacing=1)
-        layout = column(self._header, self.plot, self.footer, spacing=2, margin=6)
-        layout.setStretch(1, 1)
-        self._about = Explanation(
-            session, self.explanation, "muted" if self.is_lesson else "formula"
-        )
-        layout.insertWidget(1, self._about)
-        self.equation, self._ink = Equation("Its formula") if self.formula else None, theme().ink
-        if self.equation:
-            layout.insertWidget(1, self.equation)
-        self._sliders: list[tuple[Option, Parameter]] = []
-        self.plot.setAccessibleName(f"The plot of {self.title}")
-        self.setLayout(layout)
-        self._followers: list[tuple[Option, Callable[[Any], object]]] = []
         self._coordinates: object = None
         self._lineage: object = None
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
@@ -181,15 +133,6 @@ class View(QFrame):
         self._follow(session.document)
         self.use_tool()
 
-    def add_controls(self, *controls: QWidget) -> None:
-        for control in controls:
-            self._header.insertWidget(self._header.count() - 2, control)
-
-    def add_row(self, *controls: QWidget | None) -> None:
-        """Just above the plot, where a longer remark does not move them."""
-        layout = cast(QVBoxLayout, self.layout())
-        layout.insertLayout(layout.indexOf(self.plot), row(*controls))
-
     def about(self) -> str:
         """Its explanation, for what it shows now."""
         return self.explanation
@@ -198,57 +141,9 @@ class View(QFrame):
         """For the foot of a figure."""
         return shortened(str(document.kernel), 400)
 
-    def toggle(self, option: Option, text: str, tip: str) -> QCheckBox:
-        """A check box that is kept in step with a true-or-false option."""
-        box = described(QCheckBox(text), text, tip)
-        self._followers.append((option, box.setChecked))
-        box.clicked.connect(lambda checked: self.session.set_option(option, checked))
-        return box
-
-    def add_choice(self, option: Option, name: str, texts: Mapping[Any, str]) -> Choice:
-        """A drop-down list in the header, kept in step with an option."""
-        choice = Choice(name, partial(self.session.set_option, option))
-        items = [(text, value) for value, text in texts.items()]
-        self._followers.append((option, partial(choice.show_choices, items)))
-        self.add_controls(choice)
-        return choice
-
-    def add_slider(self, option: Option, spec: Parameter) -> NumberSlider:
-        """A slider under the plot, kept in step with an option, and within its range."""
-        slider, change = NumberSlider(self.session, spec), partial(sweeps.with_option, option, spec)
-        slider.edited.connect(
-            lambda at: self.session.edit("Change view", lambda now: change(now, at))
-        )
-        self._sliders.append((option, spec))
-        self._followers.append((option, slider.show_value))
-        self.footer.insertWidget(self.footer.count() - 2, slider)
-        return slider
-
-    def sweeps(self) -> list[sweeps.Sweep]:
-        """Of its own sliders."""
-        return [sweeps.of_option(*each, self.session.document) for each in self._sliders]
-
     def can_play_on(self) -> bool | None:
         """For a `PlayButton`."""
         return None if self.watch.is_waiting else self.isVisible() and self.has_result
-
-    def add_field(self, option: Option, name: str) -> QLineEdit:
-        """A line of text under the plot, kept in step with an option."""
-        field = described(QLineEdit(placeholderText=name), name)
-
-        def show(text: str) -> None:
-            if text != field.text() and not field.isModified():
-                field.setText(text)
-                field.setCursorPosition(0)
-
-        def finish() -> None:
-            field.setModified(False)
-            self.session.set_option(option, field.text())
-
-        field.editingFinished.connect(finish)
-        self._followers.append((option, show))
-        self.footer.insertWidget(self.footer.count() - 2, field)
-        return field
 
     def on_stroke(self, act: Callable[[np.ndarray, Phase], object]) -> None:
         """A drag in the plot is one gesture, and `act` gets its places in the data's units."""
@@ -267,19 +162,6 @@ class View(QFrame):
 
         self._has_strokes = True
         self.plot.stroked.connect(stroke)
-
-    def retitle(self, title: str) -> None:
-        self.title = title
-        self._heading.setText(title)
-        self.setAccessibleName(title)
-
-    def mark_title(self, mark: str) -> None:
-        self._heading.setText(f"{self.title} ({mark})" if mark else self.title)
-
-    def say(self, summary: str, *remarks: str, tip: str = "") -> None:
-        self.summary.setText(summary, tip)
-        self.plot.setAccessibleDescription(summary)
-        self.remarks.setText(" ".join(filter(None, remarks)))
 
     def hint(self, text: str) -> str:
         """A remark about the mouse, which a figure and a projection leave out."""
@@ -327,8 +209,7 @@ class View(QFrame):
             self.notice.say("")
         if not self.results.needs:
             self.plan = Plan(document)  # An older one would keep its table alive.
-        for option, show in self._followers:
-            show(document.option(option))
+        self.show_options(document)
         coordinates = document.table.name, document.preparation.features, self.coordinates(document)
         if coordinates != self._coordinates:
             self._coordinates = coordinates
@@ -402,27 +283,6 @@ class View(QFrame):
             self._show_badge("if dropped") if self._is_proposing else self.badge.hide()
         elif not self._patience.isActive() and self.badge.isHidden():
             self._patience.start()
-
-    def _show_badge(self, text: str) -> None:
-        if text != self.badge.text() or self.badge.isHidden():
-            self.badge.setText(text)
-            self._place_overlays()
-            self.badge.show()
-
-    def _place_overlays(self) -> None:
-        area = self.plot.area().toRect()
-        self.badge.adjustSize()
-        top = area.bottom() - self.badge.height() if self.plot.is_page else area.top() + 4
-        self.badge.move(area.right() - self.badge.width() - 4, top)
-        width = min(area.width() - 12, 440)
-        height = self.notice.heightForWidth(width)
-        self.notice.setGeometry(area.center().x() - width // 2, area.top() + 4, width, height)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        # Where a lesson's text would leave its plot no room, it too waits for F1.
-        has_room = self.height() > scaled(_LESSON_HEIGHT) and not look().is_large
-        self._about.keep_shown((self.is_lesson or bool(self.formula)) and has_room)
-        self._place_overlays()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.session.refresh()
