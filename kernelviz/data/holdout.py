@@ -35,7 +35,7 @@ class Holdout:
 
     @property
     def is_set(self) -> bool:
-        return bool(self.last or self.column is not None or self.rows or self.is_random)
+        return self != _NOTHING
 
     def mask(self, table: Table) -> np.ndarray:
         is_held = np.zeros(len(table), bool)
@@ -44,6 +44,9 @@ class Holdout:
         if self.column is not None:
             is_held |= held_part(table.column(self.column))[0]
         return is_held
+
+
+_NOTHING = Holdout()
 
 
 def can_split(column: Column) -> bool:

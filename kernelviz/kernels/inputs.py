@@ -41,13 +41,16 @@ def as_points(data: Any, needed: Collection[str] | None = None, wanted: Wanted =
 
     unnamed = {kind: _likeliest(cells, kind) for on, kind in wanted if on is None}
 
-    def feature(name: str) -> Feature:
+    def kinds_of(name: str) -> list[str]:
         own = [kind for on, kind in wanted if on and names[find_feature(on, names)] == name]
-        taking = [kind for kind in unnamed if name in unnamed[kind]]
-        cells[name] = _with_graphs_read(cells[name], own or taking)
-        return _feature(name, cells[name], own or taking, bool(wanted))
+        return own or [kind for kind in unnamed if name in unnamed[kind]]
 
-    return _encoded(cells, tuple(feature(n) if n in used else Feature(n) for n in names))
+    cells = {name: _with_graphs_read(column, kinds_of(name)) for name, column in cells.items()}
+    features = (
+        _feature(name, cells[name], kinds_of(name), bool(wanted)) if name in used else Feature(name)
+        for name in names
+    )
+    return _encoded(cells, tuple(features))
 
 
 def _with_molecules_found(data: Any, wanted: Wanted) -> Wanted:

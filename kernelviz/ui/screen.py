@@ -133,7 +133,7 @@ class Screen(QObject):
             finals += self._finals(each, own, puts_off_slow or proposal is not None)
         self._fitting.update(order for order in (*previews, *finals) if order.is_preview)
         self._frame = previews if is_dragging else []
-        self._discard_last_frame()
+        self._discard_previous_frame()
         self._cache.pin(r for watch in self.watches for r in watch.wanted or () if r)
         self._held = finals
         self.lane.submit(self._frame or [*previews, *finals])
@@ -159,12 +159,13 @@ class Screen(QObject):
     def forget_previews(self) -> None:
         """A late preview can stand for the next step of its own drag, but for no other change."""
         self._fitting.clear()
+        self._only_for_frame.clear()  # A drag's last frame may hold its final fit, for an undo.
 
     def forget_stop(self) -> None:
         for watch in self.watches:
             watch.shown = None if watch.is_stopped else watch.shown
 
-    def _discard_last_frame(self) -> None:
+    def _discard_previous_frame(self) -> None:
         """Kept, a drag's frames would push out useful results, and take new memory all the time."""
         needed = with_dependencies(each for order in self._frame for each in order.needs if each)
         if needed:

@@ -45,6 +45,7 @@ class StatusBar(QStatusBar):
         self._ticker.timeout.connect(self._show_progress)
         session.watch(Watch(lambda plan: (plan.method,), self._receive, priority=2))
         session.activity_changed.connect(self._follow)
+        session.screen.frame_arrived.connect(self._wait_afresh)
         self.news = Line()
         self.news.setProperty("tone", "good")
         self.news.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -84,9 +85,7 @@ class StatusBar(QStatusBar):
     def _follow(self) -> None:
         session, text = self._session, self._method[:1].upper() + self._method[1:]
         if session.views_are_current and not session.tasks.running:
-            self._ticker.stop()
-            for widget in self._busy_parts:
-                widget.hide()
+            self._hide_progress()
             taken = session.screen.refresh_seconds
             duration = f"{taken * 1000:,.0f} ms" if taken < 2 else f"{taken:,.1f} s"
             text = f"{text} · {duration}" if text else "Nothing was computed; the views say why."
@@ -94,11 +93,20 @@ class StatusBar(QStatusBar):
             self._ticker.start()
         self.method.setText(text)
 
+    def _wait_afresh(self) -> None:
+        """While a drag's frames keep coming, they are its progress."""
+        if not self._session.tasks.running:
+            self._hide_progress()
+            self._ticker.start()
+
+    def _hide_progress(self) -> None:
+        self._ticker.stop()
+        for widget in self._busy_parts:
+            widget.hide()
+
     def _show_progress(self) -> None:
         session = self._session
         task = min(session.tasks.running, key=lambda each: each.is_long, default=None)
-        if task is None and session.screen.is_in_frame:  # A drag's pictures are its progress.
-            return
         lane = session.tasks.lane_of(task) if task else session.screen.lane
         activity, fraction = lane.progress
         words = [shortened(task.label, 50) if task else "", activity]

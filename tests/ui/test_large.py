@@ -110,6 +110,23 @@ def test_the_cache_keeps_no_earlier_frame_of_a_drag(explorer):
     assert before in session.cache and all(each in session.cache for each in frames[-1])
     assert frames[0] != frames[-1]
     assert not any(each in session.cache for each in frames[0] - frames[-1])
+    session.begin_gesture()
+    explorer.kernel = kv.rbf(0.61)
+    assert all(each in session.cache for each in frames[-1])  # An undo would return to it.
+    session.end_gesture()
+
+
+def test_progress_shows_in_a_drag_only_while_a_frame_is_late(explorer, held_up, qtbot):
+    session, cancel, gate = explorer.window.session, explorer.window.status.cancel, held_up()
+    session.begin_gesture()
+    explorer.kernel = kv.rbf(0.31)
+    qtbot.waitUntil(cancel.isVisible)
+    seen = []
+    session.screen.frame_arrived.connect(lambda: seen.append(cancel.isVisible()))
+    gate.set()
+    qtbot.waitUntil(lambda: bool(seen), timeout=30_000)
+    assert seen[0] is False
+    session.end_gesture()
 
 
 @pytest.mark.parametrize("by_key", [False, True])

@@ -80,6 +80,7 @@ def least_residual(iterates: Sequence[Iterate], rows: int, intercept: bool) -> I
     weights, bias, residuals = (each.copy() for each in last)
     level = np.full(len(residuals), -1.0 * intercept)  # What raising b by one adds to a residual.
     for column in range(len(bias)):
+        checkpoint()
         own = residuals[:, column]
         moves = np.column_stack([level, *(each.residuals[:, column] - own for each in earlier)])
         lengths = np.linalg.norm(moves, axis=0) + 1e-300

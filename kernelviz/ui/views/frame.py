@@ -65,7 +65,10 @@ class ViewFrame(QFrame):
             session, self.explanation, "muted" if self.is_lesson else "formula"
         )
         layout.insertWidget(1, self._about)
-        self.equation, self._ink = Equation("Its formula") if self.formula else None, theme().ink
+        self.equation, self.formula_ink = (
+            Equation("Its formula") if self.formula else None,
+            theme().ink,
+        )
         if self.equation:
             layout.insertWidget(1, self.equation)
         self._sliders: list[tuple[Option, Parameter]] = []
@@ -148,13 +151,13 @@ class ViewFrame(QFrame):
         self.plot.setAccessibleDescription(summary)
         self.remarks.setText(" ".join(filter(None, remarks)))
 
-    def _show_badge(self, text: str) -> None:
+    def show_badge(self, text: str) -> None:
         if text != self.badge.text() or self.badge.isHidden():
             self.badge.setText(text)
-            self._place_overlays()
+            self.place_overlays()
             self.badge.show()
 
-    def _place_overlays(self) -> None:
+    def place_overlays(self) -> None:
         area = self.plot.area().toRect()
         self.badge.adjustSize()
         top = area.bottom() - self.badge.height() if self.plot.is_page else area.top() + 4
@@ -167,4 +170,4 @@ class ViewFrame(QFrame):
         # Where a lesson's text would leave its plot no room, it too waits for F1.
         has_room = self.height() > scaled(_LESSON_HEIGHT) and not look().is_large
         self._about.keep_shown((self.is_lesson or bool(self.formula)) and has_room)
-        self._place_overlays()
+        self.place_overlays()

@@ -55,7 +55,7 @@ class View(ViewFrame):
 
     @optional
     def typeset_formula(self, _: Plan) -> Request[bytes] | None:
-        return Request(typeset, self.formula, self._ink, True) if self.formula else None
+        return Request(typeset, self.formula, self.formula_ink, True) if self.formula else None
 
     _has_strokes = False
 
@@ -121,10 +121,10 @@ class View(ViewFrame):
         self._coordinates: object = None
         self._lineage: object = None
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
-        self._patience.timeout.connect(lambda: self._show_badge("updating…"))
+        self._patience.timeout.connect(lambda: self.show_badge("updating…"))
         self.plot.show_axes(False)
         self.build()
-        self.plot.box.sigResized.connect(self._place_overlays)
+        self.plot.box.sigResized.connect(self.place_overlays)
         self.watch = Watch(self._needs, self._receive, self._set_waiting, self.priority, True)
         self.watch.follows_proposal = self.shows_proposals
         session.watch(self.watch)
@@ -241,10 +241,10 @@ class View(ViewFrame):
             self._wipe()
             self.draw_without()
             self.notice.say(message_of(error), "warning", self.offer_for(error))
-            self._place_overlays()
+            self.place_overlays()
         if not results.is_final:
             self._patience.stop()
-            self._show_badge("if dropped" if self._is_proposing else "preview")
+            self.show_badge("if dropped" if self._is_proposing else "preview")
 
     @property
     def _is_proposing(self) -> bool:
@@ -280,7 +280,7 @@ class View(ViewFrame):
     def _set_waiting(self, is_waiting: bool) -> None:
         if not is_waiting:
             self._patience.stop()
-            self._show_badge("if dropped") if self._is_proposing else self.badge.hide()
+            self.show_badge("if dropped") if self._is_proposing else self.badge.hide()
         elif not self._patience.isActive() and self.badge.isHidden():
             self._patience.start()
 
