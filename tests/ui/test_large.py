@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QPushButton
 
 import kernelviz as kv
 from kernelviz import memory
+from kernelviz.document.opening import open_sample
 from kernelviz.engine.plan import Plan
 from kernelviz.kernels.stationary import RBF
 from kernelviz.ui.views.gram import _selected_shares
@@ -114,6 +115,18 @@ def test_the_cache_keeps_no_earlier_frame_of_a_drag(explorer):
     explorer.kernel = kv.rbf(0.61)
     assert all(each in session.cache for each in frames[-1])  # An undo would return to it.
     session.end_gesture()
+
+
+def test_an_axis_from_the_picture_of_earlier_data_is_ignored(explore):
+    explorer = explore(X[:40], X[:40, 0] ** 2)
+    session, up = explorer.window.session, explorer.window.explore_grid.views["ridge"].slice.up
+    explorer.window.explore_grid.views["ridge"].slice.across.activated.emit(6)  # The first PC.
+    settle(explorer.window)
+    session.edit("Open", lambda _: open_sample("moons"))
+    opened = session.document
+    assert up.itemText(4) not in opened.table
+    up.activated.emit(4)
+    assert session.document is opened
 
 
 def test_progress_shows_in_a_drag_only_while_a_frame_is_late(explorer, held_up, qtbot):

@@ -173,6 +173,8 @@ class SliceControls:
         if name == _CURVE:
             self._session.edit("Change slice", _with_curve)
             return
+        if name is not None and name not in self._session.document.preparation.features:
+            return  # The list is that of the picture, which may be of earlier data.
         axes = self.plane.axes if self.plane else ()
         names: list[str | None] = [*(axis.name for axis in axes), None, None][:2]
         names[1 - place] = names[place] if names[1 - place] == name else names[1 - place]
