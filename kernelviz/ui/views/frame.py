@@ -6,7 +6,7 @@ from typing import Any, ClassVar, cast
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QVBoxLayout, QWidget
 
 from kernelviz.document import sweeps
 from kernelviz.document.document import Document, Option
@@ -28,6 +28,7 @@ from kernelviz.ui.widgets.equation import Equation
 from kernelviz.ui.widgets.explanation import Explanation
 from kernelviz.ui.widgets.notice import Notice
 from kernelviz.ui.widgets.number_slider import NumberSlider
+from kernelviz.ui.widgets.text_field import TextField
 
 _LESSON_HEIGHT = 275
 
@@ -120,21 +121,11 @@ class ViewFrame(QFrame):
         """Of its own sliders."""
         return [sweeps.of_option(*each, self.session.document) for each in self._sliders]
 
-    def add_field(self, option: Option, name: str) -> QLineEdit:
+    def add_field(self, option: Option, name: str) -> TextField:
         """A line of text under the plot, kept in step with an option."""
-        field = described(QLineEdit(placeholderText=name), name)
-
-        def show(text: str) -> None:
-            if text != field.text() and not field.isModified():
-                field.setText(text)
-                field.setCursorPosition(0)
-
-        def finish() -> None:
-            field.setModified(False)
-            self.session.set_option(option, field.text())
-
-        field.editingFinished.connect(finish)
-        self._followers.append((option, show))
+        field = TextField(name, partial(self.session.set_option, option))
+        field.setPlaceholderText(name)
+        self._followers.append((option, field.show_text))
         self.footer.insertWidget(self.footer.count() - 2, field)
         return field
 

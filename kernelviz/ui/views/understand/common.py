@@ -1,9 +1,6 @@
 """What several questions share: the choice of a class, signed figures, and a field for a column."""
 
-from collections.abc import Callable
 from functools import partial
-
-from PySide6.QtWidgets import QLineEdit
 
 from kernelviz.data.target import MAX_CLASSES, target_from_column
 from kernelviz.document.document import Document
@@ -12,7 +9,7 @@ from kernelviz.errors import KernelvizError
 from kernelviz.methods.explaining.response import Response
 from kernelviz.ui.plain_text import number
 from kernelviz.ui.session import Session
-from kernelviz.ui.widgets.basics import Choice, described
+from kernelviz.ui.widgets.basics import Choice
 
 UP_COLOUR, DOWN_COLOUR = "#dd6e4f", "#4a97c9"
 """As on the diverging scale."""
@@ -59,23 +56,3 @@ class ClassChoice(Choice):
         current = names[place] if names and place is not None else None
         self.show_choices([*choices, *((each, each) for each in names)], current)
         self.setVisible(bool(names))
-
-
-class TextField(QLineEdit):
-    """Calls `entered` with what the user types, and otherwise shows what it is given."""
-
-    def __init__(self, name: str, entered: Callable[[str], object]) -> None:
-        super().__init__()
-        described(self, name)
-        self._entered = entered
-        self.editingFinished.connect(self._finish)
-
-    def show_text(self, text: str) -> None:
-        if not self.isModified() and text != self.text():
-            self.setText(text)
-            self.setCursorPosition(0)
-
-    def _finish(self) -> None:
-        if self.isModified():
-            self.setModified(False)
-            self._entered(self.text())

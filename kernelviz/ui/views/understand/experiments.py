@@ -17,8 +17,8 @@ from kernelviz.ui.plots.sketch import Sketch, nth_colour
 from kernelviz.ui.theme import theme
 from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.sketch_view import SketchView, TableView
-from kernelviz.ui.views.understand.common import TextField
 from kernelviz.ui.widgets.basics import STRETCH, Choice, label
+from kernelviz.ui.widgets.text_field import TextField
 
 LIMITED = Option("next.column", None, str)
 FIRST_SHOWN = Option("next.first", 0, int)

@@ -11,9 +11,9 @@ from kernelviz.document.questions import explain, type_cell
 from kernelviz.engine.answers.prediction import Case
 from kernelviz.kernels.parameters import Parameter
 from kernelviz.ui.session import Session
-from kernelviz.ui.views.understand.common import TextField
 from kernelviz.ui.widgets.basics import STRETCH, Choice, button, column, label, row
 from kernelviz.ui.widgets.number_slider import NumberField, NumberSlider
+from kernelviz.ui.widgets.text_field import TextField
 
 EDITED = Option("why.column", None, str)
 
