@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from kernelviz.data.samples import SAMPLES
 from kernelviz.document.document import Document
 from kernelviz.document.examples import step_of
 from kernelviz.ui.builder.panel import KernelPanel
@@ -13,7 +14,7 @@ from kernelviz.ui.session import Session
 from kernelviz.ui.theme import theme
 
 _SETTING = "has_built"
-_TEXT = "Open your table and press Learn.\nOr drag a block onto this card, or try Help › Examples."
+_SAMPLE_TITLES = {sample.title for sample in SAMPLES.values()}
 
 
 class FirstDrag(QWidget):
@@ -29,11 +30,19 @@ class FirstDrag(QWidget):
             widget.installEventFilter(self)
         session.changed.connect(self._follow)
 
+    @property
+    def text(self) -> str:
+        is_sample = self._last.table.name in _SAMPLE_TITLES
+        start = "Open your table and press Learn." if is_sample else "Press Learn to find a kernel."
+        return f"{start}\nOr drag a block onto this card, or try Help › Examples."
+
     def _follow(self, document: Document) -> None:
         before, self._last = self._last, document
         is_changed = document.kernel != before.kernel
         if is_changed or step_of(document) is not None:
             self.hide()
+        if document.table is not before.table:
+            self.update()
         if is_changed and self._is_new and document.lineage is before.lineage:
             self._is_new = False
             settings().setValue(_SETTING, True)
@@ -51,7 +60,7 @@ class FirstDrag(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         card, room = self._area(self._panel.tree.cards[()]), self._area(self._panel.tree)
         flags = int(Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap)
-        needed = self.fontMetrics().boundingRect(0, 0, int(card.width()) - 12, 0, flags, _TEXT)
+        needed = self.fontMetrics().boundingRect(0, 0, int(card.width()) - 12, 0, flags, self.text)
         note = QRectF(card.left(), card.bottom() + 6, card.width(), needed.height() + 14)
         if note.bottom() < room.bottom():
             with QPainter(self) as painter:
@@ -60,4 +69,4 @@ class FirstDrag(QWidget):
                 painter.setBrush(QColor(theme().accent))
                 painter.drawRoundedRect(note, 5, 5)
                 painter.setPen(QColor(theme().panel))
-                painter.drawText(note.adjusted(6, 0, -6, 0), flags, _TEXT)
+                painter.drawText(note.adjusted(6, 0, -6, 0), flags, self.text)

@@ -61,8 +61,11 @@ def data_part(plan: Plan, evaluator: Evaluator) -> list[Html]:
     held = f", and {len(data.held_out):,} are held out to judge it" if data.held_out else ""
     steps = ["standardised"] * preparation.standardises(document.table) + preparation.summary()
     text = f"The table has {size}. The kernel sees {len(data):,} of the rows{held}."
+    text += f" Preparation: {listing(steps)}." if steps else ""
+    if (new := document.new_rows) is not None:
+        text += f" The new rows are from “{new.name}”, which has {counted(len(new), 'row')}."
     return [
-        paragraph(text + (f" Preparation: {listing(steps)}." if steps else "")),
+        paragraph(text),
         table(["Column", "Role", "Holds", "Missing"], lines, "words"),
         paragraph(
             f"{len(columns) - len(lines):,} more columns are not listed."

@@ -117,7 +117,8 @@ def test_predictions_and_the_report_are_a_click_from_the_summary(explore, monkey
     assert table.columns[:4] == ["prediction", "90% lower end", "90% upper end", "a"]
     assert (table["90% lower end"] < table["prediction"]).all()
     click(window.kernel.summary.report)
-    assert "matern" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    report = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "matern" in report and "The new rows are from “new.csv”, which has 3 rows." in report
 
 
 def test_another_target_on_a_sample_gets_the_categories_as_the_tutorial_says(explore):

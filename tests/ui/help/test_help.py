@@ -81,9 +81,13 @@ def test_two_drawn_rings_need_squares(explorer, window):
     assert scores[0] < 0.8 and scores[1] == 1 and window.width() == 1366
 
 
+def test_the_first_hint_asks_for_no_table_once_one_is_open(window):
+    assert window.workbench.hint.isVisible() and "Open" not in window.workbench.hint.text
+
+
 def test_the_first_hint_goes_for_good(explore):
     window = explore().window
-    assert window.workbench.hint.isVisible()
+    assert window.workbench.hint.isVisible() and "Open your table" in window.workbench.hint.text
     enter(window.kernel.text, "linear()")
     assert window.workbench.hint.isHidden() and explore().window.workbench.hint.isHidden()
 
