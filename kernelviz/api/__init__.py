@@ -40,13 +40,12 @@ from kernelviz.methods.solvers.choosing import EXACT, Method, factor_for, solver
 from kernelviz.methods.spectral.kpca import KernelPCAFit, kpca_of
 from kernelviz.methods.spectral.spectrum import Spectrum, spectrum_of
 from kernelviz.methods.tuning.optimiser import Objective
-from kernelviz.methods.tuning.search import Candidate
-from kernelviz.methods.tuning.search import search as search_points
 from kernelviz.methods.tuning.starts import optimise_in_any_units, sized, with_weights
 from kernelviz.quick_imports import importing_window
 
 if TYPE_CHECKING:
     from kernelviz.api.explorer import Explorer
+    from kernelviz.methods.tuning.search import Candidate
 
 AnyFit = TypeVar("AnyFit", bound=Fit)
 
@@ -194,6 +193,8 @@ def search(
     A large table is searched on a sample, whose size is each candidate's `rows`. With `logs`, a
     positive y is also tried in logarithms, and a candidate that `is_log` is for ln y.
     """
+    from kernelviz.methods.tuning.search import search as search_points
+
     points = as_points(X)
     target = target_from_values(y, task, len(points))
     return search_points(

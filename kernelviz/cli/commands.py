@@ -16,7 +16,6 @@ from kernelviz.cli.printing import (
     report_lines,
     search_lines,
 )
-from kernelviz.cli.searching import search_facts
 from kernelviz.cli.streams import has_terminal
 from kernelviz.data.origin import ReadOptions
 from kernelviz.document import lecture
@@ -136,6 +135,8 @@ def _learn(arguments: Namespace) -> None:
 
 
 def _search(arguments: Namespace) -> None:
+    from kernelviz.cli.searching import search_facts
+
     print_facts(search_facts(arguments), arguments.json, search_lines)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from inspect import getattr_static
 from typing import ClassVar
 
 import numpy as np
@@ -109,9 +108,11 @@ class View(ViewFrame):
     def __init_subclass__(cls) -> None:
         """Its needs stand in the order of their declaration, its own before those it inherits."""
         super().__init_subclass__()
-        names = dict.fromkeys(name for kind in cls.__mro__ for name in vars(kind))
-        members = (getattr_static(cls, name) for name in names)
-        cls.declared = tuple(each for each in members if isinstance(each, Need))
+        members: dict[str, object] = {}
+        for kind in cls.__mro__:
+            for name, member in vars(kind).items():
+                members.setdefault(name, member)
+        cls.declared = tuple(each for each in members.values() if isinstance(each, Need))
 
     def __init__(self, session: Session, tools: Tools) -> None:
         super().__init__(session)
