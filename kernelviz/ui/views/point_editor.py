@@ -56,6 +56,7 @@ class PointEditor(QObject):
     def _stroke(self, at: QPointF, phase: Phase) -> None:
         if phase == "end":
             self._session.end_gesture()
+            self._session.refresh()  # A stroke that edits nothing still holds the range.
             self._before = None
             return
         if phase == "start":

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QPointF
 
+from kernelviz.data.rows import Rows
+from kernelviz.document import edits
 from tests.ui.gestures import (
     CTRL,
     LEFT,
@@ -97,6 +99,19 @@ def test_points_are_drawn_moved_and_erased_one_step_a_stroke(window, plot):
     assert table()["a"] == pytest.approx([*A[1:], 3])
     press(window, "Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
     assert table() is first
+
+
+@pytest.mark.parametrize("tool", ["erase", "move"])
+def test_the_surface_fills_the_range_that_an_idle_stroke_holds(window, plot, tool):
+    session, view = window.session, window.pages.current.views["ridge"]
+    click(window.tools.buttons[tool])
+    at, held = pixel(plot, (1, 1)), plot.shown_range
+    session.edit("Erase", lambda now: edits.erase_points(now, Rows(np.flatnonzero(A > 3))))
+    mouse(plot, QEvent.Type.MouseButtonPress, at, LEFT, LEFT)
+    mouse(plot, QEvent.Type.MouseButtonRelease, at, LEFT)
+    settle(window)
+    assert plot.shown_range[0] == pytest.approx(held[0])
+    assert view.picture.window[0][1] >= held[0][1]
 
 
 def test_a_stroke_survives_a_change_of_tool(window, plot):
