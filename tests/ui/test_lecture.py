@@ -166,6 +166,21 @@ def test_the_sliders_of_a_presentation_take_zero_and_negative_numbers(explorer, 
     change_look(window, qtbot, window.appearance.toggle_presenting)
 
 
+def test_a_press_on_a_slider_that_it_has_just_replaced_starts_no_gesture(explorer, window, qtbot):
+    change_look(window, qtbot, window.appearance.toggle_presenting)
+    explorer.kernel = "constant(2)"
+    settle(window)
+    control = next(iter(window.workbench.strip.sliders.values()))
+    control.field.setFocus()
+    control.field.selectAll()
+    control.field.insert("0")
+    control.slider.setFocus()  # A press takes the focus first, which enters the number.
+    assert explorer.kernel == kv.constant(0) and not control.isVisible()
+    mouse(control.slider, QEvent.Type.MouseButtonPress, QPoint(20, 9), LEFT, LEFT)
+    assert explorer.kernel == kv.constant(0) and not window.session.is_in_gesture
+    change_look(window, qtbot, window.appearance.toggle_presenting)
+
+
 def test_a_slider_whose_number_has_gone_changes_nothing(explorer, window, qtbot):
     change_look(window, qtbot, window.appearance.toggle_presenting)
     explorer.kernel = "2 * rbf()"

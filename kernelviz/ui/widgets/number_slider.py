@@ -88,6 +88,8 @@ class GestureSlider(QSlider):
         return self.isSliderDown() or (self.hasFocus() and self._session.is_in_gesture)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        if not self.isVisible():  # Taking the focus entered a half-typed value, which replaced it.
+            return
         self._session.begin_gesture()
         span, at = self.width() - _HANDLE_WIDTH, round(event.position().x() - _HANDLE_WIDTH / 2)
         handle = QStyle.sliderPositionFromValue(0, self.maximum(), self.value(), span)
