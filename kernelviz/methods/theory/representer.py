@@ -103,10 +103,11 @@ def orthogonal_part(problem: Problem, candidates: Points) -> Expansion | None:
     cross, own = gram(kernel, points, candidates), diagonal(kernel, candidates)
     projections = np.linalg.lstsq(problem.matrix, cross, rcond=1e-13)[0]
     left = own - np.einsum("ij,ij->j", cross, projections)
-    if not left.max() > 1e-7 * own.max():
+    if not left.max() > 1e-7 * np.abs(own).max():
         return None
-    # Not the farthest, so that it shows among the rows.
-    best = int(np.abs(left - 0.2 * left.max()).argmin())
+    # Not the farthest, so that it shows among the rows, nor one that lies in their span.
+    shares = left / left.max()
+    best = int(np.where(shares > 0.01, np.abs(shares - 0.2), np.inf).argmin())
     centres = points.with_values(np.vstack([points.values, candidates.values[best]]))
     return Expansion(
         kernel, centres, np.append(-projections[:, best], 1.0)[:, None] / left[best] ** 0.5

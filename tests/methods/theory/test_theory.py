@@ -180,6 +180,15 @@ def test_the_representer_theorem(seed):
     ) @ weights == pytest.approx(1)
 
 
+def test_an_orthogonal_part_is_not_centred_where_the_rows_span_everything():
+    kernel, rows = kv.linear(0), np.array([[1.0, 0], [2, 0], [4, 0]])
+    target = target_from_values(np.array([0.5, 1.5, 2.25]), "regression", 3)
+    problem = representer.problem_of(kernel, kernel.read(rows), target, "squared")
+    part = representer.orthogonal_part(problem, kernel.read(np.array([[0.0, 0], [0, 3]])))
+    # The only such function of norm 1 is ±x₂.
+    assert part(kernel.read(Z))[:, 0] == pytest.approx(Z[:, 1])
+
+
 @SEEDS
 def test_the_steps_of_kernel_pca(seed):
     kernel = random_kernel(seed, 2, 1, True) + kv.rbf()
