@@ -44,6 +44,11 @@ class Driver:
         """One action that found something to do."""
         while not self._try_action():
             self.witness.forget_last()
+        # At once, as the next drag would end it. Space alone holds a plot's pointer down.
+        pointer = getattr(self.window.focusWidget(), "pointer", None)
+        if self.session.is_in_gesture and not (pointer and pointer._is_held):
+            self.witness.faults.append("A gesture outlasted its action.")
+            self.session.end_gesture()
         if self.hand.chance(_CHANCE_OF_WAITING):
             until = time.monotonic() + _LONGEST_WAIT
             while not self.session.views_are_current and time.monotonic() < until:
