@@ -3,8 +3,7 @@
 from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from kernelviz.data.preparation import Axis
 from kernelviz.errors import KernelvizError
@@ -18,7 +17,8 @@ from kernelviz.ui.builder.actions import Builder
 from kernelviz.ui.theme import set_state
 from kernelviz.ui.widgets.basics import Choice, Line, column, described, icon, icon_button, row
 from kernelviz.ui.widgets.explanation import Explanation
-from kernelviz.ui.widgets.number_slider import NumberField, NumberSlider, is_undo_or_redo
+from kernelviz.ui.widgets.number_slider import NumberField, NumberSlider
+from kernelviz.ui.widgets.text_field import DocumentField
 
 
 class ParameterRow(QWidget):
@@ -118,7 +118,7 @@ class ChoiceField(Choice):
         self.show_choices(self._words, getattr(node, self._name))
 
 
-class FormulaField(QLineEdit):
+class FormulaField(DocumentField):
     """A formula, or several with semicolons between them. A refused one stays, to be mended."""
 
     def __init__(self, builder: Builder, path: Path, name: str) -> None:
@@ -144,6 +144,3 @@ class FormulaField(QLineEdit):
                 with suppress(KernelvizError):  # As a formula it then gets its own message.
                     value = parse(parts[0])
             set_state(self, "wrong", not self._builder.set_value(self._path, self._name, value))
-
-    def event(self, event: QEvent) -> bool:
-        return False if is_undo_or_redo(event) and not self.isModified() else super().event(event)

@@ -22,7 +22,7 @@ from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.session import Session
 from kernelviz.ui.theme import scaled, set_state, theme
 from kernelviz.ui.widgets.basics import described, label
-from kernelviz.ui.widgets.number_slider import is_undo_or_redo
+from kernelviz.ui.widgets.text_field import is_undo_or_redo
 
 
 class KernelText(QPlainTextEdit):

@@ -4,26 +4,19 @@ import math
 import re
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QLineEdit, QSlider, QStyle, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
 from kernelviz.kernels.parameters import Parameter, rounded
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.session import Session
 from kernelviz.ui.theme import scaled
 from kernelviz.ui.widgets.basics import described, label, row
+from kernelviz.ui.widgets.text_field import DocumentField
 
 _POSITIONS = 1000
 _HANDLE_WIDTH = 14
-
-
-def is_undo_or_redo(event: QEvent) -> bool:
-    """Whether a text field is about to keep these keys from the window's own undo."""
-    if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
-        return False
-    keys = QKeySequence.StandardKey
-    return event.matches(keys.Undo) or event.matches(keys.Redo)
 
 
 def _fitting(value: float) -> str:
@@ -34,7 +27,7 @@ def _fitting(value: float) -> str:
     return next(text for text in texts if len(text) <= 8)
 
 
-class NumberField(QLineEdit):
+class NumberField(DocumentField):
     """Calls `entered` with a typed number. What is not accepted gives way to the last value."""
 
     def __init__(self, name: str, session: Session, entered: Callable[[float], object]) -> None:
@@ -69,9 +62,6 @@ class NumberField(QLineEdit):
             self.read_words(typed)
         else:
             self._session.complained.emit(f"“{typed}” is not a number. Write it like 0.25 or 1e-3.")
-
-    def event(self, event: QEvent) -> bool:
-        return False if is_undo_or_redo(event) and not self.isModified() else super().event(event)
 
 
 class GestureSlider(QSlider):

@@ -2,12 +2,29 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit
 
 from kernelviz.ui.widgets.basics import described
 
 
-class TextField(QLineEdit):
+def is_undo_or_redo(event: QEvent) -> bool:
+    """Whether a text field is about to keep these keys from the window's own undo."""
+    if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
+        return False
+    keys = QKeySequence.StandardKey
+    return event.matches(keys.Undo) or event.matches(keys.Redo)
+
+
+class DocumentField(QLineEdit):
+    """Undo acts on the typing while there is some, and on the document once it is entered."""
+
+    def event(self, event: QEvent) -> bool:
+        return False if is_undo_or_redo(event) and not self.isModified() else super().event(event)
+
+
+class TextField(DocumentField):
     """Calls `entered` with what the user types. What is not accepted gives way to the last text."""
 
     def __init__(self, name: str, entered: Callable[[str], object]) -> None:

@@ -114,6 +114,8 @@ def test_the_trick_can_be_checked_by_hand(explore):
     views = show(explorer, "trick")
     for field, text in zip(views["pick"].fields, ("1, 2", "(3; 4)"), strict=True):
         enter(field, text)
+    enter(field, "5, 6")
+    press(explorer.window, "Ctrl+Z")
     cells = {line.cells[0]: line.cells[1:] for line in views["two-rows"].sheet.lines}
     assert cells["a"] == ("1", "3", "") and cells["b²"] == ("4", "16", "64")
     assert cells["k(x, z), directly"][2] == cells["Sum of the 6 products"][2] == "144"

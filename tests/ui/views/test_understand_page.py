@@ -122,6 +122,9 @@ def test_concrete_its_effects_and_five_mixes_at_28_days(explore, shared_data, tm
     view = ask(window, "Next")["experiments"]
     click_line(view, list(lines_of(view)).index("age"))
     enter(view.range, "28")
+    enter(view.range, "56")
+    press(window, "Ctrl+Z")
+    assert view.range.text() == "28" and lines_of(view)["age (28)"] == ("28",) * 5
     enter(view.range, "1 +")
     assert view.range.text() == "28" and "1 +" in window.banner.message.text()
     mixes = pd.DataFrame({name: view.found.table[name] for name in view.found.table.columns})

@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QLineEdit
 
 from kernelviz.data.preparation import Dataset
 from kernelviz.data.rows import Rows
@@ -28,6 +27,7 @@ from kernelviz.ui.views.lesson_view import NUMBERS, LessonTable, LessonView
 from kernelviz.ui.views.needs import need
 from kernelviz.ui.views.sketch_view import rows_at
 from kernelviz.ui.widgets.basics import described, label
+from kernelviz.ui.widgets.text_field import DocumentField
 
 PAIR = Option("trick.pair", (), tuple)
 """x and then z, along the plot's axes and in their units."""
@@ -125,7 +125,7 @@ class PickView(LessonView):
     rows = rows_at(fit_pictures.rows)
 
     def set_up(self) -> None:
-        self.fields = [described(QLineEdit(), f"The point {name}") for name in "xz"]
+        self.fields = [described(DocumentField(), f"The point {name}") for name in "xz"]
         for place, field in enumerate(self.fields):
             field.setFixedWidth(scaled(88))
             field.editingFinished.connect(partial(self._type, place))
