@@ -38,12 +38,12 @@ class FirstDrag(QWidget):
 
     def _follow(self, document: Document) -> None:
         before, self._last = self._last, document
-        is_changed = document.kernel != before.kernel
-        if is_changed or step_of(document) is not None:
+        is_edited = document.kernel != before.kernel and document.lineage is before.lineage
+        if is_edited or len(self._panel.tree.cards) > 1 or step_of(document) is not None:
             self.hide()
         if document.table is not before.table:
             self.update()
-        if is_changed and self._is_new and document.lineage is before.lineage:
+        if is_edited and self._is_new:
             self._is_new = False
             settings().setValue(_SETTING, True)
 

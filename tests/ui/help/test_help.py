@@ -15,6 +15,7 @@ from kernelviz.document.examples import examples, open_example, step_of
 from kernelviz.document.workspace import read_workspace
 from kernelviz.resources import resource
 from kernelviz.ui import theme
+from kernelviz.ui.files import places
 from kernelviz.ui.pages.catalogue import PAGES, find_section, sections_of
 from kernelviz.ui.views.gram import GramView
 from kernelviz.ui.widgets.basics import icon
@@ -81,7 +82,10 @@ def test_two_drawn_rings_need_squares(explorer, window):
     assert scores[0] < 0.8 and scores[1] == 1 and window.width() == 1366
 
 
-def test_the_first_hint_asks_for_no_table_once_one_is_open(window):
+def test_the_first_hint_asks_for_no_table_once_one_is_open(explore, tmp_path, monkeypatch):
+    (tmp_path / "own.csv").write_text("a,b,y\n1,5,2.5\n2,3,1.5\n4,4,7.5\n9,1,3.5\n")
+    monkeypatch.setattr(places, "ask_to_open", lambda *_: tmp_path / "own.csv")
+    press(window := explore().window, "Ctrl+O")
     assert window.workbench.hint.isVisible() and "Open" not in window.workbench.hint.text
 
 
