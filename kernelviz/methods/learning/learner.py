@@ -78,7 +78,7 @@ def _examples(data: Dataset, group: Group | None) -> tuple[Examples, list[str]]:
             f"Learn uses numbers, dates and categories, and so not {quoted_listing(items)}."
         )
     if len(distinct := np.unique(originals(data.points, target))) < len(data):
-        notes.append(f"Learn counts copies of a row once, and so {len(distinct):,} rows.")
+        notes.append(f"Learn counts copies of a row once, which leaves {len(distinct):,} rows.")
         data = data.take(distinct)
     some = data.sample(max(min(_MOST_ROWS, _MOST_ENTRIES // data.points.values.shape[1]), 1000))
     if (points := some.points.vectors()) is None:

@@ -63,7 +63,8 @@ def data_part(plan: Plan, evaluator: Evaluator) -> list[Html]:
     text = f"The table has {size}. The kernel sees {len(data):,} of the rows{held}."
     text += f" Preparation: {listing(steps)}." if steps else ""
     if (new := document.new_rows) is not None:
-        text += f" The new rows are from “{new.name}”, which has {counted(len(new), 'row')}."
+        text += f" Some sections also use {counted(len(new), 'new row')} from “{new.name}”."
+        text += " Their predictions are not listed here; the window exports them as a table."
     return [
         paragraph(text),
         table(["Column", "Role", "Holds", "Missing"], lines, "words"),

@@ -118,7 +118,7 @@ def test_predictions_and_the_report_are_a_click_from_the_summary(explore, monkey
     assert (table["90% lower end"] < table["prediction"]).all()
     click(window.kernel.summary.report)
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert "matern" in report and "The new rows are from “new.csv”, which has 3 rows." in report
+    assert "matern" in report and "use 3 new rows from “new.csv”" in report
 
 
 def test_another_target_on_a_sample_gets_the_categories_as_the_tutorial_says(explore):
