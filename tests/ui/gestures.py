@@ -107,11 +107,16 @@ def press(window, *sequences):
         settle(window)
 
 
-def enter(field, text):
-    """Replace a field's text, and press Enter."""
+def half_type(field, text):
+    """Replace a field's text, and leave it unentered."""
     field.setFocus()
     field.selectAll()
     field.insertPlainText(text) if hasattr(field, "insertPlainText") else field.insert(text)
+
+
+def enter(field, text):
+    """Replace a field's text, and press Enter."""
+    half_type(field, text)
     press(window_of(field), "Return")
 
 

@@ -13,6 +13,7 @@ from kernelviz.export import export
 from kernelviz.ui.files import places
 from kernelviz.ui.plain_text import shortened
 from kernelviz.ui.session import Session
+from kernelviz.ui.widgets.text_field import finish_typing
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,8 @@ class Saving(QObject):
             self.save_to(path, then)
 
     def save_to(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
+        if (field := finish_typing(self._window)) and field.isVisible():
+            field.setFocus()
         document = self.snapshot()
 
         def saved(_: object) -> None:

@@ -22,6 +22,7 @@ from kernelviz.ui.plots.pointer import Pointer
 from kernelviz.ui.plots.portraits import Portraits
 from kernelviz.ui.theme import theme
 from kernelviz.ui.widgets.basics import label
+from kernelviz.ui.widgets.text_field import finish_typing
 
 Drag = Literal["box", "lasso", "pan", "stroke", "click"]
 Phase = Literal["start", "move", "end"]
@@ -83,7 +84,8 @@ class Plot(Canvas):
         self.portraits.setVisible(is_shown and bool(items))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._dragging or not self.area().contains(event.position()):
+        finish_typing(self)  # A click gives a plot no focus, so the field would keep it.
+        if self._dragging or not (self.isVisible() and self.area().contains(event.position())):
             return
         self._dragging = self._drag if event.button() == Qt.MouseButton.LeftButton else "pan"
         self._trail = [event.position()]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from kernelviz.ui.widgets.basics import described
 
@@ -15,6 +15,15 @@ def is_undo_or_redo(event: QEvent) -> bool:
         return False
     keys = QKeySequence.StandardKey
     return event.matches(keys.Undo) or event.matches(keys.Redo)
+
+
+def finish_typing(within: QWidget) -> QWidget | None:
+    """Take the focus from the window's text field, which enters its text. Returns that field."""
+    field = within.window().focusWidget()
+    if not isinstance(field, QLineEdit | QPlainTextEdit):
+        return None
+    field.clearFocus()
+    return field
 
 
 class DocumentField(QLineEdit):

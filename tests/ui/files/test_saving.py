@@ -13,7 +13,7 @@ from kernelviz.document.workspace import read_workspace
 from kernelviz.errors import KernelvizError
 from kernelviz.ui.files import autosave
 from tests.ui.dialogs import answer, command, name_file, push
-from tests.ui.gestures import click, enter, press, scroll, wait_until
+from tests.ui.gestures import click, enter, half_type, press, scroll, wait_until
 
 KERNEL = "rbf(sigma=0.7) + linear()"
 
@@ -27,6 +27,15 @@ def edited(window):
 
 def kernel_of(window):
     return str(window.session.document.kernel)
+
+
+def test_saving_takes_what_is_still_being_typed(edited, tmp_path, monkeypatch):
+    name_file(monkeypatch, tmp_path / "work")
+    press(edited, "Ctrl+S")
+    half_type(edited.kernel.text, "linear()")
+    press(edited, "Ctrl+S")
+    assert str(read_workspace(tmp_path / "work.kviz").kernel) == "linear()"
+    assert edited.focusWidget() is edited.kernel.text
 
 
 def test_a_workspace_reopens_as_it_looked(edited, tmp_path, monkeypatch):

@@ -11,7 +11,18 @@ from kernelviz.engine.lessons import stand_ins
 from kernelviz.ui.pages.catalogue import find_section
 from kernelviz.ui.widgets.basics import Choice
 from tests.ui.dialogs import answer, name_file
-from tests.ui.gestures import checkbox, choose, click, drag, enter, pick, pixel, press, settle
+from tests.ui.gestures import (
+    checkbox,
+    choose,
+    click,
+    drag,
+    enter,
+    half_type,
+    pick,
+    pixel,
+    press,
+    settle,
+)
 
 X = np.linspace(0, 10, 30)
 
@@ -125,8 +136,11 @@ def test_the_trick_can_be_checked_by_hand(explore):
     click(checkbox(explorer.window.data, "Standardise"))
     cells = {line.cells[0]: line.cells[1:] for line in views["two-rows"].sheet.lines}
     assert cells["a"] == ("1", "3", "") and cells["a ← (a − 2) / 1.8708"][0] == "−0.5345"
+    half_type(search := explorer.window.kernel.blocks.search, "lin")
     stroke(views["pick"], (3, 4), (4.5, 1))
     assert views["pick"].fields[1].text() == "4.5, 1"
+    press(explorer.window, "Ctrl+Z")
+    assert views["pick"].fields[1].text() == "3, 4" and search.text() == "lin"
     explorer.kernel = "rbf(sigma=0.3)"  # Its series needs many more terms than are kept.
     settle(explorer.window)
     assert views["taylor"].notice.isHidden() and views["taylor"].listing.degree

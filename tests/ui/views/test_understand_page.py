@@ -24,6 +24,7 @@ from tests.ui.gestures import (
     click,
     drag,
     enter,
+    half_type,
     hover,
     pick,
     pixel,
@@ -129,6 +130,9 @@ def test_concrete_its_effects_and_five_mixes_at_28_days(explore, shared_data, tm
     assert view.range.text() == "28" and "1 +" in window.banner.message.text()
     mixes = pd.DataFrame({name: view.found.table[name] for name in view.found.table.columns})
     assert len(mixes.drop_duplicates()) == 5 and lines_of(view)["age (28)"] == ("28",) * 5
+    half_type(view.range, "90")
+    click_line(view, list(lines_of(view)).index("water"))
+    assert dict(window.session.document.ranges) == {"age": "90"} and not view.range.text()
 
 
 def test_penguins_their_groups_in_words_and_as_a_column(explore, tmp_path, monkeypatch):
