@@ -36,6 +36,8 @@ class Builder(QObject):
     current_changed = Signal()
     placed = Signal()
     """The current card has just been added or moved."""
+    sight_wanted = Signal(object, object)
+    """A widget on a card, and a function that gives the area of it to scroll into sight."""
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)

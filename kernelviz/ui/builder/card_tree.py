@@ -1,5 +1,6 @@
 """The cards of the whole kernel, kept in step with the document, and the target of drops."""
 
+from collections.abc import Callable
 from dataclasses import fields
 
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt, QTimer, Signal
@@ -71,6 +72,7 @@ class CardTree(QScrollArea):
         self.zones = DropZones(self.viewport())
         builder.current_changed.connect(self._show_current)
         builder.placed.connect(lambda: QTimer.singleShot(0, self, self._reveal_current))
+        builder.sight_wanted.connect(self._reveal)
         builder.session.changed.connect(self._follow)
         # Early: it is quick, and the sliders' ranges and new blocks' scales depend on it.
         builder.session.watch(Watch(self._needs, self._receive, priority=1))
@@ -127,15 +129,13 @@ class CardTree(QScrollArea):
 
     def _reveal_current(self) -> None:
         card = self.cards[self._builder.current]
-        for _ in range(len(card.path) + 3):  # New cards are laid out one level at a time.
+        self._reveal(card, card.head_area)
+
+    def _reveal(self, widget: QWidget, area: Callable[[], QRect]) -> None:
+        for _ in range(max(map(len, self.cards)) + 4):  # Cards are laid out one level at a time.
             QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        head = card.head_area()
-        self.ensureVisible(
-            0,
-            card.mapTo(self, head.center()).y() + self.verticalScrollBar().value(),
-            0,
-            head.height() // 2 + 6,
-        )
+        middle = widget.mapTo(self, area().center()).y() + self.verticalScrollBar().value()
+        self.ensureVisible(0, middle, 0, area().height() // 2 + 6)
 
     def focus_current(self) -> None:
         self.cards[self._builder.current].setFocus()

@@ -1,7 +1,7 @@
 """A block's many columns as sorted bars, with sliders for the one that is chosen."""
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -45,6 +45,9 @@ class Bars(CardPicture):
         if not keeps_order:
             self.order.sort(key=lambda place: (-lengths[place], place))
         self.update()
+
+    def current_area(self) -> QRect:
+        return self.line_area(self.order.index(self.current)).toRect()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, longest = theme(), max(self.lengths) or 1.0
@@ -97,8 +100,12 @@ class ColumnBars(QWidget):
         self.rows, self.bars.current = list(made), place
         for each in self.rows:
             self._stack.addWidget(each)
+            each.show()
         if self._shown:
             self.show_node(*self._shown)
+        self._builder.sight_wanted.emit(self.rows[-1], self.rows[-1].rect)
+        # Last, so that the bar wins where a long list parts it from its sliders.
+        self._builder.sight_wanted.emit(self.bars, self.bars.current_area)
 
     def show_rows(self, points: Points | None) -> None:
         if points is not self._points and self._shown:

@@ -6,7 +6,7 @@ import threading
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -14,6 +14,7 @@ import kernelviz as kv
 from kernelviz.document import learning as document_learning
 from kernelviz.progress import checkpoint
 from kernelviz.ui.builder import learning
+from kernelviz.ui.builder.card_tree import CardTree
 from kernelviz.ui.builder.column_bars import ColumnBars
 from kernelviz.ui.builder.map_pictures import Curves, Loadings
 from kernelviz.ui.files import places
@@ -89,6 +90,19 @@ def test_cards_show_bars_curves_and_a_matrix_and_can_be_edited(explore):
     pick(QApplication.activePopupWidget(), "Make it straight")
     _, middle, end = explorer.kernel.values[0]
     assert end == pytest.approx(2 * middle, rel=1e-5)
+
+
+@pytest.mark.parametrize("count", [7, 60])
+def test_a_chosen_bar_stays_in_sight_with_its_slider_where_both_fit(explore, count):
+    X = np.random.default_rng(0).normal(size=(40, count))
+    window = explore(X, X[:, 0], 2 * kv.rbf([3] * count)).window
+    cards, columns = shown(window, CardTree), shown(window, ColumnBars)
+    cards.setFixedHeight(200)
+    columns.bars.toggle_more()
+    click(columns.bars, QPointF(100, 4))
+    assert columns.bars.visibleRegion().contains(QPoint(100, 4))
+    slider = columns.rows[0]
+    assert (slider.visibleRegion().boundingRect() == slider.rect()) == (count == 7)
 
 
 def test_ridge_and_a_gaussian_process_have_the_same_mean(explore):
