@@ -13,9 +13,12 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QSlider
 from shiboken6 import isValid
 
+import kernelviz as kv
 from kernelviz.document.examples import examples
 from kernelviz.kernels.expression import variable_text
+from kernelviz.kernels.learned_maps import direction_names
 from kernelviz.ui.builder import card, palette
+from kernelviz.ui.builder.card_picture import CardPicture
 from kernelviz.ui.builder.dragging import CargoData
 from kernelviz.ui.pages.catalogue import PAGES
 from tests.endurance.controls import NEVER, work, work_any
@@ -123,6 +126,26 @@ def card_control(hand, _):
 def card_key(hand, _):
     hand.any_of(hand.window.kernel.tree.cards.values()).setFocus()
     hand.key(hand.any_of(("M", "Del", "Del", "Ctrl+D", "U", "Up", "Alt+Up", "Alt+Down")))
+
+
+@action(3)
+def card_picture(hand, _):
+    """Learn seldom leaves bars, curves or a matrix on tables this small, so they are also typed."""
+    if picture := hand.any_of(usable(hand.window.kernel.tree, CardPicture)):
+        hand.note(type(picture).__name__)
+        if hand.chance(0.7):
+            return hand.click(picture, hand.place_in(picture.rect()))
+        picture.setFocus()
+        return hand.key(hand.any_of(("Up", "Down", "Space")))
+    columns = hand.window.session.document.preparation.features[:8]
+    if not columns or hand.chance(0.7):
+        return False
+    count = hand.random.randint(5, 9)
+    matrix = [[hand.random.gauss() for _ in columns] for _ in range(count)]
+    inner = kv.matern([2] * count, on=direction_names(count, columns))
+    curves = {"knots": [[-3, 0, 3]] * len(columns), "values": [[0, 3, 4]] * len(columns)}
+    made = kv.stretch(kv.directions(inner, on=columns, matrix=matrix), on=columns, **curves)
+    hand.write(hand.window.kernel.text, str(made))
 
 
 @action(6)

@@ -17,6 +17,7 @@ from kernelviz.document.lecture import place_of
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.lanes import results_of
 from kernelviz.engine.plan import Plan
+from kernelviz.ui.builder.column_bars import ColumnBars
 from kernelviz.ui.data.data_table import DataTable
 from kernelviz.ui.plots.items import Lines, Markers
 from kernelviz.ui.plots.shapes import Label
@@ -24,7 +25,7 @@ from kernelviz.ui.plots.sheet import Sheet
 from kernelviz.ui.views.neural.base import MapView
 from kernelviz.ui.window import MainWindow
 from tests.endurance.comparing import difference
-from tests.endurance.hand import visible
+from tests.endurance.hand import usable, visible
 from tests.ui.gestures import settle
 
 TIMED_VIEWS = ("time", "attention-time")
@@ -48,6 +49,7 @@ def stale_parts(window):
             )
         twin.show()
         settle(twin)
+        _choose_same_bars(window, twin)
         return list(filter(None, _differences(window, twin)))
     finally:
         twin.close()
@@ -55,6 +57,14 @@ def stale_parts(window):
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         del twin
         gc.collect()  # Or closed windows would pile up, and count as this one's memory.
+
+
+def _choose_same_bars(window, twin):
+    """Which column's sliders are open is no part of the document."""
+    ours, fresh = (usable(each.kernel.tree, ColumnBars) for each in (window, twin))
+    for columns, other in zip(ours, fresh, strict=True):
+        if columns.rows:
+            other.choose(columns.bars.current)
 
 
 def _differences(window, twin):
