@@ -14,6 +14,13 @@ class KernelvizError(ValueError):
         return elided(super().__str__())
 
 
+def without_frames(error: Exception) -> Exception:
+    """A copy with no traceback or cause. An error that is raised holds its callers' locals."""
+    copy = type(error).__new__(type(error))  # Subclasses' constructors do not all take `args`.
+    copy.args, copy.__dict__ = error.args, dict(error.__dict__)
+    return copy
+
+
 def elided(text: str) -> str:
     """A message with the middle left out of any very long name, and of itself."""
     text = re.sub(r"(?<=“)[^“”]{200,}(?=”)|\S{300,}", lambda found: shorten(found[0]), text)

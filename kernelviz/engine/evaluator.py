@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 from kernelviz.blas import single_threaded
 from kernelviz.engine.cache import ABSENT, Cache
 from kernelviz.engine.requests import Request
-from kernelviz.errors import KernelvizError
+from kernelviz.errors import KernelvizError, without_frames
 from kernelviz.progress import checkpoint
 
 Result = TypeVar("Result")
@@ -33,7 +33,7 @@ class Evaluator:
                 result = self._computed(request)
             self.cache.put(request, result)
         if isinstance(result, KernelvizError):
-            raise result.with_traceback(None)
+            raise without_frames(result)  # Or the cache would hold whoever asked.
         return cast(Result, result)
 
     def _computed(self, request: Request) -> object:
@@ -49,8 +49,7 @@ class Evaluator:
             return result
         except KernelvizError as error:
             # Kept like any result, but without the frames, which hold large arrays.
-            error.__context__ = None
-            return error.with_traceback(None)
+            return without_frames(error)
         finally:
             if started is not None:
                 # Work that was dropped only shows that it takes at least this long.

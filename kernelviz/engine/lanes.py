@@ -13,6 +13,7 @@ from typing import Any, cast
 from kernelviz.engine.cache import Cache
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.requests import Request, Result, with_dependencies
+from kernelviz.errors import without_frames
 from kernelviz.progress import Cancelled, watched
 
 Needs = tuple[Request | None, ...]
@@ -33,9 +34,7 @@ class Results:
         if isinstance(answer := self._answers[request], Exception):
             # A raised error holds its caller's frames, and with them perhaps widgets. The original
             # is shared with a lane, which would then destroy those on its own thread.
-            copy = type(answer).__new__(type(answer))
-            copy.args, copy.__dict__ = answer.args, dict(answer.__dict__)
-            raise copy from answer
+            raise without_frames(answer) from answer
         return cast(Result, answer)
 
     def get(self, request: Request[Result] | None) -> Result | None:

@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import numpy as np
 import pytest
 
@@ -42,6 +45,27 @@ def test_a_failure_is_remembered():
         with pytest.raises(KernelvizError, match="No"):
             evaluator.get(request)
     assert len(calls) == 1
+
+
+@pytest.mark.parametrize("holder", ["work", "caller"])
+def test_a_remembered_failure_keeps_no_local_alive(holder):
+    evaluator, references = Evaluator(), {}
+
+    def failing():
+        references["work"] = weakref.ref(array := block(1))
+        try:
+            float(array)
+        except TypeError as error:
+            raise KernelvizError("No.") from error
+
+    def caller():
+        references["caller"] = weakref.ref(array := block(2))
+        with pytest.raises(KernelvizError, match="No"):
+            array += evaluator.get(Request(failing))
+
+    caller()
+    gc.collect()
+    assert references[holder]() is None
 
 
 @pytest.mark.parametrize("wrapped", [lambda value: value, lambda value: (0, (value,))])
