@@ -56,7 +56,7 @@ class Canvas(pg.GraphicsView):
         self.viewport().setAcceptDrops(False)
         self.zoom: tuple[Range, Range] | None = None
         self.limits: tuple[Range, Range] | None = None
-        self._home: tuple[Range, Range] = ((0, 1), (0, 1))
+        self._home: tuple[Range, Range] = ((0.0, 1.0), (0.0, 1.0))
         self.reset_button = button("Reset zoom", "Or double-click the plot", self.reset_zoom)
         self.reset_button.setParent(self)
         self.reset_button.hide()
@@ -214,7 +214,7 @@ class Canvas(pg.GraphicsView):
 
 def _within(shown: Range, limits: Range) -> Range:
     width = shown[1] - shown[0]
-    if width >= limits[1] - limits[0]:
+    if width >= (limits[1] - limits[0]) * (1 - 1e-9):  # A pan can round the width down.
         return limits
     low = min(max(shown[0], limits[0]), limits[1] - width)
     return low, low + width

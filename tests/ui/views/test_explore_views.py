@@ -63,6 +63,17 @@ def test_a_plot_takes_no_zoom_that_could_not_be_saved(window):
         assert plot.zoom is None
 
 
+@pytest.mark.parametrize("is_page", [False, True])
+def test_panning_a_plot_that_shows_all_it_has_is_no_zoom(window, is_page):
+    plot = window.explore_grid.views["gram"].plot
+    if is_page:
+        plot.set_home((0, 1), (0, 1))
+        plot.become_page()
+    for shift in np.random.default_rng(0).normal(size=50):
+        plot.set_zoom(tuple((low + shift, high + shift) for low, high in plot.limits))
+        assert plot.zoom is None and not plot.reset_button.isVisible()
+
+
 def test_a_zoomed_gram_matrix_still_names_the_class_in_sight(window):
     plot = window.explore_grid.views["gram"].plot
     scroll(plot, pixel(plot, (28, 28)), 9)
