@@ -22,3 +22,8 @@ def test_every_preset_fits_and_only_the_invalid_one_is_not_psd(key):
 def test_trend_and_seasons_finds_the_year():
     kernel = apply_preset(open_sample("co2"), "Trend + seasons").kernel
     assert [node.period for _, node in walk(kernel) if isinstance(node, kv.periodic)] == [1]
+
+
+def test_a_preset_for_another_kind_of_data_is_refused_by_name():
+    with pytest.raises(kv.KernelvizError, match="“Shared words” does not suit"):
+        apply_preset(open_sample("moons"), "Shared words")
