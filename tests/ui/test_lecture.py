@@ -9,6 +9,7 @@ from kernelviz import cli
 from kernelviz.document import edits
 from kernelviz.document.workspace import read_workspace
 from kernelviz.ui import theme
+from kernelviz.ui.pages.catalogue import every_section, pair_of
 from kernelviz.ui.widgets.basics import Line
 from tests.ui.dialogs import command, name_file
 from tests.ui.figure_checks import cut_texts, words_of
@@ -154,6 +155,15 @@ def test_a_pair_borrows_its_views_and_gives_them_back(window):
     assert window.pages.current.shown_views == [gram]
     press(window, "F5")
     assert all(view.isVisible() and view.has_result for view in window.explore_grid.views.values())
+
+
+def test_a_view_explains_its_stand_in_once_the_neighbour_that_did_is_gone(window):
+    window.session.edit("No target", lambda now: edits.set_target(now, None))
+    kinds = {kind.key: kind for section in every_section() for kind in section.views}
+    for left, is_explained in (("descents", False), ("gram", True)):
+        window.pages.show_section(pair_of(kinds[left], kinds["restarts"]))
+        settle(window)
+        assert window.pages.current.views["restarts"].stand_in_line.isVisible() == is_explained
 
 
 def test_the_sliders_of_a_presentation_take_zero_and_negative_numbers(explorer, window, qtbot):

@@ -38,11 +38,11 @@ class ViewGrid(QWidget):
 
     def hold(self, views: Sequence[View]) -> None:
         """It takes them from whichever grid had them."""
-        for view in self.views.values():
+        before, self.views = self.views, {view.key: view for view in views}
+        self.maximised = self.maximised if self.maximised in views else None
+        for view in before.values():  # Last, since a lesson that hides asks which views remain.
             if view not in views and view.parent() is self:
                 view.hide()
-        self.views = {view.key: view for view in views}
-        self.maximised = self.maximised if self.maximised in views else None
         self._arrange()
 
     def toggle_maximised(self, view: View) -> None:
