@@ -1,6 +1,7 @@
 """Work that the user starts and can cancel, run in the background and concluded on this thread."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -112,7 +113,8 @@ class Tasks(QObject):
         self._times_put_off = 0
         while self._reports and not self._is_closed:
             adopt, best = self._reports.popitem()
-            adopt(best)
+            with self._closing_stale_popups():
+                adopt(best)
 
     @Slot(object, object)
     def _on_finished(self, task: Task, outcome: object) -> None:
@@ -121,10 +123,8 @@ class Tasks(QObject):
         if task.is_long:
             self._deliver_reports(at_once=True)
         if not (self._is_closed or task.is_cancelled or isinstance(outcome, Cancelled)):
-            table = self._history.current.table
-            self._conclude(callbacks, outcome)
-            if self._history.current.table is not table:
-                _close_popups()
+            with self._closing_stale_popups():
+                self._conclude(callbacks, outcome)
         if callbacks.at_end:
             callbacks.at_end()
         self.ended.emit()
@@ -139,8 +139,12 @@ class Tasks(QObject):
         log_if_unexpected(outcome)
         callbacks.failed(outcome) if callbacks.failed else self.complained.emit(message_of(outcome))
 
-
-def _close_popups() -> None:
-    """A menu or a list that was opened during a load offers the last table's choices."""
-    while (popup := QApplication.activePopupWidget()) and popup.close():
-        pass
+    @contextmanager
+    def _closing_stale_popups(self) -> Iterator[None]:
+        """A menu or a list opened during the work offers choices for the columns used until now."""
+        before = self._history.current
+        yield
+        now = self._history.current
+        if now.table is not before.table or now.preparation.features != before.preparation.features:
+            while (popup := QApplication.activePopupWidget()) and popup.close():
+                pass

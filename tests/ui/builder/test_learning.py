@@ -2,6 +2,7 @@
 
 import re
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -70,6 +71,27 @@ def test_stop_keeps_the_best_so_far_and_the_views_follow_meanwhile(explore, monk
     assert button.text() == "Stop" and window.explore_grid.views["ridge"].result().kernel == best
     click(button)
     assert explorer.kernel == best and window.status.news.text().startswith("Stopped after")
+
+
+@pytest.mark.parametrize(("features", "stays_open"), [((*"abcde", "shop"), True), (("a",), False)])
+@pytest.mark.parametrize("is_report", [True, False])
+def test_a_menu_closes_when_a_job_changes_the_features(explore, features, stays_open, is_report):
+    window = explore(FRAME).window
+    session, menu, may_end = window.session, window.kernel.presets.menu(), threading.Event()
+    before = session.document
+    found = replace(before, lam=0.5, preparation=replace(before.preparation, features=features))
+
+    def job(report):
+        if is_report:
+            report(found)
+            may_end.wait(30)
+        return found
+
+    menu.popup(QPoint())
+    session.tasks.run_job("Learning", job, session.amend)
+    wait_until(session.changed, lambda: session.document is found)
+    assert menu.isVisible() == stays_open
+    may_end.set()
 
 
 def test_cards_show_bars_curves_and_a_matrix_and_can_be_edited(explore):
