@@ -29,6 +29,8 @@ class Canvas(pg.GraphicsView):
 
     def __init__(self) -> None:
         super().__init__(background=theme().panel)
+        # pyqtgraph would keep a full-size picture of this one colour, even for a hidden plot.
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
         font = QFont(self.font())
         font.setPixelSize(font_pixels() - 1)
         self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)

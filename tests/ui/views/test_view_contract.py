@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QGraphicsView
 
 import kernelviz as kv
 from kernelviz.ui.pages.catalogue import PAGES, find_section, sections_of
@@ -107,6 +108,12 @@ def test_the_views_of_spectra_keep_the_same_contract(explore, tmp_path, monkeypa
     monkeypatch.setitem(CASES, "spectra", (SPECTRA, "rbf(sigma=6)"))
     monkeypatch.setitem(globals(), "sections_of", lambda _: [find_section("bands")])
     test_each_view_draws_or_says_why_and_each_section_exports(explore, "Model", "spectra", tmp_path)
+
+
+def test_no_plot_keeps_a_picture_of_its_background(window):
+    """Over every view of every page, those pictures come to 200 MB on a small screen."""
+    modes = {plot.cacheMode() for plot in window.findChildren(QGraphicsView)}
+    assert modes == {QGraphicsView.CacheModeFlag.CacheNone}
 
 
 def test_opening_the_window_imports_no_theory():
