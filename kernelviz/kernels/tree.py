@@ -1,6 +1,7 @@
 """Walks and edits a kernel's tree. A node's path is the child indices that lead to it."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import fields
 from typing import Literal
 
 import numpy as np
@@ -30,6 +31,14 @@ def walk(root: Kernel, path: Path = (), muted: bool = True) -> Iterator[tuple[Pa
         yield path, root
         for index, child in enumerate(root.children):
             yield from walk(child, (*path, index), muted)
+
+
+def shape(root: Kernel) -> tuple:
+    """All that decides which controls its cards have. No slider changes it."""
+    unshown = [name for name, spec in root.parameters().items() if not spec.has_slider]
+    values = [getattr(root, field.name) for field in fields(root) if field.name not in unshown]
+    lengths = [len(value) if isinstance(value, tuple) else None for value in values]
+    return type(root), getattr(root, "on", None), lengths, [shape(each) for each in root.children]
 
 
 def points_at(root: Kernel, path: Path, points: Points) -> Points:

@@ -14,12 +14,19 @@ from kernelviz.engine.cache import Cache
 from kernelviz.engine.evaluator import Evaluator
 from kernelviz.engine.lanes import Task
 from kernelviz.errors import KernelvizError
+from kernelviz.kernels import tree
 from kernelviz.ui.screen import Screen, Watch
 from kernelviz.ui.tasks import Tasks
 
 Edit = Callable[[Document], Document]
 
 _LONGEST_FRAME_MS = 120
+
+
+def _unchanged_by_drags(document: Document) -> tuple:
+    """A key or a background result can change these in mid-drag. No earlier preview fits then."""
+    columns = document.preparation.features, document.preparation.target
+    return document.lineage, columns, document.model.kind, tree.shape(document.kernel)
 
 
 class Session(QObject):
@@ -84,9 +91,10 @@ class Session(QObject):
             )
             if after.table is before.table and is_other:
                 self._guess_again()
-            if not (self.is_in_gesture and self._last_step == (self._gesture, label)):
+            this_step = self._gesture, label, _unchanged_by_drags(after)
+            if not (self.is_in_gesture and self._last_step == this_step):
                 self._announce_afresh()
-                self._last_step = self._gesture, label
+                self._last_step = this_step
             elif not self.screen.is_in_frame:
                 self._announce()
             elif not self._lag.isActive():  # The mouse is quicker than the frames.

@@ -1,4 +1,5 @@
 import threading
+from functools import partial
 
 import numpy as np
 import pytest
@@ -6,6 +7,8 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+import kernelviz as kv
+from kernelviz.document.edits import set_kernel
 from kernelviz.kernels.stationary import RBF
 from kernelviz.ui.pages.catalogue import PAGES, sections_of
 from tests.ui.gestures import LEFT, choose, enter, mouse, press, settle
@@ -40,6 +43,17 @@ def test_the_window_answers_while_computing_and_the_newest_edit_wins(window, mon
     gram = np.exp(-np.square(xy[:, None] - xy).sum(axis=2) / (2 * shown[-1] ** 2))
     largest = window.explore_grid.views["spectrum"].result().eigenvalues[0]
     assert largest == pytest.approx(np.linalg.eigvalsh(gram)[-1])
+
+
+def test_other_cards_that_arrive_in_a_drag_are_not_taken_for_its_next_step(window):
+    """As when two presets, or two of Learn's reports, arrive while a point is held."""
+    session = window.session
+    session.begin_gesture()
+    for kernel, cards in ((kv.rbf(0.3), 1), (kv.rbf(0.1) + kv.rbf(2), 3), (kv.linear(), 1)):
+        session.edit("Use preset", partial(set_kernel, kernel=kernel))
+        assert len(window.kernel.tree.cards) == cards
+    session.end_gesture()
+    settle(window)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """The cards of the whole kernel, kept in step with the document, and the target of drops."""
 
 from collections.abc import Callable
-from dataclasses import fields
 
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDragLeaveEvent, QDragMoveEvent, QDropEvent, QKeyEvent
@@ -14,7 +13,6 @@ from kernelviz.engine.pictures.gram_pictures import rows_at, scales_at, thumbnai
 from kernelviz.engine.plan import Plan
 from kernelviz.engine.requests import Request, given
 from kernelviz.kernels import tree
-from kernelviz.kernels.base import Kernel
 from kernelviz.kernels.block import Block
 from kernelviz.kernels.points import Points
 from kernelviz.kernels.tree import Path, node_at
@@ -30,20 +28,6 @@ from kernelviz.ui.widgets.basics import STRETCH, column, label
 
 _HINT = "Press Learn, or drag a block onto this card."
 _EDGE_PIXELS = 22
-
-
-def _shape(node: Kernel) -> tuple:
-    """All that decides which controls there are. While it holds, cards are updated in place, so
-    a slider survives its own drag."""
-    unshown = [name for name, spec in node.parameters().items() if not spec.has_slider]
-    values = [getattr(node, field.name) for field in fields(node) if field.name not in unshown]
-    lengths = [len(value) if isinstance(value, tuple) else None for value in values]
-    return (
-        type(node),
-        getattr(node, "on", None),
-        lengths,
-        [_shape(child) for child in node.children],
-    )
 
 
 class CardTree(QScrollArea):
@@ -83,7 +67,8 @@ class CardTree(QScrollArea):
         if shown == self._shown:
             return
         self._shown = shown
-        if (shape := (_shape(document.kernel), document.preparation.features)) != self._shape:
+        # While the shape holds, cards are updated in place, so a slider survives its own drag.
+        if (shape := (tree.shape(document.kernel), document.preparation.features)) != self._shape:
             self._shape = shape
             self._rebuild()
         self._show_nodes()
