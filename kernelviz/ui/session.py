@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -148,6 +149,13 @@ class Session(QObject):
 
     def redo(self) -> None:
         self._travel(self.history.redo)
+
+    def undoably(self, act: Callable[[], object]) -> Callable[[], None]:
+        """Do `act`. The function returned undoes its step, if it made one and none has followed."""
+        before = self.document
+        act()
+        is_step, after = self.document is not before, weakref.ref(self.document)
+        return lambda: self.undo() if is_step and after() is self.document else None
 
     def _travel(self, step: Callable[[], None]) -> None:
         self.end_gesture()

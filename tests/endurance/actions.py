@@ -321,6 +321,9 @@ def hover(hand, _):
 def zoom(hand, _):
     plot = _any_view(hand).plot
     hand.scroll(plot, hand.place_in(plot.area()), hand.any_of((-9, -2, -1, 1, 1, 3, 20)))
+    if hand.chance(0.2):
+        hand.note("double-click")
+        hand.double_click(plot, hand.place_in(plot.area()))
 
 
 @action(3)

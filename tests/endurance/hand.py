@@ -67,6 +67,12 @@ class Hand:
         if isValid(widget):
             mouse(widget, QEvent.Type.MouseButtonRelease, at, LEFT, keys=keys)
 
+    def double_click(self, widget, at):
+        self.click(widget, at)
+        if isValid(widget):
+            mouse(widget, QEvent.Type.MouseButtonDblClick, at, LEFT, LEFT)
+            mouse(widget, QEvent.Type.MouseButtonRelease, at, LEFT)
+
     def drag(self, widget, places, button=LEFT, keys=PLAIN):
         """A widget that goes in mid-drag never hears of the release, as with a real mouse."""
         self.press(widget, places[0], button, keys)

@@ -1,6 +1,7 @@
 """A canvas with the gestures that every view shares."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import QGraphicsPathItem
 from kernelviz.ui.plots.canvas import Canvas
 from kernelviz.ui.plots.pointer import Pointer
 from kernelviz.ui.plots.portraits import Portraits
+from kernelviz.ui.session import Session
 from kernelviz.ui.theme import theme
 from kernelviz.ui.widgets.basics import label
 from kernelviz.ui.widgets.text_field import finish_typing
@@ -42,8 +44,10 @@ class Plot(Canvas):
     stroked = Signal(object, str)
     scrolled = Signal(int)
 
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
+        self._session = session
+        self._undo_click: Callable[[], None] | None = None
         self.pointer = Pointer(self)
         self._drag: Drag = "box"
         self._dragging: Drag | None = None
@@ -85,6 +89,7 @@ class Plot(Canvas):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         finish_typing(self)  # A click gives a plot no focus, so the field would keep it.
+        self._undo_click = None
         if self._dragging or not (self.isVisible() and self.area().contains(event.position())):
             return
         self._dragging = self._drag if event.button() == Qt.MouseButton.LeftButton else "pan"
@@ -127,12 +132,18 @@ class Plot(Canvas):
         if dragging == "stroke":
             self.stroked.emit(event.position(), "end")
         elif reach <= _CLICK_PIXELS and event.button() == Qt.MouseButton.LeftButton:
-            self.clicked.emit(event.position(), event.modifiers())
+            click = partial(self.clicked.emit, event.position(), event.modifiers())
+            self._undo_click = self._session.undoably(click)
         elif dragging not in ("pan", "click"):
             self.enclosed.emit(outline, event.modifiers())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.mousePressEvent(event) if self._drag == "stroke" else self.reset_zoom()
+        if self._drag == "stroke":
+            self.mousePressEvent(event)
+        elif self.zoom:
+            if self._undo_click:  # Its first half came as a click, and may have selected a row.
+                self._undo_click()
+            self.reset_zoom()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if not self.area().contains(event.position()):

@@ -47,7 +47,7 @@ class ViewFrame(QFrame):
         self.setObjectName("panel")
         self.setAccessibleName(self.title)
         self.session = session
-        self.plot = Plot()
+        self.plot = Plot(session)
         self.summary, self.remarks = Line(most=2), Line("muted", most=3)
         self.notice = Notice(self.plot)
         self.badge = label(style="badge")

@@ -2,18 +2,22 @@
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QEvent
 from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 
 from tests.ui.gestures import (
+    LEFT,
     checkbox,
     choose,
     click,
     drag,
     enter,
     hover,
+    mouse,
     pick,
     pixel,
+    press,
     scroll,
     settle,
 )
@@ -72,6 +76,18 @@ def test_panning_a_plot_that_shows_all_it_has_is_no_zoom(window, is_page):
     for shift in np.random.default_rng(0).normal(size=50):
         plot.set_zoom(tuple((low + shift, high + shift) for low, high in plot.limits))
         assert plot.zoom is None and not plot.reset_button.isVisible()
+
+
+@pytest.mark.parametrize(("key", "at"), [("gram", (28, 28)), ("spectrum", (0.3, 0.5))])
+def test_a_double_click_resets_the_zoom_and_changes_nothing_else(window, key, at):
+    plot, session = window.explore_grid.views[key].plot, window.session
+    press(window, "Ctrl+A")
+    scroll(plot, pixel(plot, at), 2)
+    before, place = session.document, pixel(plot, at)
+    click(plot, place)
+    assert session.document != before and plot.zoom
+    mouse(plot, QEvent.Type.MouseButtonDblClick, place, LEFT, LEFT)
+    assert session.document is before and plot.zoom is None
 
 
 def test_a_zoomed_gram_matrix_still_names_the_class_in_sight(window):
