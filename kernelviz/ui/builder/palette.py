@@ -21,7 +21,7 @@ from kernelviz.kernels.inputs import as_points
 from kernelviz.kernels.items.base import ItemBlock
 from kernelviz.kernels.pairs import Pairs
 from kernelviz.kernels.registry import REGISTERED
-from kernelviz.kernels.tree import Join
+from kernelviz.kernels.tree import Join, shape
 from kernelviz.kernels.wrappers import Mute, Wrapper
 from kernelviz.plugins import load_plugins
 from kernelviz.ui.builder.actions import JOINS, Builder
@@ -74,6 +74,20 @@ def picture_of(kind: type[Kernel], ratio: float) -> QPixmap:
     return picture
 
 
+class _PlacingMenu(QMenu):
+    """Its entries name the current card, so it closes if a search brings other cards."""
+
+    def __init__(self, builder: Builder, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._shape = shape(builder.root)
+        builder.session.changed.connect(self._follow)
+
+    def _follow(self, document: Document) -> None:
+        if shape(document.kernel) != self._shape:
+            self.close()
+
+
 class Chip(QPushButton):
     def __init__(self, cargo: Cargo, title: str, builder: Builder) -> None:
         super().__init__(title)
@@ -104,8 +118,7 @@ class Chip(QPushButton):
         self._builder.drop(self._cargo, self._builder.current, "wrap" if self._wraps else zone)
 
     def _open_menu(self) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = _PlacingMenu(self._builder, self)
         card = self._builder.node(self._builder.current)
         for key, how in _KEYS.items():
             add_action(

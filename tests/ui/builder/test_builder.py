@@ -111,6 +111,14 @@ def test_a_card_moves_by_dragging_but_not_into_itself(build, carry):
     assert kernel(window) == kv.parse("linear() + periodic() * rbf()")
 
 
+def test_a_blocks_menu_closes_once_the_card_that_it_names_is_gone(build):
+    window = build("rbf()")
+    click(window.kernel.blocks.chips["Periodic"])
+    for found, stays_open in ((kv.rbf(3), True), (kv.linear() + kv.matern(), False)):
+        window.session.amend(edits.set_kernel(window.session.document, found))
+        assert bool(QApplication.activePopupWidget()) == stays_open
+
+
 def test_clicks_do_what_drags_do(build):
     window = build("rbf() + linear()")
     tree, chips = window.kernel.tree, window.kernel.blocks.chips
