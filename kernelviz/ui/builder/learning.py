@@ -86,7 +86,10 @@ class LearnButton(QWidget):
                 else f"Learned in {seconds}."
             )
             notes = list(learning.found.notes)
-            if len(asked.preparation.features) == 1:
+            features = asked.preparation.features
+            if learning.features != features:
+                notes.append("Undo brings back the earlier columns and their kernel.")
+            elif len(features) == 1 and not asked.table.column(features[0]).is_labels:
                 notes.append(
                     "Learn does not look for trends or seasons. For a series, use Suggest."
                 )

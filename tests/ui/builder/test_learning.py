@@ -13,13 +13,14 @@ from PySide6.QtWidgets import QApplication
 
 import kernelviz as kv
 from kernelviz.document import learning as document_learning
+from kernelviz.document.opening import open_sample
 from kernelviz.progress import checkpoint
 from kernelviz.ui.builder import learning
 from kernelviz.ui.builder.card_tree import CardTree
 from kernelviz.ui.builder.column_bars import ColumnBars
 from kernelviz.ui.builder.map_pictures import Curves, Loadings
 from kernelviz.ui.files import places
-from tests.ui.gestures import LEFT, choose, click, enter, pick, wait_until
+from tests.ui.gestures import LEFT, choose, click, enter, pick, settle, wait_until
 from tests.ui.modelling import go_to, use_model
 
 RNG = np.random.default_rng(0)
@@ -92,6 +93,16 @@ def test_a_menu_closes_when_a_job_changes_the_features(explore, features, stays_
     wait_until(session.changed, lambda: session.document is found)
     assert menu.isVisible() == stays_open
     may_end.set()
+
+
+def test_learn_on_other_columns_points_to_undo_and_not_to_series(explore):
+    window = explore().window
+    window.session.edit("Open", lambda _: open_sample("sequences"))
+    settle(window)
+    assert window.session.document.preparation.features == ("sequence",)
+    click(shown(window, learning.LearnButton).button)
+    message = window.banner.message.text()
+    assert "Undo brings back" in message and "series" not in message
 
 
 def test_cards_show_bars_curves_and_a_matrix_and_can_be_edited(explore):
