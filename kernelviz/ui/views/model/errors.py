@@ -251,7 +251,8 @@ class ResidualView(_ErrorView):
             ticks=(ticks, None),
             margin=0,
         )
-        sizes = f"mean residual {number(errors.mean())} · largest {number(np.abs(errors).max())}"
+        mean, largest = number(errors.mean()), number(np.abs(errors).max())
+        sizes = f"mean residual (actual − predicted) {mean} · largest {largest}"
         self.say(f"{_rows_of(found)}: {sizes}", gaps, self.scatter.remark)
 
     def about(self) -> str:
