@@ -118,7 +118,7 @@ def presets_for(document: Document) -> dict[str, Preset]:
 
 def apply_preset(document: Document, name: str) -> Document:
     preset = presets_for(document).get(name)
-    if preset is None:  # Learn can change the features while the menu of presets is open.
+    if preset is None:
         raise KernelvizError(f"The preset “{name}” does not suit the columns that are now in use.")
     data = prepare(document.table, document.preparation).sample(2000)
     document = edits.set_kernel(document, preset(data, scales_of(data.points)))

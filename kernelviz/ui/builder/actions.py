@@ -36,7 +36,7 @@ class Builder(QObject):
     current_changed = Signal()
     placed = Signal()
     """The current card has just been added or moved."""
-    sight_wanted = Signal(object, object)
+    reveal_asked = Signal(object, object)
     """A widget on a card, and a function that gives the area of it to scroll into sight."""
 
     def __init__(self, session: Session, parent: QObject) -> None:

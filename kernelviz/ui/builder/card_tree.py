@@ -56,7 +56,7 @@ class CardTree(QScrollArea):
         self.zones = DropZones(self.viewport())
         builder.current_changed.connect(self._show_current)
         builder.placed.connect(lambda: QTimer.singleShot(0, self, self._reveal_current))
-        builder.sight_wanted.connect(self._reveal)
+        builder.reveal_asked.connect(self._reveal)
         builder.session.changed.connect(self._follow)
         # Early: it is quick, and the sliders' ranges and new blocks' scales depend on it.
         builder.session.watch(Watch(self._needs, self._receive, priority=1))
@@ -117,7 +117,8 @@ class CardTree(QScrollArea):
         self._reveal(card, card.head_area)
 
     def _reveal(self, widget: QWidget, area: Callable[[], QRect]) -> None:
-        for _ in range(max(map(len, self.cards)) + 4):  # Cards are laid out one level at a time.
+        # Qt lays out one level at a time: each card's, and a few within and around the cards.
+        for _ in range(max(map(len, self.cards)) + 4):
             QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         middle = widget.mapTo(self, area().center()).y() + self.verticalScrollBar().value()
         self.ensureVisible(0, middle, 0, area().height() // 2 + 6)

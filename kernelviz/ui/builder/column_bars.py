@@ -103,9 +103,9 @@ class ColumnBars(QWidget):
             each.show()
         if self._shown:
             self.show_node(*self._shown)
-        self._builder.sight_wanted.emit(self.rows[-1], self.rows[-1].rect)
+        self._builder.reveal_asked.emit(self.rows[-1], self.rows[-1].rect)
         # Last, so that the bar wins where a long list parts it from its sliders.
-        self._builder.sight_wanted.emit(self.bars, self.bars.current_area)
+        self._builder.reveal_asked.emit(self.bars, self.bars.current_area)
 
     def show_rows(self, points: Points | None) -> None:
         if points is not self._points and self._shown:
