@@ -188,11 +188,13 @@ def _within(
         kept = np.delete(kept, (is_bad.sum(axis=0) + is_bad.sum(axis=1)).argmax())
     if not len(kept):
         return None
-    units = np.sqrt(
-        np.maximum(sizes.diagonal(), 1e-3 * sizes[np.ix_(kept, kept)].max(axis=1).min() + 1e-200)
-    )
-    even = (matrix + matrix.T) / 2 / np.outer(units, units)
-    if np.linalg.eigvalsh(even[np.ix_(kept, kept)])[0] > -_SURE:
+    among = np.ix_(kept, kept)
+    units = np.sqrt(np.maximum(sizes.diagonal(), 1e-3 * sizes[among].max(axis=1).min() + 1e-200))
+    with np.errstate(all="ignore"):  # The rows left out may overflow.
+        even = (matrix + matrix.T) / 2 / np.outer(units, units)
+    # Past 1 an entry is already a fault, and LAPACK can fail on huge ones. This only proposes c.
+    even = np.clip(even, -1e12, 1e12)
+    if np.linalg.eigvalsh(even[among])[0] > -_SURE:
         return None
     faint = None
     for rows in _subsets(even, kept, most, rng):

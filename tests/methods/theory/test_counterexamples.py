@@ -30,6 +30,7 @@ PLANE = as_points(np.zeros((1, 2)))
         "rbf(sigma=2) - 0.1*rbf(sigma=1)",
         'custom("exp(-2*sin(pi*r)**2)")',
         "rbf(300) - 0.1*rbf(100)",
+        'custom("exp(-700*dot)")',
     ],
 )
 def test_a_counterexample_is_small_round_and_true(text):
